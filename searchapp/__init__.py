@@ -1,0 +1,1 @@
+"""Relevance-feedback search for Chinese and English."""

@@ -1,0 +1,34 @@
+"""What the product says when something is wrong."""
+
+from typing import Any, Self
+
+
+class Message(str):
+    """An English sentence that keeps its template and values, so that a page can translate it."""
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> Self:
+        message = super().__new__(cls, template % values if values else template)
+        message.template, message.values = template, values
+        return message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (str(self),), self.__dict__
+
+
+class SearchAppError(Exception):
+    """Any error that input or the state of a collection can cause. Its text is fit to show a user."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.message = Message(template, **values)
+        super().__init__(self.message)
+
+
+class NotFoundError(SearchAppError):
+    """No such collection, document, session, round or cluster."""
+
+
+class StorageError(SearchAppError):
+    """The collection cannot be read or written just now: a full disk, a lock or a damaged file."""

@@ -1,0 +1,167 @@
+"""The values that pass between layers. HTML, JSON and the terminal all render these."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+Span = tuple[int, int]
+
+FACETS = ("category", "year", "source")
+UNCATEGORISED = "uncategorised"
+
+Filters = Mapping[str, Sequence[str]]
+"""Facet name to chosen values. A document must have one of the values of every facet named."""
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the work done and the work in all (0 while that is unknown)."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller who is not watching."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """One record.
+
+    These `metadata` keys are shown and searched: `authors` and `keywords` (lists of strings), `year`
+    (an integer), `journal`, `doi`, `url` and `source` (the file it came from). Others are only kept.
+    `fields` holds the parts of a web page that count for more: `heading`, `subheading`,
+    `description`, `keywords`, `emphasis` and `anchor`.
+    """
+
+    id: str
+    title: str = ""
+    text: str = ""
+    label: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+class Mark(StrEnum):
+    HIGHLY_RELEVANT = "highly_relevant"
+    RELEVANT = "relevant"
+    IRRELEVANT = "irrelevant"
+    SKIP = "skip"
+
+    @property
+    def is_relevant(self) -> bool:
+        return self in (Mark.RELEVANT, Mark.HIGHLY_RELEVANT)
+
+
+class Origin(StrEnum):
+    """How the user came to judge a document. Only `RANKED` marks say how well the ranking is doing."""
+
+    RANKED = "ranked"
+    CHOSEN = "chosen"
+    IMPORTED = "imported"
+    SAMPLED = "sampled"
+
+
+class Verdict(StrEnum):
+    """The vote of the marked documents near a hit."""
+
+    LIKELY_RELEVANT = "likely_relevant"
+    LIKELY_IRRELEVANT = "likely_irrelevant"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a round chose a hit: its cluster, the nearest relevant document and the words that counted."""
+
+    cluster: str | None = None
+    cluster_label: str | None = None
+    nearest: str | None = None
+    nearest_title: str | None = None
+    words: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A result. `highlights` index into `snippet`, and `title_highlights` into `title`.
+
+    `confidence` is set when the category is a prediction. `sources` names every file that held the
+    record or a duplicate of it. The fields from `mark` on are set in a session.
+    """
+
+    id: str
+    title: str
+    score: float
+    category: str | None
+    snippet: str
+    highlights: list[Span]
+    title_highlights: list[Span] = field(default_factory=list)
+    confidence: float | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+    mark: Mark | None = None
+    note: str = ""
+    verdict: Verdict | None = None
+    why: Explanation | None = None
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A subtopic of the relevant documents. Its `id` is that of its earliest member.
+
+    `weight` is its share of the relevant marks. `shown` counts the marked results that it proposed,
+    and `accepted` those of them that were relevant.
+    """
+
+    id: str
+    label: str
+    weight: float
+    members: list[str]
+    keywords: list[str] = field(default_factory=list)
+    shown: int = 0
+    accepted: int = 0
+    muted: bool = False
+    boosted: bool = False
+    focused: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    """The results of a search, or of one round of a session.
+
+    In a search, `total` and `facets` count the matches; in a round, the unmarked documents left.
+    Each facet's counts obey every filter but its own. `suggestion` is a respelled query.
+    """
+
+    query: str
+    hits: list[Hit]
+    total: int
+    facets: dict[str, dict[str, int]]
+    hints: list[str] = field(default_factory=list)
+    suggestion: str | None = None
+    offset: int = 0
+    round: int | None = None
+    clusters: list[Cluster] = field(default_factory=list)
+    error_rate: float | None = None
+    words_for: list[str] = field(default_factory=list)
+    words_against: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    """A session as a list shows it. Times are seconds since the epoch."""
+
+    id: str
+    name: str
+    query: str
+    created: float
+    updated: float
+    rounds: int
+    marked: int
+    relevant: int
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The classifier's best guess. When it `abstained`, the document counts as uncategorised."""
+
+    label: str
+    confidence: float
+    abstained: bool

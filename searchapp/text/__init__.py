@@ -1,0 +1,1 @@
+"""From text to terms and back: folding, segmenting, counting, and snippets on the original text."""

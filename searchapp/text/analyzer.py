@@ -1,0 +1,126 @@
+"""Split folded text into words: jieba for Chinese, stems for English."""
+
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import Stemmer
+
+from searchapp.errors import SearchAppError
+from searchapp.text.folding import HAN, HAN_RUN, fold
+from searchapp.text.stopwords import STOP_WORDS
+
+SEGMENTERS = ("jieba", "rjieba")
+
+# A run of Chinese, or a word of any other script. `c++` and `c#` keep their signs; `'s` is dropped.
+_RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?)(?:'s(?![a-z]))?")
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()
+
+
+class Token(NamedTuple):
+    """A folded word and its place in the folded text."""
+
+    word: str
+    start: int
+    end: int
+
+    @property
+    def is_chinese(self) -> bool:
+        return is_chinese(self.word)
+
+
+def is_chinese(word: str) -> bool:
+    return HAN_RUN.match(word) is not None
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    with _STEMMER_LOCK:  # a stemmer keeps state between calls
+        return str(_STEMMER.stemWord(word))
+
+
+def runs(folded: str) -> Iterator[Token]:
+    """The words of `folded`, with each run of Chinese left whole."""
+    for match in _RUN.finditer(folded):
+        yield Token(match[1] or match[2], *match.span(1 if match[1] else 2))
+
+
+@cache
+def _jieba_dictionary() -> tuple[dict[str, int], int]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # old escapes in its source, and pkg_resources
+        import jieba
+    # Read directly: jieba's own start-up would unmarshal a cache from the shared temporary folder.
+    frequencies, total = jieba.Tokenizer.gen_pfdict(jieba.Tokenizer().get_dict_file())
+    return frequencies, total
+
+
+class _Segmenter(NamedTuple):
+    cut: Callable[[str], Iterable[str]]
+    parts: Callable[[str], Iterable[str]]
+
+
+@lru_cache(maxsize=4)
+def _segmenter(name: str, words: tuple[str, ...]) -> _Segmenter:
+    engine: Any
+    if name == "rjieba":
+        try:
+            import rjieba
+        except ImportError:
+            raise SearchAppError("The rjieba segmenter needs searchapp's `fast` extra.") from None
+        engine = rjieba.Jieba()
+    else:
+        frequencies, total = _jieba_dictionary()
+        import jieba
+
+        engine = jieba.Tokenizer()
+        engine.FREQ, engine.total = dict(frequencies) if words else frequencies, total
+        engine.initialized = True
+    for word in words:
+        engine.add_word(word, None, None)
+
+    @lru_cache(maxsize=100_000)
+    def parts(word: str) -> tuple[str, ...]:
+        return tuple(part for part in engine.cut_for_search(word) if 1 < len(part) < len(word))
+
+    return _Segmenter(engine.cut, parts)
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """A choice of segmenter, and the user's dictionary of Chinese words to keep whole."""
+
+    segmenter: str = "jieba"
+    dictionary: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.segmenter not in SEGMENTERS:
+            raise SearchAppError("The segmenter must be jieba or rjieba, not %(name)s.", name=self.segmenter)
+
+    def tokens(self, folded: str) -> list[Token]:
+        """Every word in order, stop words included."""
+        tokens = []
+        for match in _RUN.finditer(folded):
+            start = match.start()
+            if match[2]:
+                tokens.append(Token(match[2], start, match.end(2)))
+                continue
+            for word in _segmenter(self.segmenter, self.dictionary).cut(match[1]):
+                tokens.append(Token(word, start, start := start + len(word)))
+        return tokens
+
+    def parts(self, word: str) -> Iterable[str]:
+        """The shorter dictionary words inside a Chinese word: 血压 in 高血压."""
+        if len(word) < 3 or not is_chinese(word):
+            return ()
+        return _segmenter(self.segmenter, self.dictionary).parts(word)
+
+    def words(self, text: str) -> list[str]:
+        """The folded words of `text` that carry meaning, with their parts."""
+        whole = [token.word for token in self.tokens(fold(text))]
+        return [w for word in whole for w in (word, *self.parts(word)) if w not in STOP_WORDS]

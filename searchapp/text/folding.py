@@ -1,0 +1,66 @@
+"""Fold width, case, accents and Traditional characters, so that variants match."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import opencc
+
+from searchapp.records import Span
+
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+HAN_RUN = re.compile(f"[{HAN}]+")
+
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+# Variants that Unicode does not decompose.
+_LOOK_ALIKES = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-", "−": "-"}
+)
+
+
+@cache
+def _simplifier() -> Any:
+    return opencc.OpenCC("t2s")
+
+
+def _fold_character(character: str) -> str:
+    category = unicodedata.category(character)
+    if category == "Cf":  # soft hyphens and zero-width marks, which hide inside words
+        return ""
+    if category in ("Cc", "Cs") or character.isspace() or character in "™℠":
+        return " "
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    folded = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_LOOK_ALIKES)
+    # Twice, because a few simplified forms are themselves the Traditional form of another character.
+    return _simplifier().convert(_simplifier().convert(folded)) if HAN_RUN.search(folded) else folded
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = _fold_character(chr(code))
+        return self[code]
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """Each character folds alone, so a query folds exactly as it does inside any document."""
+    return text.translate(_FOLDS)
+
+
+class OffsetMap:
+    """Leads from spans of `fold(text)` back to spans of `text`."""
+
+    def __init__(self, text: str) -> None:
+        self._ends = None if text.isascii() else list(accumulate(len(_FOLDS[ord(c)]) for c in text))
+
+    def original(self, start: int, end: int) -> Span:
+        if self._ends is None:
+            return start, end
+        last = bisect_left(self._ends, end)
+        # A combining accent folds to nothing, and belongs to the letter before it.
+        return bisect_right(self._ends, start), bisect_right(self._ends, self._ends[last])

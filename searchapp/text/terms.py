@@ -1,0 +1,171 @@
+"""Count the terms of texts.
+
+A term is a 64-bit key whose top bits give its kind. Keys need no shared vocabulary, so batches are
+analysed on every core independently, and a classifier outlives the index that it was trained from.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from searchapp.records import Document
+from searchapp.text.analyzer import Analyzer, Token, is_chinese, stem
+from searchapp.text.folding import fold
+from searchapp.text.stopwords import STOP_WORDS
+
+Keys = NDArray[np.int64]
+
+TITLE_WEIGHT = 2
+PAGE_TITLE_WEIGHT = 4
+# Counted on top of the body. Meta tags are not part of the body, and plain links are worth no more than it.
+FIELD_WEIGHTS = {"heading": 2, "subheading": 1, "description": 2, "keywords": 2, "emphasis": 1, "anchor": 1}
+SEARCHED_METADATA = ("authors", "journal", "keywords", "doi")
+
+_KIND_SHIFT = 60
+_HASH_MASK = (1 << _KIND_SHIFT) - 1
+
+
+class Kind(IntEnum):
+    WORD = 0
+    STOP_WORD = 1
+    CHARACTER = 2
+    CHARACTER_PAIR = 3
+    WORD_PAIR = 4
+    STOP_PAIR = 5
+
+
+def kinds(keys: Keys) -> NDArray[np.int64]:
+    return keys >> _KIND_SHIFT
+
+
+@lru_cache(maxsize=500_000)
+def word_key(word: str) -> int:
+    """The key of a folded word. Words with one stem share it."""
+    kind, form = (Kind.STOP_WORD, word) if word in STOP_WORDS else (Kind.WORD, stem(word))
+    return kind << _KIND_SHIFT | int.from_bytes(blake2b(form.encode(), digest_size=8).digest()) & _HASH_MASK
+
+
+def pair_key(first: int, second: int) -> int:
+    """The key of two adjacent words, from their keys."""
+    kind = Kind.STOP_PAIR if (first | second) >> _KIND_SHIFT else Kind.WORD_PAIR
+    return kind << _KIND_SHIFT | (first * 0x9E3779B97F4A7C15 + second) & _HASH_MASK
+
+
+def character_key(characters: str) -> int:
+    """The key of one Chinese character or of two adjacent ones."""
+    if len(characters) == 1:
+        return Kind.CHARACTER << _KIND_SHIFT | ord(characters)
+    return Kind.CHARACTER_PAIR << _KIND_SHIFT | ord(characters[0]) << 21 | ord(characters[1])
+
+
+def compounds(folded: str, tokens: Sequence[Token]) -> Iterator[Token]:
+    """Names such as `il-6`, joined up so that they also match `il6`."""
+    if "-" in folded:
+        for first, second in pairwise(tokens):
+            if folded[first.end : second.start] == "-" and second.word.isdigit() and first.word.isalpha():
+                yield Token(first.word + second.word, first.start, second.end)
+
+
+def word_keys(analyzer: Analyzer, folded: str, tokens: Sequence[Token]) -> list[int]:
+    """Words, their parts, and pairs of words. Two Chinese words make no pair: their characters do."""
+    keys = [word_key(token.word) for token in tokens]
+    if folded.isascii():
+        keys += [pair_key(first, second) for first, second in pairwise(keys)]
+    else:
+        chinese = [is_chinese(token.word) for token in tokens]
+        keys += [pair_key(*keys[n : n + 2]) for n, both in enumerate(pairwise(chinese)) if not all(both)]
+        keys += [word_key(part) for t in tokens if len(t.word) > 2 for part in analyzer.parts(t.word)]
+    return keys + [word_key(compound.word) for compound in compounds(folded, tokens)]
+
+
+def _character_keys(texts: Sequence[str]) -> tuple[Keys, NDArray[np.int64]]:
+    """The Chinese characters and character pairs of all the texts, and which text each is from."""
+    texts = ["" if text.isascii() else text for text in texts]
+    codes = np.frombuffer(" ".join([*texts, ""]).encode("utf-32-le"), np.uint32).astype(np.int64)
+    owners = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])
+    alphabet = np.flatnonzero(np.bincount(codes))
+    chinese = np.isin(codes, [code for code in alphabet if is_chinese(chr(code))])
+    singles, pairs = np.flatnonzero(chinese), np.flatnonzero(chinese[:-1] & chinese[1:])
+    keys = [
+        Kind.CHARACTER << _KIND_SHIFT | codes[singles],
+        Kind.CHARACTER_PAIR << _KIND_SHIFT | codes[pairs] << 21 | codes[pairs + 1],
+    ]
+    return np.concatenate(keys), np.concatenate([owners[singles], owners[pairs]])
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """`counts[row, column]` is how often the term `keys[column]` occurs. The keys are distinct."""
+
+    keys: Keys
+    counts: sparse.csr_array
+
+    def over(self, keys: Keys) -> sparse.csr_array:
+        """The same counts with `keys` as their columns. Other terms are dropped."""
+        _, ours, theirs = np.intersect1d(self.keys, keys, assume_unique=True, return_indices=True)
+        ones = np.ones(len(ours), self.counts.dtype)
+        return self.counts @ sparse.csr_array((ones, (ours, theirs)), shape=(len(self.keys), len(keys)))
+
+
+class TermCounter:
+    """Gathers weighted pieces of text into the rows of a `TermCounts`."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        self._texts: list[str] = []
+        self._word_keys: list[Keys] = []
+        self._rows: list[int] = []
+        self._weights: list[int] = []
+
+    def add(self, row: int, folded: str, weight: int = 1) -> list[Token]:
+        """Count `folded` towards `row`. Returns its tokens, for a caller who needs them too."""
+        tokens = self._analyzer.tokens(folded)
+        self._texts.append(folded)
+        self._word_keys.append(np.array(word_keys(self._analyzer, folded, tokens), np.int64))
+        self._rows.append(row)
+        self._weights.append(weight)
+        return tokens
+
+    def finish(self, rows: int) -> TermCounts:
+        characters, character_owners = _character_keys(self._texts)
+        word_owners = np.repeat(np.arange(len(self._texts)), [len(keys) for keys in self._word_keys])
+        owners = np.concatenate([word_owners, character_owners])
+        keys, columns = np.unique(np.concatenate([*self._word_keys, characters]), return_inverse=True)
+        places = np.array(self._rows, np.int32)[owners], columns.astype(np.int32)
+        weights = np.array(self._weights, np.float32)[owners]
+        return TermCounts(keys, sparse.csr_array((weights, places), shape=(rows, len(keys))))
+
+
+def metadata_text(document: Document, name: str) -> str:
+    value = document.metadata.get(name)
+    return "; ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+def title_weight(document: Document) -> int:
+    return PAGE_TITLE_WEIGHT if document.fields else TITLE_WEIGHT
+
+
+def weighted_fields(document: Document) -> list[tuple[str, int]]:
+    return [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items()]
+
+
+def count_documents(analyzer: Analyzer, documents: Iterable[Document]) -> TermCounts:
+    """One row for each document, with its title and fields weighted as in the index."""
+    counter, rows = TermCounter(analyzer), 0
+    for rows, document in enumerate(documents, 1):
+        pieces = [(document.title, title_weight(document)), (document.text, 1), *weighted_fields(document)]
+        for text, weight in pieces + [(metadata_text(document, name), 1) for name in SEARCHED_METADATA]:
+            if text:
+                counter.add(rows - 1, fold(text), weight)
+    return counter.finish(rows)
+
+
+def count_texts(analyzer: Analyzer, texts: Iterable[str]) -> TermCounts:
+    return count_documents(analyzer, (Document("", text=text) for text in texts))

@@ -1,0 +1,1 @@
+"""The page's styles and scripts, installed as `searchapp.static`."""
