@@ -14,7 +14,8 @@ _UNSEEN = (
     "script, style, noscript, template, svg, iframe, select, nav, [hidden], [role=navigation], "
     "[role=banner], [role=contentinfo], footer:not(article footer, blockquote footer), title"
 )
-_INLINE = "a abbr b bdi big cite code del dfn em font i ins kbd mark nobr q s small span strong sub sup tt u var wbr"
+_INLINE = """a abbr b bdi big cite code del dfn em font i ins kbd mark nobr q s small span strong sub sup tt u
+var wbr"""
 _INLINE_TAGS = frozenset(_INLINE.split())
 # Heaviest first: nested text belongs to the heaviest field around it, and to that one alone.
 _FIELDS = ("heading", "subheading", "emphasis", "anchor", "")

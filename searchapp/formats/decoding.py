@@ -1,0 +1,85 @@
+"""From bytes to lines of text."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import chardet
+
+from searchapp.errors import SearchAppError
+from searchapp.formats.limits import LINE_CHARACTERS, MEGABYTE
+
+# A noncharacter stands in for bytes that do not decode, so that the record that has them can be named.
+UNREADABLE = "\ufdd0"
+codecs.register_error("searchapp", lambda error: (UNREADABLE, getattr(error, "end", 0)))
+
+# Among all the encodings that it knows, chardet takes a few accents for Turkish or Hebrew.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252", "mac_roman"),
+)
+_SAMPLE_BYTES = 100_000
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+[^\x80-\xff]{0,12}")
+_IDEOGRAPHS = re.compile(rb"[\x80-\xff]{6,}")
+
+
+def check_encoding(name: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        raise SearchAppError("There is no encoding called %(name)s.", name=name) from None
+
+
+def _sample(file: BinaryIO) -> bytes:
+    """The bytes that tell encodings apart, wherever they lie: plain English would drown them."""
+    head = file.read(_SAMPLE_BYTES)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head.count(0) > len(head) // 100:
+        return head
+    file.seek(0)
+    sample = bytearray()
+    while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES) + file.readline(MEGABYTE)):
+        end = 0
+        for found in () if block.isascii() else _BEYOND_ASCII.finditer(block):
+            sample += block[max(end, found.start() - 12) : found.end()]
+            end = found.end()
+    return bytes(sample[:_SAMPLE_BYTES])
+
+
+def detect(file: BinaryIO) -> str:
+    sample = _sample(file)
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise SearchAppError("This is not a text file, nor any other kind that can be read.")
+    # Western encodings accept any bytes, so they are what a damaged Chinese file is taken for.
+    western = codecs.lookup(encoding).name in ("cp1251", "cp1252", "mac-roman")
+    if western and max(map(len, _IDEOGRAPHS.findall(sample)), default=0) > 30:
+        raise SearchAppError(
+            "The encoding is unclear, perhaps because some bytes are damaged. "
+            "Name it, as with --encoding utf-8 or --encoding gb18030."
+        )
+    return encoding
+
+
+def decode(data: bytes) -> str:
+    return data.decode(detect(io.BytesIO(data)), "replace")
+
+
+def text_lines(file: BinaryIO, encoding: str | None) -> Iterator[str]:
+    """The file's lines with their endings. Files joined end to end have byte-order marks inside."""
+    encoding = encoding or detect(file)
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, "searchapp", newline="")
+    try:
+        while line := text.readline(LINE_CHARACTERS):
+            if len(line) == LINE_CHARACTERS:
+                raise SearchAppError(
+                    "A line is longer than the limit of %(limit)s characters.", limit=f"{LINE_CHARACTERS:,}"
+                )
+            yield line.lstrip("\ufeff")
+    except UnicodeError:
+        raise SearchAppError("The file is not in the encoding %(name)s.", name=encoding) from None
+    finally:
+        if not file.closed:
+            text.detach()

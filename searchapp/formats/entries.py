@@ -1,0 +1,42 @@
+"""What every reader yields."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.records import Document
+
+
+class Entry(NamedTuple):
+    """A record, as yet with no id, and where it starts. A file that is one document has no `line`.
+
+    `exported` is the row of one of our own exports, which also holds the user's mark and note.
+    """
+
+    line: int | None
+    document: Document
+    exported: dict[str, object] | None = None
+
+
+class Fault(NamedTuple):
+    """Something to tell the user. Unless a record is `lost` by it, it is only a notice."""
+
+    line: int | None
+    message: Message
+    lost: bool = True
+    columns: Sequence[str] = ()
+
+
+Item = Entry | Fault
+
+
+class ColumnsError(SearchAppError):
+    """A table whose title and text the user must point out among `columns`."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = [column[:80] for column in columns if column]
+        super().__init__(
+            "No column is named like a title or a text. Found: %(columns)s. "
+            "Choose them, as with --column title=NAME --column text=NAME.",
+            columns=", ".join(self.columns),
+        )

@@ -1,0 +1,86 @@
+"""Spreadsheets: Excel's and LibreOffice's, and the HTML tables that CNKI calls `.xls`."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from pathlib import Path
+
+import python_calamine
+from selectolax.lexbor import LexborHTMLParser
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.formats import limits
+from searchapp.formats.entries import ColumnsError, Fault, Item
+from searchapp.formats.fields import as_text
+from searchapp.formats.tables import Columns, Row, read_table
+
+_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
+
+
+def _check_extent(path: Path) -> None:
+    """Calamine lays out a sheet's whole rectangle, so one stray far cell could take all the memory."""
+    with zipfile.ZipFile(path) as package:
+        for name in package.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                rows, letters = 0, {b"A"}
+                with package.open(name) as sheet:
+                    while block := sheet.read(16 * limits.MEGABYTE):
+                        if cells := _FILLED_CELL.findall(block):
+                            rows = max(rows, int(cells[-1][1]))
+                            letters.update(column for column, _ in cells)
+                width = max(reduce(lambda n, letter: 26 * n + letter - 64, column, 0) for column in letters)
+                if rows * width > limits.SHEET_CELLS:
+                    raise SearchAppError(
+                        "A sheet spans more than the limit of %(limit)s cells.",
+                        limit=f"{limits.SHEET_CELLS:,}",
+                    )
+
+
+def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) -> Iterator[Item]:
+    """Every sheet that holds records. The others are named, unless there is nothing else."""
+    unread: dict[str, ColumnsError] = {}
+    found = False
+    for name, rows in sheets:
+        try:
+            for item in read_table(rows, columns):
+                found = True
+                yield item
+        except ColumnsError as error:
+            unread[name] = error
+    if unread and not found:
+        raise max(unread.values(), key=lambda error: len(error.columns))
+    for name, cause in unread.items():
+        message = Message(
+            "The sheet %(name)s was left out: no column is named like a title or a text.", name=name
+        )
+        yield Fault(None, message, lost=False, columns=cause.columns)
+
+
+def _sheets(workbook: python_calamine.CalamineWorkbook) -> Iterator[tuple[str, Iterable[Row]]]:
+    for sheet in workbook.sheets_metadata:
+        if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet:
+            rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            yield (
+                sheet.name,
+                enumerate(([c if isinstance(c, str) else as_text(c) for c in row] for row in rows), 1),
+            )
+
+
+def read_workbook(path: Path, columns: Columns) -> Iterator[Item]:
+    try:
+        if zipfile.is_zipfile(path):
+            limits.check_package(path)
+            _check_extent(path)
+        with path.open("rb") as file:  # so that the content decides the format, not the name
+            yield from _read_sheets(_sheets(python_calamine.CalamineWorkbook.from_filelike(file)), columns)
+    except python_calamine.CalamineError:
+        raise SearchAppError("The spreadsheet is damaged, or locked with a password.") from None
+
+
+def read_html_tables(markup: str, columns: Columns) -> Iterator[Item]:
+    page = LexborHTMLParser(re.sub(r"(?i)<br\s*/?>", "\n", markup))
+    rows = (
+        [cell.text().strip() for cell in row.iter() if cell.tag in ("td", "th")] for row in page.css("tr")
+    )
+    return read_table(enumerate(rows, 1), columns)

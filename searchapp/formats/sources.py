@@ -1,0 +1,221 @@
+"""Find the files in folders and archives. A member of an archive is unpacked only while it is read."""
+
+import gzip
+import os
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.formats import limits
+from searchapp.formats.decoding import decode
+
+_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+
+_Member = tuple[str, int, Callable[[], IO[bytes] | gzip.GzipFile | None]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to read at `path`, or the `problem` that prevents it.
+
+    `name` is what the user sees, and leaves out where the folder or archive lies. `location` does not.
+    `label` is the subfolder that holds it.
+    """
+
+    path: Path
+    name: str
+    location: str
+    label: str | None = None
+    problem: Message | None = None
+
+    @property
+    def size(self) -> int:
+        try:
+            return self.path.stat().st_size
+        except OSError:
+            return 0
+
+
+def _is_litter(part: str) -> bool:
+    """Hidden files, Office's lock files, and what Windows and macOS leave in folders."""
+    return part.startswith((".", "~$")) or part.lower() in _LITTER
+
+
+def _readable(name: str) -> str:
+    """A name in GBK on a UTF-8 system, as unpacking a Chinese Windows archive leaves it."""
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        return _decoded([os.fsencode(name)])[0]
+    return name
+
+
+def _decoded(names: Sequence[bytes]) -> list[str]:
+    try:
+        decoded = decode(b"\n".join(names)).split("\n")
+    except SearchAppError:
+        decoded = []
+    return decoded if len(decoded) == len(names) else [name.decode(errors="replace") for name in names]
+
+
+def location_of(path: Path) -> str:
+    return os.fsencode(path.resolve()).decode(errors="backslashreplace")
+
+
+def _labels(names: Sequence[str], *, packed: bool) -> list[str | None]:
+    """The first folder in which the names differ. A folder that only wraps the others says nothing."""
+    folders = [PurePosixPath(name).parts[:-1] for name in names]
+    nested = set(filter(None, folders))
+    depth = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*nested, strict=False))))
+    if len(nested) == 1 and (not packed or () in folders):
+        depth -= 1
+    return [parts[depth] if len(parts) > depth else None for parts in folders]
+
+
+def _folder(root: Path) -> list[Source]:
+    paths: list[Path] = []
+    errors: list[OSError] = []
+    visited = set()
+    for folder, subfolders, files in os.walk(root, onerror=errors.append, followlinks=True):
+        # A link may lead in a circle, and a collection may be kept inside the folder that it indexes.
+        if (real := Path(folder).resolve()) in visited or "collection.sqlite3" in files:
+            subfolders.clear()
+            continue
+        visited.add(real)
+        # A page saved from a browser keeps its scripts and pictures in a folder named after it.
+        assets = {f"{Path(name).stem}_files" for name in files if name.endswith((".html", ".htm"))}
+        subfolders[:] = sorted(name for name in subfolders if not _is_litter(name) and name not in assets)
+        paths += [Path(folder, name) for name in sorted(files) if not _is_litter(name)]
+    paths += [Path(error.filename) for error in errors]
+    names = ["/".join(map(_readable, path.relative_to(root).parts)) for path in paths]
+    base = location_of(root)
+    return [
+        Source(path, name or _readable(root.name), f"{base}/{name}", label)
+        for path, name, label in zip(paths, names, _labels(names, packed=False), strict=True)
+    ]
+
+
+def find_files(path: Path) -> list[Source]:
+    """The file at `path`, or those in the folder there. Archives are not yet opened."""
+    if not path.is_dir():
+        return [Source(path, _readable(path.name), location_of(path))]
+    empty = Source(
+        path, _readable(path.name), location_of(path), problem=Message("The folder holds no files.")
+    )
+    return _folder(path) or [empty]
+
+
+def _zip_members(archive: zipfile.ZipFile) -> list[_Member]:
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if any(member.flag_bits & _ENCRYPTED for member in members):
+        raise SearchAppError("The archive is locked with a password. Unpack it first.")
+    # Windows and macOS write names in the system's encoding, and do not say which.
+    unsaid = [member for member in members if not member.flag_bits & _UTF8_NAME]
+    names = dict(
+        zip(unsaid, _decoded([member.orig_filename.encode("cp437") for member in unsaid]), strict=True)
+    )
+    return [
+        (names.get(m, m.filename).replace("\\", "/"), m.file_size, partial(archive.open, m)) for m in members
+    ]
+
+
+def _members(source: Source, stack: ExitStack) -> list[_Member]:
+    if source.name.lower().endswith(".zip"):
+        return _zip_members(stack.enter_context(zipfile.ZipFile(source.path)))
+    archive = stack.enter_context(tarfile.open(source.path, "r:"))  # noqa: SIM115
+    files = [member for member in archive if member.isfile()]
+    return [(_readable(member.name), member.size, partial(archive.extractfile, member)) for member in files]
+
+
+class _Unpacker:
+    """Unpacks one archive and those inside it, all within one allowance of bytes."""
+
+    def __init__(self, packed: int) -> None:
+        self._limit = limits.unpacked_limit(packed)
+        self._unpacked = 0
+
+    def _copy(self, member: _Member, target: Path) -> None:
+        stream = member[2]()
+        assert stream is not None
+        with stream, target.open("wb") as file:
+            while block := stream.read(limits.MEGABYTE):
+                self._unpacked += len(block)
+                limits.check_unpacked(self._unpacked, self._limit)
+                file.write(block)
+
+    def _open(self, source: Source, kind: str, depth: int) -> Iterator[Source]:
+        if depth > limits.ARCHIVE_DEPTH:
+            raise SearchAppError("Archives are nested more than %(limit)s deep.", limit=limits.ARCHIVE_DEPTH)
+        with ExitStack() as stack:
+            # Never under the member's own name, which could lead out of the folder.
+            target = Path(stack.enter_context(tempfile.TemporaryDirectory()), "member")
+            if kind.lower().endswith("gz"):
+                self._copy((kind, 0, partial(gzip.open, source.path)), target)
+                inner = kind[:-4] + ".tar" if kind.lower().endswith(".tgz") else kind[:-3]
+                yield from self.files(replace(source, path=target), inner, depth + 1)
+                return
+            members = _members(replace(source, name=kind), stack)
+            members = [
+                m for m in members if not any(_is_litter(p) and p != ".." for p in PurePosixPath(m[0]).parts)
+            ]
+            if not 0 < len(members) <= limits.ARCHIVE_FILES:
+                raise SearchAppError(
+                    "An archive must hold from 1 to %(limit)s files.", limit=f"{limits.ARCHIVE_FILES:,}"
+                )
+            limits.check_unpacked(self._unpacked + sum(size for _, size, _ in members), self._limit)
+            for member, label in zip(members, _labels([m[0] for m in members], packed=True), strict=True):
+                name = PurePosixPath(member[0])
+                file = Source(
+                    target, f"{source.name}/{name}", f"{source.location}/{name}", label or source.label
+                )
+                try:
+                    self._copy(member, target)
+                except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+                    yield replace(
+                        file, problem=Message("The file cannot be unpacked. Unpack the archive first.")
+                    )
+                else:
+                    yield from self.files(file, name.name, depth + 1)
+
+    def files(self, source: Source, kind: str, depth: int) -> Iterator[Source]:
+        """`kind` is the file's name without the endings of the layers already taken off."""
+        if not kind.lower().endswith((".zip", ".tar", ".gz", ".tgz")):
+            yield source
+            return
+        try:
+            yield from self._open(source, kind, depth)
+        except SearchAppError as error:
+            yield replace(source, problem=error.message)
+        except (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, ValueError):
+            yield replace(source, problem=Message("The archive is damaged."))
+        except OSError as error:
+            yield replace(
+                source, problem=Message("The file cannot be opened: %(cause)s.", cause=error.strerror)
+            )
+
+
+def unpacked(source: Source) -> Iterator[Source]:
+    """The file itself, or each file in the archive that it is. Each lasts until the next is asked for."""
+    try:
+        ordinary = stat.S_ISREG(source.path.stat().st_mode)
+    except FileNotFoundError:
+        yield replace(source, problem=Message("There is no such file or folder."))
+    except OSError as error:
+        yield replace(source, problem=Message("The file cannot be opened: %(cause)s.", cause=error.strerror))
+    else:
+        if ordinary:
+            yield from _Unpacker(source.size).files(source, source.name, 1)
+        else:
+            problem = Message("This is not an ordinary file, or may not be read.")
+            yield replace(source, problem=source.problem or problem)

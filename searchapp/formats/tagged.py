@@ -1,0 +1,124 @@
+"""One parser for every format that writes a record as tagged lines. `dialects` tells them apart."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from searchapp.errors import Message
+from searchapp.formats import exported
+from searchapp.formats.dialects import DIALECTS, Dialect
+from searchapp.formats.entries import Entry, Fault, Item
+from searchapp.formats.fields import GATHERED, make_document, role_of, storable, unwrap
+
+# Each tag's values, and each value's lines.
+_Tags = dict[str, list[list[str]]]
+
+_PREAMBLE_LINES = 12
+_JOINED = {"abstract": " ", "authors": "\n", "keywords": "\n", "notes": "\n"}
+
+
+def recognise(head: Sequence[str]) -> Dialect | None:
+    """The dialect of a file that starts with these lines: it must open like one, and go on like one."""
+    lines = [line.rstrip() for line in head if line.strip()]
+    for dialect in DIALECTS:
+        tagged = [number for number, line in enumerate(lines) if dialect.line.match(line)]
+        if len(tagged) > 1 and tagged[0] < _PREAMBLE_LINES and any(map(dialect.opening.match, lines)):
+            return dialect
+    return None
+
+
+def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tags]]:
+    tags: _Tags = {}
+    value: list[str] = []
+    start, tag, gap = 0, "", False
+    for number, line in enumerate(lines, 1):
+        line = storable(line.rstrip())
+        if dialect.end and dialect.end.match(line):
+            if tags:
+                yield start, tags
+            tags = {}
+        elif found := dialect.line.match(line):
+            name = "".join(found[1].split())
+            first = next(iter(tags), None)
+            if dialect.starts and name in tags:
+                begins = found[1] in dialect.starts
+            else:  # without a start tag, a record starts as the first did
+                begins = name == first or (gap and found[1] in dialect.starts)
+            if begins and tags:
+                yield start, tags
+                tags = {}
+            if tags and _is_prose(tag) and not role_of(name) and not dialect.starts:
+                value.append(line)  # a bracketed heading inside the text
+                continue
+            start, tag, value = start if tags else number, name, [found[2] or ""]
+            tags.setdefault(tag, []).append(value)
+        elif tags and line:
+            value.append(line)
+        gap = not line
+    if tags:
+        yield start, tags
+
+
+def _is_prose(tag: str) -> bool:
+    return (role_of(tag) or ("",))[0] == "text"
+
+
+def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:
+    if len(lines) == 1:
+        return lines[0].strip()
+    text = "\n".join(lines)
+    parts = text.split("\n") if listed else re.split(r"\n(?=\s)", text) if paragraphs else [text]
+    return "\n".join(unwrap("\n".join(map(str.strip, part.split("\n")))) for part in parts).strip()
+
+
+def _entry(line: int, tags: _Tags, dialect: Dialect) -> Entry:
+    texts = {
+        tag: [text for lines in values if (text := _joined(lines, listed=listed, paragraphs=_is_prose(tag)))]
+        for tag, values in tags.items()
+        for listed in [tag in dialect.listed]
+    }
+    roles = {role: [tag for tag in names.split() if texts.get(tag)] for role, names in dialect.roles.items()}
+    others = {}
+    if dialect.named:
+        claimed = {tag for names in roles.values() for tag in names}
+        for tag in sorted((tag for tag in texts if texts[tag]), key=lambda tag: role_of(tag) or ("", 0)):
+            if named := role_of(tag):
+                roles.setdefault(named[0], []).append(tag)
+            elif tag not in claimed:
+                others[tag] = "; ".join(dict.fromkeys(texts[tag]))
+
+    values = {}
+    for role, names in roles.items():
+        if role in _JOINED:
+            found = [_JOINED[role].join(texts[tag]) for tag in names]
+        else:
+            found = [text for tag in names for text in texts[tag]]
+        if role in dialect.separators:
+            found = [text.replace(dialect.separators[role], ";") for text in found]
+        if found:
+            values[role] = found if role in (*GATHERED, "doi", "year", "url") else found[:1]
+    if "url" in values:
+        values["url"] = values["url"][0].split("\n") + values["url"][1:]
+    if (last := values.pop("last_page", None)) and "pages" in values:
+        values["pages"] = [f"{values['pages'][0]}-{last[0]}"]
+    if values.get("translated_title") == values.get("title"):
+        values.pop("translated_title", None)
+    ours = values.pop("searchapp", None)
+    document = make_document(values, others, cited=True)
+    return exported.from_ris(line, document, ours[0]) if ours else Entry(line, document)
+
+
+def read_tagged(lines: Iterable[str], dialect: Dialect) -> Iterator[Item]:
+    records = _records(lines, dialect)
+    head = list(islice(records, 2))
+    if len(head) == 1 and any(map(_is_prose, head[0][1])):  # an article in full, not an export
+        yield _entry(*head[0], dialect)._replace(line=None)
+        return
+    title_tag = dialect.roles.get("title", "").partition(" ")[0]
+    for line, tags in chain(head, records):
+        yield _entry(line, tags, dialect)
+        # A second title means that the lines between two records are missing.
+        for title in tags.get(title_tag, [])[1:]:
+            if title != tags[title_tag][0]:
+                message = Message("The record's second title was left out: %(title)s", title=title[0])
+                yield Fault(line, message, lost=False)

@@ -1,0 +1,143 @@
+"""Write results as CSV, XLSX, RIS or JSON Lines."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO
+
+from searchapp.errors import SearchAppError
+from searchapp.formats.dialects import RIS
+from searchapp.formats.entries import Entry
+from searchapp.formats.exported import COLUMNS, REVIEW_COLUMNS, Result, escape, remainder, to_row
+from searchapp.formats.fields import as_text
+from searchapp.formats.tagged import read_tagged
+
+MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".ris": "application/x-research-info-systems",
+    ".jsonl": "application/jsonl",
+}
+
+# Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
+_CELL_UNITS = 32_767
+_SHEET_ROWS = 1_048_576
+_WIDTHS = {"title": 60, "text": 80, "note": 30, "cluster": 24, "authors": 24, "journal": 24, "mark": 16}
+
+_RIS_TAGS = {
+    "AU": "authors",
+    "PY": "year",
+    "T2": "journal",
+    "VL": "volume",
+    "IS": "issue",
+    "SP": "pages",
+    "KW": "keywords",
+    "DO": "doi",
+    "UR": "url",
+    "SN": "issn",
+    "PB": "publisher",
+    "LA": "language",
+}
+_RIS_TYPES = {
+    "conf": "CONF",
+    "proceedings": "CONF",
+    "thes": "THES",
+    "chap": "CHAP",
+    "book": "BOOK",
+    "news": "NEWS",
+}
+
+
+def _write_csv(results: Iterable[Result], output: BinaryIO) -> None:
+    text = io.TextIOWrapper(output, "utf-8-sig", newline="")  # Excel needs the mark to expect UTF-8
+    # All quoted: where Excel parts cells at semicolons, a bare `;=` would start a formula.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    try:
+        csv.writer(text).writerow(COLUMNS)
+        for result in results:
+            cells = to_row(result, flat=True).values()
+            writer.writerow(escape(cell) if isinstance(cell, str) else cell for cell in cells)
+    finally:
+        text.detach()
+
+
+def _cell_parts(text: str) -> list[str]:
+    size = _CELL_UNITS if max(text, default="") <= "\uffff" else _CELL_UNITS // 2
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def _write_xlsx(results: Iterable[Result], output: BinaryIO) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(output, {"use_zip64": True}) as workbook:
+        sheet = workbook.add_worksheet("Results")
+        places = {name: place for place, name in enumerate(COLUMNS)}
+        number = 0
+        for number, result in enumerate(results, 1):
+            if number == _SHEET_ROWS:
+                raise SearchAppError("Excel cannot hold so many rows. Export CSV or JSON Lines instead.")
+            for name, cell in to_row(result, flat=True).items():
+                if isinstance(cell, int):
+                    sheet.write_number(number, places[name], cell)
+                    continue
+                for extra, part in enumerate(_cell_parts(cell or "")):
+                    place = places.setdefault(f"{name}+{extra}" if extra else name, len(places))
+                    if part.startswith("<r>") and part.endswith("</r>"):  # else taken for ready-made XML
+                        sheet.write_rich_string(number, place, part[0], part[1], part[2:])
+                    else:
+                        sheet.write_string(number, place, part)
+        bold = workbook.add_format({"bold": True})
+        for name, place in places.items():
+            sheet.write_string(0, place, name, bold)
+            sheet.set_column(place, place, _WIDTHS.get(name, 12))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, number, len(places) - 1)
+
+
+def _ris_fields(result: Result) -> Iterator[tuple[str, object]]:
+    document = result.document
+    kind = as_text(document.metadata.get("type")).lower()
+    usual = "JOUR" if "journal" in document.metadata or "jour" in kind else "GEN"
+    yield "TY", next((code for word, code in _RIS_TYPES.items() if word in kind), usual)
+    yield from (("TI", document.title), ("AB", document.text))
+    for tag, name in _RIS_TAGS.items():
+        value = document.metadata.get(name)
+        yield from ((tag, member) for member in (value if isinstance(value, list) else [value]))
+    for name in (*REVIEW_COLUMNS, "duplicate_of"):
+        if value := getattr(result, name):
+            yield "N1", f"{name.replace('_', ' ').capitalize()}: {value}"
+
+
+def _write_ris(results: Iterable[Result], output: BinaryIO) -> None:
+    for result in results:
+        document = result.document
+        # One line each, so that no text can pass for a tag.
+        lines = [
+            f"{tag}  - {text}"
+            for tag, value in _ris_fields(result)
+            if (text := " ".join(as_text(value).split()))
+        ]
+        shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, Entry))
+        row = {name: getattr(result, name) for name in ("mark", "note", "duplicate_of")}
+        row |= {"id": document.id, "other": remainder(document, shown)}
+        row["absent"] = sorted(shown.metadata.keys() - document.metadata.keys())
+        note = json.dumps(row, ensure_ascii=False)
+        for separator in "\x85\u2028\u2029":
+            note = note.replace(separator, f"\\u{ord(separator):04x}")
+        output.write("\r\n".join([*lines, f"U5  - {note}", "ER  - ", "", ""]).encode())
+
+
+def _write_json_lines(results: Iterable[Result], output: BinaryIO) -> None:
+    for result in results:
+        output.write(json.dumps(to_row(result, flat=False), ensure_ascii=False).encode() + b"\n")
+
+
+_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".ris": _write_ris, ".jsonl": _write_json_lines}
+
+
+def writer_for(extension: str) -> Callable[[Iterable[Result], BinaryIO], None]:
+    try:
+        return _WRITERS["." + extension.lower().lstrip(".")]
+    except KeyError:
+        raise SearchAppError("An export's name must end in .csv, .xlsx, .ris or .jsonl.") from None
