@@ -31,4 +31,8 @@ class NotFoundError(SearchAppError):
 
 
 class StorageError(SearchAppError):
-    """The collection cannot be read or written just now: a full disk, a lock or a damaged file."""
+    """The collection cannot be read or written just now: a full disk, say, or another writer."""
+
+
+class DamagedError(StorageError):
+    """A file that is not a collection, or no longer a whole one."""

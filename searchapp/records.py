@@ -82,8 +82,9 @@ class Explanation:
 class Hit:
     """A result. `highlights` index into `snippet`, and `title_highlights` into `title`.
 
-    `confidence` is set when the category is a prediction. `sources` names every file that held the
-    record or a duplicate of it. The fields from `mark` on are set in a session.
+    `clipped` says whether the text goes on before, and after, the snippet. `confidence` is set when
+    the category is a prediction. `sources` names every file that held the record or a duplicate of
+    it. The fields from `mark` on are set in a session.
     """
 
     id: str
@@ -93,6 +94,7 @@ class Hit:
     snippet: str
     highlights: list[Span]
     title_highlights: list[Span] = field(default_factory=list)
+    clipped: tuple[bool, bool] = (False, False)
     confidence: float | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)

@@ -1,0 +1,77 @@
+"""Sessions and their logs."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from searchapp.errors import NotFoundError
+from searchapp.store.database import Database
+
+
+class Event(NamedTuple):
+    kind: str
+    details: Mapping[str, Any]
+    time: float = 0.0
+
+
+class Sessions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, name: str, events: Iterable[Event]) -> str:
+        session_id = secrets.token_hex(4)
+        with self._database.transaction() as connection:
+            connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", [session_id, name, time.time()])
+            self.append(session_id, events)
+        return session_id
+
+    def ids(self) -> list[str]:
+        return [id_ for (id_,) in self._database.read("SELECT id FROM sessions ORDER BY created")]
+
+    def describe(self, session_id: str) -> tuple[str, float]:
+        """Its name and when it began."""
+        rows = self._database.read("SELECT name, created FROM sessions WHERE id = ?", [str(session_id)])
+        if not rows:
+            raise NotFoundError("There is no session with the id %(id)r.", id=session_id)
+        return str(rows[0][0]), float(rows[0][1])
+
+    def rename(self, session_id: str, name: str) -> None:
+        with self._database.transaction() as connection:
+            self.describe(session_id)
+            connection.execute("UPDATE sessions SET name = ? WHERE id = ?", [name, session_id])
+
+    def delete(self, session_id: str) -> None:
+        with self._database.transaction() as connection:
+            self.describe(session_id)
+            connection.execute("DELETE FROM sessions WHERE id = ?", [session_id])
+
+    def append(self, session_id: str, events: Iterable[Event]) -> None:
+        with self._database.transaction() as connection:
+            self.describe(session_id)
+            sql = "SELECT coalesce(max(position) + 1, 0) FROM events WHERE session = ?"
+            (start,) = connection.execute(sql, [session_id]).fetchone()
+            connection.executemany(
+                "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
+                [
+                    (
+                        session_id,
+                        position,
+                        e.time or time.time(),
+                        e.kind,
+                        json.dumps(e.details, ensure_ascii=False),
+                    )
+                    for position, e in enumerate(events, start)
+                ],
+            )
+
+    def events(self, session_id: str, start: int = 0) -> list[Event]:
+        sql = "SELECT kind, details, time FROM events WHERE session = ? AND position >= ? ORDER BY position"
+        rows = self._database.read(sql, [session_id, start])
+        return [Event(kind, json.loads(details), moment) for kind, details, moment in rows]
+
+    def marked_ids(self) -> set[str]:
+        """Every document that any session has ever marked or annotated."""
+        sql = "SELECT DISTINCT json_extract(details, '$.document') FROM events WHERE kind IN ('mark', 'note')"
+        return {id_ for (id_,) in self._database.read(sql)}
