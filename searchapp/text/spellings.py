@@ -20,7 +20,9 @@ def written_forms(analyzer: Analyzer, text: str) -> Mapping[int, str]:
     """The words and two-word phrases of `text` that are fit to show, by term key."""
     folded, offsets = fold(text), OffsetMap(text)
     tokens = analyzer.tokens(folded)
-    spans = [(word_key(t.word), t.start, t.end) for t in (*tokens, *compounds(folded, tokens)) if _is_readable(t)]
+    spans = [
+        (word_key(t.word), t.start, t.end) for t in (*tokens, *compounds(folded, tokens)) if _is_readable(t)
+    ]
     spans += [
         (pair_key(word_key(first.word), word_key(second.word)), first.start, second.end)
         for first, second in pairwise(tokens)

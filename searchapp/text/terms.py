@@ -24,8 +24,8 @@ Keys = NDArray[np.int64]
 
 TITLE_WEIGHT = 2
 PAGE_TITLE_WEIGHT = 4
-# Counted on top of the body. Meta tags are not part of the body, and plain links are worth no more than it.
-FIELD_WEIGHTS = {"heading": 2, "subheading": 1, "description": 2, "keywords": 2, "emphasis": 1, "anchor": 1}
+# Counted on top of the body, which holds all of these but the meta tags.
+FIELD_WEIGHTS = {"heading": 2, "subheading": 1, "description": 2, "keywords": 2, "emphasis": 1, "anchor": 0}
 SEARCHED_METADATA = ("authors", "journal", "keywords", "doi")
 
 _KIND_SHIFT = 60
@@ -153,7 +153,10 @@ def title_weight(document: Document) -> int:
 
 
 def weighted_fields(document: Document) -> list[tuple[str, int]]:
-    return [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items()]
+    """The parts of a web page, and the translations that Chinese databases supply."""
+    pieces = [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items()]
+    pieces += [(metadata_text(document, name), 1) for name in ("translated_title", "translated_abstract")]
+    return [(text, weight) for text, weight in pieces if text and weight]
 
 
 def count_documents(analyzer: Analyzer, documents: Iterable[Document]) -> TermCounts:
@@ -165,6 +168,34 @@ def count_documents(analyzer: Analyzer, documents: Iterable[Document]) -> TermCo
             if text:
                 counter.add(rows - 1, fold(text), weight)
     return counter.finish(rows)
+
+
+def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
+    """One row. The characters of Chinese stop words, as in 请帮我找, are left out."""
+    tokens = analyzer.tokens(folded)
+    keys = word_keys(analyzer, folded, tokens)
+    chinese = [token for token in tokens if token.is_chinese and token.word not in STOP_WORDS]
+    places = {place for token in chinese for place in range(token.start, token.end)}
+    keys += [character_key(folded[place]) for place in places]
+    keys += [character_key(folded[place : place + 2]) for place in places if place + 1 in places]
+    distinct, counts = np.unique(np.array(keys, np.int64), return_counts=True)
+    row = (
+        counts.astype(np.float32),
+        np.arange(len(distinct), dtype=np.int32),
+        np.array([0, len(distinct)], np.int32),
+    )
+    return TermCounts(distinct, sparse.csr_array(row, shape=(1, len(distinct))))
+
+
+def own_keys(analyzer: Analyzer, folded: str) -> list[int]:
+    """The terms that stand for a word or phrase. A phrase's words, which have other uses, are not among them."""
+    keys = count_query(analyzer, folded).keys
+    is_phrase = (kinds(keys) == Kind.WORD_PAIR).any()
+    return (
+        [word_key(folded.replace("-", "")), *keys[kinds(keys) == Kind.WORD_PAIR]]
+        if is_phrase
+        else [word_key(folded), *keys]
+    )
 
 
 def count_texts(analyzer: Analyzer, texts: Iterable[str]) -> TermCounts:

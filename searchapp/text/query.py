@@ -1,0 +1,280 @@
+"""The query language, parsed into a tree that any index can answer.
+
+    query    = (NOT? either)+       side by side, plain words are alternatives and the rest are required
+    either   = both (OR both)*
+    both     = operand (AND NOT? operand)*
+    operand  = FIELD:? (word | "phrase" | (query))
+
+Whoosh's own parser repairs mistakes silently, and reads `a b NOT c` as "a, or b, or anything without c".
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.text.analyzer import is_chinese, runs
+from searchapp.text.folding import fold
+from searchapp.text.stopwords import STOP_WORDS
+
+MAX_QUERY_LENGTH = 10_000
+MAX_DEPTH = 20
+
+TEXT_FIELDS = ("title", "text", "authors", "journal", "keywords", "doi", "url")
+_FIELD_NAMES = {name: name for name in (*TEXT_FIELDS, "year", "category", "source")} | {
+    "abstract": "text", "author": "authors", "keyword": "keywords", "label": "category",
+    "标题": "title", "题名": "title", "摘要": "text", "作者": "authors", "期刊": "journal",
+    "关键词": "keywords", "年份": "year", "类别": "category", "来源": "source",
+}  # fmt: skip
+
+_SYNTAX = str.maketrans("“”„＂「」『』（）：＊", '""""""""():*')
+# A field's colon has no space after it. `Abstract: ...` in pasted text is split so as not to look like one.
+_FIELD = f"(?i:{'|'.join(_FIELD_NAMES)})"
+_LEXEME = re.compile(rf'"[^"]*"|["()]|{_FIELD}:(?=[^\s)])|{_FIELD}(?=:)|[^\s"()]+')
+_WILDCARD = re.compile(r"\*|(?<=[a-z])\?(?=[a-z])")
+_UNKNOWN_FIELD = re.compile(r"([a-z]{2,}):\w")
+_YEARS = re.compile(r"(\d{4})|(\d{4})?(?:\.\.|-)(\d{4})?")
+
+
+@dataclass(frozen=True)
+class Words:
+    """Folded text, any word of which is a match."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Folded text whose words must occur in order. It may be a single word."""
+
+    text: str
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Wildcard:
+    pattern: str
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class FacetValue:
+    """A category with this folded name, or a source whose name holds it."""
+
+    field: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Years:
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Node"
+
+
+Node = Words | Phrase | Wildcard | FacetValue | Years | And | Or | Not
+EVERYTHING, NOTHING = And(()), Or(())
+
+
+@dataclass(frozen=True)
+class Query:
+    """`tree` decides what matches. `wanted` holds the leaves that rank and highlight the matches."""
+
+    text: str
+    tree: Node
+    wanted: tuple[Words | Phrase | Wildcard, ...] = ()
+    hints: list[str] = field(default_factory=list, compare=False)
+
+
+def standing(node: Node) -> Node:
+    """What holds in every round of a session: the exclusions and field conditions of `node`."""
+    match node:
+        case Words() | Phrase(field=None) | Wildcard(field=None) | Or(()):
+            return EVERYTHING
+        case And(parts):
+            return And(tuple(part for part in map(standing, parts) if part != EVERYTHING))
+        case Or(parts):
+            kept = tuple(map(standing, parts))
+            return EVERYTHING if EVERYTHING in kept else Or(kept)
+    return node
+
+
+def _has_meaning(text: str) -> bool:
+    return any(run.word not in STOP_WORDS for run in runs(text))
+
+
+def _is_loose(node: Node) -> bool:
+    if isinstance(node, Or):
+        return all(map(_is_loose, node.parts))
+    return isinstance(node, Words) or (isinstance(node, Wildcard) and node.field is None)
+
+
+def _is_condition(node: Node) -> bool:
+    if isinstance(node, And | Or):
+        return all(map(_is_condition, node.parts))
+    return standing(node) != EVERYTHING
+
+
+def _any_of(parts: list[Node]) -> Node:
+    """Stop words are no alternative to words that mean something."""
+    parts = [part for part in parts if not isinstance(part, Words) or _has_meaning(part.text)] or parts
+    return parts[0] if len(parts) == 1 else Or(tuple(parts))
+
+
+def _exact(node: Node) -> Node:
+    """Beside AND or NOT, `高血压` does not stand for `血压`, nor `IL-6` for `6`."""
+    match node:
+        case Words(text):
+            return Phrase(text)
+        case And(parts) | Or(parts):
+            return replace(node, parts=tuple(map(_exact, parts)))
+    return node
+
+
+class _SyntaxError(SearchAppError):
+    """A query that does not parse."""
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._lexemes: list[str] = _LEXEME.findall(text.translate(_SYNTAX))[::-1]
+        self._depth = self._negations = 0
+        self.wanted: list[Words | Phrase | Wildcard] = []
+        self.hints: list[str] = []
+
+    def parse(self) -> Node:
+        tree = self._query(None)
+        if self._lexemes:
+            raise _SyntaxError("A bracket is closed that was never opened.")
+        return tree
+
+    def _take(self, lexeme: str) -> bool:
+        return self._lexemes[-1:] == [lexeme] and bool(self._lexemes.pop())
+
+    def _query(self, field: str | None) -> Node:
+        loose: list[Node] = []
+        required: list[Node] = []
+        while self._lexemes and self._lexemes[-1] != ")":
+            node = self._negated(field, whole=True) if self._take("NOT") else self._either(field)
+            if node != NOTHING:
+                (loose if _is_loose(node) else required).append(node)
+        if field and all(isinstance(node, Phrase | Wildcard | FacetValue | Years) for node in required):
+            return _any_of(required)
+        # Beside a phrase or an AND, plain words only rank.
+        if loose and all(map(_is_condition, required)):
+            required.insert(0, _any_of(loose))
+        return NOTHING if not required else required[0] if len(required) == 1 else And(tuple(required))
+
+    def _negated(self, field: str | None, *, whole: bool) -> Node:
+        self._negations += 1
+        node = self._either(field) if whole else self._operand(field)
+        self._negations -= 1
+        return Not(_exact(node))
+
+    def _either(self, field: str | None) -> Node:
+        parts = [self._both(field)]
+        while self._take("OR"):
+            parts.append(self._both(field))
+        return _any_of(parts)
+
+    def _both(self, field: str | None) -> Node:
+        parts = [self._operand(field)]
+        while self._take("AND"):
+            parts.append(self._negated(field, whole=False) if self._take("NOT") else self._operand(field))
+        return parts[0] if len(parts) == 1 else _exact(And(tuple(parts)))
+
+    def _operand(self, field: str | None) -> Node:
+        lexeme = self._lexemes.pop() if self._lexemes else ")"
+        if lexeme in ("AND", "OR", "NOT", ")"):
+            raise _SyntaxError("AND, OR and NOT each need a word to act on.")
+        if lexeme == '"':
+            raise _SyntaxError("A quotation mark is not closed.")
+        names_field = lexeme.endswith(":") and lexeme[:-1].lower() in _FIELD_NAMES
+        if lexeme != "(" and not names_field:
+            return self._leaf(fold(lexeme.strip('"')), field, quoted=lexeme.startswith('"'))
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise _SyntaxError("Brackets can be nested %(limit)d deep at most.", limit=MAX_DEPTH)
+        node = self._operand(_FIELD_NAMES[lexeme[:-1].lower()]) if names_field else self._query(field)
+        if not names_field and not self._take(")"):
+            raise _SyntaxError("A bracket is not closed.")
+        self._depth -= 1
+        return node
+
+    def _leaf(self, text: str, field: str | None, *, quoted: bool) -> Node:
+        if field == "year":
+            if not (years := _YEARS.fullmatch(text)):
+                raise _SyntaxError("A year is written year:2020, and a range year:2015..2020.")
+            return Years(int(years[1] or years[2] or 0), int(years[1] or years[3] or 9999))
+        if field in ("category", "source"):
+            return FacetValue(field, text.strip())
+        if not any(runs(text)):
+            return NOTHING
+        leaf: Words | Phrase | Wildcard = Phrase(text, field) if quoted or field else Words(text)
+        if field is None and not quoted and (unknown := _UNKNOWN_FIELD.match(text)):
+            self.hints.append(
+                Message("“%(name)s” is not a field, so it was searched as a word.", name=unknown[1])
+            )
+        if _WILDCARD.search(text) and field != "url":
+            leaf = self._wildcard(text.strip(".,;?!"), field) or leaf
+        if not self._negations:
+            self.wanted.append(leaf)
+        return leaf
+
+    def _wildcard(self, pattern: str, field: str | None) -> Phrase | Wildcard | None:
+        inner = pattern.strip("*")
+        if is_chinese(inner) and not _WILDCARD.search(inner):  # Chinese matches inside words anyway
+            return Phrase(inner, field)
+        prefix = re.split(r"[*?]", pattern)[0]
+        if re.fullmatch(r"[\w*?]+", pattern) and (len(prefix) >= 2 or is_chinese(prefix)):
+            if len(_WILDCARD.findall(pattern)) > 3:
+                raise _SyntaxError("A word can hold three wildcards at most.")
+            return Wildcard(pattern, field)
+        self.hints.append(
+            Message("A wildcard works inside one word, after two letters or more, as in sleep*.")
+        )
+        return None
+
+
+def _plain_words(text: str) -> Iterator[Words]:
+    for chunk in re.findall(r'[^\s"()*]+', text.translate(_SYNTAX)):
+        if chunk not in ("AND", "OR", "NOT") and any(runs(folded := fold(chunk))):
+            yield Words(folded)
+
+
+def parse(text: str) -> Query:
+    """An empty query matches everything. One that does not parse is read as plain words, with a hint."""
+    if not isinstance(text, str):
+        raise SearchAppError("A query must be text.")
+    if len(text) > MAX_QUERY_LENGTH:
+        raise SearchAppError("A query can be %(limit)d characters long at most.", limit=MAX_QUERY_LENGTH)
+    if not text.strip():
+        return Query(text, EVERYTHING)
+    parser = _Parser(text)
+    try:
+        tree, wanted, hints = parser.parse(), parser.wanted, list(dict.fromkeys(parser.hints))
+    except _SyntaxError as error:
+        wanted = list(_plain_words(text))
+        tree, hints = (
+            _any_of(list(wanted)),
+            [error.message, Message("The query was searched as plain words.")],
+        )
+    if tree == NOTHING:
+        hints.append(Message("The query has no words to search for."))
+    elif wanted and all(isinstance(leaf, Words) and not _has_meaning(leaf.text) for leaf in wanted):
+        hints.append(Message("These words are very common. Add one that names your subject."))
+    return Query(text, tree, tuple(wanted), hints)

@@ -1,0 +1,100 @@
+"""Highlights and snippets, found in folded text and reported on the original."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from searchapp.records import Span
+from searchapp.text.analyzer import Analyzer, is_chinese, runs, stem
+from searchapp.text.folding import OffsetMap, fold
+from searchapp.text.patterns import inflections, phrase_pattern, wildcard_pattern
+from searchapp.text.query import Phrase, Wildcard, Words
+from searchapp.text.terms import compounds
+
+SNIPPET_BYTES = 360  # of UTF-8: some 55 words, or 120 Chinese characters
+
+_SENTENCE_START = re.compile(r"[。！？；\n]\s*|[.!?;]\s+")
+_SPACE = re.compile(r"\s+")
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[Span]
+    clipped: tuple[bool, bool]
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+class Highlighter:
+    def __init__(self, analyzer: Analyzer, wanted: Iterable[Words | Phrase | Wildcard]) -> None:
+        self._patterns: list[re.Pattern[str]] = []
+        words: set[str] = set()
+        for leaf in wanted:
+            if isinstance(leaf, Wildcard):
+                self._patterns.append(wildcard_pattern(leaf.pattern))
+            elif isinstance(leaf, Words):
+                words.update(analyzer.words(leaf.text))
+                if joined := list(compounds(leaf.text, list(runs(leaf.text)))):
+                    words.update(compound.word for compound in joined)
+                    self._patterns.append(phrase_pattern(leaf.text))
+            elif len(found := list(runs(leaf.text))) == 1:
+                words.add(found[0].word)
+            else:
+                self._patterns.append(phrase_pattern(leaf.text))
+        self._chinese = [word for word in words if is_chinese(word)]
+        others = sorted(words.difference(self._chinese))
+        self._stems = {stem(word) for word in others}
+        self._others = re.compile("|".join(map(inflections, others))) if others else None
+
+    def spans(self, text: str) -> list[Span]:
+        """Where the wanted words are in `text`, in order and without overlap."""
+        folded = fold(text)
+        found = [match.span() for pattern in self._patterns for match in pattern.finditer(folded)]
+        if self._others:
+            found += [m.span() for m in self._others.finditer(folded) if stem(m[0]) in self._stems]
+        for word in self._chinese:
+            start = folded.find(word)
+            while start >= 0:
+                found.append((start, start + len(word)))
+                start = folded.find(word, start + 1)
+        if not found:
+            return []
+        offsets = OffsetMap(text)
+        return _merged(offsets.original(*span) for span in found)
+
+    def snippet(self, text: str, passage: Span | None = None) -> Snippet:
+        """The stretch of `passage` that shows the most of the wanted words."""
+        first, last = passage or (0, len(text))
+        part = text[first:last]
+        spans = self.spans(part)
+        width = SNIPPET_BYTES * len(part) // max(len(part.encode()), 1)
+        start, end = _window(part, spans, width) if len(part) > width * 1.2 else (0, len(part))
+        highlights = [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start]
+        return Snippet(part[start:end], highlights, (first + start > 0, first + end < len(text)))
+
+
+def _window(text: str, spans: list[Span], width: int) -> Span:
+    lead = width // 4
+
+    def variety(place: int) -> int:
+        limit = spans[place][0] + width - lead
+        return sum(map(len, {text[a:b].lower() for a, b in spans[place : place + 20] if b <= limit}))
+
+    anchor = spans[max(range(len(spans)), key=variety)][0] if spans else 0
+    start = max(min(anchor - lead, len(text) - width), 0)
+    if start and (
+        opening := _SENTENCE_START.search(text, start, anchor) or _SPACE.search(text, start, anchor)
+    ):
+        start = opening.end()
+    end = start + width
+    if end < len(text) and (space := text.rfind(" ", end - 20, end)) > anchor:
+        end = space
+    return start, min(max([end, *(b for a, b in spans if a < end)]), len(text))
