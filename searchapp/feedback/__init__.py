@@ -1,0 +1,1 @@
+"""Relevance feedback as pure mathematics on arrays."""

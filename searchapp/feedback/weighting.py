@@ -1,0 +1,59 @@
+"""Term weights: BM25 for matching words, TF-IDF for comparing documents."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from searchapp.text.terms import TermCounts, kinds
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.integer]
+
+K1 = 1.2
+B = 0.75
+
+# By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word.
+QUERY_WEIGHTS = np.array([1, 0.01, 0.7, 0.2, 0.2, 0.05], np.float32)
+
+
+def idf(document_frequency: Ints, size: int) -> Floats:
+    return np.log1p((size - document_frequency + 0.5) / (document_frequency + 0.5)).astype(np.float32)
+
+
+def query_weights(query: TermCounts) -> Floats:
+    return query.counts.data * QUERY_WEIGHTS[kinds(query.keys)]  # type: ignore[no-any-return]
+
+
+def saturation(counts: sparse.csr_array, relative_lengths: Floats) -> Floats:
+    """BM25's term-frequency factor, between 0 and 1, for each stored count."""
+    damping = np.repeat((K1 * (1 - B + B * relative_lengths)).astype(np.float32), np.diff(counts.indptr))
+    damping += counts.data
+    return np.divide(counts.data, damping, out=damping)
+
+
+def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse.csr_array:
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
+    """Sublinear counts times `term_weights`, with each row of unit length."""
+    values = np.log(counts.data, dtype=np.float32)
+    values += 1
+    values *= term_weights[counts.indices]
+    lengths = np.sqrt(with_values(counts, values * values).sum(axis=1))
+    values /= np.repeat(np.maximum(lengths, 1e-12), np.diff(counts.indptr))
+    return with_values(counts, values)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each row scaled to unit length. A row of zeros stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)  # type: ignore[no-any-return]
+
+
+def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """The places of the highest finite scores, highest first. Ties keep their order."""
+    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    above = np.flatnonzero(scores > floor)
+    if floor > -np.inf:
+        above = np.concatenate([above, np.flatnonzero(scores == floor)[: count - len(above)]])
+    return above[np.argsort(-scores[above], kind="stable")][:count]
