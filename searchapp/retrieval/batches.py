@@ -1,0 +1,117 @@
+"""Analyse documents, once and on every core."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from searchapp.records import Document
+from searchapp.retrieval.lexicon import write_shard
+from searchapp.text.analyzer import Analyzer, runs
+from searchapp.text.folding import fold
+from searchapp.text.passages import passages
+from searchapp.text.patterns import FIELD_SEPARATOR
+from searchapp.text.query import TEXT_FIELDS
+from searchapp.text.terms import (
+    SEARCHED_METADATA,
+    TermCounter,
+    TermCounts,
+    compounds,
+    metadata_text,
+    title_weight,
+    weighted_fields,
+)
+
+Numbered = tuple[int, Document]
+
+BATCH_CHARACTERS = 1_500_000
+MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`terms` has a row for each passage. `texts` has each document's folded fields, in UTF-8."""
+
+    shard: str
+    numbers: NDArray[np.int32]
+    passage_counts: NDArray[np.int32]
+    spans: NDArray[np.int32]
+    terms: TermCounts
+    texts: list[bytes]
+
+
+def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list[str]:
+    if not folded:
+        return []
+    tokens = counter.add(row, folded, weight)
+    return [token.word for token in (*tokens, *compounds(folded, tokens))]
+
+
+def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> Batch:
+    """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
+    counter = TermCounter(analyzer)
+    spans: list[tuple[int, int]] = []
+    passage_counts, texts, words = [], [], []
+    for _, document in documents:
+        first = len(spans)
+        spans += passages(document.text)
+        folded = {name: fold(metadata_text(document, name)) for name in (*SEARCHED_METADATA, "url")}
+        found = {name: _count(counter, first, folded[name]) for name in SEARCHED_METADATA}
+        found |= {"url": [run.word for run in runs(folded["url"])], "text": []}
+        folded |= {"title": fold(document.title), "text": ""}
+        for row, (start, end) in enumerate(spans[first:], first):
+            found["title"] = _count(counter, row, folded["title"], title_weight(document))
+            folded["text"] += (passage := fold(document.text[start:end]))
+            found["text"] += _count(counter, row, passage)
+        for text, weight in weighted_fields(document):
+            folded["text"] += f" {(part := fold(text))}"
+            found["text"] += _count(counter, first, part, weight)
+        passage_counts.append(len(spans) - first)
+        texts.append(FIELD_SEPARATOR.join(folded[name] for name in TEXT_FIELDS).encode())
+        words.append(found)
+    write_shard(shard, words)
+    terms = counter.finish(len(spans))
+    counts = terms.counts
+    capped = sparse.csr_array(
+        (counts.data.clip(max=255).astype(np.uint8), counts.indices, counts.indptr), counts.shape
+    )
+    return Batch(
+        shard.name,
+        np.array([number for number, _ in documents], np.int32),
+        np.array(passage_counts, np.int32),
+        np.array(spans, np.int32),
+        TermCounts(terms.keys, capped),
+        texts,
+    )
+
+
+def _batched(documents: Iterable[Numbered]) -> Iterator[list[Numbered]]:
+    batch, characters = [], 0
+    for numbered in documents:
+        batch.append(numbered)
+        characters += len(numbered[1].title) + len(numbered[1].text) + 20
+        if characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def analyse_all(analyzer: Analyzer, documents: Iterable[Numbered], folder: Path) -> Iterator[Batch]:
+    """Batches in order, with their shards written under `folder`."""
+    batches = _batched(documents)
+    first = list(islice(batches, 2))
+    jobs = ((analyzer, batch, folder / f"whoosh-{n}") for n, batch in enumerate(chain(first, batches)))
+    if len(first) < 2:
+        yield from (analyse(*job) for job in jobs)
+        return
+    # Unlike multiprocessing, joblib's workers neither fork a threaded server nor run the caller's script.
+    from joblib import Parallel, cpu_count, delayed, parallel_config
+
+    with parallel_config("loky", n_jobs=min(cpu_count(), MAX_WORKERS), idle_worker_timeout=10):
+        workers = Parallel(return_as="generator", batch_size=1, max_nbytes=None)
+    yield from workers(delayed(analyse)(*job) for job in jobs)

@@ -1,0 +1,74 @@
+"""Derived files: written durably, mapped into memory, and checked for damage."""
+
+import mmap
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+Seals = dict[str, tuple[int, int, int]]
+"""Each file's size, time of change and checksum, by its path within a folder."""
+
+
+def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+
+
+def map_array(folder: Path, name: str) -> NDArray[Any]:
+    # A plain view: indexing an `np.memmap` costs several times as much.
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+
+
+def map_bytes(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def seal(folder: Path) -> Seals:
+    """Flush every file under `folder` to disk, which Whoosh never does, and record its state."""
+    seals = {}
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+        status = path.stat()
+        seals[path.relative_to(folder).as_posix()] = status.st_size, status.st_mtime_ns, _checksum(path)
+    return seals
+
+
+def is_intact(folder: Path, seals: Seals) -> bool:
+    """Only a file that has been touched since it was sealed is read."""
+    for name, (size, changed, checksum) in seals.items():
+        path = folder / name
+        if not path.is_file() or (status := path.stat()).st_size != size:
+            return False
+        if status.st_mtime_ns != changed and _checksum(path) != checksum:
+            return False
+    return True
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` whole, or not at all."""
+    draft = path.with_name(f"{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

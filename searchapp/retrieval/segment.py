@@ -1,0 +1,129 @@
+"""An immutable part of the index: the term matrix, folded text and Whoosh shards of some documents.
+
+Rows are passages. The matrix is kept twice: by row as counts, for feedback, and by column as BM25
+impacts in a byte each, so that a query touches only its own terms.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from searchapp.feedback.weighting import Floats, Ints, saturation, with_values
+from searchapp.retrieval.batches import Batch
+from searchapp.retrieval.files import map_array, map_bytes, save_arrays
+from searchapp.retrieval.lexicon import Shard
+from searchapp.text.patterns import FIELD_SEPARATOR
+from searchapp.text.query import TEXT_FIELDS
+from searchapp.text.terms import Keys, Kind, kinds
+
+IMPACT_STEPS = 255
+
+
+def union(key_lists: Sequence[Keys]) -> Keys:
+    """The distinct keys of sorted lists. A stable sort merges their runs in about linear time."""
+    if len(key_lists) == 1:
+        return key_lists[0]
+    keys = np.sort(np.concatenate([np.zeros(0, np.int64), *key_lists]), kind="stable")
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
+def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The places of those of `keys` that are among `sorted_keys`, and which those are."""
+    places = np.searchsorted(sorted_keys, keys)
+    known = places < len(sorted_keys)
+    known[known] = sorted_keys[places[known]] == keys[known]
+    return places[known], known
+
+
+def text_lengths(counts: sparse.csr_array, keys: Keys) -> Floats:
+    """A row's length for BM25: its words and Chinese characters."""
+    return counts @ np.isin(kinds(keys), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)  # type: ignore[no-any-return]
+
+
+def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats) -> None:
+    """`other_lengths` are those of the collection's other passages, which count towards the mean."""
+    keys = union([batch.terms.keys for batch in batches])
+    blocks = []
+    for batch in batches:
+        own, columns = batch.terms.counts, np.searchsorted(keys, batch.terms.keys).astype(np.int32)
+        blocks.append(
+            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
+        )
+    counts = sparse.vstack(blocks, format="csr")
+    del blocks
+    lengths = np.concatenate([text_lengths(batch.terms.counts, batch.terms.keys) for batch in batches])
+    mean_length = max(float(np.concatenate([lengths, other_lengths]).mean()), 1)
+    impacts = saturation(counts, lengths / mean_length)
+    impacts *= IMPACT_STEPS
+    postings = with_values(counts, np.ceil(impacts, out=impacts).astype(np.uint8)).tocsc()
+    with (folder / "text.bin").open("wb") as file:
+        file.writelines(text for batch in batches for text in batch.texts)
+    save_arrays(
+        folder,
+        {
+            "keys": keys,
+            "numbers": np.concatenate([batch.numbers for batch in batches]),
+            "first_rows": np.cumsum(np.concatenate([[0], *(batch.passage_counts for batch in batches)])),
+            "text_starts": np.cumsum([0, *(len(text) for batch in batches for text in batch.texts)]),
+            "shard_starts": np.cumsum([0, *(len(batch.numbers) for batch in batches)]),
+            "spans": np.concatenate([batch.spans for batch in batches]),
+            "lengths": lengths,
+            **{f"counts_{part}": getattr(counts, part) for part in ("data", "indices", "indptr")},
+            **{f"postings_{part}": getattr(postings, part) for part in ("data", "indices", "indptr")},
+        },
+    )
+
+
+class Segment:
+    """`numbers` are its documents, ascending. Document `n` has the rows from `first_rows[n]` on."""
+
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.name
+        self.keys: Keys = map_array(folder, "keys")
+        self.numbers: Ints = map_array(folder, "numbers")
+        self.first_rows: Ints = map_array(folder, "first_rows")
+        self.spans: Ints = map_array(folder, "spans")
+        self.lengths: Floats = map_array(folder, "lengths")
+        self.size = len(self.lengths)
+        counts, postings = (
+            tuple(map_array(folder, f"{name}_{part}") for part in ("data", "indices", "indptr"))
+            for name in ("counts", "postings")
+        )
+        self.counts = sparse.csr_array(counts, shape=(self.size, len(self.keys)))
+        self.postings = sparse.csc_array(postings, shape=(self.size, len(self.keys)))
+        self._text = map_bytes(folder / "text.bin")
+        self._text_starts = map_array(folder, "text_starts")
+        starts = map_array(folder, "shard_starts")[:-1].tolist()
+        self.shards = [(start, Shard(folder / f"whoosh-{n}")) for n, start in enumerate(starts)]
+
+    def scores(self, keys: Keys, weights: Floats) -> Floats:
+        """For each row, the sum of each term's weight times its BM25 saturation."""
+        columns, known = locate(self.keys, keys)
+        return self.postings[:, columns] @ (weights[known] / np.float32(IMPACT_STEPS))  # type: ignore[no-any-return]
+
+    def with_any(self, keys: Iterable[int]) -> NDArray[np.bool_]:
+        """Which documents have any of the terms."""
+        rows = np.zeros(self.size, bool)
+        starts = self.postings.indptr
+        for column in locate(self.keys, np.fromiter(keys, np.int64))[0]:
+            rows[self.postings.indices[starts[column] : starts[column + 1]]] = True
+        if self.size == len(self.numbers):
+            return rows
+        found = np.zeros(len(self.numbers), bool)
+        found[np.searchsorted(self.first_rows, np.flatnonzero(rows), "right") - 1] = True
+        return found
+
+    def confirm(self, documents: Ints, pattern: re.Pattern[str], field: str | None) -> Ints:
+        """Those of the documents whose folded text, or `field` of it, has the pattern."""
+        bounds = zip(
+            self._text_starts[documents].tolist(), self._text_starts[documents + 1].tolist(), strict=True
+        )
+        texts = (self._text[start:end].decode() for start, end in bounds)
+        if field:
+            place = TEXT_FIELDS.index(field)
+            texts = (text.split(FIELD_SEPARATOR)[place] for text in texts)
+        return documents[np.fromiter((pattern.search(text) is not None for text in texts), bool)]

@@ -1,0 +1,82 @@
+"""The dense space in which clusters live: latent semantic analysis of the term matrix."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.feedback.weighting import Floats, best, idf, tf_idf, unit
+from searchapp.retrieval.files import map_array, save_arrays
+from searchapp.retrieval.segment import Segment, locate
+from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+
+DIMENSIONS = 128
+MAX_TERMS = 50_000
+SAMPLE_ROWS = 30_000
+_BLOCK_ROWS = 20_000
+_SINGLE = (Kind.WORD, Kind.CHARACTER)
+
+
+@dataclass(frozen=True)
+class Space:
+    """`axes` has a row for each of `keys`. `fit` is how much of a typical fitted row the axes capture."""
+
+    keys: Keys
+    idf: Floats
+    axes: Floats
+    fit: Floats
+
+    @classmethod
+    def learn(cls, sample: TermCounts) -> Self:
+        size = sample.counts.shape[0]
+        frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
+        # A term of one document links it to no other, unless there are hardly any others.
+        usable = np.isin(kinds(sample.keys), _SINGLE) & (frequency >= (2 if size > 50 else 1))
+        columns = np.sort(best(np.where(usable, frequency, -np.inf), MAX_TERMS))
+        weights = idf(frequency[columns], size)
+        rows = tf_idf(sample.counts[:, columns], weights)
+        axes = np.zeros((len(columns), 1), np.float32)
+        if rows.nnz:
+            from sklearn.utils.extmath import randomized_svd
+
+            axes = randomized_svd(rows, min(DIMENSIONS, *rows.shape), n_iter=5, random_state=0)[2].T
+        space = cls(
+            sample.keys[columns], weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32)
+        )
+        space.fit[0] = np.linalg.norm(space._coordinates(sample), axis=1).mean() if size else 0
+        return space
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(map_array(folder, name) for name in ("keys", "idf", "axes", "fit")))
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, vars(self))
+
+    def project(self, terms: TermCounts) -> Floats:
+        """Vectors of unit length."""
+        return unit(self._coordinates(terms))
+
+    def project_segment(self, segment: Segment) -> tuple[Floats, float]:
+        """A segment's vectors, and how many rows' worth of its content the axes fail to capture."""
+        blocks = (
+            segment.counts[start : start + _BLOCK_ROWS] for start in range(0, segment.size, _BLOCK_ROWS)
+        )
+        vectors = np.concatenate([self._coordinates(TermCounts(segment.keys, block)) for block in blocks])
+        # Unseen text is captured less well than the fitted sample, even on the same subjects.
+        captured = np.linalg.norm(vectors, axis=1) / max(self.fit[0] / 2, 1e-6)
+        return unit(vectors), float(np.maximum(1 - captured, 0).sum())
+
+    def _coordinates(self, terms: TermCounts) -> Floats:
+        """Terms unknown to the space count in a row's length, so that unfamiliar text comes out short."""
+        counts = terms.counts[:, (single := np.flatnonzero(np.isin(kinds(terms.keys), _SINGLE)))]
+        places, known = locate(self.keys, terms.keys[single])
+        weights = np.full(len(single), self.idf.max(initial=1), np.float32)
+        weights[known] = self.idf[places]
+        rows = tf_idf(counts, weights)[:, np.flatnonzero(known)]
+        rows = sparse.csr_array(
+            (rows.data, places[rows.indices], rows.indptr), (rows.shape[0], len(self.keys))
+        )
+        return rows @ self.axes  # type: ignore[no-any-return]

@@ -1,0 +1,52 @@
+"""Completions and corrections, from the words that Whoosh has indexed."""
+
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+
+from searchapp.retrieval.lexicon import Shard
+from searchapp.retrieval.matrix import Matrix
+from searchapp.text.analyzer import is_chinese, runs
+from searchapp.text.folding import fold
+from searchapp.text.stopwords import STOP_WORDS
+from searchapp.text.terms import word_key
+
+# A word worth suggesting is in one of a few shards spread over the collection.
+_SHARDS = 4
+_SCANNED_WORDS = 2000
+_CORRECTED_WORDS = 3
+_SPELLED_WORD = re.compile(r"(?<![\w*?])[^\W\d_]{4,30}(?![\w*:])")
+
+
+def _sampled_shards(matrix: Matrix) -> list[Shard]:
+    shards = [shard for segment in matrix.segments for _, shard in segment.shards]
+    return shards[:: max(len(shards) // _SHARDS, 1)]
+
+
+def complete(matrix: Matrix, typed: str, limit: int) -> list[str]:
+    """`typed` with its last word completed, commonest first."""
+    last = re.search(r"\w{1,30}$", typed[-30:])
+    prefix = fold(last[0]) if last else ""
+    if not last or not any(runs(prefix)) or (len(prefix) < 2 and not is_chinese(prefix)):
+        return []
+    words = sum((shard.expand(prefix, _SCANNED_WORDS) for shard in _sampled_shards(matrix)), Counter[str]())
+    endings = [word[len(prefix) :] for word, _ in words.most_common() if word not in STOP_WORDS]
+    return [typed + ending for ending in endings if ending][:limit]
+
+
+def respell(matrix: Matrix, text: str) -> str | None:
+    """`text` with words that no document has replaced by close ones that some do, if there are any."""
+    words = dict.fromkeys(fold(word) for word in _SPELLED_WORD.findall(text))
+    unknown = [
+        w for w in words if w.isascii() and w not in STOP_WORDS and not matrix.document_frequency(word_key(w))
+    ]
+    corrections = {}
+    for word in unknown[:_CORRECTED_WORDS]:
+        near = sum((shard.similar(word, 2) for shard in _sampled_shards(matrix)), Counter[str]())
+        ranked = [
+            (round(SequenceMatcher(None, word, other).ratio(), 1), count, other)
+            for other, count in near.items()
+        ]
+        if ranked and max(ranked)[0] >= 0.8:
+            corrections[word] = max(ranked)[2]
+    return _SPELLED_WORD.sub(lambda m: corrections.get(fold(m[0]), m[0]), text) if corrections else None
