@@ -1,0 +1,59 @@
+"""A backup is a compact copy of the SQLite file, and nothing else."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from searchapp.errors import DamagedError, SearchAppError, StorageError
+from searchapp.store import STORE_FILE, Store
+
+
+def back_up(store: Store, path: Path) -> None:
+    if path.exists():
+        raise SearchAppError("%(path)s already exists. Choose a new name for the backup.", path=path)
+    try:
+        # Beside its place, so that a backup that was interrupted never looks like a whole one.
+        with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+            store.database.copy_to(draft := Path(folder, STORE_FILE))
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=error.strerror) from error
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Store]:
+    """A checked copy of a backup, which itself is never changed."""
+    with TemporaryDirectory() as folder:
+        try:
+            copy = Path(shutil.copyfile(path, Path(folder, STORE_FILE)))
+        except OSError as error:
+            raise StorageError("Cannot use %(path)s: %(cause)s.", path=path, cause=error.strerror) from error
+        with closing(_checked(copy, path)) as backup:
+            yield backup
+
+
+def _checked(copy: Path, path: Path) -> Store:
+    with suppress(DamagedError):
+        if copy.stat().st_size:
+            store = Store(copy)
+            if store.database.read("PRAGMA quick_check") == [("ok",)]:
+                return store
+            store.close()
+    raise SearchAppError("%(path)s is not a searchapp backup, or is damaged.", path=path)
+
+
+def restore(backup: Store, store: Store, *, overwrite: bool) -> None:
+    if not overwrite and (len(store.documents) or store.sessions.ids()):
+        raise SearchAppError(
+            "%(path)s already holds a collection. Restore to another folder, or ask to overwrite it.",
+            path=store.database.path.parent,
+        )
+    # A new history, so that no index or cache of the old one is taken for its own.
+    backup.settings.set("origin", secrets.token_hex(8))
+    store.database.replace_with(backup.database)

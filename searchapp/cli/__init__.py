@@ -1,0 +1,66 @@
+"""The command line. A command's module is imported only when it runs, so that `--help` is instant."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+from searchapp.errors import SearchAppError
+
+
+class LazyGroup(click.Group):
+    """`table` gives each command's module and summary. Its function has the command's name."""
+
+    def __init__(self, *args: Any, table: Mapping[str, tuple[str, str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._table = table
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._table)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._table:
+            return None
+        module = import_module(f"searchapp.cli.{self._table[cmd_name][0]}")
+        return getattr(module, cmd_name.replace("-", "_"))  # type: ignore[no-any-return]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in self._table.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A user's mistake gets one line."""
+        try:
+            return super().invoke(ctx)
+        except SearchAppError as error:
+            raise click.ClickException(str(error)) from error
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            raise click.UsageError(error.format_message()) from error
+
+
+@click.group(
+    cls=LazyGroup,
+    table={
+        "demo": ("serve", "Try it on a bundled sample."),
+        "index": ("files", "Add files and folders."),
+        "serve": ("serve", "Search and mark in the browser."),
+        "search": ("search", "Search from the terminal."),
+        "train": ("train", "Learn the categories and report their quality."),
+        "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),
+        "export": ("files", "Write a session or a search to a file."),
+        "import-marks": ("files", "Bring earlier marks into a session."),
+        "duplicates": ("files", "List or separate duplicates."),
+        "delete": ("files", "Remove documents."),
+        "password": ("serve", "Set the password for sharing a collection."),
+        "status": ("upkeep", "Show what the collection holds."),
+        "rebuild": ("upkeep", "Make the index afresh."),
+        "backup": ("upkeep", "Copy the collection to one file."),
+        "restore": ("upkeep", "Bring back a backup."),
+    },
+)
+@click.version_option(package_name="searchapp")
+def main() -> None:
+    """Find everything on a subject in your own Chinese and English documents."""

@@ -1,0 +1,61 @@
+"""`searchapp search`."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from searchapp.cli.options import index_option
+from searchapp.collection import Collection
+from searchapp.records import Page, Span
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _styled(text: str, spans: Sequence[Span] = (), style: str = "") -> Text:
+    """Control characters become spaces, so that a document cannot drive the terminal."""
+    styled = Text(_CONTROLS.sub(" ", text), style)
+    for start, end in spans:
+        styled.stylize("bold yellow", start, end)
+    return styled
+
+
+def _print(page: Page) -> None:
+    console = Console(highlight=False)
+    for rank, hit in enumerate(page.hits, page.offset + 1):
+        details = " · ".join(str(part) for part in (hit.category, hit.metadata.get("year"), hit.id) if part)
+        title = _styled(hit.title, hit.title_highlights, "bold")
+        console.print(
+            Text.assemble(f"{rank:>3}. ", title, "  " if hit.title else "", _styled(details, style="dim"))
+        )
+        before, after = ("…" if clipped else "" for clipped in hit.clipped)
+        console.print(
+            Padding(
+                Text.assemble(before, _styled(hit.snippet, hit.highlights), after), (0, 0, 1, 5), expand=False
+            )
+        )
+    console.print(f"{len(page.hits)} of {page.total} matching documents", style="dim")
+    for hint in [*page.hints, *([f"Did you mean: {page.suggestion}"] if page.suggestion else [])]:
+        click.echo(hint, err=True)
+
+
+@click.command()
+@click.argument("query")
+@click.option("--category", multiple=True, help="Only this category. May be repeated.")
+@click.option("--limit", default=10, show_default=True, help="How many results to show.")
+@click.option("--json", "as_json", is_flag=True, help="Print the page as JSON.")
+@index_option
+def search(query: str, category: tuple[str, ...], limit: int, as_json: bool, folder: Path) -> None:
+    """Search the collection. QUERY may use AND, OR, NOT, "phrases", field:value and wild*cards."""
+    with Collection.open(folder) as collection:
+        page = collection.search(query, limit, category)
+    if as_json:
+        click.echo(json.dumps(asdict(page), ensure_ascii=False, indent=2))
+    else:
+        _print(page)

@@ -1,0 +1,319 @@
+"""The public API: the one place where the store, the index and the features meet."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
+
+from searchapp import backups
+from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
+from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
+from searchapp.hits import make_hits
+from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
+from searchapp.retrieval import spelling
+from searchapp.retrieval.index import Index
+from searchapp.session import Session
+from searchapp.session.sessions import Sessions
+from searchapp.store import STORE_FILE, Store
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.folding import HAN_RUN, fold
+from searchapp.text.query import parse
+from searchapp.text.snippets import Highlighter
+
+if TYPE_CHECKING:
+    from searchapp.categories import Categories, TrainingReport
+    from searchapp.importing import ImportReport, MarksReport
+
+AnyPath = str | PathLike[str]
+
+_BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Status:
+    folder: str
+    documents: int
+    duplicates: int
+    passages: int
+    categories: dict[str, int]
+    sources: dict[str, int]
+    sessions: int
+    segmenter: str
+    dictionary_words: int
+
+
+class Collection:
+    """Documents, their index and their sessions, in one folder. Safe to share between threads."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.store = Store(folder / STORE_FILE)
+        self.index = Index(folder / "derived", self.store)
+        self._sessions = Sessions(self.store, self.index)
+
+    @classmethod
+    def open(cls, folder: AnyPath, *, create: bool = False) -> Self:
+        folder = Path(folder).absolute()
+        try:
+            if create:
+                folder.mkdir(parents=True, exist_ok=True)
+            elif not (folder / STORE_FILE).is_file():
+                raise NotFoundError(
+                    "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
+                )
+        except OSError as error:
+            raise StorageError(
+                "Cannot use %(path)s: %(cause)s.", path=folder, cause=error.strerror
+            ) from error
+        return cls(folder)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Documents
+
+    def __len__(self) -> int:
+        return len(self.store.documents)
+
+    def get(self, document_id: str) -> Document:
+        return self.store.documents.get(document_id)
+
+    def documents(self) -> Iterator[Document]:
+        return iter(self.store.documents)
+
+    def add(
+        self, documents: Iterable[Mapping[str, Any] | Document], *, progress: Progress = no_progress
+    ) -> None:
+        """Add or replace. They are stored a thousand at a time, so those before a bad thousand stay."""
+        if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
+            raise SearchAppError("“%(name)s” must be a list.", name="documents")
+        checked = map(checked_document, documents)
+        with self._changing(progress):
+            while batch := list(islice(checked, _BATCH)):
+                self.store.documents.put(batch)
+
+    def add_files(
+        self,
+        paths: Iterable[AnyPath] | AnyPath,
+        *,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        progress: Progress = no_progress,
+    ) -> "ImportReport":
+        from searchapp.importing import import_files
+
+        listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+        with self._changing(progress):
+            return import_files(self.store, listed, encoding=encoding, columns=columns, progress=progress)
+
+    def delete(self, ids: Iterable[str]) -> int:
+        """Marks on them stay in their sessions, and count again if the documents come back."""
+        with self._changing():
+            return self.store.documents.delete(checked_texts(ids, "ids"))
+
+    def separate(self, document_id: str) -> None:
+        """Show a record that was taken for a duplicate as a document of its own."""
+        from searchapp.importing import separate
+
+        with self._changing():
+            separate(self.store, document_id)
+
+    # Searching
+
+    def search(
+        self,
+        query: str = "",
+        limit: int = 10,
+        category: str | Sequence[str] | None = None,
+        *,
+        offset: int = 0,
+        filters: Filters | None = None,
+        sort: str = "relevance",
+    ) -> Page:
+        """The documents that match, best first or, with `sort="year"`, newest first. No query matches all."""
+        count = checked_count(limit, "limit", 0, 10**9) + checked_count(offset, "offset", 0, 10**9)
+        if sort not in ("relevance", "year"):
+            raise SearchAppError("Results are sorted by relevance or by year.")
+        parsed, snapshot = parse(query), self.index.snapshot()
+        results = snapshot.search(
+            parsed, checked_filters(filters, category), count, newest_first=sort == "year"
+        )
+        hits = make_hits(
+            self.store, snapshot, results.found[offset:], Highlighter(snapshot.analyzer, parsed.wanted)
+        )
+        hints = list(parsed.hints)
+        if not results.total and not hints and query.strip():
+            hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
+        suggestion = spelling.respell(snapshot.matrix, query)
+        return Page(query, hits, results.total, results.facets, hints, suggestion, offset)
+
+    def matching_ids(self, query: str = "", filters: Filters | None = None) -> list[str]:
+        """Every match of a search, best first."""
+        snapshot = self.index.snapshot()
+        found = snapshot.search(parse(query), checked_filters(filters), snapshot.matrix.size).found
+        ids = self.store.documents.ids(document.number for document in found)
+        return [ids[document.number] for document in found if document.number in ids]
+
+    def complete(self, typed: str, limit: int = 8) -> list[str]:
+        """Ways to finish the last word of a query."""
+        return spelling.complete(
+            self.index.snapshot().matrix, parse(typed).text, checked_count(limit, "limit")
+        )
+
+    def highlight(self, text: str, queries: Iterable[str]) -> list[Span]:
+        """Where in `text` the words of these queries are."""
+        wanted = [leaf for query in queries for leaf in parse(query).wanted]
+        return Highlighter(self.index.snapshot().analyzer, wanted).spans(text)
+
+    # Sessions
+
+    def start_session(
+        self,
+        query: str | None = "",
+        relevant: Iterable[str] = (),
+        irrelevant: Iterable[str] = (),
+        *,
+        name: str | None = None,
+        filters: Filters | None = None,
+        like: str | None = None,
+        covariance: str = "diagonal",
+    ) -> Session:
+        """`like` is the id of an earlier session whose clusters to start from."""
+        query = "" if query is None else query
+        return self._sessions.start(query, relevant or (), irrelevant or (), name, filters, like, covariance)
+
+    def session(self, session_id: str) -> Session:
+        return self._sessions.get(session_id)
+
+    def sessions(self) -> list[SessionSummary]:
+        """The most recently used first."""
+        return self._sessions.summaries()
+
+    def similar_sessions(self, query: str) -> list[SessionSummary]:
+        """Earlier sessions worth offering as `like`."""
+        return self._sessions.resembling(query)
+
+    def copy_session(self, session_id: str, name: str | None = None) -> Session:
+        return self._sessions.copy(session_id, name)
+
+    def delete_session(self, session_id: str) -> None:
+        self._sessions.delete(session_id)
+
+    def import_marks(self, session_id: str, path: AnyPath, *, all_relevant: bool = False) -> "MarksReport":
+        from searchapp.importing import import_marks
+
+        return import_marks(self.session(session_id), self.store, Path(path), all_relevant=all_relevant)
+
+    def export_session(self, session_id: str, output: BinaryIO, extension: str) -> int:
+        from searchapp.exporting import export_session
+
+        return export_session(self.session(session_id), self.store, output, extension)
+
+    def export_search(self, query: str, filters: Filters | None, output: BinaryIO, extension: str) -> int:
+        from searchapp.exporting import export_documents
+
+        return export_documents(self.store, self.matching_ids(query, filters), output, extension)
+
+    # Categories
+
+    @cached_property
+    def categories(self) -> "Categories":
+        from searchapp.categories import Categories
+
+        return Categories(self.store, self.index, self.folder / "classifier")
+
+    def set_label(self, document_id: str, label: str | None) -> None:
+        """Give a document its category, or with None leave that to the classifier."""
+        self.store.documents.set_label(document_id, checked_text(label or "", "label").strip() or None)
+        if not label:
+            self._categorise()
+
+    def train(self, *, progress: Progress = no_progress, **settings: Any) -> "TrainingReport":
+        """Learn from the labelled documents, and categorise the rest. See `TrainingSettings`."""
+        from searchapp.categories import TrainingSettings
+
+        if unknown := settings.keys() - TrainingSettings.__dataclass_fields__.keys():
+            raise SearchAppError("“%(name)s” is not a training setting.", name=min(unknown))
+        return self.categories.train(TrainingSettings(**settings) if settings else None, progress)
+
+    def classify(self, texts: Iterable[str]) -> list[Prediction]:
+        return self.categories.classify(texts)
+
+    # Upkeep
+
+    def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:
+        """Record the Chinese segmenter, or the words that it must keep whole, and index again if they changed."""
+        old = self.index.analyzer()
+        lines = old.dictionary if dictionary is None else checked_texts(dictionary, "dictionary")
+        new = Analyzer(
+            segmenter or old.segmenter,
+            tuple(sorted({w for line in lines for w in HAN_RUN.findall(fold(line))})),
+        )
+        new.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
+        with self._changing(), self.store.database.transaction():
+            self.store.settings.set("segmenter", new.segmenter)
+            self.store.settings.set("dictionary", new.dictionary)
+
+    def rebuild(self, *, progress: Progress = no_progress) -> None:
+        """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
+        self.index.update(progress, from_scratch=True)
+        self._categorise()
+
+    def status(self) -> Status:
+        snapshot = self.index.snapshot()
+        _, facets = snapshot.catalogue.narrow(snapshot.catalogue.shown, {})
+        return Status(
+            folder=str(self.folder),
+            documents=len(self),
+            duplicates=self.store.documents.count_duplicates(),
+            passages=int((snapshot.matrix.numbers > 0).sum()),
+            categories=facets["category"],
+            sources=facets["source"],
+            sessions=len(self.store.sessions.ids()),
+            segmenter=snapshot.analyzer.segmenter,
+            dictionary_words=len(snapshot.analyzer.dictionary),
+        )
+
+    def backup(self, path: AnyPath) -> None:
+        """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile."""
+        backups.back_up(self.store, Path(path))
+
+    @classmethod
+    def restore(
+        cls, path: AnyPath, folder: AnyPath, *, overwrite: bool = False, progress: Progress = no_progress
+    ) -> Self:
+        """Make a collection in `folder` from a backup."""
+        with backups.opened(Path(path)) as backup:
+            collection = cls.open(folder, create=True)
+            try:
+                with collection.index.writing():
+                    backups.restore(backup, collection.store, overwrite=overwrite)
+                    collection.rebuild(progress=progress)
+            except BaseException:
+                collection.close()
+                raise
+        return collection
+
+    @contextmanager
+    def _changing(self, progress: Progress = no_progress) -> Iterator[None]:
+        """What the block stores can be found when it ends."""
+        with self.index.writing():
+            self.index.snapshot()  # so that readers have one to go on with
+            yield
+            self.index.update(progress)
+            self._categorise()
+
+    def _categorise(self) -> None:
+        if find_spec("searchapp.categories"):
+            self.categories.catch_up()

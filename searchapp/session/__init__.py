@@ -1,0 +1,5 @@
+"""A search that learns: its log, its clusters and its rounds."""
+
+from searchapp.session.session import Session
+
+__all__ = ["Session"]

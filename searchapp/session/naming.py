@@ -1,0 +1,94 @@
+"""Name clusters and learned terms with words as the documents spell them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from searchapp.feedback.weighting import Floats, Ints, best
+from searchapp.records import Cluster, Document, Span
+from searchapp.retrieval.snapshot import Snapshot
+from searchapp.session.subtopics import Subtopic, Subtopics
+from searchapp.store import Store
+from searchapp.text.analyzer import stem
+from searchapp.text.folding import fold
+from searchapp.text.passages import PASSAGE_BYTES
+from searchapp.text.spellings import spellings
+from searchapp.text.terms import Kind
+
+KEYWORDS = 6
+LABEL_WORDS = 3
+_SPELLING_DOCUMENTS = 4
+_NAMING_DOCUMENTS = 30
+
+
+def readable_text(document: Document, passage: Span = (0, PASSAGE_BYTES)) -> str:
+    return f"{document.title}.\n{document.text[slice(*passage)]}"
+
+
+def _distinct(words: Iterable[str], limit: int) -> list[str]:
+    """Drop a word that repeats part of a better one, but let a phrase take the place of its own word."""
+    chosen: dict[str, set[str]] = {}
+    for word in words:
+        parts = {stem(part) for part in fold(word).replace("-", " ").split()}
+        rivals = [c for c, own in chosen.items() if any(a in b or b in a for a in parts for b in own)]
+        if not rivals and len(chosen) < limit:
+            chosen[word] = parts
+    return list(chosen)
+
+
+def best_words(
+    snapshot: Snapshot, columns: Ints, weights: Floats, texts: Sequence[str], limit: int
+) -> list[str]:
+    """The written forms of the heaviest terms that are words or phrases."""
+    readable = np.isin(snapshot.vocabulary.kinds[columns], [Kind.WORD, Kind.WORD_PAIR]) & (weights > 0)
+    keys = snapshot.matrix.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
+    written = spellings(snapshot.analyzer, texts, keys)
+    return _distinct((written[key] for key in keys if key in written), limit)
+
+
+def stored_texts(store: Store, numbers: Iterable[int]) -> list[str]:
+    entries = store.documents.entries(numbers)
+    return [readable_text(entries[number].document) for number in sorted(entries)]
+
+
+def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store, struck: Ints) -> list[str]:
+    """Terms that many of its members share, that are rare elsewhere but not unique to one document."""
+    snapshot, features = subtopics.snapshot, subtopics.features
+    closeness = features.vectors[subtopic.rows] @ subtopic.group.gaussian.centroid
+    rows = np.array(subtopic.rows)[best(closeness, _NAMING_DOCUMENTS)]
+    counts = features.counts[rows]
+    columns, places, members = np.unique(counts.indices, return_inverse=True, return_counts=True)
+    weights = np.bincount(places, 1 + np.log(counts.data, dtype=np.float32)) * np.sqrt(members)
+    # Capped, or the rarest word of each member would beat the words that say what it is about.
+    weights *= np.minimum(snapshot.vocabulary.idf[columns], np.log(max(snapshot.matrix.size / 8, 8)))
+    weights[snapshot.matrix.frequency[columns] < 2] /= 2
+    weights[np.isin(columns, struck)] = 0
+    texts = stored_texts(store, [subtopics.relevant[row] for row in rows[:_SPELLING_DOCUMENTS]])
+    return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)
+
+
+def describe(subtopics: Subtopics, store: Store) -> list[Cluster]:
+    """Heaviest first. A word that all the clusters share, usually the query, tells none of them apart."""
+    struck = subtopics.snapshot.columns_of(subtopics.state.struck)
+    keywords = [_keywords(subtopics, subtopic, store, struck) for subtopic in subtopics.all]
+    folded = [{fold(word) for word in words} for words in keywords]
+    common = set.intersection(*folded) if len(folded) > 1 else set()
+    clusters = []
+    for subtopic, words in zip(subtopics.all, keywords, strict=True):
+        steering = subtopic.steering
+        telling = sorted(words, key=lambda word: fold(word) in common)[:LABEL_WORDS]
+        clusters.append(
+            Cluster(
+                id=subtopic.id,
+                label=steering.label or " · ".join(telling) or subtopic.id,
+                weight=subtopic.group.gaussian.mass / float(subtopics.grades.sum()),
+                members=subtopic.members,
+                keywords=words,
+                shown=subtopic.shown,
+                accepted=subtopic.accepted,
+                muted=steering.muted,
+                boosted=steering.boosted,
+                focused=subtopic.focused,
+            )
+        )
+    return sorted(clusters, key=lambda cluster: -cluster.weight)

@@ -1,0 +1,141 @@
+"""A session's clusters, as a function of its log and the collection."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
+from searchapp.feedback.features import Features
+from searchapp.records import Mark
+from searchapp.retrieval.snapshot import Snapshot
+from searchapp.session.log import Marking, State, Steering
+from searchapp.store import Store
+
+GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
+
+
+class Step(NamedTuple):
+    """At this place in the log a relevant document arrived, or else these members were pinned together."""
+
+    position: int
+    number: int = 0
+    grade: float = 0
+    members: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Subtopic:
+    """A cluster with what the log says of it. `rows` are its members' among the relevant documents."""
+
+    group: Group
+    rows: list[int]
+    members: list[str]
+    steering: Steering
+    focused: bool
+    shown: int
+    accepted: int
+
+    @property
+    def id(self) -> str:
+        return self.members[0]
+
+
+class Subtopics:
+    """Marks on documents that are gone are passed over, and a mark on a duplicate counts for its primary."""
+
+    def __init__(self, state: State, snapshot: Snapshot, store: Store, previous: "Subtopics | None") -> None:
+        self.state, self.snapshot = state, snapshot
+        known = previous.numbers if previous and previous.snapshot is snapshot else {}
+        self.numbers: dict[str, int] = known | store.documents.numbers(state.markings.keys() - known.keys())
+        self.marked: dict[int, Marking] = {
+            number: marking
+            for document, marking in state.markings.items()
+            if snapshot.shows(number := self.numbers.get(document, 0))
+        }
+        self.relevant = [number for number, marking in self.marked.items() if marking.mark in GRADES]
+        self.irrelevant = [n for n, marking in self.marked.items() if marking.mark is Mark.IRRELEVANT]
+        self.grades = np.array([GRADES[self.marked[number].mark] for number in self.relevant], np.float32)
+        self.features: Features = snapshot.features(self.relevant)
+        self._rows = {self.marked[number].position: row for row, number in enumerate(self.relevant)}
+        self.points = {
+            p: Point(self.features.vectors[r], float(self.grades[r])) for p, r in self._rows.items()
+        }
+        self._steps: list[Step] = self._list_steps()
+        self.clustering: Clustering = self._resume(previous)
+
+    def _list_steps(self) -> list[Step]:
+        steps = [Step(p, self.relevant[row], float(self.grades[row])) for p, row in self._rows.items()]
+        places = {self.marked[number].document: self.marked[number].position for number in self.relevant}
+        for steering in self.state.steerings:
+            members = (places.get(member, steering.position) for member in steering.members)
+            steps.append(Step(steering.position, members=tuple(p for p in members if p < steering.position)))
+        return sorted(steps)
+
+    def _start(self) -> Clustering:
+        sample = self.snapshot.background[1].vectors
+        return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
+
+    def _replay(self, clustering: Clustering, steps: Sequence[Step]) -> Iterator[Clustering]:
+        for step in steps:
+            if step.number:
+                clustering = clustering.add(step.position, self.points[step.position])
+            else:
+                clustering = clustering.pin(step.members, self.points, step.position)
+            yield clustering
+
+    def _resume(self, previous: "Subtopics | None") -> Clustering:
+        """Only the new steps are replayed, when nothing before them has changed."""
+        clustering, done = self._start(), 0
+        if (
+            previous
+            and previous.snapshot.shares_vectors(self.snapshot)
+            and previous.state.covariance == self.state.covariance
+            and previous._steps == self._steps[: len(previous._steps)]
+        ):
+            clustering, done = previous.clustering, len(previous._steps)
+        for clustering in self._replay(clustering, self._steps[done:]):  # noqa: B007, B020
+            pass
+        return clustering
+
+    def history(self) -> Iterator[tuple[int, list[list[str]]]]:
+        """After each step: its place in the log, and the members of each cluster then."""
+        for step, clustering in zip(self._steps, self._replay(self._start(), self._steps), strict=True):
+            yield step.position, [self._ids(group) for group in clustering.groups]
+
+    def _ids(self, group: Group) -> list[str]:
+        return [self.marked[self.relevant[self._rows[member]]].document for member in group.members]
+
+    @cached_property
+    def all(self) -> list[Subtopic]:
+        groups, state = self.clustering.groups, self.state
+        members = [self._ids(group) for group in groups]
+        owner = {member: place for place, ids in enumerate(members) for member in ids}
+        shown, accepted = [0] * len(groups), [0] * len(groups)
+        for marking in self.marked.values():
+            hit = state.served.get(marking.document)
+            if hit and hit.cluster in owner and marking.mark is not Mark.SKIP:
+                shown[owner[hit.cluster]] += 1
+                accepted[owner[hit.cluster]] += marking.mark in GRADES
+        votes = [owner[member] for member in state.focus if member in owner]
+        focus = max(set(votes), key=votes.count) if votes else None
+        steerings = {steering.position: steering for steering in state.steerings}
+        return [
+            Subtopic(
+                group,
+                [self._rows[member] for member in group.members],
+                members[place],
+                steerings[group.pin] if group.pin is not None else Steering(0, []),
+                place == focus,
+                shown[place],
+                accepted[place],
+            )
+            for place, group in enumerate(groups)
+        ]
+
+    @cached_property
+    def active(self) -> list[Subtopic]:
+        """Those that the next page is drawn from."""
+        return [s for s in self.all if s.focused] or [s for s in self.all if not s.steering.muted]

@@ -1,0 +1,29 @@
+import shutil
+
+import pytest
+
+from searchapp import Collection
+from searchapp.sample import sample_documents
+
+
+@pytest.fixture
+def collection(tmp_path):
+    """An empty collection."""
+    with Collection.open(tmp_path / "index", create=True) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def sample_folder(tmp_path_factory):
+    """The bundled sample, indexed once. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("sample")
+    with Collection.open(folder, create=True) as opened:
+        opened.add(sample_documents())
+    return folder
+
+
+@pytest.fixture
+def sample(sample_folder, tmp_path):
+    """A collection of the bundled sample that a test may change."""
+    with Collection.open(shutil.copytree(sample_folder, tmp_path / "sample")) as opened:
+        yield opened
