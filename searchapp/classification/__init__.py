@@ -1,0 +1,1 @@
+"""Classifiers, learned distances and clustering: mathematics on arrays, in scikit-learn's conventions."""

@@ -1,0 +1,80 @@
+"""What every estimator here has in common."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Labels = NDArray[Any]
+Matrix = Any
+"""Rows of numbers: dense, or sparse where the estimator takes that."""
+
+
+def membership(classes: Ints) -> sparse.csr_array:
+    """A row for each class, with a one for each of its members."""
+    size = len(classes)
+    return sparse.csr_array((np.ones(size, np.float32), (classes, np.arange(size))))
+
+
+def presence(counts: sparse.csr_array) -> sparse.csr_array:
+    return (counts > 0).astype(np.float32)
+
+
+def even_sample(classes: Ints, limit: int) -> Ints:
+    """At most `limit` rows, in order. The largest classes give up rows first."""
+    shuffled = np.random.default_rng(0).permutation(len(classes))
+    return np.sort(shuffled[np.argsort(places_in_class(classes[shuffled]), kind="stable")[:limit]])
+
+
+def places_in_class(classes: Ints) -> Ints:
+    """How many earlier rows share each row's class."""
+    order = np.argsort(classes, kind="stable")
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    return places
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """Supervised, and all that it learns is arrays, in attributes whose names end with an underscore."""
+
+    _takes_sparse: ClassVar[bool] = False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.target_tags.required = self._takes_sparse, True
+        return tags
+
+    def _training_data(self, X: Matrix, y: Labels) -> tuple[Matrix, Ints]:
+        """Valid rows, and each one's place in `classes_`."""
+        X, y = validate_data(self, X, y, **self._accepted())
+        check_classification_targets(y)
+        self.classes_, classes = np.unique(y, return_inverse=True)
+        return sparse.csr_array(X) if self._takes_sparse else X, classes
+
+    def _rows(self, X: Matrix) -> Matrix:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, **self._accepted())
+        return sparse.csr_array(X) if self._takes_sparse else X
+
+    def _accepted(self) -> dict[str, Any]:
+        return {"accept_sparse": self._takes_sparse and "csr", "dtype": [np.float64, np.float32]}
+
+
+class Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
+    pass
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    def class_scores(self, X: Matrix) -> Floats:
+        """A column for each class, even when there are two. The highest wins."""
+        raise NotImplementedError
+
+    def predict(self, X: Matrix) -> Labels:
+        best = self.class_scores(X).argmax(axis=1)
+        return self.classes_[best]  # type: ignore[no-any-return]

@@ -1,0 +1,113 @@
+"""The whole way from term counts to a category: select, weigh, perhaps reduce and map, and classify."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from searchapp.classification.base import Estimator, Ints, even_sample
+from searchapp.classification.calibration import Evidence
+from searchapp.classification.metric_learning import LMNN, PFLMNN, CosineLMNN
+from searchapp.classification.neighbours import DensityVote, MajorityVote, PseudoNeighbours
+from searchapp.classification.selection import FeatureSelector, NoTermsError
+from searchapp.classification.settings import KERNELS, TrainingSettings
+from searchapp.classification.svm import KernelSVM, LinearSVM
+from searchapp.classification.vectors import LatentSpace, TfIdf
+from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+
+Arrays = Mapping[str, NDArray[Any]]
+
+FEATURE_KINDS = (Kind.WORD, Kind.WORD_PAIR, Kind.CHARACTER, Kind.CHARACTER_PAIR)
+# A linear model has a weight for each term and class. Past either limit the rarest terms go.
+MAX_TERMS = 750_000
+MAX_WEIGHTS = 15_000_000
+# These two were chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
+BAYES_SHARE = 0.25
+METRIC_STEPS = 12
+
+
+def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
+    method, size = settings.selection or ("df", min(MAX_TERMS, MAX_WEIGHTS // class_count))
+    selector = FeatureSelector(method, size, settings.aggregate, settings.min_df, settings.max_df)
+    if settings.classifier == "svm-bayes":
+        return make_pipeline(selector, TfIdf(supervised=True), LinearSVM(settings.cost, BAYES_SHARE))
+    if settings.classifier == "linear":
+        return make_pipeline(selector, TfIdf(), LinearSVM(settings.cost))
+    if settings.classifier in KERNELS:
+        svm = KernelSVM(settings.classifier, settings.cost, settings.gamma, settings.degree)
+        return make_pipeline(selector, TfIdf(), svm)
+    targets, neighbours = settings.targets, settings.neighbours
+    steps: dict[str, list[Estimator]] = {
+        "knn": [MajorityVote(neighbours)],
+        "lmnn": [LMNN(targets, max_iter=METRIC_STEPS), MajorityVote(neighbours)],
+        "dlmnnc": [LMNN(targets, max_iter=METRIC_STEPS), DensityVote(neighbours)],
+        "cs-lmnn": [CosineLMNN(targets, max_iter=METRIC_STEPS), PseudoNeighbours(neighbours)],
+        "pflmnn": [PFLMNN(targets, max_iter=METRIC_STEPS), MajorityVote(neighbours)],
+    }
+    return make_pipeline(selector, TfIdf(), LatentSpace(settings.dimensions), *steps[settings.classifier])
+
+
+def used_terms(terms: TermCounts, wanted: tuple[Kind, ...] = FEATURE_KINDS) -> TermCounts:
+    """Only the terms of these kinds that occur, in the order of their keys."""
+    occurs = np.bincount(terms.counts.indices, minlength=len(terms.keys)) > 0
+    columns = np.flatnonzero(occurs & np.isin(kinds(terms.keys), wanted))
+    columns = columns[np.argsort(terms.keys[columns])]
+    return TermCounts(terms.keys[columns], terms.counts[:, columns])
+
+
+@dataclass(frozen=True)
+class TextModel:
+    """`steps` takes counts of the selected terms, `keys`. `words` are all those met in training."""
+
+    keys: Keys
+    words: Keys
+    steps: Pipeline
+
+    @classmethod
+    def fit(cls, terms: TermCounts, classes: Ints, settings: TrainingSettings) -> Self:
+        """Classes are numbered from 0, and each has a member. Nothing is known of any other text."""
+        rows = even_sample(classes, settings.max_documents)
+        terms, classes = used_terms(TermCounts(terms.keys, terms.counts[rows])), classes[rows]
+        if not len(terms.keys):
+            raise NoTermsError
+        pipeline = _pipeline(settings, int(classes.max()) + 1).fit(terms.counts, classes)
+        return cls(terms.keys[pipeline[0].columns_], terms.keys[kinds(terms.keys) == Kind.WORD], pipeline[1:])
+
+    def evidence(self, terms: TermCounts) -> Evidence:
+        terms = used_terms(terms)
+        counts = terms.over(self.keys)
+        scores = self.steps[-1].class_scores(self.steps[:-1].transform(counts))
+        is_word = kinds(terms.keys) == Kind.WORD
+        words = terms.counts @ is_word.astype(np.float32)
+        known = terms.counts @ np.isin(terms.keys, self.words).astype(np.float32)
+        has_features = np.diff(counts.indptr) > 0
+        return Evidence(scores, has_features * known / np.maximum(words, 1))
+
+    def arrays(self) -> Arrays:
+        """All that was learned."""
+        arrays = {"keys": self.keys, "words": self.words}
+        for step, estimator in self.steps.named_steps.items():
+            for name, value in vars(estimator).items():
+                if sparse.issparse(value):
+                    parts = {"data": value.data, "indices": value.indices, "indptr": value.indptr}
+                    arrays |= {f"{step}.{name}.{part}": array for part, array in parts.items()}
+                elif name.endswith("_"):
+                    arrays[f"{step}.{name}"] = np.asarray(value)
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, settings: TrainingSettings) -> Self:
+        steps = _pipeline(settings, 1)[1:]
+        for path in arrays.keys() - {"keys", "words"}:
+            step, name, *part = path.split(".")
+            if not part:
+                setattr(steps[step], name, arrays[path][()])  # a scalar comes back as one
+            elif part == ["data"]:
+                parts = tuple(arrays[f"{step}.{name}.{part}"] for part in ("data", "indices", "indptr"))
+                shape = len(parts[2]) - 1, len(arrays["keys"])
+                setattr(steps[step], name, sparse.csr_array(parts, shape=shape))
+        return cls(arrays["keys"], arrays["words"], steps)

@@ -1,0 +1,165 @@
+"""Feature selection: score each term by what it says about the classes, and keep the best.
+
+For a term and a class, A documents are in the class and have the term, B are outside it and have the term,
+C are in it without the term, and D are the rest. Logarithms are to base 2.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import rel_entr
+
+from searchapp.classification.base import Floats, Ints, Labels, Matrix, Transformer, membership, presence
+
+_BLOCK_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Contingency:
+    """`a` and `occurrences` have a row for each term and a column for each class."""
+
+    a: Floats
+    occurrences: Floats
+    class_sizes: Floats
+
+    @property
+    def n(self) -> float:
+        return float(self.class_sizes.sum())
+
+    @property
+    def df(self) -> Floats:
+        """A + B, as a column."""
+        return self.a.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    @property
+    def priors(self) -> Floats:
+        return self.class_sizes / self.n
+
+    @property
+    def association(self) -> Floats:
+        """AD - BC, which is positive when the term speaks for the class."""
+        return self.a * self.n - self.df * self.class_sizes
+
+
+def contingencies(counts: sparse.csr_array, classes: Ints) -> Iterator[Contingency]:
+    """The tables of consecutive blocks of terms, so that only a block is ever dense."""
+    members, sizes = membership(classes), np.bincount(classes).astype(float)
+    tables = [(members @ matrix).T.tocsr().astype(float) for matrix in (presence(counts), counts)]
+    step = max(_BLOCK_CELLS // len(sizes), 1)
+    for start in range(0, counts.shape[1], step):
+        a, occurrences = (table[start : start + step].toarray() for table in tables)
+        yield Contingency(a, occurrences, sizes)
+
+
+def term_frequency(table: Contingency) -> Floats:
+    return table.occurrences.sum(axis=1)  # type: ignore[no-any-return]
+
+
+def document_frequency(table: Contingency) -> Floats:
+    return table.df[:, 0]
+
+
+def chi_square(table: Contingency) -> Floats:
+    """N (AD - BC)² / ((A+B)(C+D)(A+C)(B+D)). Where a margin is empty the numerator is 0, and so is this."""
+    df, sizes, n = table.df, table.class_sizes, table.n
+    return n * table.association**2 / np.maximum(df * (n - df) * sizes * (n - sizes), 1)  # type: ignore[no-any-return]
+
+
+def chi_square_by_frequency(table: Contingency) -> Floats:
+    """CHI times the term's mean count in the class, where it speaks for the class. Our construction."""
+    return chi_square(table) * table.occurrences / table.class_sizes * (table.association > 0)
+
+
+def mutual_information(table: Contingency) -> Floats:
+    """log P(t|c) / P(t). Both are smoothed by one, or a single A = 0 would make the average infinite."""
+    return np.log2((table.a + 1) / (table.class_sizes + 2) / ((table.df + 1) / (table.n + 2)))
+
+
+def _divergence(joint: Floats, priors: Floats) -> Floats:
+    """P(e) Σ P(c|e) log P(c|e) / P(c), from the joint probabilities of an event and each class."""
+    independent = joint.sum(axis=1, keepdims=True) * priors
+    return rel_entr(joint, independent).sum(axis=1) / np.log(2)  # type: ignore[no-any-return]
+
+
+def expected_cross_entropy(table: Contingency) -> Floats:
+    return _divergence(table.a / table.n, table.priors)
+
+
+def information_gain(table: Contingency) -> Floats:
+    """The expected cross entropy of the term's presence, and of its absence."""
+    return expected_cross_entropy(table) + _divergence((table.class_sizes - table.a) / table.n, table.priors)
+
+
+SCORES: dict[str, Callable[[Contingency], Floats]] = {
+    "tf": term_frequency,
+    "df": document_frequency,
+    "chi": chi_square,
+    "chi-tf": chi_square_by_frequency,
+    "ig": information_gain,
+    "mi": mutual_information,
+    "ece": expected_cross_entropy,
+}
+
+
+def score_terms(counts: sparse.csr_array, classes: Ints, method: str, aggregate: str = "max") -> Floats:
+    """One score for each term. Scores for each class become their maximum, or their average under P(c)."""
+    blocks = []
+    for table in contingencies(counts, classes):
+        scores = SCORES[method](table)
+        if scores.ndim == 2:
+            scores = scores.max(axis=1) if aggregate == "max" else scores @ table.priors
+        blocks.append(scores)
+    return np.concatenate(blocks)
+
+
+def telling_terms(counts: sparse.csr_array, classes: Ints, limit: int) -> list[Ints]:
+    """For each class, the columns that speak for it most strongly by CHI, best first."""
+    scores = sparse.vstack(
+        [sparse.csr_array(chi_square(t) * (t.association > 0)) for t in contingencies(counts, classes)]
+    ).tocsc()
+    columns = zip(
+        np.split(scores.indices, scores.indptr[1:-1]), np.split(scores.data, scores.indptr[1:-1]), strict=True
+    )
+    return [terms[np.argsort(-values, kind="stable")[:limit]] for terms, values in columns]
+
+
+class NoTermsError(ValueError):
+    """The bounds on document frequency leave nothing to learn from."""
+
+
+class FeatureSelector(Transformer):
+    """Keeps the `size` best terms among those in `min_df` documents or more and a share `max_df` or less."""
+
+    _takes_sparse = True
+
+    def __init__(
+        self,
+        method: str = "ig",
+        size: int = 10_000,
+        aggregate: str = "max",
+        min_df: int = 1,
+        max_df: float = 1,
+    ) -> None:
+        self.method = method
+        self.size = size
+        self.aggregate = aggregate
+        self.min_df = min_df
+        self.max_df = max_df
+
+    def fit(self, X: Matrix, y: Labels) -> Self:
+        counts, classes = self._training_data(X, y)
+        df = presence(counts).sum(axis=0)
+        columns = np.flatnonzero((df >= self.min_df) & (df <= self.max_df * len(classes)))
+        if not len(columns):
+            raise NoTermsError
+        if len(columns) > self.size:
+            scores = score_terms(counts[:, columns], classes, self.method, self.aggregate)
+            columns = np.sort(columns[np.argsort(-scores, kind="stable")[: self.size]])
+        self.columns_ = columns
+        return self
+
+    def transform(self, X: Matrix) -> sparse.csr_array:
+        return self._rows(X)[:, self.columns_]

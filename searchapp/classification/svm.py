@@ -1,0 +1,105 @@
+"""Support vector machines, each class against the rest. scikit-learn solves them; only arrays are kept."""
+
+import warnings
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.svm import SVC, LinearSVC
+from sklearn.utils import gen_batches
+from sklearn.utils.class_weight import compute_sample_weight
+
+from searchapp.classification.base import Classifier, Floats, Ints, Labels, Matrix, membership
+
+_BAYES_SMOOTHING = 0.1
+_BLOCK_ROWS = 1000
+
+
+def complement_bayes(rows: sparse.csr_array, classes: Ints) -> Floats:
+    """A term speaks for a class by being rare in all the others, which count as equally large."""
+    sizes = np.bincount(classes)
+    totals = (membership(classes) @ rows).toarray().T * (sizes.mean() / sizes).astype(np.float32)
+    others = totals.sum(axis=1, keepdims=True) - totals + _BAYES_SMOOTHING
+    return _centred(-np.log(others / others.sum(axis=0)))
+
+
+def _centred(weights: Floats) -> Floats:
+    """Adding one number to every class's score decides nothing."""
+    return weights - weights.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+class LinearSVM(Classifier):
+    """Classes weigh the same, and there is no intercept, so a text with no known term favours none.
+
+    `bayes` adds that much of complement naive Bayes, once the scores of both have the same spread.
+    """
+
+    _takes_sparse = True
+
+    def __init__(self, cost: float = 1, bayes: float = 0, random_state: int = 0) -> None:
+        self.cost = cost
+        self.bayes = bayes
+        self.random_state = random_state
+
+    def fit(self, X: Matrix, y: Labels) -> Self:
+        rows, classes = self._training_data(X, y)
+        rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear takes no others
+        # The objective is ½|w|² + ½ cost Σ slack². The tolerance is liblinear's own for this solver.
+        solver = LinearSVC(
+            C=self.cost / 2, dual=True, tol=0.1, fit_intercept=False, random_state=self.random_state
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            solver.fit(rows, classes, sample_weight=compute_sample_weight("balanced", classes))
+        weights = solver.coef_.T.astype(np.float32)
+        weights = np.hstack([-weights, weights]) if len(self.classes_) == 2 else _centred(weights)
+        if self.bayes:
+            bayes = complement_bayes(rows, classes)
+            weights += bayes * float(self.bayes * (rows @ weights).std() / max((rows @ bayes).std(), 1e-6))
+        self.weights_ = np.ascontiguousarray(weights)
+        return self
+
+    def class_scores(self, X: Matrix) -> Floats:
+        return self._rows(X) @ self.weights_  # type: ignore[no-any-return]
+
+
+class KernelSVM(Classifier):
+    """The kernel is `polynomial` (g x·z + 1)^degree, `rbf` exp(-g |x - z|²) or `sigmoid` tanh(g x·z)."""
+
+    _takes_sparse = True
+
+    def __init__(self, kernel: str = "rbf", cost: float = 1, gamma: float = 1, degree: int = 2) -> None:
+        self.kernel = kernel
+        self.cost = cost
+        self.gamma = gamma
+        self.degree = degree
+
+    def fit(self, X: Matrix, y: Labels) -> Self:
+        rows, classes = self._training_data(X, y)
+        # One kernel matrix serves every class, and costs far less than libsvm's own sparse products.
+        gram = np.empty((len(classes), len(classes)))
+        for block in gen_batches(len(classes), _BLOCK_ROWS):
+            gram[block] = self._similarities(rows[block], rows)
+        weights = compute_sample_weight("balanced", classes)
+        coefficients = np.zeros((len(classes), len(self.classes_)))
+        self.intercepts_ = np.zeros(len(self.classes_))
+        for column in range(len(self.classes_)):
+            solver = SVC(C=self.cost, kernel="precomputed", tol=0.01).fit(gram, classes == column, weights)
+            coefficients[solver.support_, column] = solver.dual_coef_[0]
+            self.intercepts_[column] = solver.intercept_[0]
+        support = np.flatnonzero(coefficients.any(axis=1))
+        self.support_vectors_, self.coefficients_ = rows[support], coefficients[support]
+        return self
+
+    def class_scores(self, X: Matrix) -> Floats:
+        rows = self._rows(X)
+        blocks = (rows[block] for block in gen_batches(rows.shape[0], _BLOCK_ROWS))
+        scores = [self._similarities(block, self.support_vectors_) @ self.coefficients_ for block in blocks]
+        return np.concatenate(scores) + self.intercepts_
+
+    def _similarities(self, rows: sparse.csr_array, others: sparse.csr_array) -> Floats:
+        offset = 1 if self.kernel == "polynomial" else 0
+        return pairwise_kernels(  # type: ignore[no-any-return]
+            rows, others, self.kernel, filter_params=True, gamma=self.gamma, degree=self.degree, coef0=offset
+        )

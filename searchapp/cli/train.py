@@ -1,0 +1,92 @@
+"""`searchapp train`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from rich.cells import cell_len
+
+from searchapp.classification.settings import (
+    AGGREGATES,
+    CLASSIFIERS,
+    SELECTED_FEATURES,
+    SELECTORS,
+    TrainingSettings,
+)
+from searchapp.cli.options import index_option, progress_bar
+
+if TYPE_CHECKING:
+    from searchapp.categories import TrainingReport
+
+_WORDS_SHOWN = 4
+_LABEL_WIDTH = 40
+
+_Command = Callable[..., None]
+
+
+def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Command]:
+    default = getattr(TrainingSettings, name.replace("-", "_"))
+    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=description)
+
+
+@click.command()
+@_setting(
+    "classifier", click.Choice(CLASSIFIERS), "An SVM, or nearest neighbours, plain or under a learned metric."
+)
+@_setting(
+    "selector", click.Choice(SELECTORS), "How to choose terms.  [default: all terms for an SVM, else ig]"
+)
+@_setting(
+    "aggregate", click.Choice(AGGREGATES), "How chi, chi-tf and mi combine their scores for each class."
+)
+@_setting("features", int, f"How many terms the selector keeps.  [default: {SELECTED_FEATURES}]")
+@_setting("min-df", int, "Drop terms that are in fewer documents.")
+@_setting("max-df", float, "Drop terms that are in a larger share of the documents.")
+@_setting("cost", float, "What an SVM pays for a document inside its margin.")
+@_setting("degree", int, "Of the polynomial kernel.")
+@_setting("gamma", float, "The scale of the polynomial, rbf and sigmoid kernels.")
+@_setting("neighbours", int, "How many neighbours vote.")
+@_setting("targets", int, "How many classmates a learned metric brings near each document.")
+@_setting("dimensions", int, "Of the space in which neighbours are found.")
+@_setting(
+    "min-confidence", float, "Leave the less certain uncategorised.  [default: 0.5; 0.6 for two categories]"
+)
+@index_option
+def train(folder: Path, **settings: Any) -> None:
+    """Learn the categories from the labelled documents, report how well, and categorise the rest."""
+    from searchapp import Collection
+
+    with Collection.open(folder) as collection, progress_bar() as progress:
+        report = collection.train(progress=progress, **settings)
+    for line in _described(report):
+        click.echo(
+            "".join(c if c.isprintable() else " " for c in line)
+        )  # a label must not drive the terminal
+
+
+def _described(report: "TrainingReport") -> list[str]:
+    name, categories = report.settings.classifier, len(report.classes)
+    lines = [f"Trained {name} on {report.documents:,} documents in {categories} categories.", ""]
+    lines += [*_table(report), ""]
+    if report.folds:
+        quality = f"macro-F1 {report.macro_f1:.3f}, accuracy {report.accuracy:.3f}"
+        lines.append(f"{report.folds}-fold cross-validation: {quality}.")
+    if report.coverage:
+        sure, right = report.coverage, report.covered_accuracy
+        lines.append(f"It was sure enough of {sure:.0%}, and right about {right:.0%} of those.")
+    elif report.folds:
+        lines.append("It was sure of none, so expect many to stay uncategorised. More labels will help.")
+    return [*lines, *report.notes]
+
+
+def _table(report: "TrainingReport") -> list[str]:
+    rows = [("category", "documents", "precision", "recall", "F1", "telling words")]
+    for row in report.classes:
+        precision, recall, f1 = (
+            "–" if v is None else f"{v:.3f}" for v in (row.precision, row.recall, row.f1)
+        )
+        rows.append((row.label, str(row.support), precision, recall, f1, ", ".join(row.words[:_WORDS_SHOWN])))
+    width = min(max(cell_len(row[0]) for row in rows), _LABEL_WIDTH)
+    layout = "{}  {:>9}  {:>9}  {:>6}  {:>5}  {}"
+    return [layout.format(label + " " * (width - cell_len(label)), *rest) for label, *rest in rows]

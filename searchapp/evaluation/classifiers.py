@@ -1,0 +1,157 @@
+"""Compare feature selectors, classifiers and web pages' structure weights, on unseen texts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from sklearn.metrics import f1_score
+
+from searchapp.classification.base import Ints, Labels
+from searchapp.classification.calibration import Calibration
+from searchapp.classification.model import TextModel, used_terms
+from searchapp.classification.selection import NoTermsError
+from searchapp.classification.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SELECTORS, TrainingSettings
+from searchapp.classification.validation import cross_validate
+from searchapp.errors import SearchAppError
+from searchapp.evaluation.labelled import LabelledSet
+from searchapp.evaluation.markdown import Table
+from searchapp.records import Document, Progress, no_progress
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import TermCounts, count_documents
+
+SIZES = (500, 2000, 10_000)
+_CONFIDENCE_BINS = 10
+
+
+@dataclass(frozen=True)
+class Split:
+    """The model is given `training` alone. `names` are the labels of its classes."""
+
+    training: TermCounts
+    classes: Ints
+    names: Labels
+    testing: TermCounts
+    truth: Labels
+
+    @classmethod
+    def of(cls, terms: TermCounts, labels: Labels, testing: Ints) -> Self:
+        training = np.setdiff1d(np.arange(len(labels)), testing)
+        names, classes = np.unique(labels[training], return_inverse=True)
+        seen, unseen = (
+            used_terms(TermCounts(terms.keys, terms.counts[rows])) for rows in (training, testing)
+        )
+        if len(names) < 2:
+            raise SearchAppError("The training documents are all of one class.")
+        return cls(seen, classes, names, unseen, labels[testing])
+
+    def fit(self, settings: TrainingSettings) -> TextModel:
+        return TextModel.fit(self.training, self.classes, settings)
+
+    def macro_f1(self, settings: TrainingSettings) -> float:
+        """NaN if the settings leave no term to learn from."""
+        try:
+            guesses = self.names[self.fit(settings).evidence(self.testing).scores.argmax(axis=1)]
+        except NoTermsError:
+            return np.nan
+        return float(f1_score(self.truth, guesses, average="macro"))
+
+
+def selector_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+    choices: dict[str, TrainingSettings] = {}
+    for selector in SELECTORS:
+        plain = TrainingSettings("linear", selector)
+        if selector in PER_CLASS_SELECTORS:
+            choices |= {f"{selector}, {how}": replace(plain, aggregate=how) for how in ("max", "average")}
+        else:
+            choices[selector] = plain
+        if selector == "df":
+            choices["df, from 3 to 10%"] = replace(plain, min_df=3, max_df=0.1)
+    rows = []
+    for done, (name, settings) in enumerate(choices.items()):
+        progress("Comparing selectors", done, len(choices))
+        scores = [
+            split.macro_f1(replace(settings, features=size)) for split in splits.values() for size in SIZES
+        ]
+        rows.append([name, *_figures(scores)])
+    header = ["selector", *(f"{name} {size:,}" for name in splits for size in SIZES)]
+    return Table("Macro-F1 of a linear SVM, by the number of terms selected", header, rows)
+
+
+def classifier_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+    rows = []
+    for done, name in enumerate(CLASSIFIERS):
+        progress("Comparing classifiers", done, len(CLASSIFIERS))
+        rows.append([name, *_figures([split.macro_f1(TrainingSettings(name)) for split in splits.values()])])
+    return Table("Macro-F1 of each classifier", ["classifier", *splits], rows)
+
+
+def confidence_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+    """The calibration error is the mean gap between confidence and accuracy, within bins of confidence."""
+    rows, settings = [], TrainingSettings()
+    for name, split in splits.items():
+        held_out = cross_validate(split.training, split.classes, settings, progress)
+        calibration = Calibration.fit(held_out.evidence, split.classes[held_out.rows])
+        evidence = split.fit(settings).evidence(split.testing)
+        confidence, right = (
+            calibration.confidence(evidence),
+            split.names[evidence.scores.argmax(axis=1)] == split.truth,
+        )
+        gaps = np.bincount((confidence * _CONFIDENCE_BINS).astype(int), right - confidence)
+        covered = confidence >= settings.confidence_needed(len(split.names))
+        covered_accuracy = right[covered].mean() if covered.any() else np.nan
+        figures = [
+            right.mean(),
+            confidence.mean(),
+            np.abs(gaps).sum() / len(right),
+            covered.mean(),
+            covered_accuracy,
+        ]
+        rows.append([name, *_figures(figures)])
+    header = ["set", "accuracy", "mean confidence", "calibration error", "categorised", "accuracy of those"]
+    return Table("Confidence of the default classifier", header, rows)
+
+
+def structure_table(pages: LabelledSet, analyzer: Analyzer, progress: Progress = no_progress) -> Table:
+    variants = {
+        "off": [Document(page.id, text=f"{page.title}\n{page.text}") for page in pages.documents],
+        "on": pages.documents,
+    }
+    scores = {}
+    for done, (variant, documents) in enumerate(variants.items()):
+        progress("Comparing structure weights", done, len(variants))
+        terms = count_documents(analyzer, documents)
+        splits = [Split.of(terms, pages.labels, rows) for rows in pages.tests.values()]
+        for classifier in ("svm-bayes", "linear"):
+            scores[f"{classifier}, {variant}"] = [
+                split.macro_f1(TrainingSettings(classifier)) for split in splits
+            ]
+    rows = [[name, *_figures([*row, float(np.mean(row))])] for name, row in sorted(scores.items())]
+    return Table(
+        f"Macro-F1 on {pages.name}, by the site left out", ["structure weights", *pages.tests, "mean"], rows
+    )
+
+
+TABLES = {"selectors": selector_table, "classifiers": classifier_table, "confidence": confidence_table}
+
+
+def compare(
+    sets: Sequence[LabelledSet], tables: Sequence[str], analyzer: Analyzer, progress: Progress = no_progress
+) -> Iterator[Table]:
+    """The named tables for the sets with one test, then a table for each set of sites."""
+    splits: dict[str, Split] = {}
+    for data in sets:
+        if len(data.tests) == 1:
+            progress("Counting terms", len(splits), len(sets))
+            splits[data.name] = Split.of(
+                count_documents(analyzer, data.documents), data.labels, *data.tests.values()
+            )
+            if not len(splits[data.name].training.keys):
+                raise SearchAppError("The labelled documents have no words to learn from.")
+    if splits:
+        yield from (TABLES[name](splits, progress) for name in tables)
+    yield from (structure_table(data, analyzer, progress) for data in sets if len(data.tests) > 1)
+
+
+def _figures(values: Sequence[float]) -> list[str]:
+    return ["–" if np.isnan(value) else f"{value:.3f}" for value in values]

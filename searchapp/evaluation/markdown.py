@@ -1,0 +1,27 @@
+"""A table of results, as Markdown that also reads well in a terminal."""
+
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows, and the others hold figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+    def __str__(self) -> str:
+        widths = [max(3, *map(cell_len, column)) for column in zip(self.header, *self.rows, strict=True)]
+
+        def line(cells: list[str]) -> str:
+            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+            padded = [
+                gap + cell if n else cell + gap for n, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
+            ]
+            return f"| {' | '.join(padded)} |"
+
+        rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+        return "\n".join([self.title, "", *map(line, [self.header, rule, *self.rows])])
