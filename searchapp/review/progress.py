@@ -1,0 +1,119 @@
+"""A session over time. The clock is the number of documents read, which a night's sleep does not stretch."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+from searchapp.errors import Message
+from searchapp.records import Cluster, Mark
+from searchapp.review.maps import short_title
+from searchapp.review.reading import Reading
+from searchapp.session.subtopics import Subtopics
+from searchapp.store import Store
+
+RECENT = 20
+
+
+@dataclass(frozen=True)
+class RecallCurve:
+    """`points` are the corners of a staircase of (read, found), from (0, 0), among `covered` documents."""
+
+    points: list[tuple[int, int]]
+    read: int
+    found: int
+    covered: int
+
+
+@dataclass(frozen=True)
+class Strand:
+    """A cluster's life, with (read, size) at each change. If it has ended, its first title names it."""
+
+    id: str
+    label: str
+    start: int
+    end: int
+    sizes: list[tuple[int, int]]
+    merged_into: str | None = None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """`strands` are in order of appearance."""
+
+    strands: list[Strand]
+    read: int
+
+
+@dataclass(frozen=True)
+class ClusterProgress:
+    """Of the marked results `shown` with a cluster, the `recent` outcomes and the last `dry_run`."""
+
+    id: str
+    label: str
+    found: int
+    shown: int
+    accepted: int
+    recent: list[bool]
+    dry_run: int
+    statement: Message
+
+
+def recall_curve(reading: Reading) -> RecallCurve:
+    points, found = [(0, 0)], 0
+    for read, judgement in enumerate(reading.judgements, 1):
+        found += judgement.relevant
+        if judgement.relevant or read == len(reading.judgements):
+            points.append((read, found))
+    return RecallCurve(points, len(reading.judgements), found, int(reading.covered.sum()))
+
+
+def timeline(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Timeline:
+    positions = sorted(m.position for m in subtopics.marked.values() if m.mark is not Mark.SKIP)
+    strands: list[Strand] = []
+    living: dict[str, int] = {}
+    for position, groups in subtopics.history():
+        read, sizes = bisect_right(positions, position), {members[0]: len(members) for members in groups}
+        for ended in living.keys() - sizes.keys():
+            heir, place = next(members[0] for members in groups if ended in members), living.pop(ended)
+            strands[place] = replace(strands[place], end=read, merged_into=heir)
+        for founder, size in sizes.items():
+            if founder not in living:
+                living[founder] = len(strands)
+                strands.append(Strand(founder, founder, read, len(positions), [(read, size)]))
+            elif (growth := strands[living[founder]].sizes)[-1][1] != size:
+                growth.append((read, size))
+    founders = store.documents.find(strand.id for strand in strands)
+    labels = {id_: short_title(document) for id_, document in founders.items()}
+    labels |= {cluster.id: cluster.label for cluster in clusters}
+    return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands], len(positions))
+
+
+def cluster_progress(subtopics: Subtopics, clusters: list[Cluster]) -> list[ClusterProgress]:
+    owner = {member: cluster.id for cluster in clusters for member in cluster.members}
+    outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters}
+    marks = {m.document: m.mark for m in subtopics.marked.values() if m.mark is not Mark.SKIP}
+    for hit in (hit for page in subtopics.state.pages for hit in page.hits):
+        if hit.document in marks and hit.cluster in owner and hit is subtopics.state.served[hit.document]:
+            outcomes[owner[hit.cluster]].append(marks[hit.document].is_relevant)
+    return [_progress(cluster, outcomes[cluster.id]) for cluster in clusters]
+
+
+def _progress(cluster: Cluster, outcomes: list[bool]) -> ClusterProgress:
+    recent, dry_run = outcomes[-RECENT:], [*reversed(outcomes), True].index(True)
+    if not outcomes:
+        statement = Message("None of its results has been marked yet.")
+    elif dry_run >= RECENT:
+        statement = Message("Running dry: nothing relevant in its last %(count)d results.", count=dry_run)
+    else:
+        statement = Message(
+            "Relevant among its latest results: %(found)d of %(count)d.", found=sum(recent), count=len(recent)
+        )
+    return ClusterProgress(
+        cluster.id,
+        cluster.label,
+        len(cluster.members),
+        len(outcomes),
+        sum(outcomes),
+        recent,
+        dry_run,
+        statement,
+    )

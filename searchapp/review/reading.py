@@ -1,0 +1,98 @@
+"""What has been read of the documents that a session covers, and which of it says anything about the rest."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from searchapp.records import Mark, Origin
+from searchapp.retrieval.catalogue import Mask
+from searchapp.review.trail import Terms, Trail
+from searchapp.session.log import Marking
+from searchapp.session.subtopics import Subtopics
+
+
+class Place(NamedTuple):
+    """In the order of reading: a position in the log, and a rank on the page there."""
+
+    position: int
+    rank: int = 0
+    page: int | None = None
+
+
+class Judgement(NamedTuple):
+    """`ranked` if every document that is still unread could have been served in its stead."""
+
+    place: Place
+    relevant: bool
+    ranked: bool
+
+
+class Reading:
+    """Masks are by document number. Skipped documents are `unread`, but no round will offer them again."""
+
+    def __init__(self, subtopics: Subtopics, trail: Trail) -> None:
+        self.subtopics, self.trail = subtopics, trail
+        self.covered: Mask = trail.terms.scope.mask(subtopics.snapshot)
+        self.judged = {
+            number: marking
+            for number, marking in subtopics.marked.items()
+            if marking.mark is not Mark.SKIP and self.covered[number]
+        }
+        self.unread: Mask = self.covered.copy()
+        self.unread[list(self.judged)] = False
+        self.unmarked: Mask = self.unread.copy()
+        self.unmarked[list(subtopics.marked)] = False
+        self._relevant = {subtopics.marked[number].document for number in subtopics.relevant}
+
+    def is_steered(self, terms: Terms) -> bool:
+        """A cluster whose members are no longer relevant steers nothing."""
+        return not (self._relevant.isdisjoint(terms.muted) and self._relevant.isdisjoint(terms.focus))
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        """In the order served, not marked: "the rest of this page is irrelevant" would make a false run."""
+        return sorted(self._judgements(), key=lambda judgement: judgement.place[:2])
+
+    @cached_property
+    def passed_over(self) -> list[str]:
+        """The documents that were shown above a later mark and have none themselves."""
+        state = self.subtopics.state
+        last = max((j.place[:2] for j in self.judgements if j.place.page is not None), default=(0, 0))
+        unmarked = state.served.keys() - state.markings.keys()
+        return [document for document in unmarked if self._places[document][0][:2] < last]
+
+    @cached_property
+    def _places(self) -> dict[str, list[Place]]:
+        places: dict[str, list[Place]] = {}
+        for page, served in enumerate(self.subtopics.state.pages):
+            for rank, hit in enumerate(served.hits):
+                places.setdefault(hit.document, []).append(Place(self.trail.pages[page][0], rank, page))
+        return places
+
+    def _place(self, marking: Marking) -> Place:
+        if marking.origin is Origin.RANKED:
+            for place in reversed(self._places.get(marking.document, ())):
+                if place.position < marking.position:
+                    return place
+        return Place(marking.position)
+
+    def _judgements(self) -> Iterator[Judgement]:
+        snapshot, pages = self.subtopics.snapshot, self.subtopics.state.pages
+        newest = int(np.flatnonzero(self.unmarked).max(initial=0))
+
+        @cache
+        def open_to_all(terms: Terms) -> bool:
+            if self.is_steered(terms):
+                return False
+            same = terms.scope == self.trail.terms.scope
+            return same or bool(terms.scope.mask(snapshot)[self.unmarked].all())
+
+        fair = [
+            served.last_number >= newest and open_to_all(terms)
+            for served, (_, terms) in zip(pages, self.trail.pages, strict=True)
+        ]
+        for marking in self.judged.values():
+            place = self._place(marking)
+            yield Judgement(place, marking.mark.is_relevant, place.page is not None and fair[place.page])

@@ -1,0 +1,78 @@
+"""The public face of a review."""
+
+from searchapp.checks import checked_count
+from searchapp.errors import NotFoundError
+from searchapp.records import Mark, Origin
+from searchapp.retrieval.index import Index
+from searchapp.review import maps, progress, report, sampling
+from searchapp.review.reading import Reading
+from searchapp.review.stopping import Stopping, assess, checked_share
+from searchapp.review.trail import SAMPLE_EVENT, trail_of
+from searchapp.session import Session
+from searchapp.store import Store
+
+
+class Review:
+    """Every answer reflects the session's log and the collection as they are when it is asked for."""
+
+    def __init__(self, store: Store, index: Index, session: Session) -> None:
+        self._store, self._index, self._session, self._journal = store, index, session, session.journal
+
+    def stopping(self, target: float = 0.95, confidence: float = 0.95) -> Stopping:
+        """Whether recall has reached `target`, or else how much more reading it would take to show that."""
+        shares = checked_share(target, "target"), checked_share(confidence, "confidence")
+        return assess(self._reading(), self._store, *shares)
+
+    def draw_sample(self, size: int) -> list[str]:
+        """Choose unread documents at random, in place of any earlier sample."""
+        checked_count(size, "size", highest=sampling.MAX_SAMPLE)
+        documents, details = sampling.choose(self._reading(), self._store, size)
+        self._journal.append(SAMPLE_EVENT, documents=documents, **details)
+        return documents
+
+    def mark_sampled(self, document_id: str, mark: Mark | str | None) -> None:
+        draw = trail_of(self._session, self._session.state, self._store).draw
+        if not draw or document_id not in draw.documents:
+            raise NotFoundError("%(id)r is not in the sample.", id=document_id)
+        self._session.mark(document_id, mark, origin=Origin.SAMPLED)
+
+    def sample_check(self, confidence: float = 0.95) -> sampling.SampleCheck | None:
+        """What the latest sample says, if one has been drawn."""
+        reading, confidence = self._reading(), checked_share(confidence, "confidence")
+        draw = reading.trail.draw
+        return sampling.check(reading, draw, self._store, confidence) if draw else None
+
+    def map(self) -> maps.Map:
+        subtopics = self._journal.subtopics()
+        return maps.draw_map(subtopics, self._journal.clusters(subtopics), self._store)
+
+    def timeline(self) -> progress.Timeline:
+        subtopics = self._journal.subtopics()
+        return progress.timeline(subtopics, self._journal.clusters(subtopics), self._store)
+
+    def recall_curve(self) -> progress.RecallCurve:
+        return progress.recall_curve(self._reading())
+
+    def cluster_progress(self) -> list[progress.ClusterProgress]:
+        subtopics = self._journal.subtopics()
+        return progress.cluster_progress(subtopics, self._journal.clusters(subtopics))
+
+    def new_since_import(self) -> report.Arrivals:
+        return report.arrivals(self._reading(), self._store)
+
+    def report(self, target: float = 0.95, confidence: float = 0.95) -> report.Report:
+        shares = checked_share(target, "target"), checked_share(confidence, "confidence")
+        reading = self._reading()
+        return report.Report(
+            session=self._session.summary(),
+            queries=list(reading.subtopics.state.queries),
+            prisma=report.prisma(reading),
+            clusters=self._journal.clusters(reading.subtopics),
+            settings=report.settings(reading.subtopics.state, self._index.analyzer()),
+            stopping=assess(reading, self._store, *shares),
+            sample=self.sample_check(confidence),
+        )
+
+    def _reading(self) -> Reading:
+        subtopics = self._journal.subtopics()
+        return Reading(subtopics, trail_of(self._session, subtopics.state, self._store))

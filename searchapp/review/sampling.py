@@ -1,0 +1,118 @@
+"""A random sample of the unread: a check that owes nothing to the ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.feedback.stopping import relevant_interval
+from searchapp.records import Mark
+from searchapp.review.reading import Reading
+from searchapp.review.stopping import percent
+from searchapp.review.trail import Draw
+from searchapp.store import Store
+
+MAX_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The relevant documents still unread, with an interval, and the recall that its upper end would mean."""
+
+    left: int
+    low: int
+    high: int
+    lowest_recall: float | None
+
+
+@dataclass(frozen=True)
+class SampleCheck:
+    """`documents` were drawn from `population` unread ones. There is no `estimate` while any is `pending`."""
+
+    documents: list[str]
+    pending: list[str]
+    population: int
+    relevant: int
+    skipped: int
+    confidence: float
+    estimate: Estimate | None
+    statement: Message
+    notes: list[Message]
+
+
+def choose(reading: Reading, store: Store, size: int) -> tuple[list[str], dict[str, int]]:
+    """The documents of a new `Draw`, and what else the log must keep of it."""
+    unread = np.flatnonzero(reading.unread)
+    if not len(unread):
+        raise SearchAppError("There are no unread documents to draw from.")
+    numbers = np.random.default_rng().choice(unread, min(size, len(unread)), replace=False).tolist()
+    ids = store.documents.ids(numbers)
+    documents = [ids[number] for number in numbers if number in ids]
+    return documents, {"population": len(unread), "last_number": len(reading.unread) - 1}
+
+
+def check(reading: Reading, draw: Draw, store: Store, confidence: float) -> SampleCheck:
+    marked, numbers = reading.subtopics.marked, store.documents.numbers(draw.documents)
+    documents = [document for document in draw.documents if document in numbers]
+    marks = {d: marked[numbers[d]].mark for d in documents if numbers[d] in marked}
+    pending = [document for document in documents if document not in marks]
+    relevant = sum(mark.is_relevant for mark in marks.values())
+    skipped = sum(mark is Mark.SKIP for mark in marks.values())
+    estimate = None
+    if pending or skipped == len(documents):
+        statement = Message(
+            "Mark the whole sample to see an estimate: %(done)d of %(size)d done.",
+            done=len(marks) - skipped,
+            size=len(documents),
+        )
+    else:
+        estimate = _estimate(reading, draw, len(documents), relevant, skipped, confidence)
+        statement = Message(
+            "Relevant in a random sample of %(size)d: %(relevant)d. That suggests about %(left)d still "
+            "unread, and between %(low)d and %(high)d with %(confidence)s confidence.",
+            size=len(documents),
+            relevant=relevant,
+            left=estimate.left,
+            low=estimate.low,
+            high=estimate.high,
+            confidence=percent(confidence),
+        )
+    notes = _notes(reading, draw, skipped)
+    return SampleCheck(
+        documents, pending, draw.population, relevant, skipped, confidence, estimate, statement, notes
+    )
+
+
+def _estimate(
+    reading: Reading, draw: Draw, size: int, relevant: int, skipped: int, confidence: float
+) -> Estimate:
+    """What there was at the draw, less what has been found since. A skipped document could go either way."""
+    subtopics = reading.subtopics
+    covered = draw.scope.mask(subtopics.snapshot)
+    judged = [
+        marking
+        for number, marking in subtopics.marked.items()
+        if marking.mark is not Mark.SKIP and number <= draw.last_number and covered[number]
+    ]
+    since = [marking.mark.is_relevant for marking in judged if marking.position > draw.position]
+    then = (
+        round(draw.population * relevant / (size - skipped)),
+        relevant_interval(draw.population, size, relevant, confidence)[0],
+        relevant_interval(draw.population, size, relevant + skipped, confidence)[1],
+    )
+    left, low, high = (max(min(count - sum(since), draw.population - len(since)), 0) for count in then)
+    found = sum(marking.mark.is_relevant for marking in judged)
+    return Estimate(left, low, high, found / (found + high) if found else None)
+
+
+def _notes(reading: Reading, draw: Draw, skipped: int) -> list[Message]:
+    snapshot, notes = reading.subtopics.snapshot, []
+    if skipped:
+        notes.append(Message("Skipped documents widen the range, since they could go either way."))
+    if (draw.scope.mask(snapshot) != snapshot.catalogue.shown).any():
+        notes.append(
+            Message("The sample covers only what passed the filters and conditions when it was drawn.")
+        )
+    if reading.unread[draw.last_number + 1 :].any():
+        notes.append(Message("The sample says nothing about the documents imported since it was drawn."))
+    return notes

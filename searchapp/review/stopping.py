@@ -1,0 +1,144 @@
+"""Say plainly whether the user can stop, and what that covers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from searchapp.errors import Message, SearchAppError
+from searchapp.feedback.stopping import further_reading, p_value
+from searchapp.review.reading import Reading
+from searchapp.store import Store
+
+_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """Counts are of the `covered` documents, those that pass the session's filters and conditions.
+
+    Of those `read`, `counted` are evidence about the `unread`. `more` must still prove irrelevant in a row.
+    `undecided` ones were skipped or passed over. `late` lists unread documents, up to a hundred, whose
+    arrival keeps earlier marks from counting. Show `notes` with the `statement`.
+    """
+
+    can_stop: bool
+    statement: Message
+    notes: list[Message]
+    target: float
+    confidence: float
+    p_value: float
+    more: int
+    covered: int
+    read: int
+    counted: int
+    found: int
+    unread: int
+    undecided: int
+    late: list[str]
+
+
+def checked_share(value: object, name: str) -> float:
+    if not isinstance(value, float) or not 0.5 <= value <= 0.999:
+        raise SearchAppError("“%(name)s” must be a number from 0.5 to 0.999.", name=name)
+    return value
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def assess(reading: Reading, store: Store, target: float, confidence: float) -> Stopping:
+    # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
+    sequence = [j.relevant for j in reading.judgements if j.ranked or j.relevant]
+    unread, found = int(reading.unread.sum()), sum(sequence)
+    more = further_reading(sequence, unread, target, confidence)
+    undecided = _undecided(reading, store)
+    # Why some marks do not count is of no interest once the rest are enough.
+    uncounted, late = (len(reading.judged) - len(sequence), _late(reading)) if more else (0, [])
+    return Stopping(
+        can_stop=bool(reading.judged) and not more and not undecided,
+        statement=_statement(reading, found, more, undecided, percent(target), percent(confidence)),
+        notes=list(_notes(reading, uncounted, len(late))),
+        target=target,
+        confidence=confidence,
+        p_value=p_value(sequence, unread, target),
+        more=more,
+        covered=int(reading.covered.sum()),
+        read=len(reading.judged),
+        counted=len(sequence),
+        found=found,
+        unread=unread,
+        undecided=undecided,
+        late=list(store.documents.ids(late[:_LISTED]).values()),
+    )
+
+
+def _undecided(reading: Reading, store: Store) -> int:
+    undecided = reading.unread & ~reading.unmarked
+    for number in store.documents.numbers(reading.passed_over).values():
+        if reading.subtopics.snapshot.shows(number):
+            undecided[number] = reading.unread[number]
+    return int(undecided.sum())
+
+
+def _late(reading: Reading) -> list[int]:
+    pages = reading.subtopics.state.pages
+    first = min((j.place.page for j in reading.judgements if j.place.page is not None), default=None)
+    numbers = np.flatnonzero(reading.unmarked)
+    return [] if first is None else numbers[numbers > pages[first].last_number].tolist()
+
+
+def _statement(reading: Reading, found: int, more: int, undecided: int, target: str, level: str) -> Message:
+    if not reading.covered.any():
+        return Message("There are no documents to read.")
+    if not reading.unread.any():
+        return Message("Every document has been read.")
+    if more and not found:
+        return Message("Nothing relevant has been found yet, so it is too early to say when to stop.")
+    if more:
+        return Message(
+            "Keep reading. To be %(confidence)s confident that at least %(target)s are found would take "
+            "%(more)d more in a row with nothing relevant.",
+            confidence=level,
+            target=target,
+            more=more,
+        )
+    if undecided:  # the user set these aside, so they are no random draw
+        return Message(
+            "%(confidence)s confident that at least %(target)s are found, leaving aside the %(count)d that "
+            "you skipped or passed over. Decide on those before you stop.",
+            confidence=level,
+            target=target,
+            count=undecided,
+        )
+    if not found:
+        return Message("%(confidence)s confident that there is nothing relevant to find.", confidence=level)
+    return Message(
+        "%(confidence)s confident that at least %(target)s are found.", confidence=level, target=target
+    )
+
+
+def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
+    covered, total = int(reading.covered.sum()), int(reading.subtopics.snapshot.catalogue.shown.sum())
+    if covered < total:
+        yield Message(
+            "This covers only what passes the session's filters and conditions: "
+            "%(covered)d of %(total)d documents.",
+            covered=covered,
+            total=total,
+        )
+    if uncounted:
+        yield Message(
+            "Irrelevant marks count only when they come from a ranking of all the unread documents. "
+            "Not counted: %(count)d.",
+            count=uncounted,
+        )
+    if late:
+        yield Message(
+            "Marks say nothing about documents imported after them. The earlier marks count again once "
+            "those are read (%(count)d to go).",
+            count=late,
+        )
+    if reading.is_steered(reading.trail.terms) and reading.unmarked.any():
+        yield Message("While a cluster is muted or shown alone, reading does not bring the end nearer.")
