@@ -35,7 +35,7 @@ def check_encoding(name: str) -> None:
 def _sample(file: BinaryIO) -> bytes:
     """The bytes that tell encodings apart, wherever they lie: plain English would drown them."""
     head = file.read(_SAMPLE_BYTES)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head.count(0) > len(head) // 100:
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head[:200].count(0) > 1:
         return head
     file.seek(0)
     sample = bytearray()
@@ -44,7 +44,7 @@ def _sample(file: BinaryIO) -> bytes:
         for found in () if block.isascii() else _BEYOND_ASCII.finditer(block):
             sample += block[max(end, found.start() - 12) : found.end()]
             end = found.end()
-    return bytes(sample[:_SAMPLE_BYTES])
+    return bytes(sample[:_SAMPLE_BYTES]).replace(b"\0", b"")
 
 
 def detect(file: BinaryIO) -> str:

@@ -26,7 +26,7 @@ _NAMES = {
     "container title, secondary title, 刊名, 期刊, 期刊名称, 文献来源, 出处, venue, publication, so",
     "keywords": "keywords, keyword, author keywords, 关键词, 关键字, 主题词, manual tags, de, "
     "index keywords, keywords plus, mesh terms, ieee terms",
-    "doi": "doi, di, item doi, doi link",
+    "doi": "doi, doi doi, di, item doi, doi link",
     "url": "url, link, 链接, 网址, 原文链接, pdf link, full text link",
     "label": "label, category, class, 类别, 分类, 标签, 类目",
     "id": "id, doc id, docid, document id, record id, key, ut, ut unique wos id, eid, 编号, 文献号, 序号",
@@ -52,6 +52,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", fold(name).replace("(s)", "s"))
 
@@ -63,11 +64,13 @@ _ROLE_OF_NAME = {
 }
 
 
-@lru_cache(maxsize=4096)
 def role_of(name: str) -> tuple[str, int] | None:
     """A column's role and its rank within it. CNKI names columns in both languages: `Title-题名`."""
-    if len(name) > 60:
-        return None
+    return _role_of(name) if len(name) <= 60 else None
+
+
+@lru_cache(maxsize=4096)
+def _role_of(name: str) -> tuple[str, int] | None:
     halves = re.split(r"[-/(（]", name) if HAN_RUN.search(name) else []
     return next(filter(None, (_ROLE_OF_NAME.get(name_key(part)) for part in (name, *halves[::-1]))), None)
 
@@ -140,7 +143,9 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
     label = first.pop("label", None)
 
     metadata: dict[str, Any] = {**others, **first}
-    if "authors" in first:
+    if first.get("authors") == "[No author name available]":
+        del metadata["authors"]
+    elif "authors" in first:
         metadata["authors"] = _authors(first["authors"])
     if "keywords" in first:
         metadata["keywords"] = _keywords(values["keywords"])

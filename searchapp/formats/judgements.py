@@ -53,14 +53,20 @@ def _mark_in_notes(notes: str) -> Mark | None:
     return None
 
 
-def judgement(entry: Entry) -> tuple[Mark | None, str]:
+def mark_column(entries: Iterable[Entry]) -> str | None:
+    """One column decides for a whole file: where it is empty, the record is yet to be judged."""
+    names = set(map(name_key, {name for entry in entries for name in entry.document.metadata}))
+    return next((name for name in _MARK_COLUMNS if name in names), None)
+
+
+def judgement(entry: Entry, column: str | None) -> tuple[Mark | None, str]:
     """A record's mark and note."""
     cells = {name_key(name): cell for name, cell in (entry.exported or entry.document.metadata).items()}
     note = next((as_text(cells[name]) for name in _NOTE_COLUMNS if cells.get(name)), "")
     if entry.exported:
         return _mark(cells.get("mark")), note
-    if column := next((name for name in _MARK_COLUMNS if name in cells), None):
-        return _mark(cells[column]), note
+    if column:
+        return _mark(cells.get(column)), note
     # Older ASReview data has its decisions under `label`, where others have a category.
     label = _mark(entry.document.label) if entry.document.label in ("0", "1", *Mark) else None
     return _mark_in_notes(as_text(cells.get("notes"))) or label, note

@@ -32,6 +32,7 @@ _TAGGED = (".ris", ".nbib", ".ciw", ".enw", ".net", ".isi", ".medline")
 _PROSE = ("", ".txt", ".text", ".rst")
 _UNREAD = (".doc", ".rtf", ".wps", ".odt", ".ppt", ".pptx", ".epub", ".caj", ".kdh", ".nh", ".pages", ".mht")
 
+_PACKAGES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # how zip files and older Office files begin
 _HTML = re.compile(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table|meta)\b")
 _BIBTEX = re.compile(r"(?m)^\s*@[A-Za-z]+\s*\{[^\s,]*,\s*[\w-]+\s*=")
 _PUBMED_PRINTOUT = re.compile(r"\s*1[.:] .*^(?:DOI|PMID): .*^2[.:] ", re.DOTALL | re.MULTILINE)
@@ -128,11 +129,13 @@ def _read(
         raise SearchAppError(
             "Files of the kind %(suffix)s cannot be read. Save it as DOCX or PDF.", suffix=suffix
         )
-    if suffix in _TABLES and magic.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    if suffix in _TABLES and magic.startswith(_PACKAGES):
         from searchapp.formats.sheets import read_workbook
 
         limits.check_size(size, limits.WHOLE_FILE_BYTES)
         return read_workbook(path, columns)
+    if magic.startswith(_PACKAGES):
+        raise SearchAppError("This is not a text file, nor any other kind that can be read.")
     return _read_text(file, name, size, encoding, columns)
 
 

@@ -60,7 +60,9 @@ def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) 
 def _sheets(workbook: python_calamine.CalamineWorkbook) -> Iterator[tuple[str, Iterable[Row]]]:
     for sheet in workbook.sheets_metadata:
         if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet:
-            rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             yield (
                 sheet.name,
                 enumerate(([c if isinstance(c, str) else as_text(c) for c in row] for row in rows), 1),

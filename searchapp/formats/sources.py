@@ -163,7 +163,7 @@ class _Unpacker:
             if kind.lower().endswith("gz"):
                 self._copy((kind, 0, partial(gzip.open, source.path)), target)
                 inner = kind[:-4] + ".tar" if kind.lower().endswith(".tgz") else kind[:-3]
-                yield from self.files(replace(source, path=target), inner, depth + 1)
+                yield from self.files(replace(source, path=target), inner, depth)
                 return
             members = _members(replace(source, name=kind), stack)
             members = [

@@ -52,6 +52,8 @@ class Columns:
     def roles(self, names: Sequence[str]) -> dict[str, list[int]]:
         """The places of each role's columns, best first."""
         roles: dict[str, list[int]] = {}
+        if {"TI", "UT"} <= set(names):  # Web of Science's ID is no id
+            names = ["Keywords Plus" if name == "ID" else name for name in names]
         keys = [name_key(name) or name for name in names] if self.chosen else []
         for role, name in self.chosen.items():
             if (key := name_key(name) or name) in keys:
@@ -99,12 +101,12 @@ class Layout:
         return Entry(line, make_document(values, others, cited=self._cited))
 
     def overlong_entry(self, line: int, cells: Sequence[str]) -> Item:
-        """Scopus adds a column in mid-file. That is harmless if the year or DOI after the title is in place."""
+        """Scopus adds a column in mid-file: harmless, if the year or DOI after the title is in place."""
         width, title = len(self.names), min(self._roles.get("title", [len(cells)]))
         anchors = [cells[n] for role in ("year", "doi") for n in self._roles.get(role, ()) if n > title]
         if width < _EXPORT_WIDTH or not any(re.fullmatch(r"\d{4}|10\.\d+/.+", cell) for cell in anchors):
             message = Message(
-                "The row has %(found)s cells under %(expected)s columns. Put quotes around text with separators.",
+                "The row has %(found)s cells under %(expected)s columns. Text with separators needs quotes.",
                 found=len(cells),
                 expected=width,
             )
@@ -122,7 +124,8 @@ class Layout:
             if (name_key(name) or name) not in keys:
                 message = Message("There is no column %(name)s, so the usual names were used.", name=name)
                 yield Fault(line, message, lost=False, columns=names)
-        if self._ours or self._columns.chosen or "abstract" in self._roles or "text" in self._roles:
+        searched = "abstract" in self._roles or "text" in self._roles
+        if searched or self._ours or self._columns != Columns():
             return
         for place in self._others:
             cells = [cell for row in sample if isinstance(cell := row[place], str) and cell]

@@ -2,6 +2,7 @@
 
 from searchapp.importing.duplicates import duplicate_groups, separate
 from searchapp.importing.files import import_files
+from searchapp.importing.marks import import_marks
 from searchapp.importing.report import FileReport, ImportReport, MarksReport, Problem
 
 __all__ = [
@@ -11,5 +12,6 @@ __all__ = [
     "Problem",
     "duplicate_groups",
     "import_files",
+    "import_marks",
     "separate",
 ]

@@ -146,13 +146,14 @@ def import_files(
     run = _Import(store, folders, encoding, Columns(columns or {}))
     sources = list({source.location: source for path in paths for source in find_files(path)}.values())
     done, total = 0, sum(source.size for source in sources)
-    for source in sources:
-        progress(STAGE, done, total)
-        for file in unpacked(source):
-            for position in run.read(file):
-                # How far into an archive a member lies is not known.
-                progress(STAGE, *((done + position, total) if file.path == source.path else (done, 0)))
-        done += source.size
-    report = run.finish()
+    with Imports(store.database).in_bulk():
+        for source in sources:
+            progress(STAGE, done, total)
+            for file in unpacked(source):
+                for position in run.read(file):
+                    # How far into an archive a member lies is not known.
+                    progress(STAGE, *((done + position, total) if file.path == source.path else (done, 0)))
+            done += source.size
+        report = run.finish()
     progress(STAGE, total, total)
     return report

@@ -63,7 +63,7 @@ class History:
         self._seen: set[int] = set()
 
     def recognise(self, file: ImportedFile) -> tuple[ImportedFile, list[ImportedFile]]:
-        """The file under its old key, if it has one, and the earlier files that it may continue, itself first."""
+        """The file under any old key, and the earlier files that it may continue, itself first."""
         known = self._imports.files_like(file)
         same = next((other for other in known if other.location == file.location), None)
         if same and same.name.endswith(f"/{file.name}"):  # once indexed from a folder further up

@@ -98,10 +98,11 @@ def _gap(first: Document, second: Document, name: str) -> int | None:
 
 
 def contradict(first: Document, second: Document) -> bool:
-    """Whether their DOIs, authors or years show them to be different works."""
+    """Whether their DOIs, authors, years or volumes show them to be different works."""
     dois = normal_doi(first), normal_doi(second)
     differing = all(dois) and dois[0] != dois[1]
-    return differing or _authors_agree(first, second) is False or (_gap(first, second, "year") or 0) > 1
+    apart = (_gap(first, second, "year") or 0) > 1 or bool(_gap(first, second, "volume"))
+    return differing or apart or _authors_agree(first, second) is False
 
 
 def are_duplicates(first: Document, second: Document, *, whole_files: bool = False) -> bool:
@@ -117,7 +118,7 @@ def are_duplicates(first: Document, second: Document, *, whole_files: bool = Fal
     title, both_texts = normal_title(first.title), bool(first.text and second.text)
     same_text = both_texts and (first.text == second.text or words(first.text) == words(second.text))
     # A paper may be dated a year apart online and in print, but so is next year's edition of a report.
-    moved = any(_gap(first, second, name) for name in ("year", "volume", "issue", "pages"))
+    moved = any(_gap(first, second, name) for name in ("year", "issue", "pages"))
     if not title:
         return same_text and first.title == second.title and not moved
     if title != normal_title(second.title):

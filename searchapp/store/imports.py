@@ -1,15 +1,18 @@
 """What each imported file held, and the keys by which its records find their duplicates."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from searchapp.store.database import Database
 
 _RECORDS = "imported_records JOIN documents USING (number)"
+_LISTED = "IN (SELECT value FROM json_each(?))"
 _DUPLICATE_KEYS = ("doi", "wording", "title")
 # So that a title shared by thousands of records does not have each compared with all the others.
 _CANDIDATES = 25
+_BULK_CACHE_KIB = 200_000
 
 
 class ImportedFile(NamedTuple):
@@ -43,13 +46,24 @@ class Imports:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Hashes land all over their indexes, which would not fit in the small default cache."""
+        [(usual,)] = self._database.read("PRAGMA cache_size")
+        self._database.read(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            self._database.read(f"PRAGMA cache_size = {usual}")
+
     def files_like(self, file: ImportedFile) -> list[ImportedFile]:
         sql = "SELECT * FROM imported_files WHERE name = ? OR location = ? OR checksum = ?"
         rows = self._database.read(sql, [file.name, file.location, file.checksum])
         return [ImportedFile(*row) for row in rows]
 
     def files_under(self, folder: str) -> list[ImportedFile]:
-        sql = "SELECT * FROM imported_files WHERE location > ?1 || '/' AND location < ?1 || '0'"  # '0' follows '/'
+        # In the order of characters, 0 follows the slash.
+        sql = "SELECT * FROM imported_files WHERE location > ?1 || '/' AND location < ?1 || '0'"
         return [ImportedFile(*row) for row in self._database.read(sql, [folder])]
 
     def put_files(self, files: Iterable[ImportedFile]) -> None:
@@ -59,7 +73,8 @@ class Imports:
     def forget_empty_files(self) -> None:
         with self._database.transaction() as connection:
             connection.execute(
-                "DELETE FROM imported_files WHERE NOT EXISTS (SELECT 1 FROM imported_records WHERE file = key)"
+                """DELETE FROM imported_files
+                   WHERE NOT EXISTS (SELECT 1 FROM imported_records WHERE file = key)"""
             )
 
     def count(self, file: ImportedFile) -> int:
@@ -93,7 +108,7 @@ class Imports:
             for key in _DUPLICATE_KEYS
         )
         sql = f"""SELECT id FROM imported_records r JOIN documents USING (number)
-                  WHERE id IN (SELECT value FROM json_each(?)) AND ({shared}) AND id NOT IN separated
+                  WHERE id {_LISTED} AND ({shared}) AND id NOT IN separated
                   ORDER BY number"""
         return [id_ for (id_,) in self._database.read(sql, [json.dumps(list(ids))])]
 
@@ -118,6 +133,14 @@ class Imports:
     def separate(self, document_id: str) -> None:
         with self._database.transaction() as connection:
             connection.execute("INSERT OR IGNORE INTO separated VALUES (?)", [document_id])
+
+    def shown_ids(self) -> list[str]:
+        sql = "SELECT id FROM documents WHERE duplicate_of IS NULL ORDER BY number"
+        return [id_ for (id_,) in self._database.read(sql)]
+
+    def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
+        sql = f"SELECT id, coalesce(label, predicted) FROM documents WHERE id {_LISTED}"
+        return dict(self._database.read(sql, [json.dumps(list(ids))]))
 
     def primaries(self) -> dict[str, str]:
         """The id of each hidden duplicate, with that of the record which is shown for it."""

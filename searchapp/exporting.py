@@ -1,0 +1,88 @@
+"""Write a session, or the results of a search, to a file."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from searchapp.formats.exported import Result
+from searchapp.formats.writers import writer_for
+from searchapp.session import Session
+from searchapp.session.rounds import Round
+from searchapp.store import Store
+from searchapp.store.imports import Imports
+
+RANKED_AHEAD = 1000
+_BATCH = 500
+
+
+def _batches(ids: Iterable[str]) -> Iterator[list[str]]:
+    remaining = iter(ids)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
+    count = 0
+
+    def counted() -> Iterator[Result]:
+        nonlocal count
+        for result in results:
+            count += 1
+            yield result
+
+    writer_for(extension)(counted(), output)
+    return count
+
+
+def _search_results(store: Store, ids: Iterable[str]) -> Iterator[Result]:
+    rank = 0
+    for batch in _batches(ids):
+        numbers = store.documents.numbers(batch)
+        entries = store.documents.entries(numbers.values())
+        for id_ in batch:
+            if entry := entries.get(numbers.get(id_, 0)):
+                rank += 1
+                yield Result(entry.document, rank, category=entry.document.label or entry.predicted)
+
+
+def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extension: str) -> int:
+    """One row for each result, in this order, with what its duplicates add. Returns how many."""
+    return _write(_search_results(store, ids), output, extension)
+
+
+def _session_results(session: Session, store: Store) -> Iterator[Result]:
+    marks, notes, imports = session.marks, session.notes, Imports(store.database)
+    ahead = Round(session.journal.subtopics(), store).serve(RANKED_AHEAD, fresh=False).hits
+    clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
+    clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
+
+    primaries = imports.primaries()
+    duplicates: dict[str, list[str]] = {}
+    for hidden, shown in primaries.items():
+        duplicates.setdefault(shown, []).append(hidden)
+    present = store.documents.numbers(marks)
+    met = [primaries.get(id_, id_) for id_ in marks if id_ in present] + [hit.document for hit in ahead]
+    ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}
+    others = [id_ for id_ in imports.shown_ids() if id_ not in ranks]
+
+    for batch in _batches(i for shown in (*ranks, *others) for i in (shown, *duplicates.get(shown, ()))):
+        documents, categories = store.documents.find(batch), imports.categories(batch)
+        for id_ in filter(documents.__contains__, batch):
+            yield Result(
+                documents[id_],
+                ranks.get(id_),
+                marks.get(id_),
+                notes.get(id_, ""),
+                clusters.get(id_),
+                categories.get(id_),
+                primaries.get(id_),
+            )
+
+
+def export_session(session: Session, store: Store, output: BinaryIO, extension: str) -> int:
+    """One row for every record in the collection. Returns how many.
+
+    The marked come first, as they were marked; then those that the session would show next; then the rest.
+    Each is followed by its duplicates.
+    """
+    return _write(_session_results(session, store), output, extension)

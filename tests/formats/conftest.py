@@ -1,0 +1,51 @@
+from types import SimpleNamespace
+
+import pytest
+
+from searchapp.formats.entries import Entry, Fault
+from searchapp.formats.reading import Reader
+from searchapp.formats.tables import Columns
+from searchapp.importing import import_files
+from searchapp.store import Store
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes under a relative name, and returns the path."""
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / "files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    """Reads content as a file of this name."""
+
+    def read(name, content, *, encoding=None, **columns):
+        items = list(Reader(write(name, content), name, encoding, Columns(columns)))
+        documents = [item.document for item in items if isinstance(item, Entry)]
+        return SimpleNamespace(
+            documents=documents,
+            pairs=[(document.title, document.text) for document in documents],
+            faults=[item for item in items if isinstance(item, Fault)],
+        )
+
+    return read
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store(tmp_path / "store.sqlite3")
+    yield store
+    store.database.close()
+
+
+@pytest.fixture
+def load(store):
+    """Imports paths into the store, with no index to keep up."""
+    return lambda *paths, **options: import_files(store, paths, **options)
