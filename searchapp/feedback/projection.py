@@ -19,7 +19,8 @@ _SPREAD = 0.16  # the collection's standard deviation before any bending
 _PERSONAL_SPACE = 0.7
 _ZOOM = 1.0
 _STIFFNESS = 128.0  # about the weight of one member
-_PULL = 0.55  # without it, a few hundred members smear ten clusters into one cloud
+# No linear map parts hundreds of members. The pull on them nears this, and is half of it at 100.
+_PULL, _CROWD = 0.7, 100
 _ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 _RING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -61,7 +62,7 @@ def project(vectors: Array, groups: Sequence[Sequence[int]], background: Array) 
     known, axes = standard[members], _SPREAD * principal
     gram = known.T @ known + _STIFFNESS * np.eye(len(origin))
     points = standard @ (axes + np.linalg.solve(gram, known.T @ (targets - known @ axes)))
-    points[members] += _PULL * (targets - points[members])
+    points[members] += _PULL * len(members) / (len(members) + _CROWD) * (targets - points[members])
     # Outliers are drawn in, since scaling to fit them would move all the rest.
     return (1 + np.tanh(_ZOOM * points)) / 2  # type: ignore[no-any-return]
 
