@@ -17,13 +17,12 @@ from searchapp.text.terms import TermCounts
 
 @dataclass(frozen=True)
 class Categoriser:
-    settings: TrainingSettings
     labels: list[str]
     model: TextModel
     calibration: Calibration
 
     def predict(self, terms: TermCounts) -> list[Prediction]:
-        evidence, needed = self.model.evidence(terms), self.settings.confidence_needed(len(self.labels))
+        evidence, needed = self.model.evidence(terms), self.calibration.needed
         guesses = zip(
             evidence.scores.argmax(axis=1), self.calibration.confidence(evidence).tolist(), strict=True
         )
@@ -39,4 +38,4 @@ class Categoriser:
     def load(cls, folder: Path, files: Iterable[str], settings: TrainingSettings, labels: list[str]) -> Self:
         arrays = {name: map_array(folder, name) for name in (Path(file).stem for file in files)}
         calibration = Calibration(*arrays.pop("calibration").tolist())
-        return cls(settings, labels, TextModel.from_arrays(arrays, settings), calibration)
+        return cls(labels, TextModel.from_arrays(arrays, settings), calibration)

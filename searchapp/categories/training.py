@@ -50,8 +50,8 @@ def train(
         raise SearchAppError("The labelled documents have no words to learn from.") from None
     held_out = cross_validate(terms, classes, settings, progress)
     truth, guesses = classes[held_out.rows], held_out.evidence.scores.argmax(axis=1)
-    calibration = Calibration.fit(held_out.evidence, truth)
-    covered = calibration.confidence(held_out.evidence) >= settings.confidence_needed(len(labels))
+    calibration = Calibration.fit(held_out.evidence, truth, settings.min_confidence)
+    covered = calibration.confidence(held_out.evidence) >= calibration.needed
 
     progress("Finding telling words", 0, 0)
     confusion = np.zeros((len(labels), len(labels)), int)
@@ -73,7 +73,7 @@ def train(
         covered_accuracy=_mean((truth == guesses)[covered].tolist()),
         notes=_notes(described, len(ids), len(given)),
     )
-    return Categoriser(settings, labels, model, calibration), report
+    return Categoriser(labels, model, calibration), report
 
 
 def _checked_labels(given: Mapping[str, str]) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from searchapp.classification.base import Estimator, Ints, even_sample
+from searchapp.classification.base import Estimator, Floats, Ints, even_sample, presence
 from searchapp.classification.calibration import Evidence
 from searchapp.classification.metric_learning import LMNN, PFLMNN, CosineLMNN
 from searchapp.classification.neighbours import DensityVote, MajorityVote, PseudoNeighbours
@@ -28,6 +28,7 @@ MAX_WEIGHTS = 15_000_000
 # These two were chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
 BAYES_SHARE = 0.25
 METRIC_STEPS = 12
+_OWN_ARRAYS = {"keys", "words", "acquaintance"}
 
 
 def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
@@ -61,10 +62,14 @@ def used_terms(terms: TermCounts, wanted: tuple[Kind, ...] = FEATURE_KINDS) -> T
 
 @dataclass(frozen=True)
 class TextModel:
-    """`steps` takes counts of the selected terms, `keys`. `words` are all those met in training."""
+    """`steps` takes counts of the selected terms, `keys`.
+
+    `words` are all those met in training, and `acquaintance` is how well each is known: DF / (DF + 1).
+    """
 
     keys: Keys
     words: Keys
+    acquaintance: Floats
     steps: Pipeline
 
     @classmethod
@@ -75,21 +80,22 @@ class TextModel:
         if not len(terms.keys):
             raise NoTermsError
         pipeline = _pipeline(settings, int(classes.max()) + 1).fit(terms.counts, classes)
-        return cls(terms.keys[pipeline[0].columns_], terms.keys[kinds(terms.keys) == Kind.WORD], pipeline[1:])
+        words = used_terms(terms, (Kind.WORD,))
+        df = presence(words.counts).sum(axis=0)
+        return cls(terms.keys[pipeline[0].columns_], words.keys, df / (df + 1), pipeline[1:])
 
     def evidence(self, terms: TermCounts) -> Evidence:
         terms = used_terms(terms)
         counts = terms.over(self.keys)
         scores = self.steps[-1].class_scores(self.steps[:-1].transform(counts))
-        is_word = kinds(terms.keys) == Kind.WORD
-        words = terms.counts @ is_word.astype(np.float32)
-        known = terms.counts @ np.isin(terms.keys, self.words).astype(np.float32)
+        words = used_terms(terms, (Kind.WORD,))
+        known = words.over(self.words) @ self.acquaintance
         has_features = np.diff(counts.indptr) > 0
-        return Evidence(scores, has_features * known / np.maximum(words, 1))
+        return Evidence(scores, has_features * known / np.maximum(words.counts.sum(axis=1), 1))
 
     def arrays(self) -> Arrays:
         """All that was learned."""
-        arrays = {"keys": self.keys, "words": self.words}
+        arrays = {name: getattr(self, name) for name in _OWN_ARRAYS}
         for step, estimator in self.steps.named_steps.items():
             for name, value in vars(estimator).items():
                 if sparse.issparse(value):
@@ -102,7 +108,7 @@ class TextModel:
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: TrainingSettings) -> Self:
         steps = _pipeline(settings, 1)[1:]
-        for path in arrays.keys() - {"keys", "words"}:
+        for path in arrays.keys() - _OWN_ARRAYS:
             step, name, *part = path.split(".")
             if not part:
                 setattr(steps[step], name, arrays[path][()])  # a scalar comes back as one
@@ -110,4 +116,4 @@ class TextModel:
                 parts = tuple(arrays[f"{step}.{name}.{part}"] for part in ("data", "indices", "indptr"))
                 shape = len(parts[2]) - 1, len(arrays["keys"])
                 setattr(steps[step], name, sparse.csr_array(parts, shape=shape))
-        return cls(arrays["keys"], arrays["words"], steps)
+        return cls(**{name: arrays[name] for name in _OWN_ARRAYS}, steps=steps)

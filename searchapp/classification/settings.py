@@ -63,7 +63,7 @@ class TrainingSettings:
                 )
         for name, (low, high) in _RANGES.items():
             value = given.get(name, low)
-            if not (isinstance(value, int | type(low)) and low <= value <= high):
+            if isinstance(value, bool) or not (isinstance(value, int | type(low)) and low <= value <= high):
                 raise SearchAppError(
                     "The setting %(name)s must be a number from %(low)s to %(high)s, not %(value)r.",
                     name=name,
@@ -83,7 +83,3 @@ class TrainingSettings:
     def max_documents(self) -> int:
         """How many it learns from. A kernel matrix grows with the square of this."""
         return 8000 if self.classifier in KERNELS else 30_000
-
-    def confidence_needed(self, class_count: int) -> float:
-        """More likely right than wrong; between two classes, where any guess is that, a little more."""
-        return max(0.5, 0.1 + 1 / class_count) if self.min_confidence is None else self.min_confidence

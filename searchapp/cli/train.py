@@ -50,7 +50,9 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Co
 @_setting("targets", int, "How many classmates a learned metric brings near each document.")
 @_setting("dimensions", int, "Of the space in which neighbours are found.")
 @_setting(
-    "min-confidence", float, "Leave the less certain uncategorised.  [default: 0.5; 0.6 for two categories]"
+    "min-confidence",
+    float,
+    "Leave the less certain uncategorised.  [default: 0.5 to 0.8, by cross-validation]",
 )
 @index_option
 def train(folder: Path, **settings: Any) -> None:

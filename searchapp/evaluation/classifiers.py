@@ -98,7 +98,7 @@ def confidence_table(splits: dict[str, Split], progress: Progress = no_progress)
             split.names[evidence.scores.argmax(axis=1)] == split.truth,
         )
         gaps = np.bincount((confidence * _CONFIDENCE_BINS).astype(int), right - confidence)
-        covered = confidence >= settings.confidence_needed(len(split.names))
+        covered = confidence >= calibration.needed
         covered_accuracy = right[covered].mean() if covered.any() else np.nan
         figures = [
             right.mean(),
