@@ -1,0 +1,105 @@
+"""The documents of an experiment, and a throwaway collection of them that knows none of the answers."""
+
+import random
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from searchapp.checks import checked_document
+from searchapp.collection import Collection
+from searchapp.errors import SearchAppError
+from searchapp.evaluation import trec
+from searchapp.importing import duplicate_groups, import_files
+from searchapp.records import Document, Progress
+from searchapp.store import STORE_FILE, Store
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import SEARCHED_METADATA
+
+_DOCUMENT_FILES = ("corpus.jsonl", "docs.jsonl")
+
+
+def find_file(folder: Path, *names: str) -> Path | None:
+    paths = (folder / f"{name}{ending}" for name in names for ending in ("", ".gz"))
+    return next(filter(Path.is_file, paths), None)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`documents` are as results show them. `records` gives each one's own record, then its duplicates."""
+
+    name: str
+    documents: list[Document]
+    records: dict[str, list[Document]]
+    analyzer: Analyzer = field(default_factory=Analyzer)
+    problems: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, path: Path, progress: Progress) -> Self:
+        """A test collection's folder, whose documents are taken as they are, or a file to import."""
+        if not path.is_dir():
+            with TemporaryDirectory() as folder, closing(Store(Path(folder, STORE_FILE))) as store:
+                problems = [str(p) for p in import_files(store, [path], progress=progress).problems]
+                if problems and not len(store.documents):
+                    raise SearchAppError("%(problem)s", problem=problems[0])
+                return replace(cls._stored(path.stem, store), problems=problems)
+        if not (file := find_file(path, *_DOCUMENT_FILES)):
+            raise SearchAppError(
+                "%(path)s holds none of: %(names)s.", path=path, names=", ".join(_DOCUMENT_FILES)
+            )
+        documents = map(checked_document, trec.json_records(trec.read_text(file), file))
+        records = {document.id: [document] for document in documents}
+        return cls(path.resolve().name, [group[0] for group in records.values()], records)
+
+    @classmethod
+    def of(cls, collection: Collection) -> Self:
+        return replace(
+            cls._stored(collection.folder.name, collection.store), analyzer=collection.index.analyzer()
+        )
+
+    @classmethod
+    def _stored(cls, name: str, store: Store) -> Self:
+        groups = {group[0].id: group for group in duplicate_groups(store)}
+        hidden = {record.id for group in groups.values() for record in group[1:]}
+        records = {d.id: groups.get(d.id, [d]) for d in store.documents if d.id not in hidden}
+        documents = [
+            store.documents.entry(id_).document if id_ in groups else g[0] for id_, g in records.items()
+        ]
+        return cls(name, documents, records)
+
+    @cached_property
+    def _known_as(self) -> dict[str, set[str]]:
+        """A record from a file keeps the id that it had there in its metadata."""
+        known: dict[str, set[str]] = {}
+        for document, group in self.records.items():
+            for own in (record.metadata["id"] for record in group if "id" in record.metadata):
+                known.setdefault(str(own), set()).add(document)
+        return known | {record.id: {document} for document, group in self.records.items() for record in group}
+
+    def find(self, name: str) -> str | None:
+        """The document that judgements call by this name."""
+        documents = self._known_as.get(name, set())
+        if len(documents) > 1:
+            raise SearchAppError("The judged id %(id)r belongs to several different documents.", id=name)
+        return next(iter(documents), None)
+
+    def name_of(self, document: str) -> str:
+        own = str(self.records[document][0].metadata.get("id", document))
+        return own if self._known_as[own] == {document} else document
+
+    @contextmanager
+    def blinded(self, progress: Progress) -> Iterator[Collection]:
+        """With no labels, only searched metadata, and shuffled, or ties in a sorted file would tell."""
+        kept = (*SEARCHED_METADATA, "year")
+        documents = [
+            replace(d, label=None, metadata={name: d.metadata[name] for name in kept if name in d.metadata})
+            for d in self.documents
+        ]
+        random.Random(0).shuffle(documents)
+        with TemporaryDirectory() as folder, Collection.open(folder, create=True) as collection:
+            collection.configure(segmenter=self.analyzer.segmenter, dictionary=self.analyzer.dictionary)
+            collection.add(documents, progress=progress)
+            yield collection
