@@ -12,19 +12,30 @@ from searchapp.errors import SearchAppError, StorageError
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--queries", type=_FILE, help="JSON Lines, TREC topics, or lines of an id and a query.")
 @click.option("--qrels", type=_FILE, help="Relevance judgements, as TREC or BEIR writes them.")
 @click.option("--query", help="The query that a labelled review starts from.")
-@click.option("--rounds", type=click.IntRange(1, 1000), default=5, help="Pages that the user reads.")
-@click.option("--page-size", type=click.IntRange(1, 1000), default=10, help="Results on each.")
-@click.option("--starts", type=click.IntRange(1, 1000), default=3, help="Random starts of a review or class.")
+@click.option(
+    "--rounds", type=click.IntRange(1, 1000), default=5, show_default=True, help="Pages that the user reads."
+)
+@click.option(
+    "--page-size", type=click.IntRange(1, 1000), default=10, show_default=True, help="Results on each."
+)
+@click.option(
+    "--starts",
+    type=click.IntRange(1, 1000),
+    default=3,
+    show_default=True,
+    help="Random starts of a review or class.",
+)
 @click.option("--limit", type=click.IntRange(1), help="Simulate only this many searches, the first.")
 @click.option(
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
     default="evaluation",
+    show_default=True,
     help="The folder for the run files and the plot.",
 )
 @index_option

@@ -9,13 +9,25 @@ from searchapp.cli.options import index_option, progress_bar
 _SHARE = click.FloatRange(0.5, 0.999)
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.argument("reviews", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--query", help="The query to start from, in place of a folder's topic.txt.")
-@click.option("--target", type=_SHARE, default=0.95, help="The recall to reach.")
-@click.option("--confidence", type=_SHARE, default=0.95, help="That the test demands.")
-@click.option("--starts", type=click.IntRange(1, 1000), default=20, help="Random starts of each review.")
-@click.option("--page-size", type=click.IntRange(1, 1000), default=50, help="Smaller pages take longer.")
+@click.option("--target", type=_SHARE, default=0.95, show_default=True, help="The recall to reach.")
+@click.option("--confidence", type=_SHARE, default=0.95, show_default=True, help="That the test demands.")
+@click.option(
+    "--starts",
+    type=click.IntRange(1, 1000),
+    default=20,
+    show_default=True,
+    help="Random starts of each review.",
+)
+@click.option(
+    "--page-size",
+    type=click.IntRange(1, 1000),
+    default=50,
+    show_default=True,
+    help="Smaller pages take longer.",
+)
 @index_option
 def stopping(
     reviews: tuple[Path, ...],

@@ -1,7 +1,7 @@
 """When to stop reading: the test of Callaghan and Müller-Hansen (2020), and what a random sample says.
 
 The test takes the last documents read as a random draw from themselves and the unread. A ranking that
-beats chance finds more than such a draw would, so the test errs towards reading on.
+beats chance finds more than such a draw would, which gives the test its margin.
 """
 
 from bisect import bisect_left
@@ -11,6 +11,8 @@ from math import floor
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
+
+from searchapp.feedback.weighting import Ints
 
 
 def _log_choose(size: ArrayLike, chosen: ArrayLike) -> NDArray[np.float64]:
@@ -32,26 +34,37 @@ def fewest_missed(found: int, target: float) -> int:
     return floor(found / target + 1e-9) + 1 - found  # 33 / 0.55 comes out just short of 60
 
 
-def p_value(relevant: Sequence[bool], unread: int, target: float, further: int = 0) -> float:
-    """For the hypothesis that recall is below the target, after reading documents in this order.
-
-    With `further`, as it would be once that many of the unread had proved irrelevant.
-    """
-    places = np.flatnonzero(relevant)
-    missed, unread = fewest_missed(len(places), target), unread - further
-    if missed > unread:
-        return 0.0
-    # Of the windows that hold the same finds, the longest says most. It starts just after a find.
-    lengths = len(relevant) + further - 1 - np.append(-1, places)
-    finds = np.arange(len(places), -1, -1)
-    return max(1 - float(_at_most(missed - 1, unread + lengths, missed + finds, unread).max()), 0.0)
+def p_value(relevant: Sequence[bool], unread: int, target: float) -> float:
+    """For the hypothesis that recall is below the target, after reading documents in this order."""
+    lengths, finds = _windows(relevant)
+    return _least_p(lengths, finds, unread, fewest_missed(int(finds[0]), target))
 
 
 def further_reading(relevant: Sequence[bool], unread: int, target: float, confidence: float) -> int:
-    """How many more documents must prove irrelevant, in a row, for the test to pass."""
-    return bisect_left(
-        range(unread), True, key=lambda further: p_value(relevant, unread, target, further) < 1 - confidence
-    )
+    """How many more documents must prove irrelevant, in a row, to pass at a confidence of 0.5 or more."""
+    lengths, finds = _windows(relevant)
+    missed = fewest_missed(int(finds[0]), target)
+
+    def passes(further: int) -> bool:
+        longer, left = lengths + further, unread - further
+        # A window with finds as dense as the misses would be has p of a half or more, and cannot pass.
+        sparse = finds * left < missed * longer
+        return _least_p(longer[sparse], finds[sparse], left, missed) < 1 - confidence
+
+    return bisect_left(range(unread), True, key=passes)
+
+
+def _windows(relevant: Sequence[bool]) -> tuple[Ints, Ints]:
+    """For each number of finds, most first, the longest ending that holds them. A shorter says less."""
+    places = np.flatnonzero(relevant)
+    return len(relevant) - 1 - np.append(-1, places), np.arange(len(places), -1, -1)
+
+
+def _least_p(lengths: Ints, finds: Ints, unread: int, missed: int) -> float:
+    if missed > unread:
+        return 0.0
+    fewer_unread = _at_most(missed - 1, unread + lengths, missed + finds, unread)
+    return max(1 - float(fewer_unread.max(initial=0)), 0.0)
 
 
 def relevant_interval(population: int, drawn: int, found: int, confidence: float) -> tuple[int, int]:
