@@ -17,7 +17,7 @@ from searchapp.importing import FileReport, ImportReport, duplicate_groups
 from searchapp.importing.report import COUNTS
 from searchapp.text.analyzer import SEGMENTERS
 
-_LISTED_FILES = 40
+_LISTED_FILES = 100
 _EXISTING = click.Path(exists=True, path_type=Path)
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

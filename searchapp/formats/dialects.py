@@ -210,7 +210,7 @@ CNKI = Dialect(
 # CSSCI, VIP, SinoMed and the Renmin reprints. A notice with a 【标题】 and no journal is only prose.
 BRACKETED = Dialect(
     line=re.compile(r"【([^】]{1,12})】[:：]?(.*)"),
-    opening=re.compile(r"【\s*(?:来源篇名|原文出处|期\s*刊|刊\s*名|出\s*处)\s*】"),
+    opening=re.compile(r"【\s*(?:来源篇名|原文出处|流水号|期\s*刊|刊\s*名)\s*】"),
     end=re.compile(r"-{20,}\s*$"),
     named=True,
     roles={
@@ -221,5 +221,15 @@ BRACKETED = Dialect(
     separators={"keywords": "/", "authors": "/"},
 )
 
+# The plain text of Embase and Ovid: a field's name on one line, and its value indented below.
+HEADED = Dialect(
+    line=re.compile(r"([A-Z][A-Za-z/()&, -]{1,50})()$"),
+    opening=re.compile(r"(?:RECORD \d+|<\d+>)$"),
+    end=re.compile(r"(?:RECORD \d+|<\d+>)$"),
+    named=True,
+    listed=("Authors",),
+    roles={"journal": "SOURCE Source", "year": "PUBLICATIONYEAR YearofPublication SOURCE Source"},
+)
+
 # MEDLINE comes before RIS, whose title line it shares.
-DIALECTS = (MEDLINE, WEB_OF_SCIENCE, RIS, ENDNOTE, REFWORKS, COCHRANE, NOTEEXPRESS, CNKI, BRACKETED)
+DIALECTS = (MEDLINE, WEB_OF_SCIENCE, RIS, ENDNOTE, REFWORKS, COCHRANE, NOTEEXPRESS, CNKI, BRACKETED, HEADED)

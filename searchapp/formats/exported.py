@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from searchapp.formats.entries import Entry
-from searchapp.formats.fields import as_text, storable
+from searchapp.formats.fields import as_text, parse_json, storable
 from searchapp.records import Document, Mark
 
 REVIEW_COLUMNS = ("rank", "mark", "note", "cluster", "category")
@@ -104,7 +104,7 @@ def to_row(result: Result, *, flat: bool) -> dict[str, Any]:
 
 def _json(text: object) -> Any:
     try:
-        return json.loads(text) if isinstance(text, str) else text
+        return parse_json(text) if isinstance(text, str) else text
     except (ValueError, RecursionError):
         return None
 

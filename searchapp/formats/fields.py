@@ -1,6 +1,7 @@
 """The usual names of a record's fields, and the tidying of their values."""
 
 import html
+import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -49,6 +50,9 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"&#?\w+;")
 _NO_ABSTRACT = re.compile(r"\[?no abstract(?: is)?(?: available)?\.?\]?|n/?a|暂无摘要|无", re.IGNORECASE)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
+# NaN, which pandas writes for an empty cell, is no value. Raw tabs in a string do no harm.
+_JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
 
 
@@ -77,6 +81,13 @@ def _role_of(name: str) -> tuple[str, int] | None:
 
 def storable(text: str) -> str:
     return text if text.isprintable() else _UNSTORABLE.sub("", text)
+
+
+def parse_json(text: str) -> Any:
+    value = _JSON.decode(text)
+    if _HALF_PAIR.search(text):  # text cut in the middle of an emoji, which could not be stored
+        return _JSON.decode(storable(json.dumps(value, ensure_ascii=False)))
+    return value
 
 
 def unwrap(text: str) -> str:
@@ -152,6 +163,7 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
     if "journal" in first:
         metadata["journal"] = plain(first["journal"])
     if "year" in first:
+        first["year"] = first["year"].removesuffix(".0")
         if not first["year"].isdigit() or len(first["year"]) != 4:
             metadata.setdefault("date", first["year"])
         del metadata["year"]

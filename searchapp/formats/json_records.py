@@ -1,6 +1,5 @@
 """JSON Lines, and JSON that holds a list of records, such as Zotero's CSL."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
@@ -8,12 +7,10 @@ from typing import Any
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.entries import ColumnsError, Fault, Item
+from searchapp.formats.fields import parse_json
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, Columns, Layout
 
 _Numbered = tuple[int, Any]
-
-# NaN, which pandas writes for an empty cell, is no value. Raw tabs in a string do no harm.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 
 def _entries(source: Iterable[_Numbered], columns: Columns) -> Iterator[Item]:
@@ -45,7 +42,7 @@ def _parsed_lines(lines: Iterable[str]) -> Iterator[_Numbered]:
         if not line.strip():
             continue
         try:
-            yield number, _DECODER.decode(line)
+            yield number, parse_json(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too large")
             yield number, Fault(number, Message("The line is not valid JSON: %(cause)s.", cause=cause))
@@ -77,7 +74,7 @@ def _records(value: Any, columns: Columns) -> list[Any]:
 def read_json(text: str, columns: Columns) -> Iterator[Item]:
     """An entry's `line` is its place in the list."""
     try:
-        records = _records(whole := _DECODER.decode(text), columns)
+        records = _records(whole := parse_json(text), columns)
     except (ValueError, RecursionError) as error:
         raise SearchAppError(
             "The file is not valid JSON at line %(line)s: %(cause)s.",

@@ -49,7 +49,9 @@ def read_pdf(path: Path, stem: str) -> Iterator[Item]:
     text = "\n\n".join(filter(None, pages))
     # Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
     title = stated.get("Title", "").strip()
-    invented = re.search(r"(?i)^untitled|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名", title)
+    invented = re.search(
+        r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名", title
+    )
     if len(_letters(title)) < 4 or (invented and _letters(title) not in _letters(text[:5000])):
         title = guess_title(text, stem)
     values = {"title": [title], "text": [_BROKEN_LINE.sub("", text)]}

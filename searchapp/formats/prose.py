@@ -9,7 +9,7 @@ from searchapp.records import Document
 from searchapp.text.folding import HAN
 
 _TITLE_BYTES = 200
-_FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A--- *\n(.*?)\n--- *\n", re.DOTALL)
 _WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
 
 

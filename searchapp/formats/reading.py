@@ -27,6 +27,7 @@ _HEAD_LINES = 80
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".et")
 _TABLES = (".csv", ".tsv", ".tab", *_WORKBOOKS)
 _PAGES = (".html", ".htm", ".xhtml", ".shtml")
+_JSON_LINES = (".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")
 _TAGGED = (".ris", ".nbib", ".ciw", ".enw", ".net", ".isi", ".medline")
 _PROSE = ("", ".txt", ".text", ".rst")
@@ -35,7 +36,8 @@ _UNREAD = (".doc", ".rtf", ".wps", ".odt", ".ppt", ".pptx", ".epub", ".caj", ".k
 _PACKAGES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # how zip files and older Office files begin
 _HTML = re.compile(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table|meta)\b")
 _BIBTEX = re.compile(r"(?m)^\s*@[A-Za-z]+\s*\{[^\s,]*,\s*[\w-]+\s*=")
-_PUBMED_PRINTOUT = re.compile(r"\s*1[.:] .*^(?:DOI|PMID): .*^2[.:] ", re.DOTALL | re.MULTILINE)
+# PubMed's abstracts and Scopus's plain text, which do not name their fields.
+_PRINTOUT = re.compile(r"\s*(?:1[.:] .*\bPMID: .*^2[.:] |Scopus\s+EXPORT DATE)", re.DOTALL | re.MULTILINE)
 
 
 def _whole(lines: Iterable[str], size: int) -> str:
@@ -75,9 +77,9 @@ def _read_text(
 
         file.seek(0)
         return read_xml(file)
-    if suffix in (".jsonl", ".ndjson") or is_json_lines(head):
+    if is_json_lines(head) or (suffix in _JSON_LINES and not start.lstrip().startswith("[")):
         return read_json_lines(lines, columns)
-    if suffix == ".json":
+    if suffix == ".json" or suffix in _JSON_LINES:
         return read_json(_whole(lines, size), columns)
     fit, delimiter = best_delimiter(head if suffix in _TABLES else [*filter(str.strip, head)][:3], columns)
     if not (suffix in _TABLES and fit > 1) and (dialect := recognise(head)):
@@ -90,10 +92,8 @@ def _read_text(
         return read_bibtex(_whole(lines, size))
     if suffix in _TAGGED and start.strip():
         raise SearchAppError("The file has no tagged records, such as RIS begins with `TY  - `.")
-    if _PUBMED_PRINTOUT.match(start):
-        raise SearchAppError(
-            "This is PubMed's text for reading. Save the results in the format PubMed instead."
-        )
+    if _PRINTOUT.match(start):
+        raise SearchAppError("This export is laid out for reading. Export RIS, CSV or PubMed format instead.")
     # Mail and news are saved under numbers, or under names with dots in them.
     if suffix in _PROSE or suffix in _TAGGED or not re.fullmatch(r"\.[a-z][a-z0-9]{0,5}", suffix):
         return [Entry(None, read_text(_prose(lines, size), name.stem))]

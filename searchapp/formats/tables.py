@@ -158,6 +158,26 @@ def _header(head: Sequence[Row], columns: Columns) -> tuple[int, Sequence[str]]:
     )
 
 
+def _runs_downward(head: Sequence[Row]) -> bool:
+    """Embase can write each field as a row: its name, then its values."""
+    names = {cells[0] for _, cells in head}
+    return "TITLE" in names and not names.isdisjoint(("AUTHOR NAMES", "ABSTRACT"))
+
+
+def _read_downward(rows: Iterable[Row | Fault], columns: Columns) -> Iterator[Item]:
+    start, record = 0, dict[str, str]()
+    for row in chain(rows, [(0, ["TITLE"])]):
+        if isinstance(row, Fault):
+            yield row
+            continue
+        line, (name, *values) = row
+        if name == "TITLE":
+            if start:
+                yield Layout(list(record), columns).entry(start, list(record.values()))
+            start, record = line, {}
+        record[name] = "; ".join(filter(None, values))
+
+
 def read_table(source: Iterable[Row | Fault], columns: Columns, *, escaped: bool = False) -> Iterator[Item]:
     """`escaped` says that our own export to this format guards its cells against being formulas."""
     rows = (row for row in source if isinstance(row, Fault) or any(map(str.strip, row[1])))
@@ -166,7 +186,13 @@ def read_table(source: Iterable[Row | Fault], columns: Columns, *, escaped: bool
     yield from (row for row in start if isinstance(row, Fault))
     if not head:
         return
+    if _runs_downward(head):
+        yield from _read_downward(chain(head, rows), columns)
+        return
     skipped, names = _header(head, columns)
+    if any(sum(map(bool, cells)) >= sum(map(bool, names)) for _, cells in head[: max(skipped - 1, 0)]):
+        message = Message("This line was taken for the header, and those above it were left out.")
+        yield Fault(head[skipped - 1][0], message, lost=False, columns=names)
     width = max((len(cells) for _, cells in head[skipped - 1 : skipped]), default=len(names))
     layout = Layout(names, columns, escaped=escaped)
     yield from layout.notices(head[max(skipped - 1, 0)][0], [_padded(c, width) for _, c in head[skipped:]])

@@ -13,6 +13,8 @@ from searchapp.formats.fields import GATHERED, make_document, role_of, storable,
 # Each tag's values, and each value's lines.
 _Tags = dict[str, list[list[str]]]
 
+# A word processor turns the hyphen after a tag into a dash.
+_RETYPED_DASH = re.compile(r"^([A-Z][A-Z0-9]{1,3} {0,3})[–—]")
 _PREAMBLE_LINES = 12
 _JOINED = {"abstract": " ", "authors": "\n", "keywords": "\n", "notes": "\n"}
 
@@ -22,7 +24,10 @@ def recognise(head: Sequence[str]) -> Dialect | None:
     lines = [line.rstrip() for line in head if line.strip()]
     for dialect in DIALECTS:
         tagged = [number for number, line in enumerate(lines) if dialect.line.match(line)]
-        if len(tagged) > 1 and tagged[0] < _PREAMBLE_LINES and any(map(dialect.opening.match, lines)):
+        if len(tagged) < 2 or tagged[0] >= _PREAMBLE_LINES or not any(map(dialect.opening.match, lines)):
+            continue
+        names = (found[1] for found in map(dialect.line.match, lines) if found)
+        if dialect.starts or not dialect.named or "title" in map(_role, names):
             return dialect
     return None
 
@@ -33,6 +38,8 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tag
     start, tag, gap = 0, "", False
     for number, line in enumerate(lines, 1):
         line = storable(line.rstrip())
+        if not line[:6].isascii():
+            line = _RETYPED_DASH.sub(r"\1-", line[:6].replace("\xa0", " ")) + line[6:]
         if dialect.end and dialect.end.match(line):
             if tags:
                 yield start, tags
@@ -47,7 +54,7 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tag
             if begins and tags:
                 yield start, tags
                 tags = {}
-            if tags and _is_prose(tag) and not role_of(name) and not dialect.starts:
+            if tags and _is_prose(tag) and not dialect.starts:
                 value.append(line)  # a bracketed heading inside the text
                 continue
             start, tag, value = start if tags else number, name, [found[2] or ""]
@@ -59,8 +66,12 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tag
         yield start, tags
 
 
+def _role(tag: str) -> str:
+    return (role_of(tag) or ("",))[0]
+
+
 def _is_prose(tag: str) -> bool:
-    return (role_of(tag) or ("",))[0] == "text"
+    return _role(tag) == "text"
 
 
 def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:

@@ -80,6 +80,11 @@ def resembles(old: Document, new: Document) -> bool:
     return overlap(f"{old.title} {old.text}", f"{new.title} {new.text}")[1] >= 0.6
 
 
+def replaces(old: Document, new: Document) -> bool:
+    """Whether a file now holds another document altogether, as when a download takes an old one's name."""
+    return min(len(old.text), len(new.text)) > 300 and overlap(old.text, new.text)[0] < 0.3
+
+
 def is_edit(old: Document, new: Document, by: tuple[str, ...], *, trust_ids: bool) -> bool:
     """Whether a doubtful pair is one record. An id alone may be only a row's number."""
     if by == ("own_id",):

@@ -11,7 +11,7 @@ from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, location_of, unpacked
 from searchapp.formats.tables import Columns
 from searchapp.importing.batches import Batch, Pending
-from searchapp.importing.editions import Pair, is_edit
+from searchapp.importing.editions import Pair, is_edit, replaces
 from searchapp.importing.history import History, Past, as_new, is_under
 from searchapp.importing.likeness import fingerprint
 from searchapp.importing.report import FileReport, ImportReport
@@ -82,7 +82,7 @@ class _Import:
         dropped = set(past.held)
         self._batch.put_file(file)
         for place, content in enumerate(_content(reader, file, report)):
-            record = self._continued(Pending(*content, file, report), past.pairs.get(place), past.edition)
+            record = self._continued(Pending(*content, file, report), past.pairs.get(place), past)
             dropped.discard(record.document.id)
             self._batch.put(record)
             if place % 1000 == 0:
@@ -93,15 +93,16 @@ class _Import:
         if dropped and not report.rejected and is_under(file.location, self._folders):
             self._dropped.append((report, file, dropped))
 
-    def _continued(self, record: Pending, pair: Pair | None, edition: bool) -> Pending:
+    def _continued(self, record: Pending, pair: Pair | None, past: Past) -> Pending:
         """Count the record, and give it the id that it had, if it had one."""
         document, report = record.document, record.report
         if pair and pair.whole == record.fingerprint.whole:
             report.unchanged += 1
             return record._replace(document=Document(pair.id), changed=False)
         if pair and (old := self._store.documents.find([pair.id]).get(pair.id)):
-            trust_ids = edition and pair.id not in self._marked
-            if not pair.by or is_edit(old, document, pair.by, trust_ids=trust_ids):
+            trust_ids = past.edition and pair.id not in self._marked
+            replaced = record.fingerprint.line is None and not past.same_bytes and replaces(old, document)
+            if not replaced and (not pair.by or is_edit(old, document, pair.by, trust_ids=trust_ids)):
                 report.updated += 1
                 # A label that the file does not give may be the user's own.
                 label = document.label or old.label

@@ -22,12 +22,14 @@ from searchapp.store.imports import Fingerprint, ImportedFile, Imports
 class Past:
     """`pairs` has each record's earlier self, by its place in the file. `held` is what lay at this location.
 
-    The file is an `edition` if most of an earlier one is still there.
+    The file is an `edition` if most of an earlier one is still there, and has the `same_bytes` if only
+    the way of reading it has changed.
     """
 
     pairs: Mapping[int, Pair] = field(default_factory=dict)
     held: Sequence[str] = ()
     edition: bool = False
+    same_bytes: bool = False
 
 
 def is_under(location: str, folders: Iterable[str]) -> bool:
@@ -101,10 +103,12 @@ class History:
         editions = [o for o in earlier if o.checksum == file.checksum or is_edition(held[o], records)]
         related = [other for other in earlier if other.key == file.key or other in editions]
         stored = {id_: record for other in related for id_, record in held[other].items()}
-        pairs = pair_records(stored, records, same_bytes=all(o.checksum == file.checksum for o in related))
+        same_bytes = {other.checksum for other in related} == {file.checksum}
+        pairs = pair_records(stored, records, same_bytes=same_bytes)
         if first and len(records) == 1 and not pairs:
             pairs = self._lone_pair(file, held, first, records[0])
-        return Past(pairs, list(held[earlier[0]]) if earlier[0].key == file.key else [], bool(editions))
+        here = list(held[earlier[0]]) if earlier[0].key == file.key else []
+        return Past(pairs, here, bool(editions), same_bytes)
 
     def _lone_pair(
         self,
@@ -115,12 +119,16 @@ class History:
     ) -> dict[int, Pair]:
         """A document is what it was if it lies in the same place, or is much like one that is now gone."""
         for other, records in held.items():
-            if len(records) != 1:
+            if not records:
                 continue
-            [(id_, old)] = records.items()
-            if other.key == file.key and record.line is None:
+            id_, old = list(records.items())[-1]
+            if other.key == file.key and record.line is None and old.line is None:
                 return {0: Pair(id_, old.whole)}
-            if not _exists(other.location) and resembles(self._store.documents.get(id_), document):
+            if (
+                len(records) == 1
+                and not _exists(other.location)
+                and resembles(self._store.documents.get(id_), document)
+            ):
                 return {0: Pair(id_, old.whole, ("title",))}
         return {}
 

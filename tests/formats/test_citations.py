@@ -36,6 +36,23 @@ MH  - owls
 DO  - 10.1000/owl
 
 """,
+    "embase text": """RECORD 1
+TITLE
+  Sleep and memory in owls
+AUTHOR NAMES
+  Li, Wei;  Müller, Jo
+SOURCE
+  Night Studies
+PUBLICATION YEAR
+  2020
+AUTHOR KEYWORDS
+  sleep;  owls
+ABSTRACT
+  Owls that nap recall more.
+DOI
+  10.1000/owl
+
+""",
     "medline": """PMID- 7
 DP  - 2020 Nov 15
 TI  - Sleep and memory
@@ -154,6 +171,8 @@ ONE_FILE = {
     f"J\tLi, Wei; Müller, Jo\t{TITLE}\tNight Studies\tsleep\towls\t{ABSTRACT}\t2020\t10.1000/owl\tWOS:1\t\n",
     "zotero.csv": "Key,Publication Year,Author,Title,Publication Title,DOI,Abstract Note,Manual Tags\n"
     f'K1,2020,"Li, Wei; Müller, Jo",{TITLE},Night Studies,10.1000/owl,{ABSTRACT},sleep; owls\n',
+    "embase.csv": f'TITLE,{TITLE}\nAUTHOR NAMES,"Li, Wei","Müller, Jo"\nSOURCE TITLE,Night Studies\n'
+    f"PUBLICATION YEAR,2020\nAUTHOR KEYWORDS,sleep,owls\nABSTRACT,{ABSTRACT}\nDOI,10.1000/owl\n",
     "cnki.xls": "<html><table><tr><td>Title-题名<td>Author-作者<td>Source-文献来源<td>Keyword-关键词"
     f"<td>Summary-摘要<td>Year-年<td>DOI-DOI<tr><td>{TITLE}<td>Li, Wei;Müller, Jo;<td>Night Studies"
     f"<td>sleep;;owls<td>{ABSTRACT}<td>2020<td>10.1000/owl</table>",
@@ -205,6 +224,10 @@ def test_an_empty_tag_does_not_join_the_title(read):
     assert read("a.ris", "TY  - JOUR\nTI  - Sleep\nAB  -\nPY  - 2020\nER  - ").pairs == [("Sleep", "")]
 
 
+def test_tags_survive_a_word_processor(read):
+    assert read("a.txt", "PMID- 1\nOWN - NLM\nTI  – Sleep\nAB\xa0 -\xa0Owls").pairs == [("Sleep", "Owls")]
+
+
 def test_an_empty_record_is_reported_with_its_line_and_the_last_needs_no_end(write, load):
     records = [
         f"TY  - JOUR\n{'PY  - 2020' if n == 57 else f'TI  - Paper {n}'}\nER  - \n" for n in range(1, 101)
@@ -234,6 +257,7 @@ def test_wrapped_chinese_joins_without_a_space(read):
     [
         "【标题】放假通知\n【发文单位】办公室\n全体同事：明日放假。",
         "Notes on citing\nAlways give the title, author, year and journal.\nThat is all.",
+        "【期刊】推荐\n【摘要】略\n正文在此。",
         "PT S\nis what the physiotherapist wrote.",
     ],
 )

@@ -28,6 +28,7 @@ AWKWARD = [
     "_x0041_",
     "<i>a</i> &amp;",
     "007",
+    "a\xa0b",
     "a; b",
 ]
 ANIMALS = ["owls", "bats", "cats", "dogs", "mice", "rats", "cows", "bees", "eels", "ants"]

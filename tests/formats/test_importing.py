@@ -89,6 +89,13 @@ def test_an_uploaded_document_is_updated_by_its_edit_but_not_by_a_namesake(write
     assert len(store.documents) == 2
 
 
+def test_another_paper_saved_under_an_old_name_is_another_document(write, load, store):
+    load(write("download.txt", ESSAY))
+    assert counts(load(write("download.txt", ESSAY.replace("word", "term")))) == {"added": 1}
+    assert counts(load(write("download.txt", ESSAY.replace("word", "term") + " more"))) == {"updated": 1}
+    assert next(iter(store.documents)).text == ESSAY
+
+
 def test_two_near_copies_that_both_exist_are_two_documents(write, load):
     assert counts(load(write("a/lease.txt", ESSAY), write("b/lease.txt", ESSAY + " Chen"))) == {"added": 2}
 

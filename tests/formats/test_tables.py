@@ -26,7 +26,7 @@ def workbook(**sheets):
     [
         "title,abstract\nSleep,one\nBeds,two",
         "sep=;\r\nTITLE ; Abstract\r\nSleep;one\r\nBeds;two\r\n",
-        "My search, March\n\n,,\nDocument Title,Abstract,\nSleep,one,\n\n,,\nBeds,two,\n",
+        "My search of March\n\n,,\nDocument Title,Abstract,\nSleep,one,\n\n,,\nBeds,two,\n",
         "Summary\n篇名\t文摘\nSleep\tone\nBeds\ttwo\n",
         '標題, 摘要\n"Sleep", "one"\nBeds,two\n',
         "title|text\nSleep|one\ntitle|text\nBeds|two\n",
@@ -88,6 +88,10 @@ def test_unknown_columns_are_listed_and_can_be_chosen(read):
         read("a.csv", table, colour="Name")
 
 
+def test_rows_above_a_doubtful_header_are_not_dropped_silently(read):
+    assert [fault.line for fault in read("a.csv", "Sleep,one\nSummary,two\nBeds,three\n").faults] == [2]
+
+
 def test_an_unrecognised_text_column_is_pointed_out(read):
     found = read("a.csv", f"id,title,Findings\n1,Sleep,{'owls nap ' * 30}\n")
     assert "Findings" in found.faults[0].message
@@ -134,8 +138,9 @@ def test_json_of_any_usual_shape(read, text):
 
 def test_bad_json_lines_do_not_sink_the_rest(read):
     found = read(
-        "a.jsonl", '{"text": "a\\ud800\\u0000b", "label": 0, "n": NaN}\n{"text": \n\n7\n{"Title": "c"}'
+        "a.jsonl",
+        '{"text": "a\\ud800\\u0000b", "label": 0, "n": NaN, "m": ["\\ud83d"]}\n{"text": \n\n7\n{"Title": "c"}',
     )
     assert found.pairs == [("", "ab"), ("c", "")]
-    assert found.documents[0].label == "0"
+    assert (found.documents[0].label, found.documents[0].metadata) == ("0", {"m": [""]})
     assert [fault.line for fault in found.faults] == [2, 4]
