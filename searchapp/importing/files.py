@@ -20,6 +20,8 @@ from searchapp.store import Store
 from searchapp.store.imports import Fingerprint, ImportedFile, Imports
 
 STAGE = "Reading files"
+# A file this large is tried before its checksum is taken, so that a film in a folder is refused at once.
+_LARGE_BYTES = 100_000_000
 
 
 def _content(
@@ -47,6 +49,13 @@ def _content(
         yield document, fingerprint(line, document)
 
 
+def _refusal(source: Source, reader: Reader) -> Fault | None:
+    if source.problem:
+        return Fault(None, source.problem)
+    first = next(iter(reader)) if source.size > _LARGE_BYTES else None
+    return first if isinstance(first, Fault) and first.lost and first.line is None else None
+
+
 class _Import:
     def __init__(self, store: Store, folders: Sequence[str], encoding: str | None, columns: Columns) -> None:
         self._store, self._imports = store, Imports(store.database)
@@ -61,8 +70,9 @@ class _Import:
         """Import one file, yielding now and then how many of its bytes are done."""
         report = FileReport(file=source.name)
         self._reports.append(report)
-        if source.problem:
-            report.note(Fault(None, source.problem))
+        reader = Reader(source.path, source.name, self._encoding, self._columns)
+        if refusal := _refusal(source, reader):
+            report.note(refusal)
             if source.location not in self._folders:
                 self._unreadable.append(source.location)
             return
@@ -75,7 +85,6 @@ class _Import:
             self._batch.put_file(same)
             return
 
-        reader = Reader(source.path, source.name, self._encoding, self._columns)
         past = (
             self._history.compare(file, earlier, _content(reader, file, FileReport())) if earlier else Past()
         )

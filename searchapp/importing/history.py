@@ -10,7 +10,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from searchapp.formats.limits import FILE_BYTES
 from searchapp.formats.sources import Source
 from searchapp.importing.editions import Pair, is_edition, pair_records, resembles
 from searchapp.records import Document
@@ -48,8 +47,7 @@ def as_new(source: Source) -> ImportedFile:
     checksum = b""
     try:
         with source.path.open("rb") as file:
-            if source.path.stat().st_size <= FILE_BYTES:
-                checksum = hashlib.file_digest(file, "sha256").digest()[:7]
+            checksum = hashlib.file_digest(file, "sha256").digest()[:7]
     except OSError:
         pass  # the reader will say why
     return ImportedFile(

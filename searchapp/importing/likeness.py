@@ -80,6 +80,14 @@ def overlap(first: str, second: str) -> tuple[float, float]:
     return shared / min(sizes), shared / max(sizes)
 
 
+def _same_words(first: str, second: str) -> bool:
+    """Their openings and lengths settle nearly every case, without reading them through."""
+    if first == second:
+        return True
+    alike = abs(len(first) - len(second)) <= 10 + len(first) / 10
+    return alike and words(first[:200])[:5] == words(second[:200])[:5] and words(first) == words(second)
+
+
 def _same_script(first: str, second: str) -> bool:
     return bool(HAN_RUN.search(first)) == bool(HAN_RUN.search(second))
 
@@ -116,7 +124,7 @@ def are_duplicates(first: Document, second: Document, *, whole_files: bool = Fal
         return False
 
     title, both_texts = normal_title(first.title), bool(first.text and second.text)
-    same_text = both_texts and (first.text == second.text or words(first.text) == words(second.text))
+    same_text = both_texts and _same_words(first.text, second.text)
     # A paper may be dated a year apart online and in print, but so is next year's edition of a report.
     moved = any(_gap(first, second, name) for name in ("year", "issue", "pages"))
     if not title:
@@ -129,9 +137,10 @@ def are_duplicates(first: Document, second: Document, *, whole_files: bool = Fal
         return same_text
     if authors and not _same_script(first.text, second.text):
         return not moved
-    of_shorter, of_longer = overlap(first.text, second.text)
     if authors:
-        return of_shorter >= (0.8 if moved else 0.5)
+        return overlap(first.text, second.text)[0] >= (0.8 if moved else 0.5)
     # Within one file, near copies under one title are replies or versions, and their differences matter.
-    apart = first.metadata.get("source") != second.metadata.get("source")
-    return apart and not moved and (of_longer >= 0.6 or of_shorter >= 0.9)
+    if moved or first.metadata.get("source") == second.metadata.get("source"):
+        return False
+    of_shorter, of_longer = overlap(first.text, second.text)
+    return of_longer >= 0.6 or of_shorter >= 0.9

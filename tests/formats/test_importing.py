@@ -199,5 +199,11 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(write, load, monkeypa
     assert "unpacks to more" in report.problems[0].message
 
 
+def test_a_file_past_the_size_limit_is_refused_unread(write, load):
+    with (path := write("a.csv", "title\nOwls\n")).open("r+b") as file:
+        file.truncate(limits.FILE_BYTES + 1)
+    assert "larger than the limit" in load(path).problems[0].message
+
+
 def test_a_missing_file_is_reported(tmp_path, load):
     assert str(load(tmp_path / "absent.ris").problems[0]) == "absent.ris: There is no such file or folder."

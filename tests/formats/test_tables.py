@@ -139,7 +139,8 @@ def test_json_of_any_usual_shape(read, text):
 def test_bad_json_lines_do_not_sink_the_rest(read):
     found = read(
         "a.jsonl",
-        '{"text": "a\\ud800\\u0000b", "label": 0, "n": NaN, "m": ["\\ud83d"]}\n{"text": \n\n7\n{"Title": "c"}',
+        '{"text": "a\\ud800\\u0000b", "label": 0, "n": NaN, "m": ["\\ud83d"]}\n'
+        '{"text": \n\n7\n{"Title": "c"}',
     )
     assert found.pairs == [("", "ab"), ("c", "")]
     assert (found.documents[0].label, found.documents[0].metadata) == ("0", {"m": [""]})
