@@ -1,0 +1,238 @@
+"""The JSON API. Its field names are those of the Python records."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, request
+from werkzeug import Response
+
+from searchapp.checks import MAX_PAGE, checked_text
+from searchapp.errors import SearchAppError
+from searchapp.session import Session
+from searchapp.text.query import MAX_QUERY_LENGTH
+from searchapp.web.context import chosen_filters, collection, review_of, share, whole_number
+from searchapp.web.downloads import download
+
+routes = Blueprint("api", __name__, url_prefix="/api")
+
+Json = dict[str, Any]
+
+_REQUIRED: Any = object()
+
+
+class Body:
+    """A request's JSON object. Lists and counts are checked by the layers below."""
+
+    def __init__(self) -> None:
+        try:
+            fields = request.get_json(force=True, silent=True) if request.get_data().strip() else {}
+        except RecursionError:
+            fields = None
+        if not isinstance(fields, dict):
+            raise SearchAppError("The request's body must be a JSON object.")
+        self._fields: Json = fields
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._fields
+
+    def get(self, name: str, default: Any = _REQUIRED) -> Any:
+        if (value := self._fields.get(name, default)) is _REQUIRED:
+            raise SearchAppError("The request needs “%(name)s”.", name=name)
+        return value
+
+    def text(self, name: str, default: str = _REQUIRED) -> str:
+        value = self.get(name, default)
+        return checked_text("" if value is None else value, name, MAX_QUERY_LENGTH)
+
+    def flag(self, name: str) -> bool | None:
+        if not isinstance(value := self.get(name, None), bool | None):
+            raise SearchAppError("“%(name)s” must be true or false.", name=name)
+        return value
+
+
+def _described(session: Session) -> Json:
+    state = session.state
+    return asdict(session.summary()) | {
+        "queries": session.queries,
+        "filters": state.filters,
+        "marks": session.marks,
+        "notes": session.notes,
+        "clusters": session.clusters,
+        "struck_words": state.struck,
+    }
+
+
+@routes.get("/status")
+def status() -> Json:
+    return asdict(collection.status())
+
+
+@routes.get("/search")
+def search() -> Json:
+    page = collection.search(
+        request.args.get("q", ""),
+        whole_number("limit", 10, 0, MAX_PAGE),
+        offset=whole_number("offset", 0, 0),
+        filters=chosen_filters(),
+        sort=request.args.get("sort") or "relevance",
+    )
+    return asdict(page)
+
+
+@routes.get("/documents/<id:document_id>")
+def document(document_id: str) -> Json:
+    return asdict(collection.get(document_id))
+
+
+@routes.put("/labels/<id:document_id>")
+def label(document_id: str) -> Json:
+    collection.set_label(document_id, Body().text("label"))
+    return document(document_id)
+
+
+@routes.get("/sessions")
+def list_sessions() -> Json:
+    query = request.args.get("like")
+    return {"sessions": collection.similar_sessions(query) if query else collection.sessions()}
+
+
+@routes.post("/sessions")
+def start_session() -> tuple[Json, int]:
+    body = Body()
+    session = collection.start_session(
+        body.text("query", ""),
+        body.get("relevant", ()),
+        body.get("irrelevant", ()),
+        name=body.text("name", ""),
+        filters=body.get("filters", None),
+        like=body.text("like", "") or None,
+        covariance=body.text("covariance", "diagonal"),
+    )
+    return _described(session), 201
+
+
+@routes.get("/sessions/<session_id>")
+def show_session(session_id: str) -> Json:
+    return _described(collection.session(session_id))
+
+
+@routes.put("/sessions/<session_id>/name")
+def rename_session(session_id: str) -> Json:
+    collection.session(session_id).rename(Body().text("name"))
+    return show_session(session_id)
+
+
+@routes.put("/sessions/<session_id>/filters")
+def set_filters(session_id: str) -> Json:
+    collection.session(session_id).set_filters(Body().get("filters"))
+    return show_session(session_id)
+
+
+@routes.post("/sessions/<session_id>/copies")
+def copy_session(session_id: str) -> tuple[Json, int]:
+    return _described(collection.copy_session(session_id, Body().text("name", ""))), 201
+
+
+@routes.delete("/sessions/<session_id>")
+def delete_session(session_id: str) -> Json:
+    collection.delete_session(session_id)
+    return {"id": session_id}
+
+
+@routes.post("/sessions/<session_id>/rounds")
+def next_round(session_id: str) -> Json:
+    session, body = collection.session(session_id), Body()
+    limit, after = body.get("limit", 10), body.get("after", None)
+    return asdict(session.next_round(limit, after=after, fresh=bool(body.flag("fresh"))))
+
+
+@routes.get("/sessions/<session_id>/rounds/<int:number>")
+def show_round(session_id: str, number: int) -> Json:
+    return asdict(collection.session(session_id).page(number))
+
+
+@routes.route("/sessions/<session_id>/marks/<id:document_id>", methods=["PUT", "DELETE"])
+def mark(session_id: str, document_id: str) -> Json:
+    session = collection.session(session_id)
+    given = Body().get("mark") if request.method == "PUT" else None
+    session.mark(document_id, given)
+    return {"id": document_id, "mark": given}
+
+
+@routes.patch("/sessions/<session_id>/marks")
+def mark_many(session_id: str) -> Json:
+    session, body = collection.session(session_id), Body()
+    if not isinstance(marks := body.get("marks"), dict):
+        raise SearchAppError("“marks” must map document ids to marks.")
+    if body.flag("sampled"):
+        for document_id, given in marks.items():
+            review_of(session).mark_sampled(document_id, given)
+    else:
+        session.mark_many(marks)
+    return asdict(session.summary())
+
+
+@routes.post("/sessions/<session_id>/undo")
+def undo(session_id: str) -> Json:
+    return {"undone": collection.session(session_id).undo()}
+
+
+@routes.patch("/sessions/<session_id>/notes")
+def note(session_id: str) -> Json:
+    session, body = collection.session(session_id), Body()
+    session.note(body.text("id"), body.text("note"))
+    return asdict(session.summary())
+
+
+@routes.route("/sessions/<session_id>/queries", methods=["POST", "DELETE"])
+def change_queries(session_id: str) -> Json:
+    session = collection.session(session_id)
+    (session.add_query if request.method == "POST" else session.remove_query)(Body().text("query"))
+    return _described(session)
+
+
+@routes.route("/sessions/<session_id>/struck-words/<id:word>", methods=["PUT", "DELETE"])
+def strike_word(session_id: str, word: str) -> Json:
+    collection.session(session_id).strike_word(word, request.method == "PUT")
+    return show_session(session_id)
+
+
+@routes.patch("/sessions/<session_id>/clusters/<id:cluster_id>")
+def steer(session_id: str, cluster_id: str) -> Json:
+    session, body = collection.session(session_id), Body()
+    switches = {
+        session.mute_cluster: body.flag("muted"),
+        session.boost_cluster: body.flag("boosted"),
+    }
+    focused = body.flag("focused")
+    if "label" in body:
+        session.rename_cluster(cluster_id, body.text("label"))
+    # Each switch clears the other, so the one turned on goes last.
+    for switch, state in sorted(switches.items(), key=lambda pair: bool(pair[1])):
+        if state is not None:
+            switch(cluster_id, state)
+    if focused is not None:
+        session.focus_cluster(cluster_id if focused else None)
+    return _described(session)
+
+
+@routes.post("/sessions/<session_id>/merges")
+def merge(session_id: str) -> Json:
+    collection.session(session_id).merge_clusters(Body().get("clusters"))
+    return show_session(session_id)
+
+
+@routes.get("/sessions/<session_id>/report")
+def report(session_id: str) -> Json:
+    return asdict(review_of(collection.session(session_id)).report(share("target"), share("confidence")))
+
+
+@routes.post("/sessions/<session_id>/samples")
+def draw_sample(session_id: str) -> Json:
+    return {"documents": review_of(collection.session(session_id)).draw_sample(Body().get("size"))}
+
+
+@routes.get("/sessions/<session_id>/export")
+def export(session_id: str) -> Response:
+    name = collection.session(session_id).name
+    return download(name, lambda output, extension: collection.export_session(session_id, output, extension))

@@ -1,0 +1,67 @@
+"""Scales and outlines for the pictures. Coordinates are percentages, so text keeps its size at any width."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from searchapp.review.progress import RecallCurve, Strand, Timeline
+
+_MOST_TICKS = 5
+_MOST_STRANDS = 24
+
+
+@dataclass(frozen=True)
+class Axis:
+    """From 0 to a round number."""
+
+    ticks: range
+
+    @classmethod
+    def up_to(cls, highest: int) -> "Axis":
+        steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        step = next(step for step in steps if step * _MOST_TICKS >= highest)
+        return cls(range(0, max(highest, 1) + step, step))
+
+    def at(self, value: int) -> float:
+        return round(100 * value / self.ticks[-1], 2)
+
+
+@dataclass(frozen=True)
+class RecallChart:
+    curve: RecallCurve
+    x: Axis
+    y: Axis
+    path: str
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A strand's row. `heir` is the row of the strand that it merged into, and `owner` its cluster today."""
+
+    strand: Strand
+    heir: int | None
+    owner: str
+
+
+@dataclass(frozen=True)
+class TimelineChart:
+    x: Axis
+    lanes: list[Lane]
+    left_out: int
+
+
+def recall_chart(curve: RecallCurve) -> RecallChart:
+    x, y = Axis.up_to(curve.read), Axis.up_to(curve.found)
+    steps = "".join(f"H{x.at(read)}V{100 - y.at(found):g}" for read, found in curve.points)
+    return RecallChart(curve, x, y, f"M0 100{steps}")
+
+
+def timeline_chart(timeline: Timeline) -> TimelineChart:
+    """Where there are too many strands, the living and the largest are kept."""
+    by_importance = sorted(timeline.strands, key=lambda s: (s.merged_into is not None, -s.sizes[-1][1]))
+    kept = [strand for strand in timeline.strands if strand in by_importance[:_MOST_STRANDS]]
+    rows = {strand.id: row for row, strand in enumerate(kept)}
+    owners: dict[str, str] = {}
+    for strand in timeline.strands:  # a cluster merges into an older one, which has been met already
+        owners[strand.id] = owners.get(strand.merged_into or "", strand.merged_into or strand.id)
+    lanes = [Lane(strand, rows.get(strand.merged_into or ""), owners[strand.id]) for strand in kept]
+    return TimelineChart(Axis.up_to(timeline.read), lanes, len(timeline.strands) - len(kept))

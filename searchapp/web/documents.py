@@ -1,0 +1,68 @@
+"""One document: read it, set its category, separate its duplicates, delete it.
+
+Its id travels as a parameter. In a path, a browser would rewrite ids such as `..`.
+"""
+
+from flask import Blueprint, flash, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+from werkzeug import Response
+
+from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, whole_number
+from searchapp.web.painting import Painter
+
+routes = Blueprint("documents", __name__, url_prefix="/document")
+
+_PART_LENGTH = 100_000
+
+
+def _shown_id(document_id: str) -> str:
+    """A duplicate is shown, and marked, as the record that it repeats."""
+    documents = collection.store.documents
+    documents.number(document_id)
+    [shown] = documents.ids(documents.numbers([document_id]).values()).values()
+    return shown
+
+
+@routes.get("")
+def show() -> str:
+    documents, session, number = collection.store.documents, chosen_session(), whole_number("page", 1)
+    entry = documents.entry(_shown_id(request.args.get("id", "")))
+    document, duplicates = entry.document, documents.duplicates(entry.document.id)
+    return render_template(
+        "document.html",
+        entry=entry,
+        document=document,
+        text=document.text[(number - 1) * _PART_LENGTH : number * _PART_LENGTH],
+        number=number,
+        pages=-(-len(document.text) // _PART_LENGTH),
+        group=[documents.get(document.id), *duplicates] if duplicates else [],
+        labels=collection.search(limit=0).facets["category"],
+        current=session,
+        hit=next(iter(session.hits([document.id])), None) if session else None,
+        painter=Painter(session, request.args.get("q", "")),
+    )
+
+
+@routes.post("/label")
+def set_label() -> ResponseReturnValue:
+    label = request.form["label"].strip()
+    collection.set_label(request.form["id"], label or None)
+    return render_template("parts/labelled.html", label=label) if is_htmx() else go_back()
+
+
+@routes.post("/separate")
+def separate() -> Response:
+    collection.separate(request.form["id"])
+    flash(gettext("The record is now a document of its own."))
+    return go_back()
+
+
+@routes.post("/delete")
+def delete() -> Response:
+    """With its duplicates, or one of them would take its place and it would seem not to have gone."""
+    document_id, session = request.form["id"], chosen_session()
+    duplicates = collection.store.documents.duplicates(document_id)
+    collection.delete([document_id, *(duplicate.id for duplicate in duplicates)])
+    flash(gettext("The document was deleted."))
+    return go("screening.show_round", session_id=session.id) if session else go("searching.search", q="")

@@ -1,0 +1,82 @@
+"""How templates show numbers, times, addresses and either script."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote
+
+from flask import Flask, request, url_for
+from flask_babel import format_datetime, format_timedelta, gettext
+
+from searchapp.records import UNCATEGORISED
+from searchapp.session import Session
+from searchapp.text.folding import HAN_RUN
+from searchapp.web.context import site
+from searchapp.web.language import language, translate
+
+_HUES = 8  # as in base.css
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+def ago(moment: float) -> str:
+    elapsed = datetime.fromtimestamp(moment, UTC) - datetime.now(UTC)
+    if elapsed.total_seconds() > -60:
+        return str(gettext("just now"))
+    return str(format_timedelta(elapsed, add_direction=True))
+
+
+def day(moment: float) -> str:
+    return str(format_datetime(datetime.fromtimestamp(moment).astimezone(), "yyyy-MM-dd HH:mm", rebase=False))
+
+
+def script(text: str) -> str:
+    """The `lang` of a user's text, which picks its glyphs, punctuation and leading."""
+    return "zh" if HAN_RUN.search(text[:300]) else "en"
+
+
+def plain(value: object, most: int | None = None) -> str:
+    """A metadata value, whatever its type. Of a list, the first `most` items."""
+    if not isinstance(value, list):
+        return "" if value is None else str(value)
+    return "; ".join(map(str, value[:most])) + (" …" if most and len(value) > most else "")
+
+
+def web_address(name: str, value: object) -> str | None:
+    """Where a metadata value leads. Nothing but http and https becomes a link."""
+    if name == "doi" and (doi := _DOI.search(str(value))):
+        return f"https://doi.org/{quote(doi[0])}"
+    return value if isinstance(value, str) and _WEB_ADDRESS.fullmatch(value) else None
+
+
+def category_name(label: str) -> str:
+    return str(gettext("Uncategorised")) if label == UNCATEGORISED else label
+
+
+def colours(session: Session) -> dict[str, str]:
+    """A class for each cluster, by age, so that it keeps its colour while others come and go."""
+    places = {document: place for place, document in enumerate(session.marks)}
+    ids = sorted((cluster.id for cluster in session.clusters), key=lambda id_: places.get(id_, 0))
+    return {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}
+
+
+def here(**changes: Any) -> str:
+    """This page's address with some parameters changed, or with None removed."""
+    kept = {name: values for name, values in request.args.lists() if not name.startswith("_")}
+    kept.pop("endpoint", None)  # like the names with an underscore, it would be an order to `url_for`
+    values: dict[str, Any] = kept | changes | (request.view_args or {})
+    return url_for(request.endpoint or "", **values)
+
+
+def install(app: Flask) -> None:
+    for function in (number, percent, ago, day, script, plain, category_name, colours, translate):
+        app.add_template_filter(function)
+    app.jinja_env.globals.update(here=here, language=language, web_address=web_address, site=site)

@@ -1,0 +1,58 @@
+"""Show a document's text with the query's words, and the user's own, in their colours."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from markupsafe import Markup, escape
+
+from searchapp.records import Hit, Span
+from searchapp.session import Session
+from searchapp.text.query import parse
+from searchapp.text.snippets import Highlighter
+from searchapp.web.context import collection
+
+# Any abstract fits. Past it, a result links to the document's own page.
+OPENING_LENGTH = 6000
+
+_TAGS = {
+    "query": Markup("<mark>%s</mark>"),
+    "include": Markup('<mark class="include">%s</mark>'),
+    "exclude": Markup('<mark class="exclude">%s</mark>'),
+}
+
+
+def _highlighter(queries: Iterable[str]) -> Highlighter:
+    wanted = [leaf for query in queries for leaf in parse(query).wanted]
+    return Highlighter(collection.index.snapshot().analyzer, wanted)
+
+
+def _as_queries(words: Iterable[str]) -> list[str]:
+    return [word if "*" in word else '"{}"'.format(word.replace('"', " ")) for word in words]
+
+
+class Painter:
+    def __init__(self, session: Session | None, query: str = "") -> None:
+        state = session.state if session else None
+        self._query = _highlighter([query] if query or not state else state.queries)
+        own = {"include": state.include_words, "exclude": state.exclude_words} if state else {}
+        self._own = {colour: _highlighter(_as_queries(words)) for colour, words in own.items() if words}
+
+    def paint(self, text: str, matches: Sequence[Span] | None = None) -> Markup:
+        """`matches` are the query's, if they are known. The user's own words are painted over them."""
+        layers = {"query": self._query.spans(text) if matches is None else matches}
+        layers |= {colour: highlighter.spans(text) for colour, highlighter in self._own.items()}
+        colours = [""] * len(text)
+        for colour, spans in layers.items():
+            for start, end in spans:
+                colours[start:end] = [colour] * (end - start)
+        pieces, start = [], 0
+        for colour, run in groupby(colours):
+            end = start + len(list(run))
+            pieces.append(_TAGS[colour] % text[start:end] if colour else escape(text[start:end]))
+            start = end
+        return Markup().join(pieces)
+
+    def opening(self, hit: Hit) -> tuple[Markup, bool]:
+        """The start of a hit's text, and whether there is more."""
+        text = collection.store.documents.entry(hit.id).document.text
+        return self.paint(text[:OPENING_LENGTH]), len(text) > OPENING_LENGTH

@@ -1,0 +1,63 @@
+"""The first page, search results, and browsing. Nothing here changes anything."""
+
+from dataclasses import replace
+
+from flask import Blueprint, render_template, request
+from werkzeug import Response
+
+from searchapp.records import Hit
+from searchapp.session import Session
+from searchapp.web.context import chosen_filters, chosen_session, collection, whole_number
+from searchapp.web.downloads import download
+from searchapp.web.painting import Painter
+
+routes = Blueprint("searching", __name__)
+
+PAGE_SIZE = 10
+_RECENT_SESSIONS = 4
+_OFFERS = 2
+
+
+def _with_marks(hits: list[Hit], session: Session) -> list[Hit]:
+    marks, notes = session.marks, session.notes
+    return [replace(hit, mark=marks.get(hit.id), note=notes.get(hit.id, "")) for hit in hits]
+
+
+@routes.get("/")
+def search() -> str:
+    query, filters, session = request.args.get("q", ""), chosen_filters(), chosen_session()
+    if not len(collection):
+        return render_template("welcome.html")
+    if not ("q" in request.args or filters or session):
+        recent = collection.sessions()[:_RECENT_SESSIONS]
+        return render_template("home.html", page=collection.search(limit=0), recent=recent)
+    number, sort = whole_number("page", 1, highest=10**7), request.args.get("sort") or "relevance"
+    page = collection.search(query, PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, filters=filters, sort=sort)
+    return render_template(
+        "search.html",
+        page=replace(page, hits=_with_marks(page.hits, session)) if session else page,
+        query=query,
+        filters=filters,
+        sort=sort,
+        number=number,
+        pages=-(-page.total // PAGE_SIZE),
+        current=session,
+        painter=Painter(session, query),
+        offers=collection.similar_sessions(query)[:_OFFERS] if query.strip() and not session else [],
+    )
+
+
+@routes.get("/suggestions")
+def suggestions() -> str:
+    return render_template("parts/suggestions.html", completions=collection.complete(request.args["q"], 6))
+
+
+@routes.get("/export")
+def export() -> Response:
+    query, filters = request.args.get("q", ""), chosen_filters()
+    return download(query, lambda output, kind: collection.export_search(query, filters, output, kind))
+
+
+@routes.get("/help")
+def explain() -> str:
+    return render_template("help.html")

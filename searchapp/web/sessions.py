@@ -1,0 +1,97 @@
+"""The list of sessions, each one's history, and taking marks in and out."""
+
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import Blueprint, flash, render_template, request
+from flask_babel import gettext
+from werkzeug import Response
+
+from searchapp.errors import NotFoundError
+from searchapp.records import Cluster
+from searchapp.session import Session
+from searchapp.web.context import collection, go, go_back, whole_number
+from searchapp.web.painting import Painter
+from searchapp.web.uploads import save_uploads
+
+routes = Blueprint("sessions", __name__, url_prefix="/sessions")
+
+_PAGE_SIZE = 20
+
+
+@routes.get("")
+def index() -> str:
+    return render_template("sessions.html", summaries=collection.sessions())
+
+
+def _cluster_of(session: Session, member: str) -> Cluster:
+    for cluster in session.clusters:
+        if member in cluster.members:
+            return cluster
+    raise NotFoundError("This session has no cluster %(id)r.", id=member)
+
+
+@routes.get("/<session_id>/history")
+def history(session_id: str) -> str:
+    """The latest first, narrowed by mark, by cluster, and by words in the document or its note."""
+    session = collection.session(session_id)
+    marks, notes = session.marks, session.notes
+    ids = list(dict.fromkeys([*reversed(marks), *notes]))
+    existing = collection.store.documents.numbers(ids)
+    ids = [id_ for id_ in ids if id_ in existing]
+    cluster = _cluster_of(session, member) if (member := request.args.get("cluster")) else None
+    if cluster:
+        ids = [id_ for id_ in ids if id_ in cluster.members]
+    if words := request.args.get("find", "").strip():
+        matches = set(collection.matching_ids(words))
+        ids = [id_ for id_ in ids if id_ in matches or words.casefold() in notes.get(id_, "").casefold()]
+    kinds = {id_: ("", marks.get(id_), "note" if id_ in notes else None) for id_ in ids}
+    shown, number = request.args.get("show", ""), whole_number("page", 1)
+    ids = [id_ for id_ in ids if shown in kinds[id_]]
+    return render_template(
+        "history.html",
+        current=session,
+        hits=session.hits(ids[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]),
+        counts=Counter(kind for found in kinds.values() for kind in found),
+        cluster=cluster,
+        shown=shown,
+        words=words,
+        number=number,
+        pages=-(-len(ids) // _PAGE_SIZE),
+        painter=Painter(session, words),
+    )
+
+
+@routes.get("/<session_id>/manage")
+def manage(session_id: str) -> str:
+    return render_template("manage.html", current=collection.session(session_id))
+
+
+@routes.post("/<session_id>/name")
+def rename(session_id: str) -> Response:
+    collection.session(session_id).rename(request.form["name"])
+    return go_back()
+
+
+@routes.post("/<session_id>/copy")
+def copy(session_id: str) -> Response:
+    session = collection.copy_session(session_id)
+    flash(gettext("This is the copy. The original is unchanged."))
+    return go("sessions.manage", session_id=session.id)
+
+
+@routes.post("/<session_id>/delete")
+def delete(session_id: str) -> Response:
+    collection.delete_session(session_id)
+    flash(gettext("The session was deleted."))
+    return go("sessions.index")
+
+
+@routes.post("/<session_id>/marks")
+def import_marks(session_id: str) -> str:
+    session = collection.session(session_id)
+    with TemporaryDirectory() as folder:
+        path = save_uploads(Path(folder))[0]
+        report = collection.import_marks(session_id, path, all_relevant="all_relevant" in request.form)
+    return render_template("parts/marks_report.html", current=session, report=report)

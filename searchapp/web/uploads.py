@@ -1,0 +1,90 @@
+"""Files from the browser, kept on disk only as long as an import needs them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from flask import request
+
+from searchapp.collection import Collection
+from searchapp.errors import SearchAppError
+from searchapp.records import Progress
+
+if TYPE_CHECKING:
+    from searchapp.importing import ImportReport
+
+MAX_UPLOAD_BYTES = 1_000_000_000
+MAX_UPLOAD_FILES = 900  # each is an open file while it arrives, and many systems allow 1,024
+
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]')
+
+
+def _safe_parts(name: str) -> list[str]:
+    """Werkzeug's `secure_filename` would drop Chinese, and the folders that give documents their labels."""
+    parts = (_UNSAFE.sub("_", part).rstrip(". ") for part in re.split(r"[/\\]", name))
+    return [part for part in parts if part]
+
+
+def save_uploads(folder: Path) -> list[Path]:
+    """Write the request's files under `folder`. Returns the files and folders that the user chose."""
+    request.max_content_length, request.max_form_parts = MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES + 10
+    chosen = []
+    for place, upload in enumerate(request.files.getlist("files")):
+        if parts := _safe_parts(upload.filename or ""):
+            # Loose files lie apart, since two databases may give their exports the same name.
+            root = folder / (str(place) if len(parts) == 1 else "folders")
+            try:
+                root.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
+                upload.save(root.joinpath(*parts))
+            except OSError as error:
+                raise SearchAppError(
+                    "Cannot use %(path)s: %(cause)s.", path=parts[-1], cause=error.strerror
+                ) from error
+            chosen.append(root / parts[0])
+    if not chosen:
+        raise SearchAppError("Choose a file first.")
+    return list(dict.fromkeys(chosen))
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Its folder goes when nothing refers to it any more, or at exit."""
+
+    folder: TemporaryDirectory[str]
+    paths: Sequence[Path]
+    encoding: str | None
+
+    @classmethod
+    def receive(cls) -> "Upload":
+        folder = TemporaryDirectory(prefix="searchapp-upload-")
+        try:
+            return cls(folder, save_uploads(Path(folder.name)), request.form.get("encoding") or None)
+        except BaseException:
+            folder.cleanup()
+            raise
+
+    def holding(self, file: str) -> "Upload":
+        """Only the file, folder or archive from which a report's `file` came."""
+        paths = [path for path in self.paths if path.name == file.split("/")[0]]
+        return Upload(self.folder, paths or self.paths, self.encoding)
+
+    def add_to(
+        self, collection: Collection, progress: Progress, columns: Mapping[str, str] | None = None
+    ) -> "Imported":
+        report = collection.add_files(self.paths, encoding=self.encoding, columns=columns, progress=progress)
+        if any(problem.columns for problem in report.problems):
+            return Imported(report, self)
+        if not columns:  # otherwise the first report may have more tables to ask about
+            self.folder.cleanup()
+        return Imported(report, None)
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The `upload` is kept while the user may still choose columns for one of its tables."""
+
+    report: "ImportReport"
+    upload: Upload | None

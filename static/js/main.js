@@ -1,0 +1,4 @@
+import "./page.js";
+import "./typing.js";
+import "./uploads.js";
+import "./keys.js";

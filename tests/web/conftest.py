@@ -1,0 +1,85 @@
+import os
+import shutil
+import threading
+from contextlib import ExitStack
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from searchapp.sample import SAMPLE_QUERIES
+from searchapp.web import create_app
+
+
+@pytest.fixture
+def client(sample):
+    return create_app(sample).test_client()
+
+
+@pytest.fixture
+def read():
+    """Parse a response that must have succeeded."""
+
+    def parse(response):
+        assert response.status_code == 200, response.text
+        return LexborHTMLParser(response.text)
+
+    return parse
+
+
+@pytest.fixture
+def session(sample):
+    """Two rounds on both senses of 苹果, and a third waiting."""
+    session = sample.start_session("苹果")
+    for _ in range(2):
+        for hit in session.next_round().hits:
+            session.mark(hit.id, "relevant" if "苹果" in hit.snippet + hit.title else "irrelevant")
+    session.next_round()
+    return session
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need `chromium` on the PATH.")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+class QuietHandler(WSGIRequestHandler):
+    def log(self, *_):
+        pass
+
+
+@pytest.fixture
+def visit(browser, sample, collection):
+    """Open a browser on the sample, or on nothing. A script error or a breach of the policy fails the test."""
+    faults = []
+
+    def open_page(*, empty=False, **options):
+        app = create_app(collection if empty else sample, sample_queries=SAMPLE_QUERIES)
+        server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=QuietHandler)
+        server.daemon_threads = False  # so that requests end before the collection closes
+        (serving := threading.Thread(target=server.serve_forever, args=(0.02,))).start()
+        stack.callback(serving.join)
+        stack.callback(server.shutdown)
+        context = browser.new_context(base_url=f"http://127.0.0.1:{server.port}", **options)
+        stack.callback(context.close)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("response", lambda answer: answer.status == 500 and faults.append(answer.url))
+        return page
+
+    with ExitStack() as stack:
+        yield open_page
+    assert not faults
+
+
+@pytest.fixture
+def page(visit):
+    return visit()
