@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from searchapp.categories.categoriser import Categoriser
 
 # Raise it whenever a model's arrays change their meaning. A model of another version is fitted again.
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 _MODEL, _REPORT = "classifier", "classifier_report"
 _BATCH = 2000
 

@@ -67,6 +67,8 @@ def selector_table(splits: dict[str, Split], progress: Progress = no_progress) -
             choices[selector] = plain
         if selector == "df":
             choices["df, from 3 to 10%"] = replace(plain, min_df=3, max_df=0.1)
+        if selector == "mi":
+            choices["mi, max, df from 20"] = replace(plain, min_df=20)
     rows = []
     for done, (name, settings) in enumerate(choices.items()):
         progress("Comparing selectors", done, len(choices))

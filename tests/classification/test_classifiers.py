@@ -89,6 +89,18 @@ def test_calibration_recovers_the_sharpness_that_drew_the_classes():
     assert calibration.confidence(evidence).mean() == pytest.approx(right.mean(), abs=0.02)
 
 
+def test_confidence_matches_accuracy_when_errors_do_not_follow_a_softmax():
+    """Each class has a twin, with which even a strong guess is often confused."""
+    random = np.random.default_rng(0)
+    guesses, strength = random.integers(40, size=4000), random.random(4000)
+    scores = random.normal(0, 0.05, (4000, 40)) + np.eye(40)[guesses] * (0.2 + strength[:, None])
+    scores += np.eye(40)[guesses ^ 1] * strength[:, None] / 2
+    classes = np.where(random.random(4000) < 0.55 + 0.3 * strength, guesses, guesses ^ 1)
+    evidence = Evidence(scores, np.ones(4000))
+    errors = Calibration.fit(evidence, classes).confidence(evidence) - (scores.argmax(axis=1) == classes)
+    assert [errors[strength < 0.5].mean(), errors[strength > 0.5].mean()] == pytest.approx([0, 0], abs=0.04)
+
+
 def test_more_confidence_is_needed_where_classes_are_easy_to_tell_apart():
     random, classes = np.random.default_rng(0), np.arange(300) % 3
     easy, hard = (
