@@ -1,6 +1,7 @@
 """`searchapp serve`, `demo` and `password`."""
 
 import logging
+import signal
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,6 +55,7 @@ def _serve(collection: Collection, host: str, port: int, sample_queries: Sequenc
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         click.echo(f"Serving {len(collection)} documents at {address} (Ctrl-C stops it)")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
         serve_forever(app, sockets=[listener], threads=_THREADS, max_request_body_size=MAX_UPLOAD_BYTES)
 
 

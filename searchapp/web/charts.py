@@ -1,10 +1,13 @@
-"""Scales and outlines for the pictures. Coordinates are percentages, so text keeps its size at any width."""
+"""Scales and outlines for the pictures. Axes run in percentages, so text keeps its size at any width."""
 
 from dataclasses import dataclass
 from itertools import count
+from math import cos, hypot, radians, sin
 
+from searchapp.review.maps import Map
 from searchapp.review.progress import RecallCurve, Strand, Timeline
 
+_MAP_SIZE = 500
 _MOST_TICKS = 5
 _MOST_STRANDS = 24
 
@@ -47,6 +50,34 @@ class TimelineChart:
     x: Axis
     lanes: list[Lane]
     left_out: int
+
+
+@dataclass(frozen=True)
+class MapChart:
+    """Zooms the map so that its points and ellipses fill a square `size` across."""
+
+    map: Map
+    left: float
+    top: float
+    zoom: float
+    size: int = _MAP_SIZE
+
+    def at(self, x: float, y: float) -> str:
+        return f"translate({self.zoom * (x - self.left):.1f} {self.zoom * (y - self.top):.1f})"
+
+
+def map_chart(map_: Map) -> MapChart:
+    xs, ys = [point.x for point in map_.points] or [0.5], [point.y for point in map_.points] or [0.5]
+    for shape in (cluster.ellipse for cluster in map_.clusters):
+        across, up = cos(radians(shape.angle)), sin(radians(shape.angle))
+        width, height = (
+            hypot(shape.major * across, shape.minor * up),
+            hypot(shape.major * up, shape.minor * across),
+        )
+        xs += shape.x - width, shape.x + width
+        ys += shape.y - height, shape.y + height
+    span = 1.15 * max(max(xs) - min(xs), max(ys) - min(ys), 0.2)
+    return MapChart(map_, (max(xs) + min(xs) - span) / 2, (max(ys) + min(ys) - span) / 2, _MAP_SIZE / span)
 
 
 def recall_chart(curve: RecallCurve) -> RecallChart:

@@ -14,7 +14,7 @@ from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import site
 from searchapp.web.language import language, translate
 
-_HUES = 8  # as in base.css
+_HUES = 12  # as in base.css
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 

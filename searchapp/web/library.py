@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from htmx_flask import make_response
 from werkzeug import Response
 
@@ -43,6 +44,19 @@ def choose_columns(job_id: str) -> Response:
     upload = earlier.upload.holding(request.form["file"])
     job = site.jobs.start("import", partial(upload.add_to, site.collection, columns=columns))
     return go("library.show_job", job_id=job.id)
+
+
+@routes.post("/sources/delete")
+def delete_source() -> Response:
+    source, marked = request.form["source"], collection.store.sessions.marked_ids()
+    ids = {document.id for document in collection.documents() if document.metadata.get("source") == source}
+    deleted = collection.delete(ids - marked)
+    flash(
+        gettext(
+            "Deleted: %(deleted)d. Kept for their marks: %(kept)d.", deleted=deleted, kept=len(ids & marked)
+        )
+    )
+    return go("library.overview")
 
 
 @routes.get("/jobs/<job_id>")

@@ -24,7 +24,6 @@ def progress(session_id: str) -> str:
         late=session.hits(stopping.late[:_PAGE_SIZE]),
         sample=review.sample_check(stopping.confidence),
         curve=charts.recall_chart(review.recall_curve()),
-        paces=review.cluster_progress(),
     )
 
 
@@ -32,8 +31,13 @@ def progress(session_id: str) -> str:
 def pictures(session_id: str) -> str:
     """They replay the clustering, so the progress page does not wait for them."""
     review = review_of(session := collection.session(session_id))
-    timeline = charts.timeline_chart(review.timeline())
-    return render_template("parts/pictures.html", current=session, map=review.map(), timeline=timeline)
+    return render_template(
+        "parts/pictures.html",
+        current=session,
+        chart=charts.map_chart(review.map()),
+        paces=review.cluster_progress(),
+        timeline=charts.timeline_chart(review.timeline()),
+    )
 
 
 @routes.get("/stopping")

@@ -32,28 +32,37 @@ def _cluster_of(session: Session, member: str) -> Cluster:
     raise NotFoundError("This session has no cluster %(id)r.", id=member)
 
 
+def _headings(session: Session) -> dict[str, list[str]]:
+    """For each document in the history, the lists that hold it. "" is the main one."""
+    state = session.state
+    headings = {id_: ["", mark] for id_, mark in reversed(session.marks.items())}
+    on_screen = {hit.document for page in state.pages[-1:] for hit in page.hits}
+    headings |= {id_: ["passed"] for id_ in state.served if id_ not in headings and id_ not in on_screen}
+    for id_ in session.notes:
+        headings.setdefault(id_, [""]).append("note")
+    existing = collection.store.documents.numbers(headings)
+    return {id_: names for id_, names in headings.items() if id_ in existing}
+
+
 @routes.get("/<session_id>/history")
 def history(session_id: str) -> str:
     """The latest first, narrowed by mark, by cluster, and by words in the document or its note."""
     session = collection.session(session_id)
-    marks, notes = session.marks, session.notes
-    ids = list(dict.fromkeys([*reversed(marks), *notes]))
-    existing = collection.store.documents.numbers(ids)
-    ids = [id_ for id_ in ids if id_ in existing]
-    cluster = _cluster_of(session, member) if (member := request.args.get("cluster")) else None
-    if cluster:
+    ids = list(headings := _headings(session))
+    if cluster := _cluster_of(session, member) if (member := request.args.get("cluster")) else None:
         ids = [id_ for id_ in ids if id_ in cluster.members]
     if words := request.args.get("find", "").strip():
         matches = set(collection.matching_ids(words))
-        ids = [id_ for id_ in ids if id_ in matches or words.casefold() in notes.get(id_, "").casefold()]
-    kinds = {id_: ("", marks.get(id_), "note" if id_ in notes else None) for id_ in ids}
+        matches |= {id_ for id_, note in session.notes.items() if words.casefold() in note.casefold()}
+        ids = [id_ for id_ in ids if id_ in matches]
+    counts = Counter(heading for id_ in ids for heading in headings[id_])
     shown, number = request.args.get("show", ""), whole_number("page", 1)
-    ids = [id_ for id_ in ids if shown in kinds[id_]]
+    ids = [id_ for id_ in ids if shown in headings[id_]]
     return render_template(
         "history.html",
         current=session,
         hits=session.hits(ids[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]),
-        counts=Counter(kind for found in kinds.values() for kind in found),
+        counts=counts,
         cluster=cluster,
         shown=shown,
         words=words,

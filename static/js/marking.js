@@ -4,6 +4,7 @@ import { say } from "./page.js";
 import { afterSaving, save } from "./saving.js";
 
 const UNDO_DEPTH = 200;
+const LEAVING_MS = 10000;
 const NOTE_DELAY_MS = 600;
 
 export const workspace = document.getElementById("workspace");
@@ -98,10 +99,7 @@ export function markCurrent(given) {
   if (!oneAtATime) return goTo(later[0] ?? (onward ? null : current));
   const unmarked = [...later, ...hits].find((hit) => !hit.dataset.mark);
   if (unmarked) return goTo(unmarked);
-  afterSaving(() => {
-    workspace.ariaBusy = true; // a key pressed now is meant for a document that has not arrived
-    onward.click();
-  });
+  onward.click();
 }
 
 function move(step) {
@@ -162,6 +160,10 @@ if (workspace) {
   if (wanted) goTo(wanted);
   hits.forEach(watchNote);
   workspace.addEventListener("click", onClick);
+  document.getElementById("next-round")?.addEventListener("submit", () => {
+    workspace.ariaBusy = true; // a key pressed now is meant for a document that has not arrived
+    setTimeout(() => (workspace.ariaBusy = false), LEAVING_MS);
+  });
   workspace.addEventListener("focusin", ({ target }) => {
     current = target.closest(".hit") ?? current;
     draw();

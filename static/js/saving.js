@@ -17,6 +17,7 @@ async function call(method, path, body) {
     method,
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
+    keepalive: true, // it still arrives if the page is left meanwhile
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   const answer = await response.json();

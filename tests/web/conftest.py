@@ -57,7 +57,7 @@ class QuietHandler(WSGIRequestHandler):
 
 @pytest.fixture
 def visit(browser, sample, collection):
-    """Open a browser on the sample, or on nothing. A script error or a breach of the policy fails the test."""
+    """A browser on the sample, or on nothing. A script error or a breach of the policy fails the test."""
     faults = []
 
     def open_page(*, empty=False, **options):

@@ -15,7 +15,7 @@ def button(scope, name):
 
 def test_suggestions_and_facets(page):
     page.goto("/")
-    page.keyboard.type("jag")
+    page.get_by_role("combobox").press_sequentially("jag")
     expect(page.get_by_role("option").first).to_have_text("jaguar")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
@@ -147,7 +147,7 @@ def test_signing_in_and_switching_language_and_theme(visit, sample):
     expect(page.locator("html")).not_to_have_css("background-color", light)
 
 
-@pytest.mark.parametrize(("locale", "scheme", "width"), [("en", "light", 1280), ("zh-CN", "dark", 360)])
+@pytest.mark.parametrize(("locale", "scheme", "width"), [("zh-CN", "light", 1280), ("en", "dark", 360)])
 def test_every_page_is_accessible_and_fits(visit, sample, session, locale, scheme, width):
     for document, mark in zip(session.page().hits, ("highly_relevant", "irrelevant", "skip"), strict=False):
         session.mark(document.id, mark)

@@ -117,6 +117,9 @@ def test_history_finds_any_mark(client, session, read):
     assert listed(show="skip") == [skipped]
     assert listed(show="note") == listed(find="zanzibar") == [noted]
     assert len(listed()) + len(listed(page=2)) == 22
+    left = [hit.id for hit in session.page().hits[1:]]
+    session.next_round(fresh=True)
+    assert listed(show="passed") == left
     assert set(listed(cluster=session.clusters[0].id)) == set(session.clusters[0].members)
 
 
@@ -197,3 +200,10 @@ def test_duplicates_show_their_sources_and_can_be_separated(collection, read):
     client.post("/document/separate", data={"id": duplicate})
     assert collection.search("sleep").total == 2
     assert client.get("/export?q=sleep&source=b.csv&format=jsonl").data.count(b"\n") == 1
+
+
+def test_deleting_a_source_keeps_what_was_marked(collection):
+    collection.add({"id": id_, "text": id_, "source": f"{id_[0]}.csv"} for id_ in ("a1", "a2", "b1"))
+    collection.start_session("", ["a1"])
+    create_app(collection).test_client().post("/sources/delete", data={"source": "a.csv"})
+    assert [document.id for document in collection.documents()] == ["a1", "b1"]
