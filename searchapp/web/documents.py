@@ -26,14 +26,19 @@ def _shown_id(document_id: str) -> str:
 
 @routes.get("")
 def show() -> str:
-    documents, session, number = collection.store.documents, chosen_session(), whole_number("page", 1)
+    """A long text comes in parts. `at` is the place of a result's snippet, which picks the first to show."""
+    documents, session, place = collection.store.documents, chosen_session(), whole_number("at", 0, 0)
+    number = whole_number("page", place // _PART_LENGTH + 1)
+    start, end = (number - 1) * _PART_LENGTH, number * _PART_LENGTH
+    place = place if start <= place < end else start
     entry = documents.entry(_shown_id(request.args.get("id", "")))
     document, duplicates = entry.document, documents.duplicates(entry.document.id)
     return render_template(
         "document.html",
         entry=entry,
         document=document,
-        text=document.text[(number - 1) * _PART_LENGTH : number * _PART_LENGTH],
+        before=document.text[start:place],
+        passage=document.text[place:end],
         number=number,
         pages=-(-len(document.text) // _PART_LENGTH),
         group=[documents.get(document.id), *duplicates] if duplicates else [],

@@ -52,7 +52,8 @@ class Painter:
             start = end
         return Markup().join(pieces)
 
-    def opening(self, hit: Hit) -> tuple[Markup, bool]:
-        """The start of a hit's text, and whether there is more."""
+    def opening(self, hit: Hit) -> tuple[Markup, int | None]:
+        """The start of a hit's text and, if there is more, where in it the snippet lies."""
         text = collection.store.documents.entry(hit.id).document.text
-        return self.paint(text[:OPENING_LENGTH]), len(text) > OPENING_LENGTH
+        place = max(text.find(hit.snippet), 0) if len(text) > OPENING_LENGTH else None
+        return self.paint(text[:OPENING_LENGTH]), place

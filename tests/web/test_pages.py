@@ -207,3 +207,22 @@ def test_deleting_a_source_keeps_what_was_marked(collection):
     collection.start_session("", ["a1"])
     create_app(collection).test_client().post("/sources/delete", data={"source": "a.csv"})
     assert [document.id for document in collection.documents()] == ["a1", "b1"]
+
+
+def test_a_long_document_opens_at_its_passage(collection, read):
+    collection.add(
+        [{"title": "Long", "text": "Plain filler goes on. " * 6000 + "The axolotl regrows limbs."}]
+    )
+    client = create_app(collection).test_client()
+    address = read(client.get("/?q=axolotl")).css_first(".hit h2 a").attributes["href"]
+    assert "<mark>axolotl</mark>" in client.get(address).text.partition('id="passage"')[2][:600]
+
+
+def test_uploading_again_or_choosing_columns_doubles_nothing(collection, read):
+    client = create_app(collection).test_client()
+    story = "A long account of how the patients slept through the night after their treatment. " * 4
+    files = [("t.csv", f"title,story\nOne,{story}\nTwo,Again. {story}\n".encode()), ("f/x/a.txt", b"Goal")]
+    finished(client, upload(client, files))
+    form = read(finished(client, upload(client, files))).css_first("form.card").attributes["action"]
+    finished(client, client.post(form, data={"file": "t.csv", "abstract": "story"}).location)
+    assert (len(collection), collection.search("text:patients").total) == (3, 2)
