@@ -21,6 +21,7 @@ from unittest import mock
 import numpy as np
 
 from searchapp import Collection
+from searchapp.classification.base import Floats
 from searchapp.classification.metric_learning import LMNN
 from searchapp.classification.model import METRIC_STEPS
 from searchapp.evaluation.labelled import read_labelled
@@ -55,14 +56,31 @@ def mapped_space(labelled: list[Document]) -> AbstractContextManager[Any]:
     return mock.patch.object(Space, "learn", learn_and_map)
 
 
-def recall(collection: Collection, search: Search) -> float:
-    """The share found of what the pages could have held."""
-    session, found = collection.start_session(relevant=[search.example]), 0
+def by_session(collection: Collection, search: Search) -> list[str]:
+    session, shown = collection.start_session(relevant=[search.example]), []
     for _ in range(ROUNDS):
         for hit in session.next_round(PAGE).hits:
             session.mark(hit.id, "relevant" if hit.id in search.wanted else "irrelevant")
-            found += hit.id in search.wanted
-    return found / min(len(search.wanted) - 1, ROUNDS * PAGE)
+            shown.append(hit.id)
+    return shown
+
+
+def by_space_alone(collection: Collection, search: Search) -> list[str]:
+    """Nearest to the relevant centroid, pushed from the irrelevant one. No term can make up for the space."""
+    numbers = collection.store.documents.numbers(collection.matching_ids())
+    ids, vectors = list(numbers), collection.index.snapshot().features(list(numbers.values())).vectors
+    read = [ids.index(search.example)]
+    for _ in range(ROUNDS):
+        liked = np.array([ids[row] in search.wanted for row in read])
+        scores = vectors @ (np.where(liked, 1 / liked.sum(), -0.4 / max((~liked).sum(), 1)) @ vectors[read])
+        scores[read] = -np.inf
+        read += np.argsort(-scores)[:PAGE].tolist()
+    return [ids[row] for row in read[1:]]
+
+
+def recall(shown: list[str], search: Search) -> float:
+    """The share found of what the pages could have held."""
+    return len(search.wanted.intersection(shown)) / min(len(search.wanted) - 1, ROUNDS * PAGE)
 
 
 def measure(folder: Path) -> Iterator[list[str]]:
@@ -88,24 +106,25 @@ def measure(folder: Path) -> Iterator[list[str]]:
         Search(kind, first, set(ids)) for kind, ids in large for first in ids[: SEARCHES // len(large) + 1]
     ]
 
-    recalls = []
+    recalls = defaultdict(list)
     for space in (nullcontext(), mapped_space(labelled)):
         with space, TemporaryDirectory() as index, Collection.open(index, create=True) as collection:
             collection.add(Document(d.id, d.title, d.text) for d in testing)
-            recalls.append([recall(collection, search) for search in searches])
+            for method in (by_space_alone, by_session):
+                recalls[method].append([recall(method(collection, search), search) for search in searches])
     for kind in sorted({search.kind for search in searches}):
-        plain, learned = np.array(recalls)[:, [search.kind == kind for search in searches]]
-        error = np.std(learned - plain, ddof=1) / np.sqrt(len(plain))
-        change = f"{np.mean(learned - plain):+.3f} ± {error:.3f}"
-        yield [
-            f"{data.name}: {kind}",
-            str(len(plain)),
-            f"{plain.mean():.3f}",
-            f"{learned.mean():.3f}",
-            change,
-        ]
+        chosen = np.array([search.kind == kind for search in searches])
+        cells = [change(*np.array(both)[:, chosen]) for both in recalls.values()]
+        yield [f"{data.name}: {kind}", str(chosen.sum()), *cells]
+
+
+def change(usual: Floats, learned: Floats) -> str:
+    """With the standard error of the difference."""
+    error = np.std(learned - usual, ddof=1) / np.sqrt(len(usual))
+    return f"{usual.mean():.3f} → {learned.mean():.3f} ± {error:.3f}"
 
 
 if __name__ == "__main__":
     rows = [row for folder in sys.argv[1:] for row in measure(Path(folder))]
-    print(Table("Recall after five pages of ten", ["need", "searches", "usual", "learned", "change"], rows))
+    title = "Recall after five pages of ten, in the usual space → in the learned one"
+    print(Table(title, ["need", "searches", "space alone", "session"], rows))
