@@ -226,3 +226,11 @@ def test_uploading_again_or_choosing_columns_doubles_nothing(collection, read):
     form = read(finished(client, upload(client, files))).css_first("form.card").attributes["action"]
     finished(client, client.post(form, data={"file": "t.csv", "abstract": "story"}).location)
     assert (len(collection), collection.search("text:patients").total) == (3, 2)
+
+
+def test_the_round_says_when_to_stop(client, sample, read):
+    session = sample.start_session("jaguar", filters={"category": ["Cars 汽车"]})
+    assert not read(client.get(f"/sessions/{session.id}/stopping")).css(".notice")
+    session.mark_many({hit.id: "relevant" for hit in session.next_round(100).hits})
+    assert read(client.get(f"/sessions/{session.id}/stopping")).css(".notice.good")
+    assert "of 300 documents" in texts(read(client.get(f"/sessions/{session.id}/progress")), ".card")[0]
