@@ -13,7 +13,7 @@ from babel.messages.pofile import read_po
 from searchapp.web.language import CATALOGUE
 
 TERMINAL_ONLY = ("cli", "evaluation")
-SPEAKERS = re.compile(r"Message|gettext|_?progress|\w+Error")
+SPEAKERS = re.compile(r"Message|gettext|_?progress|\w+Error|__init__")
 PLACEHOLDER = re.compile(r"%\(\w+\)[\d.]*[a-z]")
 
 
@@ -24,7 +24,7 @@ def literals(node):
 
 
 def speaks_to_users(name):
-    return SPEAKERS.fullmatch(name) and not hasattr(builtins, name)
+    return SPEAKERS.fullmatch(name) and name not in vars(builtins)
 
 
 def sentences():
