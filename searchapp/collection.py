@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -28,6 +27,7 @@ from searchapp.text.snippets import Highlighter
 if TYPE_CHECKING:
     from searchapp.categories import Categories, TrainingReport
     from searchapp.importing import ImportReport, MarksReport
+    from searchapp.review import Review
 
 AnyPath = str | PathLike[str]
 
@@ -210,6 +210,12 @@ class Collection:
     def delete_session(self, session_id: str) -> None:
         self._sessions.delete(session_id)
 
+    def review(self, session_id: str) -> "Review":
+        """How far a session has come: its pictures, its report and whether it can stop."""
+        from searchapp.review import Review
+
+        return Review(self.store, self.index, self.session(session_id))
+
     def import_marks(self, session_id: str, path: AnyPath, *, all_relevant: bool = False) -> "MarksReport":
         from searchapp.importing import import_marks
 
@@ -315,5 +321,4 @@ class Collection:
             self._categorise()
 
     def _categorise(self) -> None:
-        if find_spec("searchapp.categories"):
-            self.categories.catch_up()
+        self.categories.catch_up()

@@ -7,7 +7,6 @@ from typing import BinaryIO
 from searchapp.formats.exported import Result
 from searchapp.formats.writers import writer_for
 from searchapp.session import Session
-from searchapp.session.rounds import Round
 from searchapp.store import Store
 from searchapp.store.imports import Imports
 
@@ -52,7 +51,7 @@ def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extensi
 
 def _session_results(session: Session, store: Store) -> Iterator[Result]:
     marks, notes, imports = session.marks, session.notes, Imports(store.database)
-    ahead = Round(session.journal.subtopics(), store).serve(RANKED_AHEAD, fresh=False).hits
+    ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
 

@@ -25,7 +25,7 @@ class Round(NamedTuple):
 
 
 def mark_page(session: Session, topic: Topic, size: int) -> list[str]:
-    shown = [hit.id for hit in session.next_round(size).hits]
+    shown = session.next_ids(size)
     session.mark_many({id_: Mark.RELEVANT if id_ in topic.wanted else Mark.IRRELEVANT for id_ in shown})
     return shown
 

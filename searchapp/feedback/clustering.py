@@ -11,14 +11,15 @@ from searchapp.feedback import gaussians
 from searchapp.feedback.gaussians import Array, Gaussian, Prior
 
 # A subtopic is expected to spread this share as widely as the collection, with the weight of this many points.
-PRIOR_SPREAD = 0.6
-PRIOR_STRENGTH = 20.0
+PRIOR_SPREAD = 0.45
+PRIOR_STRENGTH = 50.0
 
 
 def collection_prior(sample: Array, *, full: bool = False) -> Prior:
-    variances = sample.var(axis=0, dtype=np.float64) if len(sample) else np.zeros(sample.shape[1])
+    """A sphere: the collection's own variances would lift the weakest axes, which are mostly noise."""
+    spread = float(sample.var(axis=0).sum()) if len(sample) else 0
     # Floored, because a collection of identical documents has no spread at all.
-    variances = PRIOR_SPREAD * np.maximum(variances, 0.1 / len(variances))
+    variances = np.full(sample.shape[1], PRIOR_SPREAD * max(spread, 0.1) / sample.shape[1])
     return Prior(np.diag(variances) if full else variances, PRIOR_STRENGTH)
 
 

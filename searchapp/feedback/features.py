@@ -1,5 +1,6 @@
 """What an index and the ranker pass each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,31 +12,47 @@ from searchapp.feedback.weighting import Floats, Ints
 
 @dataclass(frozen=True)
 class Features:
-    """Some passages or documents: their term counts, lengths relative to the mean, and dense vectors."""
+    """Some passages, documents or queries, one a row.
 
+    Each has its document's number (0 for a query), term counts, a length relative to the mean, and a
+    dense vector of unit length.
+    """
+
+    numbers: Ints
     counts: sparse.csr_array
     lengths: Floats
     vectors: Floats
 
     def __len__(self) -> int:
-        return len(self.vectors)
+        return len(self.numbers)
 
-    def __getitem__(self, rows: Ints | list[int]) -> Self:
+    def __getitem__(self, rows: Ints | Sequence[int]) -> Self:
         rows = np.asarray(rows, np.intp)
-        return type(self)(self.counts[rows], self.lengths[rows], self.vectors[rows])
+        return type(self)(self.numbers[rows], self.counts[rows], self.lengths[rows], self.vectors[rows])
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([part.numbers for part in parts]),
+            sparse.vstack([part.counts for part in parts], format="csr", dtype=np.float32),
+            np.concatenate([part.lengths for part in parts]),
+            np.concatenate([part.vectors for part in parts]),
+        )
 
 
 class Vocabulary(NamedTuple):
-    """For each column of the counts: its inverse document frequency and its `Kind`."""
+    """For each column of the counts: its `Kind`, how many of the `size` passages have it, and its IDF."""
 
-    idf: Floats
     kinds: Ints
+    frequency: Ints
+    idf: Floats
+    size: int
 
 
 class Probe(NamedTuple):
-    """A request for `count` candidates that score high on these weighted terms plus this direction."""
+    """A request for `depth` candidates that score high on these BM25 term weights plus this direction."""
 
     columns: Ints
     weights: Floats
     direction: Floats
-    count: int
+    depth: int

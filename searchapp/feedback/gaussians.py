@@ -74,16 +74,25 @@ def mahalanobis(points: Array, centre: Array, shape: Array) -> Array:
     return np.einsum("...i,...i->...", whitened, whitened)  # type: ignore[no-any-return]
 
 
-def aggregate(distances: Array, masses: Array) -> Array:
+def distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
+    """`mahalanobis` from every centre, one a row. With variances alone, all of them take two products."""
+    if shapes[0].ndim == 2:
+        return np.array([mahalanobis(points, *cluster) for cluster in zip(centres, shapes, strict=True)])
+    precisions = (1 / np.array(shapes)).astype(points.dtype)
+    constants = (precisions * centres**2).sum(axis=1, keepdims=True)
+    return precisions @ (points**2).T - 2 * (precisions * centres) @ points.T + constants  # type: ignore[no-any-return]
+
+
+def aggregate(squared: Array, masses: Array) -> Array:
     """The weighted harmonic mean of squared distances, one row a cluster: small near any cluster."""
-    return masses.sum() / (masses @ (1 / np.maximum(distances, 1e-12)))  # type: ignore[no-any-return]
+    return masses.sum() / (masses @ (1 / np.maximum(squared, 1e-12)))  # type: ignore[no-any-return]
 
 
 def likeliest(point: Array, clusters: Sequence[Gaussian], prior: Prior) -> int:
     """The Bayesian classifier, with the clusters' weights as priors and their pooled covariance."""
     centroids = np.array([cluster.centroid for cluster in clusters])
-    distances = mahalanobis(centroids, point, covariance(clusters, prior))
-    return int(np.argmax(np.log(weights(clusters)) - distances / 2))
+    squared = mahalanobis(centroids, point, covariance(clusters, prior))
+    return int(np.argmax(np.log(weights(clusters)) - squared / 2))
 
 
 def likeliest_left_out(
@@ -91,12 +100,12 @@ def likeliest_left_out(
 ) -> NDArray[np.intp]:
     """`likeliest` for each member of the cluster `own`, with its centroid and weight taken without it."""
     shape, mass = covariance(clusters, prior), clusters[own].mass
-    distances = np.array([mahalanobis(points, cluster.centroid, shape) for cluster in clusters])
+    squared = np.array([mahalanobis(points, cluster.centroid, shape) for cluster in clusters])
     masses = np.array([np.full(len(points), cluster.mass) for cluster in clusters])
     # Leaving a point out moves the centroid straight away from it.
-    distances[own] *= (mass / (mass - scores)) ** 2
+    squared[own] *= (mass / (mass - scores)) ** 2
     masses[own] -= scores
-    return np.argmax(np.log(masses) - distances / 2, axis=0)
+    return np.argmax(np.log(masses) - squared / 2, axis=0)
 
 
 @lru_cache

@@ -7,6 +7,8 @@ from searchapp.feedback.gaussians import Array, whiten
 from searchapp.records import Verdict
 
 NEIGHBOURS = 3
+RADIUS_QUANTILE = 0.03
+_RADIUS_SAMPLE = 150
 
 
 def squared_distances(points: Array, others: Array, shape: Array) -> Array:
@@ -14,6 +16,13 @@ def squared_distances(points: Array, others: Array, shape: Array) -> Array:
     points, others = whiten(points, shape), whiten(others, shape)
     squares = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
     return np.maximum(squares - 2 * points @ others.T, 0)  # type: ignore[no-any-return]
+
+
+def neighbour_radius(sample: Array, shape: Array) -> float:
+    """The squared distance within which few pairs of random documents lie."""
+    sample = sample[:_RADIUS_SAMPLE]
+    pairs = squared_distances(sample, sample, shape)[np.triu_indices(len(sample), 1)]
+    return float(np.quantile(pairs, RADIUS_QUANTILE)) if len(pairs) else 0
 
 
 def verdict(distances: Array, relevant: NDArray[np.bool_], radius: float, k: int = NEIGHBOURS) -> Verdict:

@@ -10,10 +10,11 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.integer]
 
 K1 = 1.2
-B = 0.75
+B = 0.6
 
 # By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word.
-QUERY_WEIGHTS = np.array([1, 0.01, 0.7, 0.2, 0.2, 0.05], np.float32)
+QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05], np.float32)
+MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5], np.float32)
 
 
 def idf(document_frequency: Ints, size: int) -> Floats:
@@ -35,14 +36,18 @@ def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
-    """Sublinear counts times `term_weights`, with each row of unit length."""
+def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats]:
+    """(1 + log count) times a weight for each stored count, in rows of unit length; and their lengths before."""
     values = np.log(counts.data, dtype=np.float32)
     values += 1
-    values *= term_weights[counts.indices]
+    values *= weights
     lengths = np.sqrt(with_values(counts, values * values).sum(axis=1))
     values /= np.repeat(np.maximum(lengths, 1e-12), np.diff(counts.indptr))
-    return with_values(counts, values)
+    return values, lengths
+
+
+def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
+    return with_values(counts, sublinear(counts, term_weights[counts.indices])[0])
 
 
 def unit(vectors: Floats) -> Floats:

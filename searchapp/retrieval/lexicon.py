@@ -29,6 +29,8 @@ def write_shard(folder: Path, documents: Iterable[Mapping[str, Sequence[str]]]) 
     folder.mkdir()
     schema = fields.Schema(**{name: fields.ID() for name in (*TEXT_FIELDS, _SPELLED)})
     with index.create_in(str(folder), schema).writer(limitmb=256) as writer:
+        # No field has lengths, and Whoosh would look for their file once for every posting.
+        writer.per_document_reader = lambda: None
         for document in documents:
             # Chinese is matched inside words too, so a field's Chinese is confirmed against its text.
             terms = {name: {stem(w) for w in words if not is_chinese(w)} for name, words in document.items()}

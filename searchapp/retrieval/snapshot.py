@@ -84,13 +84,13 @@ class Snapshot:
     def propose(self, probes: Sequence[Probe], allowed: Mask) -> Ints:
         """The passages of allowed documents that suit any probe best, in the order of their documents."""
         rows = np.flatnonzero(allowed[self.matrix.numbers])
-        if len(rows) > sum(probe.count for probe in probes):
+        if len(rows) > sum(probe.depth for probe in probes):
             directions = np.array([probe.direction for probe in probes], np.float32)
             closeness = np.concatenate([vectors @ directions.T for vectors in self._vectors])
             chosen = []
             for place, probe in enumerate(probes):
                 scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[:, place]
-                chosen.append(self._best_passages(rows, scores[rows], probe.count))
+                chosen.append(self._best_passages(rows, scores[rows], probe.depth))
             rows = rows[np.unique(np.concatenate(chosen))]
         return rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
 
@@ -102,25 +102,24 @@ class Snapshot:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.matrix.idf, self.matrix.kinds)
+        return Vocabulary(self.matrix.kinds, self.matrix.frequency, self.matrix.idf, self.matrix.size)
 
     @cached_property
-    def background(self) -> tuple[Ints, Features]:
-        """A fixed random sample of passages, as their documents' numbers and their features."""
+    def background(self) -> Features:
+        """A fixed random sample of documents, one passage of each."""
         numbers = np.flatnonzero(self.catalogue.shown)
         # Drawn by a hash of the number, so that adding a document hardly changes the sample.
         numbers = numbers[best((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
         rows, counts = self.matrix.rows_of(numbers)
         rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
-        return self.matrix.numbers[rows], self.passage_features(rows)
+        return self.passage_features(rows)
 
     def passage_features(self, rows: Ints) -> Features:
         vectors = np.zeros((len(rows), self._dimensions), np.float32)
         for place, chosen, own_rows in self.matrix.split(rows):
             vectors[chosen] = self._vectors[place][own_rows]
-        return Features(
-            self.matrix.counts(rows), self.matrix.lengths[rows] / self.matrix.mean_length, vectors
-        )
+        lengths = self.matrix.lengths[rows] / self.matrix.mean_length
+        return Features(self.matrix.numbers[rows], self.matrix.counts(rows), lengths, vectors)
 
     def features(self, numbers: Sequence[int]) -> Features:
         """Whole documents, each the sum of its passages."""
@@ -130,9 +129,8 @@ class Snapshot:
             return passages
         parts = (np.ones(len(rows), np.float32), np.arange(len(rows)), np.cumsum([0, *counts]))
         summing = sparse.csr_array(parts, shape=(len(numbers), len(rows)))
-        return Features(
-            summing @ passages.counts, summing @ passages.lengths, unit(summing @ passages.vectors)
-        )
+        vectors = unit(summing @ passages.vectors)
+        return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
 
     def query_features(self, queries: Sequence[Query]) -> Features:
         counts = [sparse.csr_array((0, len(self.matrix.keys)), dtype=np.float32)]
@@ -143,7 +141,8 @@ class Snapshot:
             counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
             if self._space:
                 vectors[place] = self._space.project(terms)[0]
-        return Features(sparse.vstack(counts, format="csr"), np.ones(len(queries), np.float32), vectors)
+        ones = np.ones(len(queries), np.float32)
+        return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
 
     def term_counts(self, ids: Sequence[str]) -> TermCounts:
         """Stored documents' counts, without analysing them again. One not yet indexed has none."""

@@ -7,12 +7,14 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, best, idf, tf_idf, unit
+from searchapp.feedback.weighting import MODEL_WEIGHTS, Floats, best, idf, tf_idf, unit
 from searchapp.retrieval.files import map_array, save_arrays
 from searchapp.retrieval.segment import Segment, locate
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
 
-DIMENSIONS = 128
+DIMENSIONS = 192
+# Later axes fade, to half their variance at this one: broad subjects need few axes and narrow ones many.
+TAPER = 48
 MAX_TERMS = 50_000
 SAMPLE_ROWS = 30_000
 _BLOCK_ROWS = 20_000
@@ -35,13 +37,17 @@ class Space:
         # A term of one document links it to no other, unless there are hardly any others.
         usable = np.isin(kinds(sample.keys), _SINGLE) & (frequency >= (2 if size > 50 else 1))
         columns = np.sort(best(np.where(usable, frequency, -np.inf), MAX_TERMS))
-        weights = idf(frequency[columns], size)
+        weights = idf(frequency[columns], size) * MODEL_WEIGHTS[kinds(sample.keys[columns])]
         rows = tf_idf(sample.counts[:, columns], weights)
         axes = np.zeros((len(columns), 1), np.float32)
         if rows.nnz:
             from sklearn.utils.extmath import randomized_svd
 
-            axes = randomized_svd(rows, min(DIMENSIONS, *rows.shape), n_iter=5, random_state=0)[2].T
+            # With nearly as many axes as documents, nothing would be generalised.
+            count = min(DIMENSIONS, max(size // 4, 24), *rows.shape)
+            axes = randomized_svd(rows, count, n_iter=4, random_state=0)[2].T / np.sqrt(
+                1 + np.arange(count) / TAPER
+            )
         space = cls(
             sample.keys[columns], weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32)
         )

@@ -54,7 +54,7 @@ def draw_map(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Map
     if not numbers:
         return Map([], [])
     groups = [subtopic.rows for subtopic in subtopics.all]
-    places = project(snapshot.features(numbers).vectors, groups, snapshot.background[1].vectors)
+    places = project(snapshot.features(numbers).vectors, groups, snapshot.background.vectors)
 
     labels = {cluster.id: cluster.label for cluster in clusters}
     owner = {member: subtopic.id for subtopic in subtopics.all for member in subtopic.members}

@@ -1,14 +1,15 @@
 """One round: gather the evidence, rank the candidates, share out the page and explain each hit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from searchapp.feedback import gaussians
+from searchapp.feedback.evidence import Evidence, Lane
 from searchapp.feedback.features import Features
-from searchapp.feedback.ranker import Evidence, Ranker
-from searchapp.feedback.slots import Slot, apportion, fill
-from searchapp.feedback.verdicts import squared_distances, verdict
+from searchapp.feedback.ranker import Ranker
+from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
 from searchapp.feedback.weighting import Floats, Ints, best
 from searchapp.retrieval.catalogue import Mask
 from searchapp.retrieval.snapshot import Found
@@ -31,103 +32,105 @@ def remaining(subtopics: Subtopics) -> tuple[Mask, dict[str, dict[str, int]]]:
     return snapshot.catalogue.narrow(allowed, state.filters)
 
 
+class Source(NamedTuple):
+    """Up to `limit` results are to come from these documents, ranked by this evidence."""
+
+    documents: Mask
+    limit: int
+    evidence: Evidence
+
+
 class Round:
     def __init__(self, subtopics: Subtopics, store: Store) -> None:
         self._subtopics, self._store, self._snapshot = subtopics, store, subtopics.snapshot
         self._queries = [parse(text) for text in subtopics.state.queries]
         self._irrelevant = self._snapshot.features(subtopics.irrelevant)
+        self._focused = any(subtopic.focused for subtopic in subtopics.all)
 
-    def serve(self, limit: int, *, fresh: bool) -> Served:
-        """With `fresh`, documents that have been shown before come last."""
+    def serve(self, limit: int, *, fresh: bool, explain: bool = True) -> Served:
+        """With `fresh`, documents shown before come last. Without `explain`, no words are given."""
         allowed, _ = remaining(self._subtopics)
-        ranker = Ranker(self._evidence())
         hits: list[ServedHit] = []
-        for choice, count, searched in self._choices(allowed, limit, fresh=fresh):
-            if (count := min(count, limit - len(hits))) and (choice := choice & allowed).any():
-                found, lanes, features = self._rank(searched or ranker, choice, count)
-                hits += self._explain(searched or ranker, found, lanes, features)
-                allowed[[document.number for document in found]] = False
-        return Served(hits, *self._learned_words(ranker), len(allowed) - 1)
+        ranker = None
+        for documents, count, evidence in self._sources(allowed, limit, fresh=fresh):
+            if (count := min(count, limit - len(hits))) and (documents := documents & allowed).any():
+                ranker = Ranker(evidence, count)
+                rows = self._snapshot.propose(ranker.probes(), documents)
+                candidates = self._snapshot.passage_features(rows)
+                chosen, lanes, scores = map(list, zip(*ranker.choose(candidates), strict=True))
+                found = self._snapshot.found(rows[chosen], scores)
+                hits += self._explain(ranker if explain else None, found, lanes, candidates[chosen])
+                allowed[candidates.numbers[chosen]] = False
+        words = self._learned_words(ranker) if ranker and explain else ([], [])
+        return Served(hits, *words, len(allowed) - 1)
 
-    def _choices(self, allowed: Mask, limit: int, *, fresh: bool) -> list[tuple[Mask, int, Ranker | None]]:
-        """Sets of documents to draw from in turn, with the most to take and any ranker of their own."""
-        subtopics, state = self._subtopics, self._subtopics.state
+    def _sources(self, allowed: Mask, limit: int, *, fresh: bool) -> Iterator[Source]:
+        """In order of preference. Until something is relevant, the query's own matches come first."""
+        state, snapshot, evidence = self._subtopics.state, self._snapshot, self._evidence()
         preferred = allowed.copy()
         if fresh:
             seen = self._store.documents.numbers(state.served.keys() - state.markings.keys()).values()
             preferred[[number for number in seen if number < len(preferred)]] = False
-        choices: list[tuple[Mask, int, Ranker | None]] = []
-        if state.fresh_query and not any(subtopic.focused for subtopic in subtopics.all):
+        if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
-            ranker = Ranker(self._evidence().of_query(self._snapshot.query_features([query])))
-            choices.append((preferred & self._snapshot.match(query.tree), (limit + 1) // 2, ranker))
-        if not subtopics.relevant and self._queries:
-            matches = self._snapshot.match(Or(tuple(query.tree for query in self._queries)))
-            choices.append((preferred & matches, limit, None))
-        return [*choices, (preferred, limit, None), (allowed, limit, None)]
+            own = evidence.of_query(snapshot.query_features([query]))
+            yield Source(preferred & snapshot.match(query.tree), (limit + 1) // 2, own)
+        if not self._subtopics.relevant and self._queries:
+            yield Source(
+                preferred & snapshot.match(Or(tuple(q.tree for q in self._queries))), limit, evidence
+            )
+        yield Source(preferred, limit, evidence)
+        yield Source(allowed, limit, evidence)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot
-        numbers, background = snapshot.background
-        focused = any(subtopic.focused for subtopic in subtopics.all)
         return Evidence(
             vocabulary=snapshot.vocabulary,
-            background=background,
-            unmarked=~np.isin(numbers, list(subtopics.marked)),
-            queries=snapshot.query_features([] if focused else [q for q in self._queries if q.wanted]),
+            background=snapshot.background,
+            queries=snapshot.query_features([] if self._focused else [q for q in self._queries if q.wanted]),
             relevant=subtopics.features,
             grades=subtopics.grades,
             irrelevant=self._irrelevant,
             prior=subtopics.clustering.prior,
-            groups=[subtopic.rows for subtopic in subtopics.active],
-            muted=[subtopic.rows for subtopic in subtopics.all if subtopic not in subtopics.active],
-            payoffs=[(s.accepted, s.shown, s.steering.boosted) for s in subtopics.active],
+            lanes=[Lane(s.group.gaussian, s.rows, s.payoff) for s in subtopics.active],
+            muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
+            payoff=subtopics.payoff,
             struck=snapshot.columns_of(subtopics.state.struck),
         )
 
-    def _rank(self, ranker: Ranker, allowed: Mask, count: int) -> tuple[list[Found], list[int], Features]:
-        rows = self._snapshot.propose(ranker.probes(count), allowed)
-        candidates = self._snapshot.passage_features(rows)
-        scores = ranker.scores(candidates)
-        slots = fill(scores, self._snapshot.matrix.numbers[rows], apportion(ranker.shares(), count))
-        chosen = [slot.candidate for slot in slots]
-        found = self._snapshot.found(rows[chosen], [scores[slot.lane, slot.candidate] for slot in slots])
-        return found, [slot.lane for slot in slots], candidates[chosen]
-
     def _explain(
-        self, ranker: Ranker, found: Sequence[Found], lanes: Sequence[int], features: Features
-    ) -> list[ServedHit]:
+        self, ranker: Ranker | None, found: Sequence[Found], lanes: list[int], features: Features
+    ) -> Iterator[ServedHit]:
         subtopics = self._subtopics
         entries = self._store.documents.entries(document.number for document in found)
-        contributions = ranker.contributions(features, lanes)
-        prior, clusters = subtopics.clustering.prior, subtopics.clustering.gaussians
+        terms = ranker.contributions(features, lanes) if ranker else None
+        shape = gaussians.covariance(subtopics.clustering.gaussians, subtopics.clustering.prior)
         marked = np.concatenate([subtopics.features.vectors, self._irrelevant.vectors])
         relevant = np.arange(len(marked)) < len(subtopics.relevant)
-        distances = squared_distances(features.vectors, marked, gaussians.covariance(clusters, prior))
-        # Two points of one cluster lie twice as far from each other, squared, as each does from its centre.
-        radius = 2 * gaussians.effective_radius(marked.shape[1], 0.5)
-        hits = []
+        distances = squared_distances(features.vectors, marked, shape)
+        radius = neighbour_radius(self._snapshot.background.vectors, shape)
         for place, (document, lane) in enumerate(zip(found, lanes, strict=True)):
             if not (entry := entries.get(document.number)):  # deleted this instant
                 continue
-            terms = contributions[[place]]
-            text = readable_text(entry.document, document.passage)
-            near = [subtopics.active[lane - 1]] if lane else subtopics.active
-            pairs = [(distances[place, row], row, subtopic.id) for subtopic in near for row in subtopic.rows]
-            _, row, cluster = min(pairs) if pairs else (0, None, None)
-            hits.append(
-                ServedHit(
-                    document=entry.document.id,
-                    score=round(document.score, 4),
-                    passage=document.passage,
-                    cluster=cluster,
-                    proposed=lane > 0,
-                    verdict=verdict(distances[place], relevant, radius),
-                    nearest=None if row is None else subtopics.marked[subtopics.relevant[row]].document,
-                    words=best_words(self._snapshot, terms.indices, terms.data, [text], WHY_WORDS),
-                )
+            words = []
+            if terms is not None:
+                own = slice(*terms.indptr[place : place + 2])
+                text = readable_text(entry.document, document.passage)
+                words = best_words(self._snapshot, terms.indices[own], terms.data[own], [text], WHY_WORDS)
+            cluster, nearest = self._nearest(distances[place], lane)
+            decision = verdict(distances[place], relevant, radius)
+            score = round(document.score, 4)
+            yield ServedHit(
+                entry.document.id, score, document.passage, cluster, lane > 0, decision, nearest, words
             )
-        return hits
+
+    def _nearest(self, distances: gaussians.Array, lane: int) -> tuple[str | None, str | None]:
+        """The cluster that a hit belongs with, and the member of it that is nearest."""
+        active = self._subtopics.active
+        if not active:
+            return None, None
+        subtopic = active[lane - 1] if lane else min(active, key=lambda s: distances[s.rows].min())
+        return subtopic.id, subtopic.members[int(distances[subtopic.rows].argmin())]
 
     def _learned_words(self, ranker: Ranker) -> tuple[list[str], list[str]]:
         subtopics = self._subtopics

@@ -15,10 +15,10 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.index import Index
 from searchapp.session.journal import Journal
-from searchapp.session.log import Marking, ServedHit, State
+from searchapp.session.log import Marking, Served, ServedHit, State
 from searchapp.session.pages import round_page, session_hits
 from searchapp.session.rounds import Round
-from searchapp.session.subtopics import Subtopic
+from searchapp.session.subtopics import Subtopic, Subtopics
 from searchapp.store import Store
 from searchapp.store.sessions import Event
 from searchapp.text.passages import PASSAGE_BYTES
@@ -94,17 +94,28 @@ class Session:
         With `after`, a round is served only if that one is the latest, so that a repeated request gets
         the same page. With `fresh`, documents that were shown and left unmarked come last.
         """
-        checked_count(limit, "limit", highest=MAX_ROUND)
         with self.journal.serving:
-            subtopics = self.journal.subtopics()
-            if after is not None and checked_count(after, "after", 0, 10**9) < len(subtopics.state.pages):
+            if after is not None and checked_count(after, "after", 0, 10**9) < self.rounds:
                 return self.page()
-            served = Round(subtopics, self._store).serve(limit, fresh=bool(fresh))
-            with self.journal.changing() as (state, events):
-                events.append(Event("page", asdict(served)))
-        return round_page(
-            len(state.pages) + 1, served, subtopics, self.journal.clusters(subtopics), self._store
-        )
+            number, served, subtopics = self._serve(limit, fresh=bool(fresh), explain=True)
+        return round_page(number, served, subtopics, self.journal.clusters(subtopics), self._store)
+
+    def next_ids(self, limit: int = 10) -> list[str]:
+        """The same round as `next_round`, without the cost of snippets and words: for simulations."""
+        with self.journal.serving:
+            return [hit.document for hit in self._serve(limit, fresh=False, explain=False)[1].hits]
+
+    def preview(self, limit: int) -> list[ServedHit]:
+        """What a round would serve now. Nothing is logged."""
+        return Round(self.journal.subtopics(), self._store).serve(limit, fresh=False, explain=False).hits
+
+    def _serve(self, limit: int, *, fresh: bool, explain: bool) -> tuple[int, Served, Subtopics]:
+        checked_count(limit, "limit", highest=MAX_ROUND)
+        subtopics = self.journal.subtopics()
+        served = Round(subtopics, self._store).serve(limit, fresh=fresh, explain=explain)
+        with self.journal.changing() as (state, events):
+            events.append(Event("page", asdict(served)))
+        return len(state.pages) + 1, served, subtopics
 
     def page(self, number: int | None = None) -> Page:
         """A round that was served, the latest by default, with the marks that its hits have now."""

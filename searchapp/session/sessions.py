@@ -91,7 +91,7 @@ class Sessions:
             return []
         snapshot = self._index.snapshot()
         queries = snapshot.query_features([parse(text) for text in [query, *(text for _, text in asked)]])
-        idf, kinds = snapshot.vocabulary
+        kinds, _, idf, _ = snapshot.vocabulary
         rows = tf_idf(queries.counts, idf * QUERY_WEIGHTS[kinds])
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
         alike = np.maximum(

@@ -9,6 +9,7 @@ import numpy as np
 
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
 from searchapp.feedback.features import Features
+from searchapp.feedback.slots import Payoff
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Snapshot
 from searchapp.session.log import Marking, State, Steering
@@ -35,8 +36,7 @@ class Subtopic:
     members: list[str]
     steering: Steering
     focused: bool
-    shown: int
-    accepted: int
+    payoff: Payoff
 
     @property
     def id(self) -> str:
@@ -75,7 +75,7 @@ class Subtopics:
         return sorted(steps)
 
     def _start(self) -> Clustering:
-        sample = self.snapshot.background[1].vectors
+        sample = self.snapshot.background.vectors
         return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
 
     def _replay(self, clustering: Clustering, steps: Sequence[Step]) -> Iterator[Clustering]:
@@ -127,13 +127,24 @@ class Subtopics:
                 group,
                 [self._rows[member] for member in group.members],
                 members[place],
-                steerings[group.pin] if group.pin is not None else Steering(0, []),
+                steering := steerings[group.pin] if group.pin is not None else Steering(0, []),
                 place == focus,
-                shown[place],
-                accepted[place],
+                Payoff(accepted[place], shown[place], self._is_example(members[place]), steering.boosted),
             )
             for place, group in enumerate(groups)
         ]
+
+    def _is_example(self, members: list[str]) -> bool:
+        return len(members) == 1 and members[0] not in self.state.served
+
+    @cached_property
+    def payoff(self) -> Payoff:
+        """Of the results that the session as a whole proposed once it had clusters."""
+        hits = ((self.state.served.get(m.document), m.mark) for m in self.marked.values())
+        marks = [
+            mark for hit, mark in hits if hit and hit.cluster and not hit.proposed and mark is not Mark.SKIP
+        ]
+        return Payoff(sum(mark in GRADES for mark in marks), len(marks))
 
     @cached_property
     def active(self) -> list[Subtopic]:

@@ -1,0 +1,45 @@
+"""Everything that a round is ranked from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from searchapp.feedback.features import Features, Vocabulary
+from searchapp.feedback.gaussians import Gaussian, Prior
+from searchapp.feedback.slots import Payoff
+from searchapp.feedback.weighting import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A cluster as the ranker sees it. `rows` are its members among the relevant documents."""
+
+    gaussian: Gaussian
+    rows: Sequence[int]
+    payoff: Payoff
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`background` is a random sample of the collection, and `struck` are term columns to ignore.
+
+    The page is drawn from `lanes`, and kept away from the `muted` clusters. `payoff` is that of the results
+    which no lane proposed. `semantic` says that the dense vectors include pretrained ones.
+    """
+
+    vocabulary: Vocabulary
+    background: Features
+    queries: Features
+    relevant: Features
+    grades: Floats
+    irrelevant: Features
+    prior: Prior
+    lanes: Sequence[Lane]
+    muted: Sequence[Gaussian]
+    payoff: Payoff
+    struck: Ints
+    semantic: bool = False
+
+    def of_query(self, query: Features) -> Self:
+        """The evidence for a new query, which the marks made so far should not drown."""
+        return replace(self, queries=query, lanes=[], irrelevant=self.irrelevant[[]])

@@ -1,0 +1,152 @@
+"""Fit a round's signals to the evidence, and read them off any passages.
+
+The rows of `read` are the `Signal`s, then a distance and a term model for each lane that has slots.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.feedback import gaussians
+from searchapp.feedback.evidence import Evidence, Lane
+from searchapp.feedback.features import Features
+from searchapp.feedback.models import discriminant, expansion_weights, svm_weights
+from searchapp.feedback.weighting import K1, MODEL_WEIGHTS, QUERY_WEIGHTS, Floats, saturation, sublinear, unit
+from searchapp.text.terms import Kind
+
+REPULSION = 0.5  # how far centroids are pushed from the mean of the irrelevant documents
+PRESUMED_IRRELEVANT = 30  # random documents, which teach a model what is merely common
+# Unit length favours short documents. Early on, this power of a document's length is given back.
+PIVOT = 0.4
+_LANE_RELEVANT, _LANE_IRRELEVANT = 30, 60
+
+
+class Signal(IntEnum):
+    QUERY = 0
+    EXPANSION = 1
+    SVM = 2
+    QUERY_VECTOR = 3
+    DISCRIMINANT = 4
+    DISTANCE = 5
+
+
+class TermRows(NamedTuple):
+    """Passages over the models' terms: as BM25 saturations, and as unit TF-IDF with their lengths before."""
+
+    saturated: sparse.csr_array
+    weighted: sparse.csr_array
+    norms: Floats
+
+
+class Signals:
+    """`columns` are the terms that any model can weigh: those of the marked documents and the queries."""
+
+    def __init__(self, evidence: Evidence, lanes: Sequence[Lane], maturity: float) -> None:
+        self._evidence, self._pivot = evidence, PIVOT / (1 + maturity)
+        rows = sorted(row for lane in evidence.lanes for row in lane.rows)
+        marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])
+        presumed = np.flatnonzero(~np.isin(evidence.background.numbers, marked))
+        # In a small collection a random document is too likely to be a wanted one.
+        presumed = presumed[: min(PRESUMED_IRRELEVANT, len(presumed) // 10)]
+        parts = [
+            evidence.relevant[rows],
+            evidence.irrelevant,
+            evidence.queries,
+            evidence.background[presumed],
+        ]
+        self.training = Features.stack(parts)
+        self._part = np.repeat(np.arange(4), [len(part) for part in parts])
+        self._grades = np.isin(self._part, [0, 2]).astype(np.float32)
+        self._grades[: len(rows)] = evidence.grades[rows]
+
+        used = np.zeros(len(evidence.vocabulary.idf), bool)
+        used[self.training.counts.indices] = True
+        used[evidence.struck] = False
+        self.columns = np.flatnonzero(used)
+        # Every other term falls in one last column, which has no weight.
+        self._places = np.full(len(used), len(self.columns), np.int32)
+        self._places[self.columns] = np.arange(len(self.columns))
+        self.training_rows = self.term_rows(self.training)
+
+        self.lane_rows = [np.searchsorted(rows, lane.rows) for lane in lanes]
+        self.bm25 = np.stack([self._query_weights(), self._expansion_weights()], axis=1)
+        models = [self._svm_weights(np.arange(len(self.training))), *map(self._lane_weights, self.lane_rows)]
+        self.svms = np.stack(models, axis=1)
+        # Turns an SVM's weight into that of a BM25 term, for a passage of usual length with the term once.
+        norm = (
+            max(float(np.median(self.training_rows.norms[self._part != 2])), 1)
+            if (self._part != 2).any()
+            else 1
+        )
+        self.sketch = self._term_weights(MODEL_WEIGHTS) * np.float32((1 + K1) * norm ** (self._pivot - 1))
+
+        vectors, judged = self.training.vectors, self._part < 2
+        query_vector = unit(evidence.queries.vectors.sum(axis=0))
+        self.directions = np.stack([query_vector, discriminant(vectors[judged], self._part[judged] == 0)])
+        irrelevant = evidence.irrelevant.vectors
+        away = REPULSION * irrelevant.sum(axis=0) / max(len(irrelevant), 1)
+        self.centres = np.array([lane.gaussian.centroid - away for lane in evidence.lanes], np.float32)
+        self.shapes = [gaussians.covariance([lane.gaussian], evidence.prior) for lane in evidence.lanes]
+        self.masses = np.array([lane.gaussian.mass for lane in evidence.lanes], np.float32)
+        self.lane_places = [next(n for n, own in enumerate(evidence.lanes) if own is lane) for lane in lanes]
+
+    def term_rows(self, passages: Features) -> TermRows:
+        counts, vocabulary = passages.counts, self._evidence.vocabulary
+        values, norms = sublinear(
+            counts, vocabulary.idf[counts.indices] * MODEL_WEIGHTS[vocabulary.kinds[counts.indices]]
+        )
+        layout, shape = (
+            (self._places[counts.indices], counts.indptr.astype(np.int32)),
+            (len(passages), len(self.columns) + 1),
+        )
+        saturated = sparse.csr_array((saturation(counts, passages.lengths), *layout), shape)
+        return TermRows(saturated, sparse.csr_array((values, *layout), shape), norms)
+
+    def read(self, passages: Features, rows: TermRows) -> Floats:
+        """One column for each passage. Higher is better in every row."""
+        svms = (rows.weighted @ self.svms).T * rows.norms**self._pivot
+        overall, own = np.zeros((1, len(passages))), np.zeros((0, len(passages)))
+        if self.shapes:
+            distances = gaussians.distances(passages.vectors, self.centres, self.shapes)
+            overall, own = gaussians.aggregate(distances, self.masses)[None], distances[self.lane_places]
+        exact, dense = (rows.saturated @ self.bm25).T, self.directions @ passages.vectors.T
+        return np.concatenate([exact, svms[:1], dense, -overall, -own, svms[1:]], dtype=np.float32)
+
+    def _term_weights(self, by_kind: Floats) -> Floats:
+        vocabulary = self._evidence.vocabulary
+        return np.append(
+            vocabulary.idf[self.columns] * by_kind[vocabulary.kinds[self.columns]], np.float32(0)
+        )
+
+    def _query_weights(self) -> Floats:
+        """Each query counts alike, however long it is."""
+        counts = self._evidence.queries.counts
+        rows = sparse.csr_array(
+            (counts.data, self._places[counts.indices], counts.indptr),
+            (counts.shape[0], len(self.columns) + 1),
+        )
+        return unit(rows.toarray() * self._term_weights(QUERY_WEIGHTS)).sum(axis=0)  # type: ignore[no-any-return]
+
+    def _expansion_weights(self) -> Floats:
+        weights = self._term_weights(MODEL_WEIGHTS * np.isin(list(Kind), [Kind.WORD, Kind.CHARACTER]))
+        weights[:-1] *= self._evidence.vocabulary.frequency[self.columns] > 1  # or it could find nothing new
+        shares = self._grades * (self._part == 0) / np.sqrt(self.training.lengths + 0.01)
+        return expansion_weights(self.training_rows.saturated, shares, weights)
+
+    def _svm_weights(self, chosen: np.ndarray) -> Floats:
+        weights = np.zeros(len(self.columns) + 1, np.float32)
+        if (self._part[chosen] < 2).any():  # a query alone teaches it nothing that BM25 does not know
+            rows = self.training_rows.weighted[chosen]
+            rows.data[rows.indices == len(self.columns)] = 0
+            weights[:-1] = svm_weights(rows, self._grades[chosen])[:-1]
+        return weights
+
+    def _lane_weights(self, members: np.ndarray) -> Floats:
+        """From the latest marks only, so that its cost does not grow with the session."""
+        irrelevant, presumed = (np.flatnonzero(self._part == part) for part in (1, 3))
+        return self._svm_weights(
+            np.concatenate([members[-_LANE_RELEVANT:], irrelevant[-_LANE_IRRELEVANT:], presumed])
+        )
