@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
     from searchapp.review import Review
 
 AnyPath = str | PathLike[str]
-
-_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -95,13 +92,11 @@ class Collection:
     def add(
         self, documents: Iterable[Mapping[str, Any] | Document], *, progress: Progress = no_progress
     ) -> None:
-        """Add or replace. They are stored a thousand at a time, so those before a bad thousand stay."""
+        """Add or replace all of them, or none if one is refused."""
         if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="documents")
-        checked = map(checked_document, documents)
         with self._changing(progress):
-            while batch := list(islice(checked, _BATCH)):
-                self.store.documents.put(batch)
+            self.store.documents.put(map(checked_document, documents))
 
     def add_files(
         self,
@@ -259,7 +254,7 @@ class Collection:
     # Upkeep
 
     def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:
-        """Record the Chinese segmenter, or the words that it must keep whole, and index again if they changed."""
+        """Record the Chinese segmenter, or words that it must keep whole. A change indexes again."""
         old = self.index.analyzer()
         lines = old.dictionary if dictionary is None else checked_texts(dictionary, "dictionary")
         new = Analyzer(

@@ -48,7 +48,7 @@ class Prior:
 
 def weights(clusters: Sequence[Gaussian]) -> Array:
     masses = np.array([cluster.mass for cluster in clusters])
-    return masses / masses.sum()  # type: ignore[no-any-return]
+    return masses / masses.sum()
 
 
 def degrees_of_freedom(clusters: Sequence[Gaussian], prior: Prior) -> float:
@@ -71,7 +71,7 @@ def whiten(points: Array, shape: Array) -> Array:
 def mahalanobis(points: Array, centre: Array, shape: Array) -> Array:
     """Squared distances."""
     whitened = whiten(points - centre.astype(points.dtype), shape)
-    return np.einsum("...i,...i->...", whitened, whitened)  # type: ignore[no-any-return]
+    return np.einsum("...i,...i->...", whitened, whitened)
 
 
 def distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
@@ -80,12 +80,12 @@ def distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
         return np.array([mahalanobis(points, *cluster) for cluster in zip(centres, shapes, strict=True)])
     precisions = (1 / np.array(shapes)).astype(points.dtype)
     constants = (precisions * centres**2).sum(axis=1, keepdims=True)
-    return precisions @ (points**2).T - 2 * (precisions * centres) @ points.T + constants  # type: ignore[no-any-return]
+    return precisions @ (points**2).T - 2 * (precisions * centres) @ points.T + constants
 
 
 def aggregate(squared: Array, masses: Array) -> Array:
     """The weighted harmonic mean of squared distances, one row a cluster: small near any cluster."""
-    return masses.sum() / (masses @ (1 / np.maximum(squared, 1e-12)))  # type: ignore[no-any-return]
+    return masses.sum() / (masses @ (1 / np.maximum(squared, 1e-12)))
 
 
 def likeliest(point: Array, clusters: Sequence[Gaussian], prior: Prior) -> int:

@@ -1,7 +1,6 @@
 """Linear models of relevance, each fitted to a session's marks."""
 
 import threading
-import warnings
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,13 +23,13 @@ def svm_weights(rows: sparse.csr_array, grades: Floats) -> Floats:
 
     relevant = grades > 0
     if relevant.all() or not relevant.any():  # no boundary to find, only a direction
-        return np.where(relevant, grades, -1).astype(np.float32) @ rows  # type: ignore[no-any-return]
+        return np.where(relevant, grades, -1).astype(np.float32) @ rows
     balance = np.sqrt(min(1, relevant.sum() / (~relevant).sum()))
     costs = np.where(relevant, RELEVANT_COST * grades, IRRELEVANT_COST * balance)
     model = LinearSVC(dual=True, tol=0.1, random_state=0)
-    with _LIBLINEAR, warnings.catch_warnings(action="ignore"):
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            return model.fit(rows, relevant, sample_weight=costs).coef_[0].astype(np.float32)  # type: ignore[no-any-return]
+    with _LIBLINEAR, config_context(assume_finite=True, skip_parameter_validation=True):
+        model.fit(rows, relevant, sample_weight=costs)
+    return model.coef_[0].astype(np.float32)
 
 
 def expansion_weights(saturated: sparse.csr_array, row_weights: Floats, term_weights: Floats) -> Floats:
@@ -43,7 +42,7 @@ def expansion_weights(saturated: sparse.csr_array, row_weights: Floats, term_wei
 
 
 def discriminant(vectors: Floats, relevant: NDArray[np.bool_]) -> Floats:
-    """Fisher's direction between the relevant vectors and the others, by ridge regression on balanced classes."""
+    """Fisher's direction from the other vectors to the relevant ones, by balanced ridge regression."""
     if relevant.all() or not relevant.any():
         return np.zeros(vectors.shape[1], np.float32)
     roots = np.sqrt(np.where(relevant, 1, relevant.sum() / (~relevant).sum())).astype(np.float32)
@@ -53,6 +52,6 @@ def discriminant(vectors: Floats, relevant: NDArray[np.bool_]) -> Floats:
     if len(centred) < centred.shape[1]:
         return (
             np.linalg.solve(centred @ centred.T + np.eye(len(centred), dtype=np.float32), targets) @ centred
-        )  # type: ignore[no-any-return]
+        )
     gram = centred.T @ centred + np.eye(centred.shape[1], dtype=np.float32)
     return np.linalg.solve(gram, targets @ centred).astype(np.float32)

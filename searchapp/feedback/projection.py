@@ -64,7 +64,7 @@ def project(vectors: Array, groups: Sequence[Sequence[int]], background: Array) 
     points = standard @ (axes + np.linalg.solve(gram, known.T @ (targets - known @ axes)))
     points[members] += _PULL * len(members) / (len(members) + _CROWD) * (targets - points[members])
     # Outliers are drawn in, since scaling to fit them would move all the rest.
-    return (1 + np.tanh(_ZOOM * points)) / 2  # type: ignore[no-any-return]
+    return (1 + np.tanh(_ZOOM * points)) / 2
 
 
 def _principal_axes(deviations: Array) -> Array:

@@ -77,10 +77,10 @@ class Ranker:
     def probes(self) -> list[Probe]:
         """A linear sketch of each lane's score, cheap enough to scan the collection with."""
         signals, lanes, slots = self._signals, len(self._lanes) - 1, Counter(self._slots)
-        pulls = np.zeros((0, signals.directions.shape[1]), np.float32)
+        pulls: Floats = np.zeros((0, signals.directions.shape[1]), np.float32)
         if signals.shapes:  # on unit vectors, a squared distance falls by twice the product with its centre
             spreads = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in signals.shapes]
-            pulls = 2 * signals.centres / np.array(spreads)[:, None]
+            pulls = 2 * signals.centres / np.array(spreads, np.float32)[:, None]
         overall = signals.masses @ pulls / max(signals.masses.sum(), 1)
         directions = np.vstack([signals.directions, overall, pulls[signals.lane_places]])
         dense = self._blend[:, Signal.QUERY_VECTOR : len(Signal) + lanes] @ directions
@@ -166,7 +166,7 @@ class Ranker:
                 apart * weights.lane_distance,
                 apart * weights.lane_svm,
             )
-        return (blend / deviations).astype(np.float32)  # type: ignore[no-any-return]
+        return (blend / deviations).astype(np.float32)
 
     def _echo(self, vectors: Floats, scores: Floats) -> Floats:
         """Likeness to the best candidates, which are mostly relevant although nobody has said so yet."""
@@ -175,7 +175,7 @@ class Ranker:
             return np.zeros(len(vectors), np.float32)
         direction = vectors[best(scores, leaders)].mean(axis=0)
         sampled = self._evidence.background.vectors @ direction
-        return (vectors @ direction - sampled.mean()) / max(sampled.std(), 1e-3)  # type: ignore[no-any-return]
+        return (vectors @ direction - sampled.mean()) / max(sampled.std(), 1e-3)
 
     def _silenced(self, vectors: Floats) -> np.ndarray:
         """Which lie nearer to a muted cluster than to any other, and nearer than most documents do."""
@@ -187,4 +187,4 @@ class Ranker:
         closeness = vectors @ unit(centres).T
         usual = np.quantile(evidence.background.vectors @ unit(centres).T, 0.9, axis=0)
         nearest = closeness.argmax(axis=1)
-        return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])  # type: ignore[no-any-return]
+        return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])

@@ -108,6 +108,7 @@ class Signals:
     def read(self, passages: Features, rows: TermRows) -> Floats:
         """One column for each passage. Higher is better in every row."""
         svms = (rows.weighted @ self.svms).T * rows.norms**self._pivot
+        overall: gaussians.Array
         overall, own = np.zeros((1, len(passages))), np.zeros((0, len(passages)))
         if self.shapes:
             distances = gaussians.distances(passages.vectors, self.centres, self.shapes)
@@ -128,7 +129,7 @@ class Signals:
             (counts.data, self._places[counts.indices], counts.indptr),
             (counts.shape[0], len(self.columns) + 1),
         )
-        return unit(rows.toarray() * self._term_weights(QUERY_WEIGHTS)).sum(axis=0)  # type: ignore[no-any-return]
+        return unit(rows.toarray() * self._term_weights(QUERY_WEIGHTS)).sum(axis=0)
 
     def _expansion_weights(self) -> Floats:
         weights = self._term_weights(MODEL_WEIGHTS * np.isin(list(Kind), [Kind.WORD, Kind.CHARACTER]))

@@ -43,7 +43,7 @@ def shares(whole: Payoff, clusters: Sequence[Payoff]) -> Floats:
     owed = np.array([0, *(TRIAL_SHARE * (p.example and p.shown < TRIAL_RESULTS) for p in clusters)])
     owed += BOOST_SHARE * boosted / max(boosted.sum(), 1)
     owed *= min(1, _RESERVED_AT_MOST / max(owed.sum(), 1e-9))
-    return (owed + (1 - owed.sum()) * earned / earned.sum()).astype(np.float32)  # type: ignore[no-any-return]
+    return (owed + (1 - owed.sum()) * earned / earned.sum()).astype(np.float32)
 
 
 def apportion(whole: Payoff, clusters: Sequence[Payoff], count: int) -> list[int]:
@@ -53,7 +53,7 @@ def apportion(whole: Payoff, clusters: Sequence[Payoff], count: int) -> list[int
     for _ in range(count):
         lanes.append(lane := int(np.argmax(portions / (2 * taken + 1))))
         taken[lane] += 1
-    # However well the others pay, a cluster that has not been tried gets a turn, on up to a third of the page.
+    # However well the others pay, an untried cluster gets a turn, on up to a third of the page.
     untried = [lane for lane in range(1, len(portions)) if not taken[lane] and not clusters[lane - 1].shown]
     spare = [place for place in reversed(range(count)) if lanes[place] in lanes[:place]]
     for place, lane in zip(spare[: count // 3], untried, strict=False):

@@ -26,7 +26,7 @@ def _at_most(count: int, population: ArrayLike, relevant: ArrayLike, drawn: int)
     """The hypergeometric distribution function. Importing that of `scipy.stats` would hold up a page."""
     counts = np.arange(min(count, drawn) + 1)[:, np.newaxis]
     ways = _log_choose(relevant, counts) + _log_choose(np.subtract(population, relevant), drawn - counts)
-    return np.exp(ways - _log_choose(population, drawn)).sum(axis=0)  # type: ignore[no-any-return]
+    return np.exp(ways - _log_choose(population, drawn)).sum(axis=0)
 
 
 def fewest_missed(found: int, target: float) -> int:

@@ -15,7 +15,7 @@ def squared_distances(points: Array, others: Array, shape: Array) -> Array:
     """From each point to each other one, under the covariance `shape`."""
     points, others = whiten(points, shape), whiten(others, shape)
     squares = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
-    return np.maximum(squares - 2 * points @ others.T, 0)  # type: ignore[no-any-return]
+    return np.maximum(squares - 2 * points @ others.T, 0)
 
 
 def neighbour_radius(sample: Array, shape: Array) -> float:

@@ -22,7 +22,7 @@ def idf(document_frequency: Ints, size: int) -> Floats:
 
 
 def query_weights(query: TermCounts) -> Floats:
-    return query.counts.data * QUERY_WEIGHTS[kinds(query.keys)]  # type: ignore[no-any-return]
+    return query.counts.data * QUERY_WEIGHTS[kinds(query.keys)]
 
 
 def saturation(counts: sparse.csr_array, relative_lengths: Floats) -> Floats:
@@ -37,7 +37,7 @@ def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse
 
 
 def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats]:
-    """(1 + log count) times a weight for each stored count, in rows of unit length; and their lengths before."""
+    """Each stored count as (1 + log count) times its weight, in unit rows; and the rows' lengths before."""
     values = np.log(counts.data, dtype=np.float32)
     values += 1
     values *= weights
@@ -52,7 +52,7 @@ def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
 
 def unit(vectors: Floats) -> Floats:
     """Each row scaled to unit length. A row of zeros stays so."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)  # type: ignore[no-any-return]
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:

@@ -44,7 +44,7 @@ class Catalogue:
     @cached_property
     def shown(self) -> Mask:
         """The documents that results can hold."""
-        return (self.shown_as == np.arange(len(self.shown_as))) & (self.shown_as > 0)  # type: ignore[no-any-return]
+        return (self.shown_as == np.arange(len(self.shown_as))) & (self.shown_as > 0)
 
     def shows_as(self, other: "Catalogue") -> bool:
         return np.array_equal(self.shown_as, other.shown_as)
@@ -97,7 +97,7 @@ class Catalogue:
     def years(self, numbers: Ints) -> Ints:
         """0 where the year is unknown."""
         place = FACETS.index("year")
-        return np.array([int(value or 0) for value in self.values[place]])[self.codes[place][numbers]]  # type: ignore[no-any-return]
+        return np.array([int(value or 0) for value in self.values[place]])[self.codes[place][numbers]]
 
 
 def _all(mask: Mask, others: Iterable[Mask]) -> Mask:

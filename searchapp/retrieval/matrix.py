@@ -72,7 +72,7 @@ class Matrix:
         return sparse.vstack(blocks, format="csr")[np.argsort(np.concatenate(order))]
 
     def split(self, rows: Ints) -> list[tuple[int, Ints, Ints]]:
-        """For each segment that has some of `rows`: its place, which they are, and its own numbers for them."""
+        """For each segment with some of `rows`: its place, which they are, and its own numbers for them."""
         places = np.searchsorted(self.starts, rows, "right") - 1
         groups = [(place, np.flatnonzero(places == place)) for place in np.unique(places).tolist()]
         return [(place, chosen, rows[chosen] - self.starts[place]) for place, chosen in groups]

@@ -41,7 +41,7 @@ def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.
 
 def text_lengths(counts: sparse.csr_array, keys: Keys) -> Floats:
     """A row's length for BM25: its words and Chinese characters."""
-    return counts @ np.isin(kinds(keys), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)  # type: ignore[no-any-return]
+    return counts @ np.isin(kinds(keys), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)
 
 
 def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats) -> None:
@@ -103,7 +103,7 @@ class Segment:
     def scores(self, keys: Keys, weights: Floats) -> Floats:
         """For each row, the sum of each term's weight times its BM25 saturation."""
         columns, known = locate(self.keys, keys)
-        return self.postings[:, columns] @ (weights[known] / np.float32(IMPACT_STEPS))  # type: ignore[no-any-return]
+        return self.postings[:, columns] @ (weights[known] / np.float32(IMPACT_STEPS))
 
     def with_any(self, keys: Iterable[int]) -> NDArray[np.bool_]:
         """Which documents have any of the terms."""

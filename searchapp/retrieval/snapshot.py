@@ -10,7 +10,8 @@ from scipy import sparse
 
 from searchapp.errors import NotFoundError
 from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.weighting import Floats, Ints, best, query_weights, unit
+from searchapp.feedback.gaussians import Array
+from searchapp.feedback.weighting import Ints, best, query_weights, unit
 from searchapp.records import Filters, Span
 from searchapp.retrieval.catalogue import Mask
 from searchapp.retrieval.files import map_array
@@ -75,6 +76,8 @@ class Snapshot:
         terms = self._query_terms(query)
         rows = np.flatnonzero(matches[self.matrix.numbers])
         scores = self.matrix.bm25(terms.keys, query_weights(terms))[rows]
+        if query.verbatim:
+            scores += self.match(query.verbatim)[self.matrix.numbers[rows]] * scores.max(initial=0)
         order = scores.astype(np.float64)
         if newest_first:
             order += self.catalogue.years(self.matrix.numbers[rows]) * (order.max(initial=0) + 1)
@@ -178,7 +181,7 @@ class Snapshot:
                 texts += words or [leaf.pattern]
         return count_query(self.analyzer, " ".join(texts))
 
-    def _best_passages(self, rows: Ints, scores: Floats, count: int) -> Ints:
+    def _best_passages(self, rows: Ints, scores: Array, count: int) -> Ints:
         """Places among `rows`: the best passage of each of the best `count` documents."""
         depth = count
         while True:

@@ -85,4 +85,4 @@ class Space:
         rows = sparse.csr_array(
             (rows.data, places[rows.indices], rows.indptr), (rows.shape[0], len(self.keys))
         )
-        return rows @ self.axes  # type: ignore[no-any-return]
+        return rows @ self.axes

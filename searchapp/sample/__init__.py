@@ -4,7 +4,7 @@ import json
 from importlib import resources
 from typing import Any
 
-SAMPLE_QUERIES = ("苹果", "jaguar", "病毒", "sleep")
+SAMPLE_QUERIES = ("jaguar", "病毒", "苹果", "sleep")
 
 
 def sample_documents() -> list[dict[str, Any]]:

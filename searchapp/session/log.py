@@ -1,7 +1,8 @@
 """A session's log of events, and the state that reading it in order gives."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from searchapp.records import Filters, Mark, Origin, Span, Verdict
@@ -22,7 +23,7 @@ class Marking:
 
 @dataclass(frozen=True)
 class ServedHit:
-    """`cluster` is the one that the hit belongs with. It was `proposed` by it, or else by the session as a whole."""
+    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole."""
 
     document: str
     score: float
@@ -79,7 +80,7 @@ class State:
 
     def after(self, events: Iterable[Event]) -> "State":
         """A new state. This one stays as it is, so that other threads can go on reading it."""
-        state = State(**{n: v.copy() if isinstance(v, list | dict) else v for n, v in vars(self).items()})
+        state = replace(self, **{name: copy(value) for name, value in vars(self).items()})
         for event in events:
             state._apply(event)
             state.length, state.updated = state.length + 1, event.time

@@ -75,6 +75,8 @@ class Round:
             query = parse(state.fresh_query)
             own = evidence.of_query(snapshot.query_features([query]))
             yield Source(preferred & snapshot.match(query.tree), (limit + 1) // 2, own)
+        if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
+            yield Source(preferred & snapshot.match(And((query.tree, query.verbatim))), limit, evidence)
         if not self._subtopics.relevant and self._queries:
             yield Source(
                 preferred & snapshot.match(Or(tuple(q.tree for q in self._queries))), limit, evidence

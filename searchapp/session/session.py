@@ -140,7 +140,7 @@ class Session:
         self.mark_many({checked_texts([document_id], "id")[0]: mark}, origin=origin)
 
     def mark_many(self, marks: Mapping[str, Mark | str | None], *, origin: Origin | None = None) -> None:
-        """All or none, as one action to undo. By default the origin is `RANKED` if a round served the document."""
+        """All or none, as one action to undo. The origin of a served document's mark is `RANKED`."""
         checked = {id_: None if mark is None else checked_mark(mark) for id_, mark in marks.items()}
         with self.journal.changing() as (state, events):
             for document, mark in checked.items():

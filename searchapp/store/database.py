@@ -17,7 +17,9 @@ BUSY_SECONDS = 30
 
 
 class _Connection(sqlite3.Connection):
-    """Unlike its base class, it can be weakly referenced."""
+    """Weakly referenced, and locked while in use: closing one in mid-statement would crash Python."""
+
+    in_use: "threading.RLock"
 
 
 class Database:
@@ -37,14 +39,13 @@ class Database:
             raise
 
     def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        with self._explained():
-            return self._connection().execute(sql, parameters).fetchall()
+        with self._connected() as connection:
+            return connection.execute(sql, parameters).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the outermost block ends."""
-        with self._writing, self._explained():
-            connection = self._connection()
+        with self._writing, self._connected() as connection:
             if connection.in_transaction:
                 yield connection
                 return
@@ -58,25 +59,34 @@ class Database:
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
-        with self._writing, self._explained():
-            other._connection().backup(self._connection())
+        with self._writing, self._connected() as connection, other._connected() as source:
+            source.backup(connection)
 
     def close(self) -> None:
         self._closed = True
         for connection in list(self._connections):
-            connection.close()
+            with connection.in_use:
+                connection.close()
 
-    def _connection(self) -> sqlite3.Connection:
-        if self._closed:
-            raise SearchAppError("The collection is closed.")
-        if not hasattr(self._local, "connection"):
-            connection = sqlite3.connect(
-                self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
-            )
-            self._connections.add(connection)
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
-            self._local.connection = connection
-        return self._local.connection  # type: ignore[no-any-return]
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        """This thread's connection."""
+        with self._explained():
+            if not hasattr(self._local, "connection"):
+                self._local.connection = self._connect()
+            with self._local.connection.in_use:
+                if self._closed:
+                    raise SearchAppError("The collection is closed.")
+                yield self._local.connection
+
+    def _connect(self) -> _Connection:
+        connection = sqlite3.connect(
+            self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+        )
+        connection.in_use = threading.RLock()
+        connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+        self._connections.add(connection)
+        return connection
 
     def _check_format(self) -> None:
         if not self.read("SELECT 1 FROM sqlite_schema LIMIT 1"):

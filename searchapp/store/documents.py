@@ -185,7 +185,8 @@ class Documents:
             if shown[primary_id] == number:
                 return
             moved = connection.execute(
-                "UPDATE documents SET duplicate_of = ?1 WHERE number = ?2 OR duplicate_of = ?2 RETURNING number",
+                """UPDATE documents SET duplicate_of = ?1
+                   WHERE number = ?2 OR duplicate_of = ?2 RETURNING number""",
                 [shown[primary_id], number],
             ).fetchall()
             _touch(connection, [*shown.values(), *(row[0] for row in moved)], next_revision(connection))

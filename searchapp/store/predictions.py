@@ -19,7 +19,8 @@ class Predictions:
         return [id_ for (id_,) in self._database.read(sql)]
 
     def least_certain(self, limit: int) -> list[str]:
-        sql = f"SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL ORDER BY confidence LIMIT ?"
+        sql = f"""SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL
+                  ORDER BY confidence LIMIT ?"""
         return [id_ for (id_,) in self._database.read(sql, [limit])]
 
     def put(self, predictions: Mapping[str, Prediction]) -> None:
@@ -36,6 +37,7 @@ class Predictions:
     def clear(self) -> None:
         with self._database.transaction() as connection:
             connection.execute(
-                "UPDATE documents SET predicted = NULL, confidence = NULL, revision = ? WHERE confidence IS NOT NULL",
+                """UPDATE documents SET predicted = NULL, confidence = NULL, revision = ?
+                   WHERE confidence IS NOT NULL""",
                 [next_revision(connection)],
             )

@@ -13,7 +13,8 @@ _BREAKS = [re.compile(p, re.DOTALL) for p in (r".*(?:\n\s*\n|[。！？]|[.!?]\s
 
 def passages(text: str) -> list[Span]:
     """Spans that cover `text`, each ending at a sentence, or failing that a word, where it can."""
-    spans, start = [], 0
+    spans: list[Span] = []
+    start = 0
     while True:
         window = text[start : start + PASSAGE_BYTES].encode()[:PASSAGE_BYTES].decode(errors="ignore")
         end = start + len(window)

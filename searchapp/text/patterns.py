@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 
 from searchapp.text.analyzer import is_chinese, runs, stem
 from searchapp.text.folding import HAN
@@ -20,8 +19,9 @@ def inflections(word: str) -> str:
     if word in STOP_WORDS or len(word) < 3 or not word.isalpha():
         root, ending = re.escape(word), f"(?!{LETTER})"
     else:
+        shared = next((n for n, (a, b) in enumerate(zip(word, stem(word), strict=False)) if a != b), None)
         # A stem's last `i` or `e` may be spelled otherwise: study, studies; dying, die.
-        root, ending = re.sub("(?<=.)(?:ie|[iey])$", "", commonprefix([word, stem(word)])), f"{LETTER}*"
+        root, ending = re.sub("(?<=.)(?:ie|[iey])$", "", stem(word)[:shared]), f"{LETTER}*"
     # Looking behind from after the root, and not before it, lets the search skip ahead to the root.
     return f"{root}(?<!{LETTER}{root}){ending}"
 

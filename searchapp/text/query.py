@@ -99,6 +99,14 @@ class Query:
     wanted: tuple[Words | Phrase | Wildcard, ...] = ()
     hints: list[str] = field(default_factory=list, compare=False)
 
+    @property
+    def verbatim(self) -> Phrase | None:
+        """A query of one unspaced run, such as 数据安全, ranks documents that have it whole above the rest."""
+        match self.wanted:
+            case (Words(text),) if len(text) > 2 and not text.isascii():
+                return Phrase(text)
+        return None
+
 
 def standing(node: Node) -> Node:
     """What holds in every round of a session: the exclusions and field conditions of `node`."""

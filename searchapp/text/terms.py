@@ -188,7 +188,7 @@ def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
 
 
 def own_keys(analyzer: Analyzer, folded: str) -> list[int]:
-    """The terms that stand for a word or phrase. A phrase's words, which have other uses, are not among them."""
+    """The terms that stand for a word or phrase. A phrase's words have other uses, and are left out."""
     keys = count_query(analyzer, folded).keys
     is_phrase = (kinds(keys) == Kind.WORD_PAIR).any()
     return (
