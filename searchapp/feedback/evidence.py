@@ -24,7 +24,7 @@ class Evidence:
     """`background` is a random sample of the collection, and `struck` are term columns to ignore.
 
     The page is drawn from `lanes`, and kept away from the `muted` clusters. `payoff` is that of the results
-    which no lane proposed. `semantic` says that the dense vectors include pretrained ones.
+    which no lane proposed.
     """
 
     vocabulary: Vocabulary
@@ -38,7 +38,6 @@ class Evidence:
     muted: Sequence[Gaussian]
     payoff: Payoff
     struck: Ints
-    semantic: bool = False
 
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""

@@ -18,6 +18,7 @@ from searchapp.feedback.slots import apportion, fill
 from searchapp.feedback.weighting import Floats, Ints, best, unit, with_values
 
 MATURE_MARKS = 50  # the discriminative models gain their own weight again with each this many marks
+QUERY_FINDS = 20  # with this many relevant documents, the query keeps half of its weight
 LEADERS = 10
 _WHOLE_DEPTH, _LANE_DEPTH = 300, 80
 _PROBE_TERMS = 80
@@ -27,19 +28,17 @@ _PROBE_TERMS = 80
 class Weights:
     """`echo` is for likeness to a ranking's own leaders. The `lane_` weights are a cluster's own signals."""
 
-    query: float = 0.33
+    query: float = 0.4
     expansion: float = 0.15
     svm: float = 0.35
-    query_vector: float = 0.05
     discriminant: float = 0.1
     distance: float = 0.3
     echo: float = 0.15
-    lane_distance: float = 0.4
+    lane_distance: float = 0.45
     lane_svm: float = 0.4
 
 
 WEIGHTS = Weights()
-SEMANTIC_WEIGHTS = Weights(query_vector=0.3, distance=0.5, lane_distance=0.6)
 
 
 class Choice(NamedTuple):
@@ -62,7 +61,7 @@ class Ranker:
 
     def __init__(self, evidence: Evidence, count: int) -> None:
         self._evidence = evidence
-        self._weights = SEMANTIC_WEIGHTS if evidence.semantic else WEIGHTS
+        self._weights = WEIGHTS
         self._slots = apportion(evidence.payoff, [lane.payoff for lane in evidence.lanes], count)
         self._lanes = sorted({0, *self._slots})
         marks = sum(len(lane.rows) for lane in evidence.lanes) + len(evidence.irrelevant)
@@ -77,13 +76,13 @@ class Ranker:
     def probes(self) -> list[Probe]:
         """A linear sketch of each lane's score, cheap enough to scan the collection with."""
         signals, lanes, slots = self._signals, len(self._lanes) - 1, Counter(self._slots)
-        pulls: Floats = np.zeros((0, signals.directions.shape[1]), np.float32)
+        pulls: Floats = np.zeros((0, len(signals.discriminant)), np.float32)
         if signals.shapes:  # on unit vectors, a squared distance falls by twice the product with its centre
             spreads = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in signals.shapes]
             pulls = 2 * signals.centres / np.array(spreads, np.float32)[:, None]
         overall = signals.masses @ pulls / max(signals.masses.sum(), 1)
-        directions = np.vstack([signals.directions, overall, pulls[signals.lane_places]])
-        dense = self._blend[:, Signal.QUERY_VECTOR : len(Signal) + lanes] @ directions
+        directions = np.vstack([signals.discriminant, overall, pulls[signals.lane_places]])
+        dense = self._blend[:, Signal.DISCRIMINANT : len(Signal) + lanes] @ directions
         terms = self._term_weights() + self._model_weights() * signals.sketch[:, None]
         frequency = np.append(self._evidence.vocabulary.frequency[signals.columns], 0)
         probes = []
@@ -148,9 +147,16 @@ class Ranker:
         deviations = _deviations(np.hstack([known, self._sampled]), np.concatenate([own, rest * unknown]))
 
         svm = weights.svm * (1 + self._maturity if evidence.lanes else 0.3)
-        asked = np.array([weights.query, 0, 0, weights.query_vector, 0, 0])
+        found = sum(len(lane.rows) for lane in evidence.lanes)
+        asked = np.array([weights.query, 0, 0, 0, 0]) / (1 + found / QUERY_FINDS)
         learned = np.array(
-            [0, weights.expansion, svm, 0, weights.discriminant * self._maturity, weights.distance]
+            [
+                0,
+                weights.expansion,
+                svm,
+                weights.discriminant * max(self._maturity - 1, 0),
+                weights.distance,
+            ]
         )
         lanes = len(self._lanes) - 1
         blend = np.zeros((lanes + 1, len(deviations)))
@@ -161,7 +167,7 @@ class Ranker:
             # signals. A small one far from the query must be searched by its own, without the query.
             affinity = np.clip(queried[rows].mean() / 3, 0, 1)
             apart = 1 - max(0.9 * affinity, 0.7 * (len(rows) - 1) / (len(rows) + 1))
-            blend[place + 1, : len(Signal)] = affinity * asked + (1 - 0.6 * apart) * learned
+            blend[place + 1, : len(Signal)] = affinity * asked + (1 - 0.4 * apart) * learned
             blend[place + 1, len(Signal) + place :: lanes] = (
                 apart * weights.lane_distance,
                 apart * weights.lane_svm,

@@ -20,7 +20,7 @@ from searchapp.text.terms import Kind
 REPULSION = 0.5  # how far centroids are pushed from the mean of the irrelevant documents
 PRESUMED_IRRELEVANT = 30  # random documents, which teach a model what is merely common
 # Unit length favours short documents. Early on, this power of a document's length is given back.
-PIVOT = 0.4
+PIVOT = 0.6
 _LANE_RELEVANT, _LANE_IRRELEVANT = 30, 60
 
 
@@ -28,9 +28,8 @@ class Signal(IntEnum):
     QUERY = 0
     EXPANSION = 1
     SVM = 2
-    QUERY_VECTOR = 3
-    DISCRIMINANT = 4
-    DISTANCE = 5
+    DISCRIMINANT = 3
+    DISTANCE = 4
 
 
 class TermRows(NamedTuple):
@@ -45,7 +44,7 @@ class Signals:
     """`columns` are the terms that any model can weigh: those of the marked documents and the queries."""
 
     def __init__(self, evidence: Evidence, lanes: Sequence[Lane], maturity: float) -> None:
-        self._evidence, self._pivot = evidence, PIVOT / (1 + maturity)
+        self._evidence, self._pivot = evidence, PIVOT / max(maturity, 1)
         rows = sorted(row for lane in evidence.lanes for row in lane.rows)
         marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])
         presumed = np.flatnonzero(~np.isin(evidence.background.numbers, marked))
@@ -84,8 +83,7 @@ class Signals:
         self.sketch = self._term_weights(MODEL_WEIGHTS) * np.float32((1 + K1) * norm ** (self._pivot - 1))
 
         vectors, judged = self.training.vectors, self._part < 2
-        query_vector = unit(evidence.queries.vectors.sum(axis=0))
-        self.directions = np.stack([query_vector, discriminant(vectors[judged], self._part[judged] == 0)])
+        self.discriminant = discriminant(vectors[judged], self._part[judged] == 0)
         irrelevant = evidence.irrelevant.vectors
         away = REPULSION * irrelevant.sum(axis=0) / max(len(irrelevant), 1)
         self.centres = np.array([lane.gaussian.centroid - away for lane in evidence.lanes], np.float32)
@@ -109,11 +107,12 @@ class Signals:
         """One column for each passage. Higher is better in every row."""
         svms = (rows.weighted @ self.svms).T * rows.norms**self._pivot
         overall: gaussians.Array
+        own: gaussians.Array
         overall, own = np.zeros((1, len(passages))), np.zeros((0, len(passages)))
         if self.shapes:
             distances = gaussians.distances(passages.vectors, self.centres, self.shapes)
             overall, own = gaussians.aggregate(distances, self.masses)[None], distances[self.lane_places]
-        exact, dense = (rows.saturated @ self.bm25).T, self.directions @ passages.vectors.T
+        exact, dense = (rows.saturated @ self.bm25).T, self.discriminant[None] @ passages.vectors.T
         return np.concatenate([exact, svms[:1], dense, -overall, -own, svms[1:]], dtype=np.float32)
 
     def _term_weights(self, by_kind: Floats) -> Floats:

@@ -10,8 +10,8 @@ from searchapp.feedback.weighting import Floats, Ints
 SHARPNESS = 4  # a lane accepted twice as often gets 16 times the share
 WHOLE_SHARE = 0.7  # for each cluster, when all pay alike
 # A lone example is owed this share of each page until it has company, or this many results have failed.
-TRIAL_SHARE = 0.25
-TRIAL_RESULTS = 12
+TRIAL_SHARE = 0.33
+TRIAL_RESULTS = 20
 BOOST_SHARE = 0.5
 _RESERVED_AT_MOST = 0.9
 
@@ -53,10 +53,10 @@ def apportion(whole: Payoff, clusters: Sequence[Payoff], count: int) -> list[int
     for _ in range(count):
         lanes.append(lane := int(np.argmax(portions / (2 * taken + 1))))
         taken[lane] += 1
-    # However well the others pay, an untried cluster gets a turn, on up to a third of the page.
+    # However well the others pay, an untried cluster gets a turn, on up to a fifth of the page.
     untried = [lane for lane in range(1, len(portions)) if not taken[lane] and not clusters[lane - 1].shown]
     spare = [place for place in reversed(range(count)) if lanes[place] in lanes[:place]]
-    for place, lane in zip(spare[: count // 3], untried, strict=False):
+    for place, lane in zip(spare[: count // 5], untried, strict=False):
         lanes[place] = lane
     return lanes
 

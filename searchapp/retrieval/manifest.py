@@ -13,7 +13,7 @@ from searchapp.retrieval.files import Seals, is_intact, replacing
 from searchapp.text.analyzer import Analyzer
 
 # Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 
 
 @dataclass(frozen=True)

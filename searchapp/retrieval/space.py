@@ -45,7 +45,7 @@ class Space:
 
             # With nearly as many axes as documents, nothing would be generalised.
             count = min(DIMENSIONS, max(size // 4, 24), *rows.shape)
-            axes = randomized_svd(rows, count, n_iter=4, random_state=0)[2].T / np.sqrt(
+            axes = randomized_svd(rows, count, n_oversamples=40, n_iter=4, random_state=0)[2].T / np.sqrt(
                 1 + np.arange(count) / TAPER
             )
         space = cls(

@@ -17,7 +17,7 @@ from searchapp.session.log import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
-from searchapp.text.query import And, Or, parse, standing
+from searchapp.text.query import And, Or, is_loose, parse, standing
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
@@ -77,10 +77,10 @@ class Round:
             yield Source(preferred & snapshot.match(query.tree), (limit + 1) // 2, own)
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
             yield Source(preferred & snapshot.match(And((query.tree, query.verbatim))), limit, evidence)
-        if not self._subtopics.relevant and self._queries:
-            yield Source(
-                preferred & snapshot.match(Or(tuple(q.tree for q in self._queries))), limit, evidence
-            )
+        # Once there are marks, plain words only rank: a document that has none of them may still be the best.
+        insisted = [query.tree for query in self._queries if not (state.markings and is_loose(query.tree))]
+        if insisted and not self._subtopics.relevant:
+            yield Source(preferred & snapshot.match(Or(tuple(insisted))), limit, evidence)
         yield Source(preferred, limit, evidence)
         yield Source(allowed, limit, evidence)
 

@@ -101,7 +101,7 @@ class Query:
 
     @property
     def verbatim(self) -> Phrase | None:
-        """A query of one unspaced run, such as 数据安全, ranks documents that have it whole above the rest."""
+        """Documents that have all of one unspaced run, such as 数据安全, rank above the rest."""
         match self.wanted:
             case (Words(text),) if len(text) > 2 and not text.isascii():
                 return Phrase(text)
@@ -125,9 +125,10 @@ def _has_meaning(text: str) -> bool:
     return any(run.word not in STOP_WORDS for run in runs(text))
 
 
-def _is_loose(node: Node) -> bool:
+def is_loose(node: Node) -> bool:
+    """Whether it is only plain words, any of which will do."""
     if isinstance(node, Or):
-        return all(map(_is_loose, node.parts))
+        return all(map(is_loose, node.parts))
     return isinstance(node, Words) or (isinstance(node, Wildcard) and node.field is None)
 
 
@@ -179,7 +180,7 @@ class _Parser:
         while self._lexemes and self._lexemes[-1] != ")":
             node = self._negated(field, whole=True) if self._take("NOT") else self._either(field)
             if node != NOTHING:
-                (loose if _is_loose(node) else required).append(node)
+                (loose if is_loose(node) else required).append(node)
         if field and all(isinstance(node, Phrase | Wildcard | FacetValue | Years) for node in required):
             return _any_of(required)
         # Beside a phrase or an AND, plain words only rank.

@@ -38,5 +38,6 @@ def test_every_listed_command_exists():
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys; from searchapp.cli import main; main(['--help'], standalone_mode=False); print('numpy' in sys.modules)"
+    code = "from searchapp.cli import main; main(['--help'], standalone_mode=False)"
+    code += "; import sys; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")

@@ -30,13 +30,34 @@ TEXTS = {
     "reversed": "flutter of a wing",
 }
 PAPERS = [
-    {"id": "p1", "title": "Sleep therapy", "text": "Quality of life in women", "authors": ["Okafor, N."], "year": 2018, "label": "A"},
-    {"id": "p2", "title": "Life quality", "text": "Sleeping studies in a woman", "year": 2021, "label": "A", "doi": "10.1000/x"},
-    {"id": "p3", "title": "睡眠研究", "text": "sleep and memory", "journal": "心理学报", "year": 2022, "label": "A"},
+    {
+        "id": "p1",
+        "title": "Sleep therapy",
+        "text": "Quality of life in women",
+        "authors": ["Okafor, N."],
+        "year": 2018,
+        "label": "A",
+    },
+    {
+        "id": "p2",
+        "title": "Life quality",
+        "text": "Sleeping studies in a woman",
+        "year": 2021,
+        "label": "A",
+        "doi": "10.1000/x",
+    },
+    {
+        "id": "p3",
+        "title": "睡眠研究",
+        "text": "sleep and memory",
+        "journal": "心理学报",
+        "year": 2022,
+        "label": "A",
+    },
     {"id": "p4", "title": "Memory", "text": "sleep 睡眠", "label": "B"},
     {"id": "p5", "title": "Naps", "text": "sleep at noon", "label": "B"},
     {"id": "p6", "title": "Engines", "text": "diesel", "label": "C"},
-]  # fmt: skip
+]
 
 
 @pytest.fixture(scope="module")
@@ -139,8 +160,21 @@ def test_highlights_are_on_the_original_text(cases, query, document, expected):
 
 @pytest.mark.parametrize(
     "query",
-    ["NOT OR sleep", "NOT NOT sleep", '"sleep', "(", "*", "*a*", "year:abc", "doi:10.1000/y", "isbn:12", "the of", "的", "(" * 500],
-)  # fmt: skip
+    [
+        "NOT OR sleep",
+        "NOT NOT sleep",
+        '"sleep',
+        "(",
+        "*",
+        "*a*",
+        "year:abc",
+        "doi:10.1000/y",
+        "isbn:12",
+        "the of",
+        "的",
+        "(" * 500,
+    ],
+)
 def test_an_odd_query_gets_a_page_with_a_hint(cases, query):
     assert cases.search(query).hints
 
@@ -195,7 +229,27 @@ def test_rjieba_is_a_recorded_choice(collection):
     assert ids(collection.search("数据安全")) == ["law", "apart"]
 
 
-PIECES = ["AND", "OR", "NOT", "(", ")", '"', "*", "?", "title:", "year:", "url:", "sleep", "数据", "c++", "-6", "[", "\\", " ", " "]  # fmt: skip
+PIECES = [
+    "AND",
+    "OR",
+    "NOT",
+    "(",
+    ")",
+    '"',
+    "*",
+    "?",
+    "title:",
+    "year:",
+    "url:",
+    "sleep",
+    "数据",
+    "c++",
+    "-6",
+    "[",
+    "\\",
+    " ",
+    " ",
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=400, database=None)
