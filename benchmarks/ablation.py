@@ -19,7 +19,7 @@ def without(*signals: str) -> None:
 
 
 def clusters_alone() -> None:
-    without("expansion", "svm", "lane_svm", "discriminant", "echo", "query_vector")
+    without("expansion", "svm", "lane_svm", "discriminant", "echo")
     # Small enough to matter only until there is a cluster to rank by.
     ranker.WEIGHTS = replace(ranker.WEIGHTS, query=1e-3)
 
@@ -33,7 +33,6 @@ VARIANTS: dict[str, Callable[[], None]] = {
     "one-centroid": one_centroid,
     "no-distance": partial(without, "distance", "lane_distance"),
     "no-query": partial(without, "query"),
-    "no-query-vector": partial(without, "query_vector"),
     "no-expansion": partial(without, "expansion"),
     "no-svm": partial(without, "svm", "lane_svm"),
     "no-discriminant": partial(without, "discriminant"),

@@ -1,5 +1,6 @@
 """Name clusters and learned terms with words as the documents spell them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -68,15 +69,14 @@ def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store, struck: In
 
 
 def describe(subtopics: Subtopics, store: Store) -> list[Cluster]:
-    """Heaviest first. A word that all the clusters share, usually the query, tells none of them apart."""
+    """Heaviest first. A word that another cluster has too, usually the query's, tells neither apart."""
     struck = subtopics.snapshot.columns_of(subtopics.state.struck)
     keywords = [_keywords(subtopics, subtopic, store, struck) for subtopic in subtopics.all]
-    folded = [{fold(word) for word in words} for words in keywords]
-    common = set.intersection(*folded) if len(folded) > 1 else set()
+    uses = Counter(fold(word) for words in keywords for word in words)
     clusters = []
     for subtopic, words in zip(subtopics.all, keywords, strict=True):
         steering = subtopic.steering
-        telling = sorted(words, key=lambda word: fold(word) in common)[:LABEL_WORDS]
+        telling = sorted(words, key=lambda word: uses[fold(word)] > 1)[:LABEL_WORDS]
         clusters.append(
             Cluster(
                 id=subtopic.id,
