@@ -17,7 +17,7 @@ Work = Callable[[Progress], object]
 
 @dataclass
 class Job:
-    """`kind` is "import", "training" or "embedding". When it has ended it has a `result` or a `problem`."""
+    """`kind` is "import" or "training". When it has ended it has a `result` or a `problem`."""
 
     kind: str
     id: str = field(default_factory=lambda: secrets.token_hex(4))
