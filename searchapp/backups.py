@@ -57,3 +57,13 @@ def restore(backup: Store, store: Store, *, overwrite: bool) -> None:
     # A new history, so that no index or cache of the old one is taken for its own.
     backup.settings.set("origin", secrets.token_hex(8))
     store.database.replace_with(backup.database)
+
+
+def set_aside_if_damaged(path: Path) -> None:
+    """SQLite cannot restore into a file that it cannot open. That file is kept for salvage."""
+    try:
+        if path.is_file():
+            Store(path).close()
+    except DamagedError:
+        for part in path.parent.glob(f"{path.name}*"):  # with its journal
+            part.replace(part.with_name(f"damaged-{part.name}"))

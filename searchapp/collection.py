@@ -296,6 +296,8 @@ class Collection:
     ) -> Self:
         """Make a collection in `folder` from a backup."""
         with backups.opened(Path(path)) as backup:
+            if overwrite:
+                backups.set_aside_if_damaged(Path(folder) / STORE_FILE)
             collection = cls.open(folder, create=True)
             try:
                 with collection.index.writing():

@@ -172,3 +172,13 @@ def test_documents_come_back_as_given_and_an_id_is_replaced(collection):
     collection.add([{"id": "a", "text": "old"}, {"id": "a", "text": "new", "label": "law", "year": 2024}])
     [document] = collection.documents()
     assert (document.text, document.label, document.metadata) == ("new", "law", {"year": 2024})
+
+
+def test_a_damaged_collection_can_be_restored_in_place(sample, tmp_path):
+    sample.backup(tmp_path / "saved")
+    sample.close()
+    (sample.folder / "collection.sqlite3").write_bytes(b"garbage" * 1000)
+    with pytest.raises(StorageError, match="Restore a backup"):
+        Collection.open(sample.folder)
+    with Collection.restore(tmp_path / "saved", sample.folder, overwrite=True) as restored:
+        assert restored.search().total == 300
