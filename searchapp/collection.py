@@ -238,7 +238,7 @@ class Collection:
         """Give a document its category, or with None leave that to the classifier."""
         self.store.documents.set_label(document_id, checked_text(label or "", "label").strip() or None)
         if not label:
-            self._categorise()
+            self.categories.catch_up()
 
     def train(self, *, progress: Progress = no_progress, **settings: Any) -> "TrainingReport":
         """Learn from the labelled documents, and categorise the rest. See `TrainingSettings`."""
@@ -269,7 +269,7 @@ class Collection:
     def rebuild(self, *, progress: Progress = no_progress) -> None:
         """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
         self.index.update(progress, from_scratch=True)
-        self._categorise()
+        self.categories.catch_up()
 
     def status(self) -> Status:
         snapshot = self.index.snapshot()
@@ -315,7 +315,4 @@ class Collection:
             self.index.snapshot()  # so that readers have one to go on with
             yield
             self.index.update(progress)
-            self._categorise()
-
-    def _categorise(self) -> None:
-        self.categories.catch_up()
+            self.categories.catch_up()

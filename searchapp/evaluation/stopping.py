@@ -10,7 +10,6 @@ from searchapp.evaluation.markdown import Table
 from searchapp.evaluation.searchers import mark_page
 from searchapp.evaluation.topics import Topic
 from searchapp.records import Progress
-from searchapp.review import Review
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Stop:
 
 def _screen(collection: Collection, topic: Topic, size: int, target: float, confidence: float) -> Stop:
     session = collection.start_session(topic.query, topic.relevant, topic.irrelevant)
-    review = Review(collection.store, collection.index, session)
+    review = collection.review(session.id)
     # A page ends where the test could first pass, so that large pages give no unearned margin.
     while more := review.stopping(target, confidence).more:
         mark_page(session, topic, min(size, more))

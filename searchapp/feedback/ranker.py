@@ -61,7 +61,6 @@ class Ranker:
 
     def __init__(self, evidence: Evidence, count: int) -> None:
         self._evidence = evidence
-        self._weights = WEIGHTS
         self._slots = apportion(evidence.payoff, [lane.payoff for lane in evidence.lanes], count)
         self._lanes = sorted({0, *self._slots})
         marks = sum(len(lane.rows) for lane in evidence.lanes) + len(evidence.irrelevant)
@@ -106,7 +105,7 @@ class Ranker:
         ranked = {}
         for lane, own in zip(self._lanes, scores, strict=True):
             own = own - silenced * (np.ptp(own) + 1)
-            ranked[lane] = own + self._weights.echo * self._echo(candidates.vectors, own)
+            ranked[lane] = own + WEIGHTS.echo * self._echo(candidates.vectors, own)
         slots = fill(ranked, candidates.numbers, self._slots)
         return [Choice(candidate, lane, float(ranked[lane][candidate])) for candidate, lane in slots]
 
@@ -139,7 +138,7 @@ class Ranker:
         Term signals are near zero except on a few passages, which a random sample would miss. So the
         `known` passages stand for themselves, and the sample only for the rest.
         """
-        evidence, weights = self._evidence, self._weights
+        evidence, weights = self._evidence, WEIGHTS
         unknown = ~np.isin(evidence.background.numbers, numbers)
         rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
         # A query stands in for its matches until the candidates are known.

@@ -76,8 +76,8 @@ class Sessions:
         return events
 
     def copy(self, session_id: str, name: str | None) -> Session:
-        name = checked_text(name or f"{self.get(session_id).name} (2)", "name")
-        self.get(session_id)
+        original = self.get(session_id)
+        name = checked_text(name or f"{original.name} (2)", "name")
         return self._session(self._store.sessions.create(name, self._store.sessions.events(session_id)))
 
     def delete(self, session_id: str) -> None:

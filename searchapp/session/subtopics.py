@@ -1,8 +1,8 @@
 """A session's clusters, as a function of its log and the collection."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -78,13 +78,10 @@ class Subtopics:
         sample = self.snapshot.background.vectors
         return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
 
-    def _replay(self, clustering: Clustering, steps: Sequence[Step]) -> Iterator[Clustering]:
-        for step in steps:
-            if step.number:
-                clustering = clustering.add(step.position, self.points[step.position])
-            else:
-                clustering = clustering.pin(step.members, self.points, step.position)
-            yield clustering
+    def _advance(self, clustering: Clustering, step: Step) -> Clustering:
+        if step.number:
+            return clustering.add(step.position, self.points[step.position])
+        return clustering.pin(step.members, self.points, step.position)
 
     def _resume(self, previous: "Subtopics | None") -> Clustering:
         """Only the new steps are replayed, when nothing before them has changed."""
@@ -96,13 +93,13 @@ class Subtopics:
             and previous._steps == self._steps[: len(previous._steps)]
         ):
             clustering, done = previous.clustering, len(previous._steps)
-        for clustering in self._replay(clustering, self._steps[done:]):  # noqa: B007, B020
-            pass
-        return clustering
+        return reduce(self._advance, self._steps[done:], clustering)
 
     def history(self) -> Iterator[tuple[int, list[list[str]]]]:
         """After each step: its place in the log, and the members of each cluster then."""
-        for step, clustering in zip(self._steps, self._replay(self._start(), self._steps), strict=True):
+        clustering = self._start()
+        for step in self._steps:
+            clustering = self._advance(clustering, step)
             yield step.position, [self._ids(group) for group in clustering.groups]
 
     def _ids(self, group: Group) -> list[str]:

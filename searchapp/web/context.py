@@ -63,7 +63,7 @@ def share(name: str) -> float:
 
 
 def review_of(session: Session) -> Review:
-    return Review(collection.store, collection.index, session)
+    return collection.review(session.id)
 
 
 def go(endpoint: str, **values: Any) -> Response:
