@@ -13,8 +13,8 @@ from searchapp.checks import checked_count, checked_document, checked_filters, c
 from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
 from searchapp.hits import make_hits
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
-from searchapp.retrieval import spelling
 from searchapp.retrieval.index import Index
+from searchapp.retrieval.snapshot import Scope
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.store import STORE_FILE, Store
@@ -150,21 +150,19 @@ class Collection:
         hints = list(parsed.hints)
         if not results.total and not hints and query.strip():
             hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
-        suggestion = spelling.respell(snapshot.matrix, query)
+        suggestion = snapshot.respell(query)
         return Page(query, hits, results.total, results.facets, hints, suggestion, offset)
 
     def matching_ids(self, query: str = "", filters: Filters | None = None) -> list[str]:
         """Every match of a search, best first."""
         snapshot = self.index.snapshot()
-        found = snapshot.search(parse(query), checked_filters(filters), snapshot.matrix.size).found
+        found = snapshot.search(parse(query), checked_filters(filters), snapshot.last_number).found
         ids = self.store.documents.ids(document.number for document in found)
         return [ids[document.number] for document in found if document.number in ids]
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Ways to finish the last word of a query."""
-        return spelling.complete(
-            self.index.snapshot().matrix, parse(typed).text, checked_count(limit, "limit")
-        )
+        return self.index.snapshot().complete(parse(typed).text, checked_count(limit, "limit"))
 
     def highlight(self, text: str, queries: Iterable[str]) -> list[Span]:
         """Where in `text` the words of these queries are."""
@@ -273,7 +271,7 @@ class Collection:
 
     def status(self) -> Status:
         snapshot = self.index.snapshot()
-        _, facets = snapshot.catalogue.narrow(snapshot.catalogue.shown, {})
+        facets = snapshot.facets(Scope())
         return Status(
             folder=str(self.folder),
             documents=len(self),

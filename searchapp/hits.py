@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from searchapp.records import FACETS, UNCATEGORISED, Hit
+from searchapp.records import UNCATEGORISED, Hit
 from searchapp.retrieval.snapshot import Found, Snapshot
 from searchapp.store import Store
 from searchapp.text.snippets import Highlighter
@@ -13,9 +13,9 @@ def make_hits(
 ) -> list[Hit]:
     """A document deleted since it was found is left out."""
     entries = store.documents.entries(document.number for document in found)
-    no_category = UNCATEGORISED if snapshot.catalogue.used[FACETS.index("category")] else None
+    no_category = UNCATEGORISED if snapshot.is_categorised else None
     hits = []
-    for number, score, passage in found:
+    for number, score, passage, by_meaning in found:
         if entry := entries.get(number):
             document = entry.document
             snippet = (
@@ -36,6 +36,7 @@ def make_hits(
                     confidence=entry.confidence if entry.predicted and not document.label else None,
                     metadata=document.metadata,
                     sources=entry.sources,
+                    by_meaning=by_meaning,
                 )
             )
     return hits

@@ -84,7 +84,8 @@ class Hit:
 
     `clipped` says whether the text goes on before, and after, the snippet. `confidence` is set when
     the category is a prediction. `sources` names every file that held the record or a duplicate of
-    it. The fields from `mark` on are set in a session.
+    it. A hit found `by_meaning` has none of the query's words. The fields from `mark` on are set in a
+    session.
     """
 
     id: str
@@ -98,6 +99,7 @@ class Hit:
     confidence: float | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
+    by_meaning: bool = False
     mark: Mark | None = None
     note: str = ""
     verdict: Verdict | None = None

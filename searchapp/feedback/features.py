@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.feedback.weighting import Floats, Ints
+from searchapp.text.terms import Keys
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ class Features:
 
 
 class Vocabulary(NamedTuple):
-    """For each column of the counts: its `Kind`, how many of the `size` passages have it, and its IDF."""
+    """For each column of the counts: its key and `Kind`, its IDF, and how many of `size` passages have it."""
 
+    keys: Keys
     kinds: Ints
     frequency: Ints
     idf: Floats

@@ -71,12 +71,17 @@ class Catalogue:
             mask[primaries[accepted[sources]]] = True
         return mask
 
-    def narrow(self, matches: Mask, filters: Filters) -> tuple[Mask, dict[str, dict[str, int]]]:
-        """The matches that pass the filters, and each facet's counts under the other facets' filters."""
-        passing = {
+    def passing(self, matches: Mask, filters: Filters) -> Mask:
+        return _all(matches, self._filter_masks(filters).values())
+
+    def _filter_masks(self, filters: Filters) -> dict[str, Mask]:
+        return {
             name: self.where(name, set(chosen).__contains__) for name, chosen in filters.items() if chosen
         }
-        facets = {}
+
+    def narrow(self, matches: Mask, filters: Filters) -> tuple[Mask, dict[str, dict[str, int]]]:
+        """The matches that pass the filters, and each facet's counts under the other facets' filters."""
+        passing, facets = self._filter_masks(filters), {}
         for place, name in enumerate(FACETS):
             others = [mask for other, mask in passing.items() if other != name]
             facets[name] = self._count(place, _all(matches, others)) if self.used[place] else {}

@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
+from searchapp.retrieval.embedded import EmbeddedSnapshot
 from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.snapshot import Snapshot
 from searchapp.retrieval.updating import Update
 from searchapp.store import Store
 from searchapp.text.analyzer import Analyzer
@@ -29,13 +29,13 @@ class Index:
         self._writer = FileLock(store.database.path.with_name("writer.lock"))
         self._loading = threading.Lock()
         self._stamp: tuple[int, ...] | None = None
-        self._snapshot: Snapshot | None = None
+        self._snapshot: EmbeddedSnapshot | None = None
 
     def analyzer(self) -> Analyzer:
         settings = self._store.settings
         return Analyzer(settings.get("segmenter", "jieba"), tuple(settings.get("dictionary", ())))
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> EmbeddedSnapshot:
         """The latest state. What a killed writer left undone, or what is damaged, is made good first."""
         snapshot = self._load()
         if snapshot is None:
@@ -61,7 +61,7 @@ class Index:
                 "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror or error
             ) from error
 
-    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> Snapshot:
+    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> EmbeddedSnapshot:
         with self.writing():
             self._folder.mkdir(parents=True, exist_ok=True)
             if not (origin := self._store.settings.get("origin")):
@@ -79,14 +79,14 @@ class Index:
                 raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
             return snapshot
 
-    def _load(self) -> Snapshot | None:
+    def _load(self) -> EmbeddedSnapshot | None:
         with self._loading:
             # Again if the manifest was replaced meanwhile, as its folders may have been swept.
             while (stamp := self._read_stamp()) != self._stamp:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
                 if manifest and self._is_ours(manifest):
                     with suppress(FileNotFoundError):
-                        self._snapshot = Snapshot(self._folder, manifest, self._store, previous)
+                        self._snapshot = EmbeddedSnapshot(self._folder, manifest, self._store, previous)
                 self._stamp = stamp
             return self._snapshot
 
@@ -104,7 +104,7 @@ class Index:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def _sweep(self, snapshot: Snapshot | None) -> None:
+    def _sweep(self, snapshot: EmbeddedSnapshot | None) -> None:
         """Remove folders that were replaced, or that an interrupted writer left."""
         for path in self._folder.iterdir():
             if path.is_dir() and not (snapshot and path.name in snapshot.manifest.seals):

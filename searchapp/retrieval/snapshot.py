@@ -1,33 +1,27 @@
-"""One consistent state of the index, and everything that can be asked of it."""
+"""Everything that can be asked of an index. Sessions and the ranker know no more of one than this."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-from scipy import sparse
-
-from searchapp.errors import NotFoundError
 from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.gaussians import Array
-from searchapp.feedback.weighting import Ints, best, query_weights, unit
+from searchapp.feedback.weighting import Ints
 from searchapp.records import Filters, Span
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.files import map_array
-from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.matching import Matcher
-from searchapp.retrieval.matrix import Matrix
-from searchapp.retrieval.segment import Segment, locate
-from searchapp.retrieval.space import Space
-from searchapp.store import Store
-from searchapp.text.folding import fold
-from searchapp.text.query import Node, Query, Wildcard
-from searchapp.text.terms import TermCounts, count_query, own_keys
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.query import EVERYTHING, Node, Query
+from searchapp.text.terms import TermCounts
 
-BACKGROUND_ROWS = 500
-_WILDCARD_WORDS = 20
-_CACHED_MASKS = 32
+Facets = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Some documents, described and not listed: those that meet `condition` and pass `filters`, but a few."""
+
+    condition: Node = EVERYTHING
+    filters: Filters = field(default_factory=dict)
+    without: Collection[int] = ()
 
 
 class Found(NamedTuple):
@@ -36,157 +30,92 @@ class Found(NamedTuple):
     number: int
     score: float
     passage: Span
+    by_meaning: bool = False
 
 
 class Results(NamedTuple):
     found: list[Found]
     total: int
-    facets: dict[str, dict[str, int]]
+    facets: Facets
 
 
-class Snapshot:
-    """Immutable, and safe to share between threads. Rows are passages; masks are by document number."""
+class Candidates(NamedTuple):
+    """Passages in the order of their documents, and where in its document each lies."""
 
-    def __init__(self, folder: Path, manifest: Manifest, store: Store, previous: "Snapshot | None") -> None:
-        self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
-        self._store = store
-        opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
-        segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
-        self.matrix: Matrix
-        if previous and previous.matrix.segments == segments and previous.catalogue.shows_as(self.catalogue):
-            self.matrix = previous.matrix
-        else:
-            self.matrix = Matrix(segments, self.catalogue.shown)
-        self._space = Space.load(folder / manifest.space) if manifest.space else None
-        self._vectors = [map_array(folder / manifest.vectors[name], "vectors") for name in manifest.segments]
-        self._dimensions = self._vectors[0].shape[1] if self._vectors else 1
-        self._masks: dict[Node, Mask] = {}
+    features: Features
+    spans: Ints
 
-    def match(self, node: Node) -> Mask:
-        """Remembered, since a session asks for the same conditions in every round."""
-        if (mask := self._masks.get(node)) is None:
-            if len(self._masks) >= _CACHED_MASKS:
-                self._masks.clear()
-            mask = self._masks[node] = self._matcher().match(node)
-        return mask
 
+class Snapshot(ABC):
+    """One state of an index, safe to share between threads. Documents go by their numbers.
+
+    All its `Features` have the columns of its `vocabulary`, and vectors in one space.
+    """
+
+    analyzer: Analyzer
+
+    @property
+    @abstractmethod
+    def last_number(self) -> int:
+        """Documents added later have higher numbers."""
+
+    @property
+    @abstractmethod
+    def is_categorised(self) -> bool:
+        """Whether any document has a category."""
+
+    @abstractmethod
+    def shown(self, numbers: Iterable[int]) -> set[int]:
+        """Those that results can hold: indexed, and neither deleted nor hidden as duplicates."""
+
+    @abstractmethod
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
-        """The best `count` matches by BM25."""
-        matches, facets = self.catalogue.narrow(self._matcher().match(query.tree), filters)
-        terms = self._query_terms(query)
-        rows = np.flatnonzero(matches[self.matrix.numbers])
-        scores = self.matrix.bm25(terms.keys, query_weights(terms))[rows]
-        if query.verbatim:
-            scores += self.match(query.verbatim)[self.matrix.numbers[rows]] * scores.max(initial=0)
-        order = scores.astype(np.float64)
-        if newest_first:
-            order += self.catalogue.years(self.matrix.numbers[rows]) * (order.max(initial=0) + 1)
-        chosen = self._best_passages(rows, order, count)
-        return Results(self.found(rows[chosen], scores[chosen]), int(np.count_nonzero(matches)), facets)
+        """The best `count` matches."""
 
-    def propose(self, probes: Sequence[Probe], allowed: Mask) -> Ints:
-        """The passages of allowed documents that suit any probe best, in the order of their documents."""
-        rows = np.flatnonzero(allowed[self.matrix.numbers])
-        if len(rows) > sum(probe.depth for probe in probes):
-            directions = np.array([probe.direction for probe in probes], np.float32)
-            closeness = np.concatenate([vectors @ directions.T for vectors in self._vectors])
-            chosen = []
-            for place, probe in enumerate(probes):
-                scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[:, place]
-                chosen.append(self._best_passages(rows, scores[rows], probe.depth))
-            rows = rows[np.unique(np.concatenate(chosen))]
-        return rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
+    @abstractmethod
+    def count(self, scope: Scope) -> int:
+        """Raises `SearchAppError` for a condition that is too broad to answer."""
 
-    def found(self, rows: Ints, scores: Iterable[float]) -> list[Found]:
-        places = zip(
-            self.matrix.numbers[rows].tolist(), scores, self.matrix.spans(rows).tolist(), strict=True
-        )
-        return [Found(number, float(score), (start, end)) for number, score, (start, end) in places]
+    @abstractmethod
+    def facets(self, scope: Scope) -> Facets:
+        """Each facet's counts obey every filter but its own."""
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.matrix.kinds, self.matrix.frequency, self.matrix.idf, self.matrix.size)
+    @abstractmethod
+    def complete(self, typed: str, limit: int) -> list[str]:
+        """`typed` with its last word completed, commonest first."""
 
-    @cached_property
+    @abstractmethod
+    def respell(self, text: str) -> str | None:
+        """`text` with words that no document has replaced by close ones that some do, if there are any."""
+
+    @property
+    @abstractmethod
+    def vocabulary(self) -> Vocabulary: ...
+
+    @property
+    @abstractmethod
     def background(self) -> Features:
         """A fixed random sample of documents, one passage of each."""
-        numbers = np.flatnonzero(self.catalogue.shown)
-        # Drawn by a hash of the number, so that adding a document hardly changes the sample.
-        numbers = numbers[best((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
-        rows, counts = self.matrix.rows_of(numbers)
-        rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
-        return self.passage_features(rows)
 
-    def passage_features(self, rows: Ints) -> Features:
-        vectors = np.zeros((len(rows), self._dimensions), np.float32)
-        for place, chosen, own_rows in self.matrix.split(rows):
-            vectors[chosen] = self._vectors[place][own_rows]
-        lengths = self.matrix.lengths[rows] / self.matrix.mean_length
-        return Features(self.matrix.numbers[rows], self.matrix.counts(rows), lengths, vectors)
+    @abstractmethod
+    def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
+        """The passages that suit any probe best: of `depth` documents for each, if the scope has so many."""
 
+    @abstractmethod
     def features(self, numbers: Sequence[int]) -> Features:
         """Whole documents, each the sum of its passages."""
-        rows, counts = self.matrix.rows_of(np.array(numbers, np.intp))
-        passages = self.passage_features(rows)
-        if (counts == 1).all():
-            return passages
-        parts = (np.ones(len(rows), np.float32), np.arange(len(rows)), np.cumsum([0, *counts]))
-        summing = sparse.csr_array(parts, shape=(len(numbers), len(rows)))
-        vectors = unit(summing @ passages.vectors)
-        return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
 
-    def query_features(self, queries: Sequence[Query]) -> Features:
-        counts = [sparse.csr_array((0, len(self.matrix.keys)), dtype=np.float32)]
-        vectors = np.zeros((len(queries), self._dimensions), np.float32)
-        for place, terms in enumerate(map(self._query_terms, queries)):
-            columns, known = locate(self.matrix.keys, terms.keys)
-            row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
-            counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
-            if self._space:
-                vectors[place] = self._space.project(terms)[0]
-        ones = np.ones(len(queries), np.float32)
-        return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
+    @abstractmethod
+    def query_features(self, queries: Sequence[Query]) -> Features: ...
 
-    def term_counts(self, ids: Sequence[str]) -> TermCounts:
-        """Stored documents' counts, without analysing them again. One not yet indexed has none."""
-        numbers = self._store.documents.numbers(ids)
-        if unknown := [id_ for id_ in ids if id_ not in numbers]:
-            raise NotFoundError("There is no document with the id %(id)r.", id=unknown[0])
-        listed = [numbers[id_] if self.shows(numbers[id_]) else 0 for id_ in ids]
-        return TermCounts(self.matrix.keys, self.features(listed).counts.astype(np.float32))
-
+    @abstractmethod
     def columns_of(self, words: Iterable[str]) -> Ints:
         """The columns of all the terms by which these words and phrases count."""
-        keys = [key for word in words for key in own_keys(self.analyzer, fold(word))]
-        return locate(self.matrix.keys, np.array(keys, np.int64))[0]
 
-    def shares_vectors(self, other: "Snapshot") -> bool:
-        return self.matrix is other.matrix and self.manifest.vectors == other.manifest.vectors
+    @abstractmethod
+    def term_counts(self, ids: Sequence[str]) -> TermCounts:
+        """Stored documents' counts, without analysing them again. One not yet indexed has none."""
 
-    def shows(self, number: int) -> bool:
-        return number < len(self.catalogue.shown) and bool(self.catalogue.shown[number])
-
-    def _matcher(self) -> Matcher:
-        return Matcher(self.matrix, self.catalogue, self.analyzer)
-
-    def _query_terms(self, query: Query) -> TermCounts:
-        texts = []
-        for leaf in query.wanted:
-            if not isinstance(leaf, Wildcard):
-                texts.append(leaf.text)
-            else:
-                words = [
-                    word for word, _ in self._matcher().expand(leaf.pattern).most_common(_WILDCARD_WORDS)
-                ]
-                texts += words or [leaf.pattern]
-        return count_query(self.analyzer, " ".join(texts))
-
-    def _best_passages(self, rows: Ints, scores: Array, count: int) -> Ints:
-        """Places among `rows`: the best passage of each of the best `count` documents."""
-        depth = count
-        while True:
-            chosen = best(scores, depth)
-            firsts = np.sort(np.unique(self.matrix.numbers[rows[chosen]], return_index=True)[1])
-            if len(firsts) >= count or depth >= len(rows):
-                return chosen[firsts[:count]]
-            depth *= 4
+    @abstractmethod
+    def shares_features(self, other: "Snapshot") -> bool:
+        """Whether every document has the same `Features` in both, so that what was derived still holds."""

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from searchapp.records import Filters
 from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.snapshot import Snapshot
+from searchapp.retrieval.embedded import EmbeddedSnapshot
 from searchapp.session import Session
 from searchapp.session.log import State
 from searchapp.store import Store
@@ -27,7 +27,7 @@ class Scope:
     def filtered(self, filters: Filters) -> "Scope":
         return Scope(self.queries, tuple((facet, tuple(values)) for facet, values in filters.items()))
 
-    def mask(self, snapshot: Snapshot) -> Mask:
+    def mask(self, snapshot: EmbeddedSnapshot) -> Mask:
         conditions = dict.fromkeys(standing(parse(text).tree) for text in self.queries)
         return snapshot.catalogue.narrow(snapshot.match(And(tuple(conditions))), dict(self.filters))[0]
 

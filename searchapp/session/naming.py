@@ -42,7 +42,7 @@ def best_words(
 ) -> list[str]:
     """The written forms of the heaviest terms that are words or phrases."""
     readable = np.isin(snapshot.vocabulary.kinds[columns], [Kind.WORD, Kind.WORD_PAIR]) & (weights > 0)
-    keys = snapshot.matrix.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
+    keys = snapshot.vocabulary.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
     written = spellings(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
 
@@ -61,8 +61,8 @@ def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store, struck: In
     columns, places, members = np.unique(counts.indices, return_inverse=True, return_counts=True)
     weights = np.bincount(places, 1 + np.log(counts.data, dtype=np.float32)) * np.sqrt(members)
     # Capped, or the rarest word of each member would beat the words that say what it is about.
-    weights *= np.minimum(snapshot.vocabulary.idf[columns], np.log(max(snapshot.matrix.size / 8, 8)))
-    weights[snapshot.matrix.frequency[columns] < 2] /= 2
+    weights *= np.minimum(snapshot.vocabulary.idf[columns], np.log(max(snapshot.vocabulary.size / 8, 8)))
+    weights[snapshot.vocabulary.frequency[columns] < 2] /= 2
     weights[np.isin(columns, struck)] = 0
     texts = stored_texts(store, [subtopics.relevant[row] for row in rows[:_SPELLING_DOCUMENTS]])
     return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)

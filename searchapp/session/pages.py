@@ -6,12 +6,10 @@ from dataclasses import replace
 from searchapp.errors import Message
 from searchapp.hits import make_hits
 from searchapp.records import Cluster, Explanation, Hit, Page
-from searchapp.retrieval.snapshot import Found
+from searchapp.retrieval.snapshot import Found, Scope
 from searchapp.session.log import Served, ServedHit
-from searchapp.session.rounds import remaining
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
-from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
 
 _TITLE_LENGTH = 60
@@ -23,7 +21,7 @@ def session_hits(
     state, snapshot = subtopics.state, subtopics.snapshot
     numbers = store.documents.numbers(hit.document for hit in served)
     served = [hit for hit in served if hit.document in numbers]
-    wanted = [leaf for text in state.queries for leaf in parse(text).wanted]
+    wanted = [leaf for query in subtopics.queries for leaf in query.wanted]
     found = [Found(numbers[hit.document], hit.score, hit.passage) for hit in served]
     made = {hit.id: hit for hit in make_hits(store, snapshot, found, Highlighter(snapshot.analyzer, wanted))}
     nearest = store.documents.find({hit.nearest for hit in served if hit.nearest})
@@ -48,17 +46,15 @@ def session_hits(
 def round_page(
     number: int, served: Served, subtopics: Subtopics, clusters: list[Cluster], store: Store
 ) -> Page:
-    state, snapshot = subtopics.state, subtopics.snapshot
-    allowed, facets = remaining(subtopics)
-    queries = [parse(text) for text in state.queries]
+    state, snapshot, queries = subtopics.state, subtopics.snapshot, subtopics.queries
     hints = [hint for query in queries for hint in query.hints] if number == 1 else []
-    if queries and not subtopics.relevant and not any(snapshot.match(query.tree).any() for query in queries):
+    if queries and not subtopics.relevant and not any(snapshot.count(Scope(query.tree)) for query in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
     return Page(
         query=state.queries[0] if state.queries else "",
         hits=session_hits(served.hits, subtopics, clusters, store),
-        total=int(allowed.sum()),
-        facets=facets,
+        total=snapshot.count(subtopics.remaining),
+        facets=snapshot.facets(subtopics.remaining),
         hints=hints,
         round=number,
         clusters=clusters,

@@ -1,6 +1,6 @@
 """One round: gather the evidence, rank the candidates, share out the page and explain each hit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -11,31 +11,23 @@ from searchapp.feedback.features import Features
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
 from searchapp.feedback.weighting import Floats, Ints, best
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.snapshot import Found
+from searchapp.retrieval.snapshot import Found, Scope
 from searchapp.session.log import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
-from searchapp.text.query import And, Or, is_loose, parse, standing
+from searchapp.text.query import EVERYTHING, And, Node, Or, is_loose, parse
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
 _SPELLING_DOCUMENTS = 12
 
 
-def remaining(subtopics: Subtopics) -> tuple[Mask, dict[str, dict[str, int]]]:
-    """The unmarked documents that pass the session's conditions and filters, and their facet counts."""
-    snapshot, state = subtopics.snapshot, subtopics.state
-    allowed = snapshot.match(And(tuple(standing(parse(text).tree) for text in state.queries))).copy()
-    allowed[list(subtopics.marked)] = False
-    return snapshot.catalogue.narrow(allowed, state.filters)
-
-
 class Source(NamedTuple):
-    """Up to `limit` results are to come from these documents, ranked by this evidence."""
+    """Up to `limit` results are to meet `condition`, and be none of `without`. `evidence` ranks them."""
 
-    documents: Mask
+    condition: Node
+    without: Set[int]
     limit: int
     evidence: Evidence
 
@@ -43,46 +35,46 @@ class Source(NamedTuple):
 class Round:
     def __init__(self, subtopics: Subtopics, store: Store) -> None:
         self._subtopics, self._store, self._snapshot = subtopics, store, subtopics.snapshot
-        self._queries = [parse(text) for text in subtopics.state.queries]
+        self._queries = subtopics.queries
         self._irrelevant = self._snapshot.features(subtopics.irrelevant)
         self._focused = any(subtopic.focused for subtopic in subtopics.all)
 
     def serve(self, limit: int, *, fresh: bool, explain: bool = True) -> Served:
         """With `fresh`, documents shown before come last. Without `explain`, no words are given."""
-        allowed, _ = remaining(self._subtopics)
+        remaining = self._subtopics.remaining
+        taken = set(remaining.without)
         hits: list[ServedHit] = []
         ranker = None
-        for documents, count, evidence in self._sources(allowed, limit, fresh=fresh):
-            if (count := min(count, limit - len(hits))) and (documents := documents & allowed).any():
+        for condition, without, count, evidence in self._sources(limit, fresh=fresh):
+            scope = Scope(And((remaining.condition, condition)), remaining.filters, taken | without)
+            if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
-                rows = self._snapshot.propose(ranker.probes(), documents)
-                candidates = self._snapshot.passage_features(rows)
+                candidates, spans = self._snapshot.propose(ranker.probes(), scope)
                 chosen, lanes, scores = map(list, zip(*ranker.choose(candidates), strict=True))
-                found = self._snapshot.found(rows[chosen], scores)
+                numbers = candidates.numbers[chosen].tolist()
+                found = list(map(Found, numbers, scores, map(tuple, spans[chosen].tolist())))
                 hits += self._explain(ranker if explain else None, found, lanes, candidates[chosen])
-                allowed[candidates.numbers[chosen]] = False
+                taken.update(numbers)
         words = self._learned_words(ranker) if ranker and explain else ([], [])
-        return Served(hits, *words, len(allowed) - 1)
+        return Served(hits, *words, self._snapshot.last_number)
 
-    def _sources(self, allowed: Mask, limit: int, *, fresh: bool) -> Iterator[Source]:
+    def _sources(self, limit: int, *, fresh: bool) -> Iterator[Source]:
         """In order of preference. Until something is relevant, the query's own matches come first."""
-        state, snapshot, evidence = self._subtopics.state, self._snapshot, self._evidence()
-        preferred = allowed.copy()
-        if fresh:
-            seen = self._store.documents.numbers(state.served.keys() - state.markings.keys()).values()
-            preferred[[number for number in seen if number < len(preferred)]] = False
+        state, evidence = self._subtopics.state, self._evidence()
+        passed_over = state.served.keys() - state.markings.keys() if fresh else set()
+        seen = set(self._store.documents.numbers(passed_over).values())
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
-            own = evidence.of_query(snapshot.query_features([query]))
-            yield Source(preferred & snapshot.match(query.tree), (limit + 1) // 2, own)
+            own = evidence.of_query(self._snapshot.query_features([query]))
+            yield Source(query.tree, seen, (limit + 1) // 2, own)
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
-            yield Source(preferred & snapshot.match(And((query.tree, query.verbatim))), limit, evidence)
+            yield Source(And((query.tree, query.verbatim)), seen, limit, evidence)
         # Once there are marks, plain words only rank: a document that has none of them may still be the best.
         insisted = [query.tree for query in self._queries if not (state.markings and is_loose(query.tree))]
         if insisted and not self._subtopics.relevant:
-            yield Source(preferred & snapshot.match(Or(tuple(insisted))), limit, evidence)
-        yield Source(preferred, limit, evidence)
-        yield Source(allowed, limit, evidence)
+            yield Source(Or(tuple(insisted)), seen, limit, evidence)
+        yield Source(EVERYTHING, seen, limit, evidence)
+        yield Source(EVERYTHING, set(), limit, evidence)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot

@@ -14,6 +14,7 @@ from searchapp.checks import (
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.index import Index
+from searchapp.retrieval.snapshot import Scope
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, Served, ServedHit, State
 from searchapp.session.pages import round_page, session_hits
@@ -168,7 +169,7 @@ class Session:
 
     def add_query(self, query: str) -> None:
         """Its matches get half of the next page. Marks are kept."""
-        self._index.snapshot().match(parse(query).tree)  # refuses now what could not be answered later
+        self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
         if not (query := query.strip()):
             raise SearchAppError("The query has no words to search for.")
         with self.journal.changing() as (state, events):

@@ -10,6 +10,7 @@ from searchapp.errors import SearchAppError
 from searchapp.feedback.weighting import QUERY_WEIGHTS, tf_idf
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.index import Index
+from searchapp.retrieval.snapshot import Scope
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sessions import Event
@@ -45,7 +46,7 @@ class Sessions:
     ) -> Session:
         if covariance not in ("diagonal", "full"):
             raise SearchAppError("The covariance is diagonal or full.")
-        self._index.snapshot().match(parse(query).tree)  # refuses now what could not be answered later
+        self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
         marks = dict.fromkeys(checked_texts(relevant, "relevant"), Mark.RELEVANT)
         for document in checked_texts(irrelevant, "irrelevant"):
             if marks.setdefault(document, Mark.IRRELEVANT) is Mark.RELEVANT:
@@ -91,8 +92,7 @@ class Sessions:
             return []
         snapshot = self._index.snapshot()
         queries = snapshot.query_features([parse(text) for text in [query, *(text for _, text in asked)]])
-        kinds, _, idf, _ = snapshot.vocabulary
-        rows = tf_idf(queries.counts, idf * QUERY_WEIGHTS[kinds])
+        rows = tf_idf(queries.counts, snapshot.vocabulary.idf * QUERY_WEIGHTS[snapshot.vocabulary.kinds])
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
         alike = np.maximum(
             (rows[1:] @ rows[[0]].T).toarray()[:, 0], queries.vectors[1:] @ queries.vectors[0] - 0.3

@@ -11,9 +11,10 @@ from searchapp.feedback.clustering import Clustering, Group, Point, collection_p
 from searchapp.feedback.features import Features
 from searchapp.feedback.slots import Payoff
 from searchapp.records import Mark
-from searchapp.retrieval.snapshot import Snapshot
+from searchapp.retrieval.snapshot import Scope, Snapshot
 from searchapp.session.log import Marking, State, Steering
 from searchapp.store import Store
+from searchapp.text.query import And, Query, parse, standing
 
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
 
@@ -50,10 +51,11 @@ class Subtopics:
         self.state, self.snapshot = state, snapshot
         known = previous.numbers if previous and previous.snapshot is snapshot else {}
         self.numbers: dict[str, int] = known | store.documents.numbers(state.markings.keys() - known.keys())
+        shown = snapshot.shown(self.numbers.values())
         self.marked: dict[int, Marking] = {
             number: marking
             for document, marking in state.markings.items()
-            if snapshot.shows(number := self.numbers.get(document, 0))
+            if (number := self.numbers.get(document, 0)) in shown
         }
         self.relevant = [number for number, marking in self.marked.items() if marking.mark in GRADES]
         self.irrelevant = [n for n, marking in self.marked.items() if marking.mark is Mark.IRRELEVANT]
@@ -65,6 +67,16 @@ class Subtopics:
         }
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return [parse(text) for text in self.state.queries]
+
+    @cached_property
+    def remaining(self) -> Scope:
+        """The unmarked documents that pass the session's conditions and filters."""
+        conditions = And(tuple(standing(query.tree) for query in self.queries))
+        return Scope(conditions, self.state.filters, self.marked.keys())
 
     def _list_steps(self) -> list[Step]:
         steps = [Step(p, self.relevant[row], float(self.grades[row])) for p, row in self._rows.items()]
@@ -88,7 +100,7 @@ class Subtopics:
         clustering, done = self._start(), 0
         if (
             previous
-            and previous.snapshot.shares_vectors(self.snapshot)
+            and previous.snapshot.shares_features(self.snapshot)
             and previous.state.covariance == self.state.covariance
             and previous._steps == self._steps[: len(previous._steps)]
         ):

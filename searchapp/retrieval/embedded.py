@@ -1,0 +1,210 @@
+"""The embedded index's snapshot: its segments as one matrix, which it scans whole."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.errors import NotFoundError
+from searchapp.feedback.features import Features, Probe, Vocabulary
+from searchapp.feedback.gaussians import Array
+from searchapp.feedback.weighting import Ints, best, query_weights, unit
+from searchapp.records import FACETS, Filters
+from searchapp.retrieval import spelling
+from searchapp.retrieval.catalogue import Mask
+from searchapp.retrieval.files import map_array
+from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.matching import Matcher
+from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.segment import Segment, locate
+from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
+from searchapp.retrieval.space import Space
+from searchapp.store import Store
+from searchapp.text.folding import fold
+from searchapp.text.query import Node, Query, Wildcard
+from searchapp.text.terms import TermCounts, count_query, own_keys
+
+BACKGROUND_ROWS = 500
+_WILDCARD_WORDS = 20
+_CACHED_MASKS = 32
+
+
+class EmbeddedSnapshot(Snapshot):
+    """Immutable. Rows are passages, and masks are by document number."""
+
+    def __init__(
+        self, folder: Path, manifest: Manifest, store: Store, previous: "EmbeddedSnapshot | None"
+    ) -> None:
+        self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
+        self._store = store
+        opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
+        segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
+        self.matrix: Matrix
+        if previous and previous.matrix.segments == segments and previous.catalogue.shows_as(self.catalogue):
+            self.matrix = previous.matrix
+        else:
+            self.matrix = Matrix(segments, self.catalogue.shown)
+        self._space = Space.load(folder / manifest.space) if manifest.space else None
+        self._vectors = [map_array(folder / manifest.vectors[name], "vectors") for name in manifest.segments]
+        self._dimensions = self._vectors[0].shape[1] if self._vectors else 1
+        self._masks: dict[Node, Mask] = {}
+
+    @property
+    def last_number(self) -> int:
+        return len(self.catalogue.shown) - 1
+
+    @property
+    def is_categorised(self) -> bool:
+        return self.catalogue.used[FACETS.index("category")]
+
+    def shown(self, numbers: Iterable[int]) -> set[int]:
+        return set(filter(self.shows, numbers))
+
+    def count(self, scope: Scope) -> int:
+        return int(np.count_nonzero(self.catalogue.passing(self._unfiltered(scope), scope.filters)))
+
+    def facets(self, scope: Scope) -> Facets:
+        return self.catalogue.narrow(self._unfiltered(scope), scope.filters)[1]
+
+    def complete(self, typed: str, limit: int) -> list[str]:
+        return spelling.complete(self.matrix, typed, limit)
+
+    def respell(self, text: str) -> str | None:
+        return spelling.respell(self.matrix, text)
+
+    def _unfiltered(self, scope: Scope) -> Mask:
+        mask = self.match(scope.condition).copy()
+        mask[[number for number in scope.without if number < len(mask)]] = False
+        return mask
+
+    def match(self, node: Node) -> Mask:
+        """Remembered, since a session asks for the same conditions in every round."""
+        if (mask := self._masks.get(node)) is None:
+            if len(self._masks) >= _CACHED_MASKS:
+                self._masks.clear()
+            mask = self._masks[node] = self._matcher().match(node)
+        return mask
+
+    def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
+        matches, facets = self.catalogue.narrow(self._matcher().match(query.tree), filters)
+        terms = self._query_terms(query)
+        rows = np.flatnonzero(matches[self.matrix.numbers])
+        scores = self.matrix.bm25(terms.keys, query_weights(terms))[rows]
+        if query.verbatim:
+            scores += self.match(query.verbatim)[self.matrix.numbers[rows]] * scores.max(initial=0)
+        order = scores.astype(np.float64)
+        if newest_first:
+            order += self.catalogue.years(self.matrix.numbers[rows]) * (order.max(initial=0) + 1)
+        chosen = self._best_passages(rows, order, count)
+        return Results(self.found(rows[chosen], scores[chosen]), int(np.count_nonzero(matches)), facets)
+
+    def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
+        allowed = self.catalogue.passing(self._unfiltered(scope), scope.filters)
+        rows = np.flatnonzero(allowed[self.matrix.numbers])
+        if len(rows) > sum(probe.depth for probe in probes):
+            directions = np.array([probe.direction for probe in probes], np.float32)
+            closeness = np.concatenate([vectors @ directions.T for vectors in self._vectors])
+            chosen = []
+            for place, probe in enumerate(probes):
+                scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[:, place]
+                chosen.append(self._best_passages(rows, scores[rows], probe.depth))
+            rows = rows[np.unique(np.concatenate(chosen))]
+        rows = rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
+        return Candidates(self.passage_features(rows), self.matrix.spans(rows))
+
+    def found(self, rows: Ints, scores: Iterable[float]) -> list[Found]:
+        places = zip(
+            self.matrix.numbers[rows].tolist(), scores, self.matrix.spans(rows).tolist(), strict=True
+        )
+        return [Found(number, float(score), (start, end)) for number, score, (start, end) in places]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        matrix = self.matrix
+        return Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
+
+    @cached_property
+    def background(self) -> Features:
+        numbers = np.flatnonzero(self.catalogue.shown)
+        # Drawn by a hash of the number, so that adding a document hardly changes the sample.
+        numbers = numbers[best((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
+        rows, counts = self.matrix.rows_of(numbers)
+        rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
+        return self.passage_features(rows)
+
+    def passage_features(self, rows: Ints) -> Features:
+        vectors = np.zeros((len(rows), self._dimensions), np.float32)
+        for place, chosen, own_rows in self.matrix.split(rows):
+            vectors[chosen] = self._vectors[place][own_rows]
+        lengths = self.matrix.lengths[rows] / self.matrix.mean_length
+        return Features(self.matrix.numbers[rows], self.matrix.counts(rows), lengths, vectors)
+
+    def features(self, numbers: Sequence[int]) -> Features:
+        rows, counts = self.matrix.rows_of(np.array(numbers, np.intp))
+        passages = self.passage_features(rows)
+        if (counts == 1).all():
+            return passages
+        parts = (np.ones(len(rows), np.float32), np.arange(len(rows)), np.cumsum([0, *counts]))
+        summing = sparse.csr_array(parts, shape=(len(numbers), len(rows)))
+        vectors = unit(summing @ passages.vectors)
+        return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
+
+    def query_features(self, queries: Sequence[Query]) -> Features:
+        counts = [sparse.csr_array((0, len(self.matrix.keys)), dtype=np.float32)]
+        vectors = np.zeros((len(queries), self._dimensions), np.float32)
+        for place, terms in enumerate(map(self._query_terms, queries)):
+            columns, known = locate(self.matrix.keys, terms.keys)
+            row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
+            counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
+            if self._space:
+                vectors[place] = self._space.project(terms)[0]
+        ones = np.ones(len(queries), np.float32)
+        return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
+
+    def term_counts(self, ids: Sequence[str]) -> TermCounts:
+        numbers = self._store.documents.numbers(ids)
+        if unknown := [id_ for id_ in ids if id_ not in numbers]:
+            raise NotFoundError("There is no document with the id %(id)r.", id=unknown[0])
+        listed = [numbers[id_] if self.shows(numbers[id_]) else 0 for id_ in ids]
+        return TermCounts(self.matrix.keys, self.features(listed).counts.astype(np.float32))
+
+    def columns_of(self, words: Iterable[str]) -> Ints:
+        keys = [key for word in words for key in own_keys(self.analyzer, fold(word))]
+        return locate(self.matrix.keys, np.array(keys, np.int64))[0]
+
+    def shares_features(self, other: Snapshot) -> bool:
+        return (
+            isinstance(other, EmbeddedSnapshot)
+            and self.matrix is other.matrix
+            and self.manifest.vectors == other.manifest.vectors
+        )
+
+    def shows(self, number: int) -> bool:
+        return number < len(self.catalogue.shown) and bool(self.catalogue.shown[number])
+
+    def _matcher(self) -> Matcher:
+        return Matcher(self.matrix, self.catalogue, self.analyzer)
+
+    def _query_terms(self, query: Query) -> TermCounts:
+        texts = []
+        for leaf in query.wanted:
+            if not isinstance(leaf, Wildcard):
+                texts.append(leaf.text)
+            else:
+                words = [
+                    word for word, _ in self._matcher().expand(leaf.pattern).most_common(_WILDCARD_WORDS)
+                ]
+                texts += words or [leaf.pattern]
+        return count_query(self.analyzer, " ".join(texts))
+
+    def _best_passages(self, rows: Ints, scores: Array, count: int) -> Ints:
+        """Places among `rows`: the best passage of each of the best `count` documents."""
+        depth = count
+        while True:
+            chosen = best(scores, depth)
+            firsts = np.sort(np.unique(self.matrix.numbers[rows[chosen]], return_index=True)[1])
+            if len(firsts) >= count or depth >= len(rows):
+                return chosen[firsts[:count]]
+            depth *= 4
