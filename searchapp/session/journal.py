@@ -13,6 +13,17 @@ from searchapp.store import Store
 from searchapp.store.sessions import Event
 
 
+def events_since(store: Store, session_id: str, length: int, updated: float) -> list[Event] | None:
+    """What follows the first `length` events, or None if the last of those is no longer the one of `updated`.
+
+    A log only grows, until a backup is restored over it.
+    """
+    if not length:
+        return store.sessions.events(session_id)
+    events = store.sessions.events(session_id, length - 1)
+    return events[1:] if events and events[0].time == updated else None
+
+
 class Journal:
     """Every read first catches up with the log, so other tabs, threads and processes need no other state."""
 
@@ -25,7 +36,11 @@ class Journal:
 
     def state(self) -> State:
         state = self._state
-        if events := self._store.sessions.events(self._id, state.length):
+        events = events_since(self._store, self._id, state.length, state.updated)
+        if events is None:
+            self._store.sessions.describe(self._id)  # refuses a session that is gone
+            state, events, self._subtopics = State(), self._store.sessions.events(self._id), None
+        if events:
             state = self._state = state.after(events)
         return state
 

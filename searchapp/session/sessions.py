@@ -1,16 +1,21 @@
 """A collection's sessions: start, find, copy, delete, and recall those like a new query."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from searchapp.checks import checked_filters, checked_text, checked_texts
-from searchapp.errors import SearchAppError
+from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.feedback.weighting import QUERY_WEIGHTS, tf_idf
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
+from searchapp.session.journal import events_since
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sessions import Event
@@ -20,19 +25,50 @@ RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80
 
 
+class _Listing(NamedTuple):
+    """What lists need of a session, as of the `length` events of which the last came at `updated`."""
+
+    summary: SessionSummary
+    queries: list[str]
+    length: int
+    updated: float
+
+
 class Sessions:
     def __init__(self, store: Store, index: Index) -> None:
         self._store, self._index = store, index
         # One object for each session in use, so that its state and clusters need not be read again.
-        self._session = lru_cache(maxsize=64)(lambda session_id: Session(session_id, store, index))
+        self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
+        self._session = lru_cache(maxsize=64)(self._open)
+        self._listed: dict[str, _Listing] = {}
+
+    def _open(self, session_id: str) -> Session:
+        return self._in_use.setdefault(session_id, Session(session_id, self._store, self._index))
 
     def get(self, session_id: str) -> Session:
         self._store.sessions.describe(session_id)
         return self._session(str(session_id))
 
     def summaries(self) -> list[SessionSummary]:
-        summaries = [self._session(session_id).summary() for session_id in self._store.sessions.ids()]
-        return sorted(summaries, key=lambda summary: -summary.updated)
+        return [listing.summary for listing in self._listings()]
+
+    def _listings(self) -> list[_Listing]:
+        """The most recently used first. Only a log that has changed is read again."""
+        listed = {}
+        for session_id in self._store.sessions.ids():
+            with suppress(NotFoundError):  # deleted meanwhile
+                listed[session_id] = self._listing(session_id)
+        self._listed = listed
+        return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
+
+    def _listing(self, session_id: str) -> _Listing:
+        known = self._listed.get(session_id)
+        if known and events_since(self._store, session_id, known.length, known.updated) == []:
+            name, _ = self._store.sessions.describe(session_id)
+            return known._replace(summary=replace(known.summary, name=name))
+        session = self._open(session_id)  # past the cache, from which a long list would push those in use
+        state = session.state
+        return _Listing(session.summary(), state.queries, state.length, state.updated)
 
     def start(
         self,
@@ -86,8 +122,8 @@ class Sessions:
 
     def resembling(self, query: str) -> list[SessionSummary]:
         """Sessions that found something with a query like this one, the most alike first."""
-        summaries = [summary for summary in self.summaries() if summary.relevant]
-        asked = [(summary, text) for summary in summaries for text in self._session(summary.id).queries]
+        fruitful = [listing for listing in self._listings() if listing.summary.relevant]
+        asked = [(listing.summary, text) for listing in fruitful for text in listing.queries]
         if not asked:
             return []
         snapshot = self._index.snapshot()
