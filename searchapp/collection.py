@@ -15,6 +15,7 @@ from searchapp.hits import make_hits
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
+from searchapp.semantic import EmbeddingReport, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.store import STORE_FILE, Store
@@ -147,7 +148,7 @@ class Collection:
         hits = make_hits(
             self.store, snapshot, results.found[offset:], Highlighter(snapshot.analyzer, parsed.wanted)
         )
-        hints = list(parsed.hints)
+        hints = [*parsed.hints, *results.hints]
         if not results.total and not hints and query.strip():
             hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
         suggestion = snapshot.respell(query)
@@ -249,6 +250,18 @@ class Collection:
     def classify(self, texts: Iterable[str]) -> list[Prediction]:
         return self.categories.classify(texts)
 
+    # Meaning
+
+    @cached_property
+    def semantic(self) -> Semantic:
+        return Semantic(self.store, self.index)
+
+    def embed(self, model: AnyPath | None = None, *, progress: Progress = no_progress) -> EmbeddingReport:
+        """Add pretrained vectors, from a Hugging Face model or a folder. It resumes where it was stopped."""
+        report = self.semantic.embed(model, progress)
+        self.categories.catch_up()
+        return report
+
     # Upkeep
 
     def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:
@@ -313,4 +326,5 @@ class Collection:
             self.index.snapshot()  # so that readers have one to go on with
             yield
             self.index.update(progress)
-            self.categories.catch_up()
+        self.semantic.catch_up(progress)
+        self.categories.catch_up()

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from searchapp.embedding.embeddings import Embeddings
 from searchapp.errors import NotFoundError
 from searchapp.feedback.features import Features, Probe, Vocabulary
 from searchapp.feedback.gaussians import Array
@@ -14,13 +15,12 @@ from searchapp.feedback.weighting import Ints, best, query_weights, unit
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.files import map_array
+from searchapp.retrieval.dense import Dense
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.segment import Segment, locate
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
-from searchapp.retrieval.space import Space
 from searchapp.store import Store
 from searchapp.text.folding import fold
 from searchapp.text.query import Node, Query, Wildcard
@@ -31,11 +31,23 @@ _WILDCARD_WORDS = 20
 _CACHED_MASKS = 32
 
 
+def _gist(query: Query) -> str:
+    """What a model should read of a query: the text that is wanted, without syntax or exclusions."""
+    return " ".join(
+        leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in query.wanted
+    )
+
+
 class EmbeddedSnapshot(Snapshot):
     """Immutable. Rows are passages, and masks are by document number."""
 
     def __init__(
-        self, folder: Path, manifest: Manifest, store: Store, previous: "EmbeddedSnapshot | None"
+        self,
+        folder: Path,
+        manifest: Manifest,
+        store: Store,
+        embeddings: Embeddings,
+        previous: "EmbeddedSnapshot | None",
     ) -> None:
         self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
         self._store = store
@@ -46,9 +58,7 @@ class EmbeddedSnapshot(Snapshot):
             self.matrix = previous.matrix
         else:
             self.matrix = Matrix(segments, self.catalogue.shown)
-        self._space = Space.load(folder / manifest.space) if manifest.space else None
-        self._vectors = [map_array(folder / manifest.vectors[name], "vectors") for name in manifest.segments]
-        self._dimensions = self._vectors[0].shape[1] if self._vectors else 1
+        self.dense = Dense(folder, manifest, self.matrix, embeddings)
         self._masks: dict[Node, Mask] = {}
 
     @property
@@ -58,6 +68,10 @@ class EmbeddedSnapshot(Snapshot):
     @property
     def is_categorised(self) -> bool:
         return self.catalogue.used[FACETS.index("category")]
+
+    @property
+    def meaning_size(self) -> int:
+        return self.dense.meaning_size
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
         return set(filter(self.shows, numbers))
@@ -105,10 +119,10 @@ class EmbeddedSnapshot(Snapshot):
         rows = np.flatnonzero(allowed[self.matrix.numbers])
         if len(rows) > sum(probe.depth for probe in probes):
             directions = np.array([probe.direction for probe in probes], np.float32)
-            closeness = np.concatenate([vectors @ directions.T for vectors in self._vectors])
+            closeness = self.dense.closeness(directions)
             chosen = []
             for place, probe in enumerate(probes):
-                scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[:, place]
+                scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[place]
                 chosen.append(self._best_passages(rows, scores[rows], probe.depth))
             rows = rows[np.unique(np.concatenate(chosen))]
         rows = rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
@@ -135,9 +149,7 @@ class EmbeddedSnapshot(Snapshot):
         return self.passage_features(rows)
 
     def passage_features(self, rows: Ints) -> Features:
-        vectors = np.zeros((len(rows), self._dimensions), np.float32)
-        for place, chosen, own_rows in self.matrix.split(rows):
-            vectors[chosen] = self._vectors[place][own_rows]
+        vectors = self.dense.of_rows(rows)
         lengths = self.matrix.lengths[rows] / self.matrix.mean_length
         return Features(self.matrix.numbers[rows], self.matrix.counts(rows), lengths, vectors)
 
@@ -153,13 +165,12 @@ class EmbeddedSnapshot(Snapshot):
 
     def query_features(self, queries: Sequence[Query]) -> Features:
         counts = [sparse.csr_array((0, len(self.matrix.keys)), dtype=np.float32)]
-        vectors = np.zeros((len(queries), self._dimensions), np.float32)
+        vectors = np.zeros((len(queries), self.dense.dimensions), np.float32)
         for place, terms in enumerate(map(self._query_terms, queries)):
             columns, known = locate(self.matrix.keys, terms.keys)
             row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
             counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
-            if self._space:
-                vectors[place] = self._space.project(terms)[0]
+            vectors[place] = self.dense.of_query(terms, _gist(queries[place]))
         ones = np.ones(len(queries), np.float32)
         return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
 
@@ -179,6 +190,7 @@ class EmbeddedSnapshot(Snapshot):
             isinstance(other, EmbeddedSnapshot)
             and self.matrix is other.matrix
             and self.manifest.vectors == other.manifest.vectors
+            and self.manifest.meanings.folders == other.manifest.meanings.folders
         )
 
     def shows(self, number: int) -> bool:

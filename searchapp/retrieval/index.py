@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from searchapp.embedding.embeddings import Embeddings
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.embedded import EmbeddedSnapshot
@@ -27,6 +28,7 @@ class Index:
         self._folder, self._store = folder, store
         self._path = folder / "manifest.npz"
         self._writer = FileLock(store.database.path.with_name("writer.lock"))
+        self.embeddings = Embeddings(store.database.path.with_name("embeddings.sqlite3"))
         self._loading = threading.Lock()
         self._stamp: tuple[int, ...] | None = None
         self._snapshot: EmbeddedSnapshot | None = None
@@ -61,18 +63,23 @@ class Index:
                 "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror or error
             ) from error
 
-    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> EmbeddedSnapshot:
+    def update(
+        self, progress: Progress = no_progress, *, from_scratch: bool = False, embedded: bool = False
+    ) -> EmbeddedSnapshot:
+        """With `embedded`, pretrained vectors have changed, even if no document has."""
         with self.writing():
             self._folder.mkdir(parents=True, exist_ok=True)
             if not (origin := self._store.settings.get("origin")):
                 self._store.settings.set("origin", origin := secrets.token_hex(8))
             snapshot, manifest = self._load(), Manifest(self.analyzer(), origin)
             if snapshot and not from_scratch and snapshot.analyzer == manifest.analyzer:
-                if snapshot.manifest.revision == self._store.revisions.current():
+                if snapshot.manifest.revision == self._store.revisions.current() and not embedded:
                     return snapshot
                 manifest = snapshot.manifest
             try:
-                Update(self._folder, self._store, progress).apply(manifest).save(self._path)
+                Update(self._folder, self._store, self.embeddings.cache, progress).apply(manifest).save(
+                    self._path
+                )
             finally:
                 self._sweep(snapshot := self._load())
             if snapshot is None:
@@ -86,8 +93,12 @@ class Index:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
                 if manifest and self._is_ours(manifest):
                     with suppress(FileNotFoundError):
-                        self._snapshot = EmbeddedSnapshot(self._folder, manifest, self._store, previous)
+                        self._snapshot = EmbeddedSnapshot(
+                            self._folder, manifest, self._store, self.embeddings, previous
+                        )
                 self._stamp = stamp
+            if self._snapshot and self._snapshot.manifest.origin != self._store.settings.get("origin"):
+                self._snapshot = None  # a backup was restored
             return self._snapshot
 
     def _is_ours(self, manifest: Manifest) -> bool:

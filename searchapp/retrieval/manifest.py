@@ -10,6 +10,7 @@ import numpy as np
 
 from searchapp.retrieval.catalogue import Catalogue
 from searchapp.retrieval.files import Seals, is_intact, replacing
+from searchapp.retrieval.meanings import Meanings
 from searchapp.text.analyzer import Analyzer
 
 # Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.
@@ -22,6 +23,7 @@ class Manifest:
 
     `origin` identifies the history of the store whose `revision` this is. `fitted` is how many documents
     there were when the space was fitted, and `drift` how far it has strayed from them since, in documents.
+    `metric` names the training after which the space was mapped by a learned metric.
     """
 
     analyzer: Analyzer
@@ -33,11 +35,17 @@ class Manifest:
     vectors: dict[str, str] = field(default_factory=dict)
     fitted: int = 0
     drift: float = 0
+    metric: str | None = None
+    meanings: Meanings = field(default_factory=Meanings)
     seals: dict[str, Seals] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         catalogue = self.catalogue
-        header = vars(self) | {"analyzer": vars(self.analyzer), "catalogue": catalogue.values}
+        header = vars(self) | {
+            "analyzer": vars(self.analyzer),
+            "meanings": vars(self.meanings),
+            "catalogue": catalogue.values,
+        }
         encoded = np.frombuffer(json.dumps([INDEX_VERSION, header]).encode(), np.uint8)
         with replacing(path) as file:
             np.savez(file, header=encoded, shown_as=catalogue.shown_as, codes=catalogue.codes)
@@ -51,6 +59,7 @@ class Manifest:
                 if version != INDEX_VERSION:
                     return None
                 header["catalogue"] = Catalogue(arrays["shown_as"], arrays["codes"], header["catalogue"])
+            header["meanings"] = Meanings(**header.get("meanings", {}))
             segmenter, dictionary = header["analyzer"].values()
             manifest = cls(**header | {"analyzer": Analyzer(segmenter, tuple(dictionary))})
             intact = all(is_intact(path.parent / name, seals) for name, seals in manifest.seals.items())

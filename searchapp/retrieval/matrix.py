@@ -38,14 +38,14 @@ class Matrix:
         owner = owners(segments, shown)
         # Each segment's documents, with 0 for those that are no longer current.
         self.documents = [np.where(owner[s.numbers] == n, s.numbers, 0) for n, s in enumerate(segments)]
-        self._first_rows, self._row_counts = np.zeros((2, len(shown)), np.int32)
+        self._first_rows, self.row_counts = np.zeros((2, len(shown)), np.int32)
         numbers = []
         for place, (segment, documents) in enumerate(zip(segments, self.documents, strict=True)):
             self.frequency[self._columns[place]] += np.diff(segment.postings.indptr)
             self._first_rows[documents] = self.starts[place] + segment.first_rows[:-1]
-            self._row_counts[documents] = np.diff(segment.first_rows)
+            self.row_counts[documents] = np.diff(segment.first_rows)
             numbers.append(np.repeat(documents, np.diff(segment.first_rows)))
-        self._row_counts[0] = 0
+        self.row_counts[0] = 0
         self.numbers: Ints = joined(numbers, np.int32).astype(np.intp)
         self.lengths: Floats = joined([segment.lengths for segment in segments], np.float32)
         self.mean_length = np.float32(max(self.lengths.sum() / max(self.size, 1), 1))
@@ -54,7 +54,7 @@ class Matrix:
 
     def rows_of(self, numbers: Ints) -> tuple[Ints, Ints]:
         """All the passages of these documents in order, and how many each document has."""
-        counts = self._row_counts[numbers]
+        counts = self.row_counts[numbers]
         starts = np.repeat(self._first_rows[numbers] - (np.cumsum(counts) - counts), counts)
         return starts + np.arange(counts.sum()), counts
 

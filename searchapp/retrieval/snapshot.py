@@ -17,11 +17,17 @@ Facets = dict[str, dict[str, int]]
 
 @dataclass(frozen=True)
 class Scope:
-    """Some documents, described and not listed: those that meet `condition` and pass `filters`, but a few."""
+    """Some documents, described and not listed: those that meet `condition` and pass `filters`, but a few.
+
+    They may be confined further: to numbers above `after`, to those `among` a few, or `within` another scope.
+    """
 
     condition: Node = EVERYTHING
     filters: Filters = field(default_factory=dict)
     without: Collection[int] = ()
+    after: int = 0
+    among: Collection[int] | None = None
+    within: "Scope | None" = None
 
 
 class Found(NamedTuple):
@@ -37,6 +43,7 @@ class Results(NamedTuple):
     found: list[Found]
     total: int
     facets: Facets
+    hints: Sequence[str] = ()
 
 
 class Candidates(NamedTuple):
@@ -64,6 +71,11 @@ class Snapshot(ABC):
     def is_categorised(self) -> bool:
         """Whether any document has a category."""
 
+    @property
+    def meaning_size(self) -> int:
+        """How many of a vector's dimensions, the last, are pretrained."""
+        return 0
+
     @abstractmethod
     def shown(self, numbers: Iterable[int]) -> set[int]:
         """Those that results can hold: indexed, and neither deleted nor hidden as duplicates."""
@@ -75,6 +87,14 @@ class Snapshot(ABC):
     @abstractmethod
     def count(self, scope: Scope) -> int:
         """Raises `SearchAppError` for a condition that is too broad to answer."""
+
+    @abstractmethod
+    def listed(self, scope: Scope, limit: int) -> list[int]:
+        """The first `limit`, in the order of their numbers."""
+
+    @abstractmethod
+    def draw(self, scope: Scope, size: int) -> list[int]:
+        """A new random sample, in random order."""
 
     @abstractmethod
     def facets(self, scope: Scope) -> Facets:

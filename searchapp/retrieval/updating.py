@@ -7,12 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from searchapp.embedding.cache import VectorCache
+from searchapp.errors import StorageError
 from searchapp.feedback.weighting import Ints
 from searchapp.records import Progress
 from searchapp.retrieval.batches import Batch, Numbered, analyse_all
 from searchapp.retrieval.files import save_arrays, seal
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matrix import Matrix, joined, owners
+from searchapp.retrieval.meanings import Layout, Meanings
+from searchapp.retrieval.metric import FEEDBACK_METRIC, under_learned_metric
 from searchapp.retrieval.segment import Segment, write_segment
 from searchapp.retrieval.space import SAMPLE_ROWS, Space
 from searchapp.store import Store
@@ -41,8 +45,8 @@ def absorbed(sizes: Sequence[int], incoming: int) -> int:
 
 
 class Update:
-    def __init__(self, folder: Path, store: Store, progress: Progress) -> None:
-        self._folder, self._store, self._progress = folder, store, progress
+    def __init__(self, folder: Path, store: Store, cache: VectorCache, progress: Progress) -> None:
+        self._folder, self._store, self._cache, self._progress = folder, store, cache, progress
 
     def apply(self, old: Manifest) -> Manifest:
         revision = self._store.revisions.current()
@@ -70,8 +74,26 @@ class Update:
 
         new = replace(old, revision=revision, catalogue=catalogue, drift=old.drift + changed)
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
-        names = [*new.segments, *new.vectors.values(), *filter(None, [new.space])]
+        new = replace(new, meanings=self._meanings(old, new, segments))
+        names = [
+            *new.segments,
+            *new.vectors.values(),
+            *new.meanings.folders.values(),
+            *filter(None, [new.space]),
+        ]
         return replace(new, seals={name: old.seals.get(name) or seal(self._folder / name) for name in names})
+
+    def _meanings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> Meanings:
+        try:
+            if not segments or not (model := self._cache.model()):
+                return Meanings()
+            matrix, layout = (
+                Matrix(segments, new.catalogue.shown),
+                Layout(self._store, self._cache, self._new_folder),
+            )
+            return layout.updated(old.meanings, model, matrix, recentre=new.space != old.space)
+        except StorageError:  # words must still be indexed; `embed` and `status` name the cause
+            return Meanings()
 
     def _new_folder(self, kind: str) -> Path:
         folder = self._folder / f"{kind}-{secrets.token_hex(6)}"
@@ -111,7 +133,8 @@ class Update:
     def _with_vectors(self, manifest: Manifest, segments: list[Segment]) -> Manifest:
         if not segments:
             return replace(manifest, space=None, vectors={}, fitted=0, drift=0)
-        if manifest.space and manifest.drift <= MAX_DRIFT * manifest.fitted:
+        metric = self._store.settings.get(FEEDBACK_METRIC)
+        if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
             vectors, strangers = self._project(
                 Space.load(self._folder / manifest.space), segments, manifest.vectors
             )
@@ -123,10 +146,12 @@ class Update:
         rows = np.flatnonzero(matrix.numbers)
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE_ROWS])
         space = Space.learn(TermCounts(matrix.keys, matrix.counts(sample)))
+        if metric:
+            space = under_learned_metric(space, matrix, self._store)
         space.save(folder := self._new_folder("space"))
         vectors, _ = self._project(space, segments, {})
         fitted = int(np.count_nonzero(manifest.catalogue.shown))
-        return replace(manifest, space=folder.name, vectors=vectors, fitted=fitted, drift=0)
+        return replace(manifest, space=folder.name, vectors=vectors, fitted=fitted, drift=0, metric=metric)
 
     def _project(
         self, space: Space, segments: list[Segment], done: dict[str, str]

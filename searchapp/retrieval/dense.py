@@ -1,0 +1,74 @@
+"""Each passage's dense vector: its place in the collection's own space, then any pretrained one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from searchapp.embedding.embeddings import Embeddings
+from searchapp.errors import SearchAppError
+from searchapp.feedback.weighting import Floats, Ints, unit
+from searchapp.retrieval.files import map_array
+from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.matrix import Matrix, joined
+from searchapp.retrieval.space import Space
+from searchapp.text.terms import TermCounts
+
+MEANING_SHARE = 0.5  # of a vector's squared length
+
+
+class Dense:
+    """The last `meaning_size` of its `dimensions` are pretrained."""
+
+    def __init__(self, folder: Path, manifest: Manifest, matrix: Matrix, embeddings: Embeddings) -> None:
+        self._matrix, self._embeddings, self._meanings = matrix, embeddings, manifest.meanings
+        self._space = Space.load(folder / manifest.space) if manifest.space else None
+        self._model = manifest.meanings.model
+        self._topics, self._pretrained = (
+            [map_array(folder / folders[name], "vectors") for name in manifest.segments if folders]
+            for folders in (manifest.vectors, manifest.meanings.folders)
+        )
+        self._own_size = self._topics[0].shape[1] if self._topics else 1
+        self.meaning_size = self._pretrained[0].shape[1] if self._pretrained else 0
+        self.dimensions = self._own_size + self.meaning_size
+        share = MEANING_SHARE if self.meaning_size else 0
+        self._scales = np.sqrt(
+            np.repeat(np.array([1 - share, share], np.float32), [self._own_size, self.meaning_size])
+        )
+
+    def of_rows(self, rows: Ints) -> Floats:
+        vectors = np.zeros((len(rows), self.dimensions), np.float32)
+        for place, chosen, own_rows in self._matrix.split(rows):
+            vectors[chosen, : self._own_size] = self._topics[place][own_rows]
+            if self.meaning_size:
+                vectors[chosen, self._own_size :] = self._pretrained[place][own_rows]
+        return unit(vectors * self._scales) if self.meaning_size else vectors
+
+    def of_query(self, terms: TermCounts, text: str) -> Floats:
+        vector = np.zeros(self.dimensions, np.float32)
+        if self._space:
+            vector[: self._own_size] = self._space.project(terms)[0]
+        with suppress(SearchAppError):  # the page says why, and the words still count
+            vector[self._own_size :] = self.meanings_of([text])[0] if self.meaning_size else 0
+        return unit(vector * self._scales)
+
+    def meanings_of(self, texts: Sequence[str]) -> Floats:
+        """The pretrained part alone, for queries."""
+        assert self._model
+        return self._meanings.centred(
+            np.array([self._embeddings.query_vector(self._model, t) for t in texts])
+        )
+
+    def closeness(self, directions: Floats) -> Floats:
+        """A row for each direction and a column for each passage."""
+        own, pretrained = np.split(directions * self._scales, [self._own_size], axis=1)
+        products = np.hstack([own @ vectors.T for vectors in self._topics])
+        if self.meaning_size:
+            products += np.hstack([pretrained @ vectors.T for vectors in self._pretrained])
+        return products
+
+    def likeness(self, text: str) -> Floats:
+        """Each passage's cosine with a query, by the pretrained vectors alone."""
+        meaning = self.meanings_of([text])[0]
+        return joined([vectors @ meaning for vectors in self._pretrained], np.float32)

@@ -1,0 +1,93 @@
+"""Lay pretrained vectors out beside each segment, row for row."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from searchapp.embedding.cache import Model, VectorCache
+from searchapp.embedding.embeddings import passage_texts
+from searchapp.feedback.weighting import Floats, Ints, unit
+from searchapp.retrieval.files import save_arrays
+from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.segment import Segment
+from searchapp.store import Store
+
+_READ_DOCUMENTS = 500
+# The mean of a few documents is their subject and not what all text shares, so it counts for less.
+_CENTRE_PRIOR = 50
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """Which model's vectors the index holds, and in which folders. `centre` has been taken from each.
+
+    `waiting` counts each segment's passages that the model has yet to embed, and which have zeros.
+    """
+
+    key: int | None = None
+    name: str | None = None
+    signature: list[float] = field(default_factory=list)
+    centre: list[float] = field(default_factory=list)
+    folders: dict[str, str] = field(default_factory=dict)
+    waiting: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def model(self) -> Model | None:
+        if self.key is None or self.name is None:
+            return None
+        return Model(self.key, self.name, False, np.array(self.signature, np.float32))
+
+    def centred(self, vectors: Floats) -> Floats:
+        """What sets each text apart from the collection. Zeros stay so."""
+        return unit(vectors - np.array(self.centre, np.float32)) * vectors.any(axis=-1, keepdims=True)
+
+
+def segment_texts(store: Store, segment: Segment, documents: Ints) -> Iterator[tuple[list[int], list[str]]]:
+    """In batches, the rows and texts of a segment's current passages. `documents` has 0 for the others."""
+    places = np.flatnonzero(documents)
+    for start in range(0, len(places), _READ_DOCUMENTS):
+        chosen = places[start : start + _READ_DOCUMENTS].tolist()
+        entries = store.documents.entries(documents[chosen].tolist())
+        rows: list[int] = []
+        texts: list[str] = []
+        for place in chosen:
+            own = range(*segment.first_rows[place : place + 2].tolist())
+            entry = entries.get(int(documents[place]))
+            # Otherwise it has changed since it was indexed, and is about to leave this segment.
+            if entry and len(read := passage_texts(entry.document)) == len(own):
+                rows += own
+                texts += read
+        yield rows, texts
+
+
+class Layout:
+    def __init__(self, store: Store, cache: VectorCache, new_folder: Callable[[str], Path]) -> None:
+        self._store, self._cache, self._new_folder = store, cache, new_folder
+
+    def updated(self, old: Meanings, model: Model, matrix: Matrix, *, recentre: bool) -> Meanings:
+        if old.key != model.key or recentre:
+            old = Meanings(model.key, model.name, model.signature.tolist(), self._centre(model, matrix))
+        folders, waiting = {}, dict[str, int]()
+        for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
+            if segment.name in old.folders and segment.name not in old.waiting:
+                folders[segment.name] = old.folders[segment.name]
+                continue
+            vectors, missing = np.zeros((segment.size, len(model.signature)), np.float32), 0
+            for rows, texts in segment_texts(self._store, segment, documents):
+                raw, known = self._cache.get(model, texts)
+                vectors[rows], missing = old.centred(raw), missing + int((~known).sum())
+            save_arrays(folder := self._new_folder("meanings"), {"vectors": vectors})
+            folders[segment.name] = folder.name
+            waiting |= {segment.name: missing} if missing else {}
+        return replace(old, name=model.name, folders=folders, waiting=waiting)
+
+    def _centre(self, model: Model, matrix: Matrix) -> list[float]:
+        total, count = np.zeros(len(model.signature)), 0
+        for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
+            sampled = documents * (documents % (matrix.size // 20_000 + 1) == 0)
+            for _, texts in segment_texts(self._store, segment, sampled):
+                vectors = self._cache.get(model, texts)[0]
+                total, count = total + vectors.sum(axis=0), count + int(vectors.any(axis=1).sum())
+        return (total / (count + _CENTRE_PRIOR)).tolist()
