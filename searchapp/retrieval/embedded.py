@@ -77,7 +77,7 @@ class EmbeddedSnapshot(Snapshot):
         return set(filter(self.shows, numbers))
 
     def count(self, scope: Scope) -> int:
-        return int(np.count_nonzero(self.catalogue.passing(self._unfiltered(scope), scope.filters)))
+        return int(np.count_nonzero(self._mask(scope)))
 
     def facets(self, scope: Scope) -> Facets:
         return self.catalogue.narrow(self._unfiltered(scope), scope.filters)[1]
@@ -88,10 +88,25 @@ class EmbeddedSnapshot(Snapshot):
     def respell(self, text: str) -> str | None:
         return spelling.respell(self.matrix, text)
 
+    def listed(self, scope: Scope, limit: int) -> list[int]:
+        return np.flatnonzero(self._mask(scope))[:limit].tolist()
+
+    def draw(self, scope: Scope, size: int) -> list[int]:
+        numbers = np.flatnonzero(self._mask(scope))
+        return np.random.default_rng().choice(numbers, min(size, len(numbers)), replace=False).tolist()
+
+    def _mask(self, scope: Scope) -> Mask:
+        return self.catalogue.passing(self._unfiltered(scope), scope.filters)
+
     def _unfiltered(self, scope: Scope) -> Mask:
         mask = self.match(scope.condition).copy()
         mask[[number for number in scope.without if number < len(mask)]] = False
-        return mask
+        mask[: scope.after + 1] = False
+        if scope.among is not None:
+            among = np.zeros_like(mask)
+            among[[number for number in scope.among if number < len(mask)]] = True
+            mask &= among
+        return mask & self._mask(scope.within) if scope.within else mask
 
     def match(self, node: Node) -> Mask:
         """Remembered, since a session asks for the same conditions in every round."""
@@ -115,7 +130,7 @@ class EmbeddedSnapshot(Snapshot):
         return Results(self.found(rows[chosen], scores[chosen]), int(np.count_nonzero(matches)), facets)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        allowed = self.catalogue.passing(self._unfiltered(scope), scope.filters)
+        allowed = self._mask(scope)
         rows = np.flatnonzero(allowed[self.matrix.numbers])
         if len(rows) > sum(probe.depth for probe in probes):
             directions = np.array([probe.direction for probe in probes], np.float32)

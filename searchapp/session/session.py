@@ -143,10 +143,10 @@ class Session:
     def mark_many(self, marks: Mapping[str, Mark | str | None], *, origin: Origin | None = None) -> None:
         """All or none, as one action to undo. The origin of a served document's mark is `RANKED`."""
         checked = {id_: None if mark is None else checked_mark(mark) for id_, mark in marks.items()}
+        self._check_known(checked)
         with self.journal.changing() as (state, events):
             for document, mark in checked.items():
-                if not (old := state.markings.get(document)):
-                    self._store.documents.number(document)
+                old = state.markings.get(document)
                 if mark != (old.mark if old else None):
                     source = origin or (Origin.RANKED if document in state.served else Origin.CHOSEN)
                     details = {
@@ -157,6 +157,14 @@ class Session:
                     }
                     events.append(Event("mark", details))
 
+    def _check_known(self, ids: Iterable[str]) -> None:
+        """What the session has shown is not looked up, so it can be marked while a cluster is down."""
+        state = self.state
+        if new := [id_ for id_ in ids if id_ not in state.markings and id_ not in state.served]:
+            known = self._store.documents.numbers(new)
+            if unknown := [id_ for id_ in new if id_ not in known]:
+                raise NotFoundError("There is no document with the id %(id)r.", id=unknown[0])
+
     def undo(self) -> list[str]:
         """Take back the last action that changed marks. Returns the ids of its documents."""
         with self.journal.changing() as (state, events):
@@ -164,7 +172,7 @@ class Session:
         return list(state.replaced[-1]) if state.replaced else []
 
     def note(self, document_id: str, text: str) -> None:
-        self._store.documents.number(document_id)
+        self._check_known(checked_texts([document_id], "id"))
         self.journal.append("note", document=document_id, text=checked_text(text, "note", MAX_NOTE_LENGTH))
 
     def add_query(self, query: str) -> None:
