@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,16 +11,20 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from searchapp.checks import checked_text
-from searchapp.embedding.cache import IN_USE, WANTED, Model
+from searchapp.embedding.cache import IN_USE, WANTED, Model, digest
+from searchapp.embedding.embeddings import is_foreign
 from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from searchapp.errors import SearchAppError, StorageError
+from searchapp.errors import Message, SearchAppError, StorageError
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.embedded_index import EmbeddedIndex
 from searchapp.retrieval.meanings import segment_texts
 from searchapp.store import Store
 
+EMBEDDING_STAGE = "Embedding"
+"""A `Progress` may raise at this stage, to stop. Nothing that was embedded is lost."""
+
 FOREIGN_SHARE = 0.01  # of the passages, from which a collection needs a multilingual model
-_BATCH = 128  # passages between saves: a few seconds' work
+_BATCH = 64  # passages between saves: a few seconds' work
 _SAMPLE = 2000
 
 
@@ -36,75 +40,114 @@ class EmbeddingReport:
 
 @dataclass(frozen=True)
 class EmbeddingStatus:
-    """The `model` in use, and the passages `waiting` for it. A run with `unfinished` was cut off."""
+    """The `model` in use, and the passages `waiting` for it. A run with `unfinished` has not ended.
 
-    model: str | None
-    waiting: int
-    unfinished: str | None
+    It is `outgrown` by documents in a language that it cannot read. `notes` tell the user all that is amiss.
+    """
+
+    model: str | None = None
+    waiting: int = 0
+    unfinished: str | None = None
+    outgrown: bool = False
+    notes: list[Message] = field(default_factory=list)
 
 
 class Semantic:
-    def __init__(self, store: Store, index: Index) -> None:
+    def __init__(self, store: Store, index: EmbeddedIndex) -> None:
         self._store, self._index, self._embeddings = store, index, index.embeddings
-        self._lock = FileLock(self._embeddings.cache.path.with_suffix(".lock"))
+        self._cache = index.embeddings.cache
+        self._lock = FileLock(self._cache.path.with_suffix(".lock"))
 
     def embed(
         self, name: str | PathLike[str] | None = None, progress: Progress = no_progress
     ) -> EmbeddingReport:
         """Without a `name`, with the model that the user last named, or else one that suits the languages."""
+        named = None if name is None else _located(name)
         if not len(self._store.documents):
             raise SearchAppError("There are no documents to embed.")
         with self._alone():
-            if name is None and (last := self._embeddings.cache.model(WANTED)) and not last.automatic:
-                name = last.name
-            chosen = self.default_model() if name is None else _located(name)
-            progress("Loading the model", 0, 0)
-            model = self._embeddings.fetch(chosen, automatic=name is None)
-            self._embeddings.cache.choose(model, WANTED)
+            if named is None and (last := self._cache.model(WANTED)) and not last.automatic:
+                named = last.name
+            model = self._embeddings.fetch(named or self.default_model(), progress, automatic=named is None)
+            self._cache.choose(model, WANTED)
             return self._run(model, progress)
 
     def catch_up(self, progress: Progress = no_progress) -> None:
-        """Embed what is new. What cannot be embedded now is found by its words, and counts as waiting."""
+        """Embed what is new. What cannot be embedded now is found by its words, and `status` says so."""
         if self._index.snapshot().manifest.meanings.waiting:
             with suppress(SearchAppError), self._alone():
-                if model := self._embeddings.cache.model():
+                if model := self._cache.model():
+                    progress("Loading the model", 0, 0)
                     self._run(model, progress)
 
     def stop_using(self) -> None:
         """Rank by words alone again. The vectors are kept, so that embedding again is quick."""
         with self._alone():
-            self._embeddings.cache.forget_choices()
+            self._cache.forget_choices()
             self._index.update(embedded=True)
 
+    def load_model(self) -> None:
+        """Now, so that no search waits for it. A failure shows in `status`."""
+        with suppress(SearchAppError):
+            if model := self._index.snapshot().manifest.meanings.model:
+                self._embeddings.encoder(model)
+
     def status(self) -> EmbeddingStatus:
-        meanings, wanted = self._index.snapshot().manifest.meanings, self._embeddings.cache.model(WANTED)
-        unfinished = wanted.name if wanted and wanted.key != meanings.key else None
-        return EmbeddingStatus(meanings.name, sum(meanings.waiting.values()), unfinished)
+        """It does not load the model."""
+        meanings, notes = self._index.snapshot().manifest.meanings, list[Message]()
+        try:
+            wanted = self._cache.model(WANTED)
+        except StorageError as error:
+            wanted, notes = None, [error.message]
+        if meanings.model and (problem := self._embeddings.problem(meanings.model)):
+            notes.append(problem)
+        if waiting := sum(meanings.waiting.values()):
+            notes.append(
+                Message(
+                    "Passages not yet embedded, and found by their words alone: %(count)d. "
+                    "`searchapp embed` takes them up.",
+                    count=waiting,
+                )
+            )
+        if unfinished := wanted.name if wanted and wanted.key != meanings.key else None:
+            notes.append(
+                Message(
+                    "Embedding with %(name)s has not finished. `searchapp embed` resumes it.", name=unfinished
+                )
+            )
+        if example := meanings.name != MULTILINGUAL_MODEL and self._unread_example():
+            notes.append(
+                Message(
+                    "The model cannot read the language of some documents, such as %(example)r, so they are "
+                    "found by their words alone. `searchapp embed --model %(name)s` reads 50 languages.",
+                    example=example,
+                    name=MULTILINGUAL_MODEL,
+                )
+            )
+        return EmbeddingStatus(meanings.name, waiting, unfinished, bool(example), notes)
 
     def default_model(self) -> str:
         """The English model ranks English better, and is twice as fast."""
         numbers = self._index.snapshot().matrix.numbers
         numbers = numbers[numbers > 0]
         entries = self._store.documents.entries(numbers[:: len(numbers) // _SAMPLE + 1].tolist()).values()
-        foreign = sum(_is_foreign(f"{entry.document.title} {entry.document.text[:500]}") for entry in entries)
+        foreign = sum(is_foreign(f"{entry.document.title} {entry.document.text[:500]}") for entry in entries)
         return MULTILINGUAL_MODEL if foreign >= FOREIGN_SHARE * len(entries) else ENGLISH_MODEL
 
     def _run(self, model: Model, progress: Progress) -> EmbeddingReport:
         """Holds no lock on the index, so it goes round again for what was imported meanwhile."""
-        cache, began, done = self._embeddings.cache, time.perf_counter(), 0
+        done, seconds = 0, 0.0
         while True:
-            total = done + sum(1 for _ in self._missing(model))
-            missing = self._missing(model)
-            while texts := list(dict.fromkeys(islice(missing, _BATCH))):
-                progress("Embedding", done, max(total, done + len(texts)))
+            total, missing = done + len(set(map(digest, self._missing(model)))), self._missing(model)
+            while listed := list(dict.fromkeys(islice(missing, _BATCH))):
                 # A repeat of a text may have been embedded since it was listed.
-                texts = [
-                    text for text, known in zip(texts, cache.get(model, texts)[1], strict=True) if not known
-                ]
-                cache.put(model, texts, self._embeddings.encoder(model).encode(texts))
-                done += len(texts)
-            seconds = time.perf_counter() - began
-            cache.choose(model, IN_USE)
+                if texts := self._unknown(model, listed):
+                    encoder = self._embeddings.encoder(model)
+                    progress(EMBEDDING_STAGE, done, max(total, done + len(texts)))
+                    began = time.perf_counter()
+                    self._cache.put(model, texts, encoder.encode(texts))
+                    done, seconds = done + len(texts), seconds + time.perf_counter() - began
+            self._cache.choose(model, IN_USE)
             snapshot = self._index.update(progress, embedded=True)
             if not snapshot.manifest.meanings.waiting:
                 return EmbeddingReport(model.name, int((snapshot.matrix.numbers > 0).sum()), done, seconds)
@@ -115,8 +158,23 @@ class Semantic:
         for segment, documents in zip(snapshot.matrix.segments, snapshot.matrix.documents, strict=True):
             if meanings.key != model.key or segment.name in meanings.waiting:
                 for _, texts in segment_texts(self._store, segment, documents):
-                    known = self._embeddings.cache.get(model, texts)[1]
-                    yield from (text for text, has in zip(texts, known, strict=True) if not has)
+                    yield from self._unknown(model, texts)
+
+    def _unknown(self, model: Model, texts: list[str]) -> list[str]:
+        return [
+            text for text, known in zip(texts, self._cache.get(model, texts)[1], strict=True) if not known
+        ]
+
+    def _unread_example(self) -> str | None:
+        snapshot = self._index.snapshot()
+        matrix, unread = snapshot.matrix, snapshot.manifest.meanings.unread
+        numbers = [
+            int(matrix.numbers[matrix.starts[place] + row])
+            for place, segment in enumerate(matrix.segments)
+            for row in unread.get(segment.name, [])
+        ]
+        entries = self._store.documents.entries([number for number in numbers if number][:1]).values()
+        return next(((entry.document.title or entry.document.text)[:30] for entry in entries), None)
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -124,6 +182,10 @@ class Semantic:
             self._lock.acquire(0)
         except Timeout:
             raise StorageError("The collection is being embedded already.") from None
+        except OSError as error:
+            raise StorageError(
+                "Cannot use %(path)s: %(cause)s.", path=self._cache.path.parent, cause=error.strerror
+            ) from error
         try:
             yield
         finally:
@@ -131,13 +193,13 @@ class Semantic:
 
 
 def _located(name: str | PathLike[str]) -> str:
-    """A folder by its full path, so that it is found from anywhere."""
-    name = checked_text(fspath(name) if isinstance(name, PathLike) else name, "model").strip()
-    if not name:
+    """A folder by its full path, so that it is found from anywhere. What looks like a path is one."""
+    text = checked_text(fspath(name) if isinstance(name, PathLike) else name, "model").strip()
+    if not text or not text.isprintable():
         raise SearchAppError("Name a model on Hugging Face, or a folder that holds one.")
-    return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
-
-
-def _is_foreign(text: str) -> bool:
-    letters = [character for character in text if character.isalpha()]
-    return sum(not letter.isascii() for letter in letters) > len(letters) / 10
+    try:
+        folder = Path(text).expanduser()
+        is_path = isinstance(name, PathLike) or text[0] in ".~" or text.count("/") > 1 or folder.is_dir()
+        return str(folder.resolve()) if is_path or folder.is_absolute() else text
+    except (OSError, RuntimeError):  # too long a name, or an unknown user's home
+        raise SearchAppError("There is no model in %(path)s: no such folder.", path=text) from None

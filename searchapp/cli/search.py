@@ -29,7 +29,8 @@ def _styled(text: str, spans: Sequence[Span] = (), style: str = "") -> Text:
 def _print(page: Page) -> None:
     console = Console(highlight=False)
     for rank, hit in enumerate(page.hits, page.offset + 1):
-        details = " · ".join(str(part) for part in (hit.category, hit.metadata.get("year"), hit.id) if part)
+        parts = hit.by_meaning and "matched by meaning", hit.category, hit.metadata.get("year"), hit.id
+        details = " · ".join(str(part) for part in parts if part)
         title = _styled(hit.title, hit.title_highlights, "bold")
         console.print(
             Text.assemble(f"{rank:>3}. ", title, "  " if hit.title else "", _styled(details, style="dim"))

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import click
 from waitress import serve as serve_forever
@@ -39,6 +40,15 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
+def _warm_up(collection: Collection) -> None:
+    """Load the index and the segmenter before anybody waits for them. A model takes too long to wait for."""
+    if getattr(collection, "cluster", None) or not collection.semantic.status().model:
+        collection.search("词 word", limit=1)
+    else:
+        collection.highlight("词", ["词 word"])
+        Thread(target=collection.semantic.load_model, name="model", daemon=True).start()
+
+
 def _serve(collection: Collection, host: str, port: int, sample_queries: Sequence[str] = ()) -> None:
     """Until the process ends. The collection is left open, since a job may be using it to the last."""
     shared = not is_loopback(host)
@@ -48,9 +58,7 @@ def _serve(collection: Collection, host: str, port: int, sample_queries: Sequenc
             host=host,
         )
     with _listen(host, port) as listener:
-        collection.search(
-            "词 word", limit=1
-        )  # loads the index and the segmenter before anybody waits for them
+        _warm_up(collection)
         app = create_app(collection, shared=shared, sample_queries=sample_queries)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         click.echo(f"Serving {len(collection)} documents at {address} (Ctrl-C stops it)")

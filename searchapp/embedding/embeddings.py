@@ -1,16 +1,20 @@
 """A collection's model and its vectors, which are never mixed with another model's."""
 
 import threading
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from searchapp.embedding.cache import Model, VectorCache
-from searchapp.embedding.encoder import Encoder
-from searchapp.errors import SearchAppError
+from searchapp.embedding.encoder import Encoder, MissingExtraError
+from searchapp.errors import Message, SearchAppError
 from searchapp.feedback.weighting import Floats
-from searchapp.records import Document
+from searchapp.records import Document, Progress
 from searchapp.text.passages import passages
+
+_RETRY_SECONDS = 60
 
 
 def passage_texts(document: Document) -> list[str]:
@@ -18,29 +22,61 @@ def passage_texts(document: Document) -> list[str]:
     return [f"{document.title}\n{document.text[start:end]}".strip() for start, end in passages(document.text)]
 
 
+def is_foreign(text: str) -> bool:
+    """Whether it is in a script, or has so many accents, that it cannot be English."""
+    letters = [character for character in text[:500] if character.isalpha()]
+    return sum(not letter.isascii() for letter in letters) > len(letters) / 10
+
+
+class _Failure(NamedTuple):
+    problem: Message
+    time: float
+
+
 class Embeddings:
     def __init__(self, path: Path) -> None:
         self.cache = VectorCache(path)
         self._loading = threading.Lock()
-        self._loaded: dict[int, Encoder | SearchAppError] = {}
+        self._encoders: dict[int, Encoder] = {}
+        self._failures: dict[tuple[int, str], _Failure] = {}
         # A session asks for its queries' vectors in every round.
         self._encode_query = lru_cache(maxsize=256)(lambda encoder, text: encoder.encode([text])[0])
 
-    def fetch(self, name: str, *, automatic: bool) -> Model:
-        """Load a model afresh, downloading it if need be."""
-        encoder = Encoder(name, download=True)
+    def fetch(self, name: str, progress: Progress, *, automatic: bool) -> Model:
+        """Load a model afresh. One that is on this computer needs no connection, and is never updated."""
+        progress("Loading the model", 0, 0)
+        try:
+            with self._loading:
+                encoder = Encoder(name, download=False)
+        except SearchAppError as error:
+            if isinstance(error, MissingExtraError) or Path(name).is_absolute():
+                raise
+            progress("Downloading the model", 0, 0)
+            encoder = Encoder(name, download=True)
         model = self.cache.register(name, encoder.signature, automatic=automatic)
-        self._loaded[model.key] = encoder
+        self._encoders[model.key] = encoder
         return model
 
     def encoder(self, model: Model) -> Encoder:
-        """From this computer alone. A failure is remembered, so that every search does not wait for it."""
+        """From this computer alone. A failure stands for a while, so that not every search waits for it."""
+        if encoder := self._encoders.get(model.key):
+            return encoder
         with self._loading:
-            if model.key not in self._loaded:
-                self._loaded[model.key] = _load(model)
-        if isinstance(loaded := self._loaded[model.key], SearchAppError):
-            raise loaded.with_traceback(None)
-        return loaded
+            failure = self._failures.get((model.key, model.name))
+            if failure and time.monotonic() - failure.time < _RETRY_SECONDS:
+                raise SearchAppError(failure.problem.template, **failure.problem.values)
+            if model.key not in self._encoders:
+                try:
+                    self._encoders[model.key] = _load(model)
+                except SearchAppError as error:
+                    self._failures[model.key, model.name] = _Failure(error.message, time.monotonic())
+                    raise
+            return self._encoders[model.key]
+
+    def problem(self, model: Model) -> Message | None:
+        """Why the model could not be loaded, if that has been tried."""
+        failure = self._failures.get((model.key, model.name))
+        return failure.problem if failure and model.key not in self._encoders else None
 
     def query_vector(self, model: Model, text: str) -> Floats:
         return self._encode_query(self.encoder(model), text)
@@ -49,20 +85,24 @@ class Embeddings:
         """Of texts outside the collection, which are not kept."""
         vectors, known = self.cache.get(model, texts)
         if not known.all():
-            vectors[~known] = self.encoder(model).encode(
-                [t for t, k in zip(texts, known, strict=True) if not k]
-            )
+            new = [text for text, has in zip(texts, known, strict=True) if not has]
+            vectors[~known] = self.encoder(model).encode(new)
         return vectors
 
 
-def _load(model: Model) -> Encoder | SearchAppError:
+def _load(model: Model) -> Encoder:
     try:
         encoder = Encoder(model.name, download=False)
     except SearchAppError as error:
-        return error
-    if model.has_signature(encoder.signature):
-        return encoder
-    return SearchAppError(
-        "The model %(name)s has changed since it embedded this collection. Run `searchapp embed` again.",
-        name=model.name,
-    )
+        if isinstance(error, MissingExtraError) or Path(model.name).is_absolute():
+            raise
+        raise SearchAppError(
+            "The model %(name)s is not on this computer. Run `searchapp embed` to download it.",
+            name=model.name,
+        ) from error
+    if not model.has_signature(encoder.signature):
+        raise SearchAppError(
+            "The model %(name)s has changed since it embedded this collection. Run `searchapp embed` again.",
+            name=model.name,
+        )
+    return encoder

@@ -1,9 +1,12 @@
 """A sentence-transformers model. No other module imports that library, or torch."""
 
+import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,48 +19,83 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 
 _UNKNOWN_SHARE = 0.3  # of a text's tokens, from which the model cannot be said to read it
 _SIGNED_TEXT = "Find everything on a subject, in any of 2 languages. 找到全部相关文献。"
+_WINDOWS_AT_ONCE = 16
+
+
+class MissingExtraError(SearchAppError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Searching by meaning needs an extra. Run `pip install '.[semantic]'` in searchapp's folder."
+        )
 
 
 class Encoder:
-    """Runs on a GPU if there is one. Safe to share between threads."""
+    """Runs on a GPU if there is one. Safe to share between threads.
+
+    Its `signature` tells its weights from any other model's, whatever they are called.
+    """
 
     def __init__(self, name: str, *, download: bool) -> None:
+        if Path(name).is_absolute() and not Path(name).is_dir():
+            raise SearchAppError("There is no model in %(path)s: no such folder.", path=name)
         try:
             from sentence_transformers import SentenceTransformer
-            from transformers.utils import logging
+            from transformers.utils.logging import disable_progress_bar
         except ImportError:
-            raise SearchAppError("Searching by meaning needs searchapp's `semantic` extra.") from None
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+            raise MissingExtraError from None
+        disable_progress_bar()  # type: ignore[no-untyped-call]
+        for library in ("huggingface_hub", "sentence_transformers", "transformers"):
+            logging.getLogger(library).setLevel(logging.ERROR)  # a failure gets one line, below
+        self._queue, self._lock = threading.Lock(), threading.Lock()
         try:
             self._model: Any = SentenceTransformer(name, local_files_only=not download)
+            self.signature: Floats = self._run([_SIGNED_TEXT])[0]
+            self._windows(_SIGNED_TEXT)  # a model that cannot be used fails here
         except Exception as error:  # the hub, HTTP, JSON and tensor libraries each raise their own
             cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            if download and not Path(name).is_dir():
+                raise SearchAppError(
+                    "Cannot download the model %(name)s. Check its name and the connection. (%(cause)s)",
+                    name=name,
+                    cause=cause,
+                ) from error
             raise SearchAppError(
                 "Cannot load the model %(name)s: %(cause)s", name=name, cause=cause
             ) from error
-        self._lock = threading.Lock()  # its tokenizer keeps state between calls
-        self.signature: Floats = self._model.encode(_SIGNED_TEXT, normalize_embeddings=True)
-        """Tells this model's weights from any other's, whatever it is called."""
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors, or zeros for a text that is empty or in a script that the model does not know."""
         vectors = np.zeros((len(texts), len(self.signature)), np.float32)
-        with self._lock:
-            pieces = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
-            if pieces:
-                rows, windows = map(list, zip(*pieces, strict=True))
-                np.add.at(
-                    vectors, rows, self._model.encode(windows, batch_size=16, normalize_embeddings=True)
-                )
+        pieces = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
+        pieces.sort(key=lambda piece: len(piece[1].encode()))  # so that little is padded
+        for start in range(0, len(pieces), _WINDOWS_AT_ONCE):
+            rows, windows = map(list, zip(*pieces[start : start + _WINDOWS_AT_ONCE], strict=True))
+            np.add.at(vectors, rows, self._run(windows))
         return unit(vectors)
+
+    def _run(self, windows: list[str]) -> Floats:
+        with self._turn():
+            vectors = self._model.encode(windows, normalize_embeddings=True, show_progress_bar=False)
+        return vectors.astype(np.float32)
 
     def _windows(self, text: str) -> list[str]:
         """Equal parts, each short enough for the model, which would silently drop the rest."""
         tokenizer = self._model.tokenizer
-        tokens = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        with self._turn():
+            tokens = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         size = len(tokens["input_ids"])
         if tokens["input_ids"].count(tokenizer.unk_token_id) >= _UNKNOWN_SHARE * size:
             return []
         count = ceil(size / (self._model.max_seq_length - tokenizer.num_special_tokens_to_add()))
         cuts = [tokens["offset_mapping"][size * part // count][0] for part in range(1, count)]
         return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """The tokenizer keeps state. Whoever waits holds the queue, so a long run cannot starve a query."""
+        with self._queue:
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from searchapp.embedding.cache import Model, VectorCache
-from searchapp.embedding.embeddings import passage_texts
+from searchapp.embedding.embeddings import is_foreign, passage_texts
 from searchapp.feedback.weighting import Floats, Ints, unit
 from searchapp.retrieval.files import save_arrays
 from searchapp.retrieval.matrix import Matrix
@@ -17,6 +17,7 @@ from searchapp.store import Store
 _READ_DOCUMENTS = 500
 # The mean of a few documents is their subject and not what all text shares, so it counts for less.
 _CENTRE_PRIOR = 50
+_UNREAD_EXAMPLES = 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Meanings:
     """Which model's vectors the index holds, and in which folders. `centre` has been taken from each.
 
     `waiting` counts each segment's passages that the model has yet to embed, and which have zeros.
+    So have those in a language that it cannot read, of which `unread` lists a few rows.
     """
 
     key: int | None = None
@@ -32,6 +34,7 @@ class Meanings:
     centre: list[float] = field(default_factory=list)
     folders: dict[str, str] = field(default_factory=dict)
     waiting: dict[str, int] = field(default_factory=dict)
+    unread: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def model(self) -> Model | None:
@@ -69,19 +72,27 @@ class Layout:
     def updated(self, old: Meanings, model: Model, matrix: Matrix, *, recentre: bool) -> Meanings:
         if old.key != model.key or recentre:
             old = Meanings(model.key, model.name, model.signature.tolist(), self._centre(model, matrix))
-        folders, waiting = {}, dict[str, int]()
+        new = replace(old, name=model.name, folders={}, waiting={}, unread={})
         for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
             if segment.name in old.folders and segment.name not in old.waiting:
-                folders[segment.name] = old.folders[segment.name]
-                continue
-            vectors, missing = np.zeros((segment.size, len(model.signature)), np.float32), 0
-            for rows, texts in segment_texts(self._store, segment, documents):
-                raw, known = self._cache.get(model, texts)
-                vectors[rows], missing = old.centred(raw), missing + int((~known).sum())
-            save_arrays(folder := self._new_folder("meanings"), {"vectors": vectors})
-            folders[segment.name] = folder.name
-            waiting |= {segment.name: missing} if missing else {}
-        return replace(old, name=model.name, folders=folders, waiting=waiting)
+                new.folders[segment.name] = old.folders[segment.name]
+                new.unread[segment.name] = old.unread.get(segment.name, [])
+            else:
+                self._lay_out(new, model, segment, documents)
+        return new
+
+    def _lay_out(self, meanings: Meanings, model: Model, segment: Segment, documents: Ints) -> None:
+        vectors, waiting, unread = np.zeros((segment.size, len(model.signature)), np.float32), 0, list[int]()
+        for rows, texts in segment_texts(self._store, segment, documents):
+            raw, known = self._cache.get(model, texts)
+            vectors[rows] = meanings.centred(raw)
+            waiting += int((~known).sum())
+            unread += [rows[n] for n in np.flatnonzero(known & ~raw.any(axis=1)) if is_foreign(texts[n])]
+        save_arrays(folder := self._new_folder("meanings"), {"vectors": vectors})
+        meanings.folders[segment.name] = folder.name
+        meanings.unread[segment.name] = unread[:: len(unread) // _UNREAD_EXAMPLES + 1]
+        if waiting:
+            meanings.waiting[segment.name] = waiting
 
     def _centre(self, model: Model, matrix: Matrix) -> list[float]:
         total, count = np.zeros(len(model.signature)), 0

@@ -21,6 +21,7 @@ from searchapp.web import (
     guards,
     language,
     library,
+    meaning,
     preferences,
     reviewing,
     screening,
@@ -72,6 +73,6 @@ def create_app(collection: Collection, *, shared: bool = False, sample_queries: 
     # Guards come first, so that nothing else sees a request from another site.
     for module in (guards, sharing, failures, preferences, api, searching, screening, steering, sessions):
         app.register_blueprint(module.routes)
-    for module in (reviewing, documents, library, categories):
+    for module in (reviewing, documents, library, categories, meaning):
         app.register_blueprint(module.routes)
     return app

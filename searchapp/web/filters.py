@@ -1,12 +1,13 @@
 """How templates show numbers, times, addresses and either script."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
 from flask import Flask, request, url_for
 from flask_babel import format_datetime, format_timedelta, gettext
+from markupsafe import Markup
 
 from searchapp.records import UNCATEGORISED
 from searchapp.session import Session
@@ -34,6 +35,10 @@ def ago(moment: float) -> str:
     return str(format_timedelta(elapsed, add_direction=True))
 
 
+def duration(seconds: float) -> str:
+    return str(format_timedelta(timedelta(seconds=max(seconds, 1)), threshold=2))
+
+
 def day(moment: float) -> str:
     return str(format_datetime(datetime.fromtimestamp(moment).astimezone(), "yyyy-MM-dd HH:mm", rebase=False))
 
@@ -48,6 +53,12 @@ def plain(value: object, most: int | None = None) -> str:
     if not isinstance(value, list):
         return "" if value is None else str(value)
     return "; ".join(map(str, value[:most])) + (" …" if most and len(value) > most else "")
+
+
+def commands(text: str) -> Markup:
+    """A message, with what it has in backticks set as code."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in parts)
 
 
 def web_address(name: str, value: object) -> str | None:
@@ -77,6 +88,18 @@ def here(**changes: Any) -> str:
 
 
 def install(app: Flask) -> None:
-    for function in (number, percent, ago, day, script, plain, category_name, colours, translate):
+    for function in (
+        number,
+        percent,
+        ago,
+        duration,
+        day,
+        script,
+        plain,
+        commands,
+        category_name,
+        colours,
+        translate,
+    ):
         app.add_template_filter(function)
     app.jinja_env.globals.update(here=here, language=language, web_address=web_address, site=site)

@@ -1,7 +1,8 @@
-"""Slow work in the background, one job at a time, while the pages stay usable."""
+"""Slow work in the background, while the pages stay usable."""
 
 import logging
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -9,15 +10,24 @@ from threading import Event, Lock, Thread
 
 from searchapp.errors import Message, NotFoundError, SearchAppError
 from searchapp.records import Progress
+from searchapp.semantic import EMBEDDING_STAGE
 
 _REMEMBERED = 20
 
 Work = Callable[[Progress], object]
 
 
+class StoppedError(SearchAppError):
+    def __init__(self) -> None:
+        super().__init__("Stopped. What was embedded is kept.")
+
+
 @dataclass
 class Job:
-    """`kind` is "import" or "training". When it has ended it has a `result` or a `problem`."""
+    """`kind` is "import", "training" or "embedding". When it has ended it has a `result` or a `problem`.
+
+    Once it is `stopping` it embeds no more. An import then still ends with its report.
+    """
 
     kind: str
     id: str = field(default_factory=lambda: secrets.token_hex(4))
@@ -27,6 +37,13 @@ class Job:
     result: object = None
     problem: Message | None = None
     ended: Event = field(default_factory=Event)
+    stopping: bool = False
+    seconds_left: float | None = None
+    _stage_began: tuple[float, int] = (0, 0)
+
+    @property
+    def can_stop(self) -> bool:
+        return self.kind == "embedding" or self.stage == EMBEDDING_STAGE
 
     def run(self, work: Work) -> None:
         try:
@@ -40,10 +57,19 @@ class Job:
             self.ended.set()
 
     def _advance(self, stage: str, done: int, total: int) -> None:
+        if self.stopping and stage == EMBEDDING_STAGE:
+            raise StoppedError
+        if stage != self.stage:
+            self._stage_began = time.monotonic(), done
+        began, first = self._stage_began
+        steady = stage == EMBEDDING_STAGE and done > first
+        self.seconds_left = (time.monotonic() - began) / (done - first) * (total - done) if steady else None
         self.stage, self.done, self.total = stage, done, total
 
 
 class Jobs:
+    """They run one at a time, but for embedding, which may take hours and runs beside the others."""
+
     def __init__(self) -> None:
         self._jobs: list[Job] = []
         self._waiting: SimpleQueue[tuple[Job, Work]] = SimpleQueue()
@@ -56,9 +82,12 @@ class Jobs:
         with self._lock:
             forgotten = [old for old in self._jobs[:-_REMEMBERED] if old.ended.is_set()]
             self._jobs = [*(old for old in self._jobs if old not in forgotten), job]
-            self._waiting.put((job, work))
-            if not self._worker.is_alive():
-                self._worker.start()
+            if kind == "embedding":
+                Thread(target=job.run, args=[work], name=kind, daemon=True).start()
+            else:
+                self._waiting.put((job, work))
+                if not self._worker.is_alive():
+                    self._worker.start()
         return job
 
     def get(self, job_id: str) -> Job:
@@ -69,6 +98,10 @@ class Jobs:
 
     def running(self, kind: str | None = None) -> Job | None:
         return next((job for job in self._jobs if not job.ended.is_set() and kind in (None, job.kind)), None)
+
+    def embedding(self) -> Job | None:
+        """The job that is embedding, which may be an import."""
+        return next((job for job in self._jobs if job.can_stop and not job.ended.is_set()), None)
 
     def of_kind(self, kind: str) -> list[Job]:
         """The latest first."""

@@ -9,6 +9,7 @@ from htmx_flask import make_response
 from werkzeug import Response
 
 from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.uploads import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Imported, Upload
 
@@ -21,6 +22,11 @@ _ROLES = ("title", "abstract", "label", "year")
 @routes.app_template_global()
 def upload_limits() -> tuple[int, int]:
     return MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
+
+
+@routes.app_template_global()
+def embedding_status() -> EmbeddingStatus | None:
+    return None if getattr(collection, "cluster", None) else collection.semantic.status()
 
 
 @routes.get("/collection")
@@ -63,8 +69,10 @@ def delete_source() -> Response:
 def show_job(job_id: str) -> ResponseReturnValue:
     job = site.jobs.get(job_id)
     ended = job.ended.is_set()
-    if ended and not job.problem and job.kind != "import":
-        return go("categories.overview" if job.kind == "training" else "library.overview")
+    if ended and job.kind == "training" and not job.problem:
+        return go("categories.overview")
+    if ended and job.kind == "embedding" and (job.stopping or not job.problem):
+        return go("library.overview", _anchor="meaning")
     return render_template("job.html", job=job, ended=ended)
 
 

@@ -1,0 +1,86 @@
+"""Switch searching by meaning on and off, from the page and the API."""
+
+from dataclasses import asdict
+
+from flask import Blueprint
+from werkzeug import Response
+
+from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from searchapp.errors import SearchAppError
+from searchapp.web.api import Body, Json
+from searchapp.web.context import collection, go, site
+from searchapp.web.jobs import Job
+from searchapp.web.language import translate
+
+routes = Blueprint("meaning", __name__)
+
+# Loading any other could run code or fill the disk, so that is left to whoever has the terminal.
+_MODELS = {"english": ENGLISH_MODEL, "multilingual": MULTILINGUAL_MODEL}
+
+
+def _start(choice: str) -> Job:
+    if choice and choice not in _MODELS:
+        raise SearchAppError(
+            "The model is “english” or “multilingual”. `searchapp embed --model` takes others."
+        )
+    embed, model = site.collection.embed, _MODELS.get(choice)
+    return site.jobs.embedding() or site.jobs.start("embedding", lambda bar: embed(model, progress=bar))
+
+
+def _stop() -> None:
+    if job := site.jobs.embedding():
+        job.stopping = True
+
+
+def _switch_off() -> None:
+    collection.semantic.stop_using()
+    collection.categories.catch_up()
+
+
+@routes.post("/embedding", defaults={"choice": ""})
+@routes.post("/embedding/multilingual", defaults={"choice": "multilingual"})
+def embed(choice: str) -> Response:
+    return go("library.show_job", job_id=_start(choice).id)
+
+
+@routes.post("/embedding/stop")
+def stop() -> tuple[str, int]:
+    _stop()
+    return "", 204
+
+
+@routes.post("/embedding/off")
+def switch_off() -> Response:
+    _switch_off()
+    return go("library.overview", _anchor="meaning")
+
+
+@routes.get("/api/embedding")
+def status() -> Json:
+    # The job first: if it ends meanwhile, the status is still as new as the job says.
+    job, last = site.jobs.embedding(), site.jobs.of_kind("embedding")[:1]
+    state = collection.semantic.status()
+    return asdict(state) | {
+        "notes": [translate(note) for note in state.notes],
+        "running": job and {name: getattr(job, name) for name in ("stage", "done", "total", "seconds_left")},
+        "problem": next((translate(ended.problem) for ended in last if ended.problem), None),
+    }
+
+
+@routes.post("/api/embedding")
+def start_by_api() -> tuple[Json, int]:
+    collection.semantic.status()  # where there can be no embedding, this refuses before a job is started
+    _start(Body().text("model", ""))
+    return status(), 202
+
+
+@routes.post("/api/embedding/stop")
+def stop_by_api() -> tuple[Json, int]:
+    _stop()
+    return status(), 202
+
+
+@routes.delete("/api/embedding")
+def switch_off_by_api() -> Json:
+    _switch_off()
+    return status()
