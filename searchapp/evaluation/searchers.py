@@ -9,6 +9,7 @@ from searchapp.collection import Collection
 from searchapp.evaluation.topics import Topic
 from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, best, tf_idf
 from searchapp.records import Mark
+from searchapp.retrieval.snapshot import Scope
 from searchapp.session import Session
 from searchapp.text.query import parse, standing
 
@@ -36,7 +37,7 @@ class Searchers:
     def __init__(self, collection: Collection, size: int) -> None:
         self._collection, self._size = collection, size
         self._snapshot = snapshot = collection.index.snapshot()
-        self._numbers = np.flatnonzero(snapshot.catalogue.shown)
+        self._numbers = np.array(snapshot.listed(Scope(), snapshot.last_number), np.intp)
         ids = collection.store.documents.ids(self._numbers.tolist())
         self._ids = [ids[number] for number in self._numbers.tolist()]
         self._rows = {id_: row for row, id_ in enumerate(self._ids)}
@@ -61,7 +62,7 @@ class Searchers:
         relevant, irrelevant = (
             [self._rows[id_] for id_ in ids] for ids in (topic.relevant, topic.irrelevant)
         )
-        allowed = snapshot.match(standing(query.tree))[self._numbers]
+        allowed = np.isin(self._numbers, snapshot.listed(Scope(standing(query.tree)), len(self._numbers)))
         allowed[relevant + irrelevant] = False
         direction = tf_idf(snapshot.query_features([query]).counts, self._weights).toarray()[0]
         scores = self._search(topic.query) if topic.query else self._moved(direction, relevant, irrelevant)

@@ -48,7 +48,8 @@ def draw_map(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Map
     snapshot, state, marked = subtopics.snapshot, subtopics.state, subtopics.marked
     hits = state.pages[-1].hits if state.pages else []
     known = store.documents.numbers(hit.document for hit in hits)
-    page = {number: hit for hit in hits if snapshot.shows(number := known.get(hit.document, 0))}
+    shown = snapshot.shown(known.values())
+    page = {number: hit for hit in hits if (number := known.get(hit.document, 0)) in shown}
     # The relevant come first, so that a cluster's rows are also its rows here.
     numbers = list(dict.fromkeys([*subtopics.relevant, *marked, *page]))
     if not numbers:

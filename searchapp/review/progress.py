@@ -63,7 +63,7 @@ def recall_curve(reading: Reading) -> RecallCurve:
         found += judgement.relevant
         if judgement.relevant or read == len(reading.judgements):
             points.append((read, found))
-    return RecallCurve(points, len(reading.judgements), found, int(reading.covered.sum()))
+    return RecallCurve(points, len(reading.judgements), found, reading.covered)
 
 
 def timeline(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Timeline:

@@ -1,13 +1,12 @@
 """What has been read of the documents that a session covers, and which of it says anything about the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from searchapp.records import Mark, Origin
-from searchapp.retrieval.catalogue import Mask
+from searchapp.retrieval.snapshot import Scope
 from searchapp.review.trail import Terms, Trail
 from searchapp.session.log import Marking
 from searchapp.session.subtopics import Subtopics
@@ -30,21 +29,26 @@ class Judgement(NamedTuple):
 
 
 class Reading:
-    """Masks are by document number. Skipped documents are `unread`, but no round will offer them again."""
+    """The `covered` documents are `judged`, `skipped` or `unmarked`. No round offers a skipped one again."""
 
     def __init__(self, subtopics: Subtopics, trail: Trail) -> None:
-        self.subtopics, self.trail = subtopics, trail
-        self.covered: Mask = trail.terms.scope.mask(subtopics.snapshot)
-        self.judged = {
-            number: marking
-            for number, marking in subtopics.marked.items()
-            if marking.mark is not Mark.SKIP and self.covered[number]
-        }
-        self.unread: Mask = self.covered.copy()
-        self.unread[list(self.judged)] = False
-        self.unmarked: Mask = self.unread.copy()
-        self.unmarked[list(subtopics.marked)] = False
+        self.subtopics, self.trail, self.snapshot = subtopics, trail, subtopics.snapshot
+        self.scope = trail.terms.bounds.scope
+        self.covered = self.snapshot.count(self.scope)
+        marked = self.among(subtopics.marked, self.scope)
+        self.judged = {n: m for n, m in subtopics.marked.items() if m.mark is not Mark.SKIP and n in marked}
+        self.skipped = marked - self.judged.keys()
+        self.unread, self.unmarked = self.covered - len(self.judged), self.covered - len(marked)
+        self.unread_scope = replace(self.scope, without=self.judged.keys())
+        self._unmarked = replace(self.scope, without=marked)
         self._relevant = {subtopics.marked[number].document for number in subtopics.relevant}
+
+    def among(self, numbers: Collection[int], scope: Scope) -> set[int]:
+        return set(self.snapshot.listed(replace(scope, among=numbers), len(numbers)))
+
+    def arrived_after(self, last_number: int) -> Scope:
+        """The unmarked documents that were added later."""
+        return replace(self._unmarked, after=last_number)
 
     def is_steered(self, terms: Terms) -> bool:
         """A cluster whose members are no longer relevant steers nothing."""
@@ -79,18 +83,22 @@ class Reading:
         return Place(marking.position)
 
     def _judgements(self) -> Iterator[Judgement]:
-        snapshot, pages = self.subtopics.snapshot, self.subtopics.state.pages
-        newest = int(np.flatnonzero(self.unmarked).max(initial=0))
+        snapshot, pages = self.snapshot, self.subtopics.state.pages
+
+        @cache
+        def nothing_since(last_number: int) -> bool:
+            return last_number >= snapshot.last_number or not snapshot.count(self.arrived_after(last_number))
 
         @cache
         def open_to_all(terms: Terms) -> bool:
             if self.is_steered(terms):
                 return False
-            same = terms.scope == self.trail.terms.scope
-            return same or bool(terms.scope.mask(snapshot)[self.unmarked].all())
+            return terms.bounds == self.trail.terms.bounds or (
+                snapshot.count(replace(self._unmarked, within=terms.bounds.scope)) == self.unmarked
+            )
 
         fair = [
-            served.last_number >= newest and open_to_all(terms)
+            nothing_since(served.last_number) and open_to_all(terms)
             for served, (_, terms) in zip(pages, self.trail.pages, strict=True)
         ]
         for marking in self.judged.values():

@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from searchapp.errors import Message
-from searchapp.records import FACETS, Cluster, Mark, SessionSummary
+from searchapp.records import Cluster, Mark, SessionSummary
+from searchapp.retrieval.snapshot import Scope
 from searchapp.review.reading import Reading
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
@@ -80,26 +79,20 @@ class Arrivals:
     statement: Message
 
 
-def prisma(reading: Reading) -> Prisma:
-    catalogue, facet = reading.subtopics.snapshot.catalogue, FACETS.index("source")
-    stored, names = catalogue.shown_as > 0, catalogue.values[facet]
-    records, repeats = (
-        np.bincount(catalogue.codes[facet, mask], minlength=len(names)).tolist()
-        for mask in (stored, stored & ~catalogue.shown)
-    )
-    sources = [Source(*counts) for counts in zip(names, records, repeats, strict=True) if counts[1]]
+def prisma(reading: Reading, store: Store) -> Prisma:
+    sources = [Source(*counts) for counts in store.documents.count_sources(reading.snapshot.last_number)]
     marks = Counter(marking.mark for marking in reading.judged.values())
     return Prisma(
         sources=sorted(sources, key=lambda source: (-source.records, source.name)),
-        identified=sum(records),
-        duplicates=sum(repeats),
-        filtered_out=int((catalogue.shown & ~reading.covered).sum()),
+        identified=sum(source.records for source in sources),
+        duplicates=sum(source.duplicates for source in sources),
+        filtered_out=reading.snapshot.count(Scope()) - reading.covered,
         screened=marks.total(),
         included=marks[Mark.RELEVANT] + marks[Mark.HIGHLY_RELEVANT],
         highly_relevant=marks[Mark.HIGHLY_RELEVANT],
         excluded=marks[Mark.IRRELEVANT],
-        skipped=int((reading.unread & ~reading.unmarked).sum()),
-        unread=int(reading.unmarked.sum()),
+        skipped=len(reading.skipped),
+        unread=reading.unmarked,
         origins=dict(Counter(marking.origin.value for marking in reading.judged.values())),
     )
 
@@ -119,13 +112,13 @@ def settings(state: State, analyzer: Analyzer) -> Settings:
 
 
 def arrivals(reading: Reading, store: Store) -> Arrivals:
-    pages, new = reading.subtopics.state.pages, reading.unmarked.copy()
-    new[: pages[-1].last_number + 1 if pages else len(new)] = False
-    numbers = np.flatnonzero(new).tolist()
-    statement = (
-        Message("New since the last round: %(count)d. The next round ranks them too.", count=len(numbers))
-        if numbers
-        else Message("Nothing new has been imported since the last round.")
+    pages, snapshot = reading.subtopics.state.pages, reading.snapshot
+    new = reading.arrived_after(pages[-1].last_number if pages else snapshot.last_number)
+    if not (count := snapshot.count(new)):
+        return Arrivals(0, {}, [], Message("Nothing new has been imported since the last round."))
+    return Arrivals(
+        count,
+        snapshot.facets(Scope(within=new))["source"],
+        list(store.documents.ids(snapshot.listed(new, _LISTED)).values()),
+        Message("New since the last round: %(count)d. The next round ranks them too.", count=count),
     )
-    sources = reading.subtopics.snapshot.catalogue.narrow(new, {})[1]["source"]
-    return Arrivals(len(numbers), sources, list(store.documents.ids(numbers[:_LISTED]).values()), statement)

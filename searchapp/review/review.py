@@ -66,7 +66,7 @@ class Review:
         return report.Report(
             session=self._session.summary(),
             queries=list(reading.subtopics.state.queries),
-            prisma=report.prisma(reading),
+            prisma=report.prisma(reading, self._store),
             clusters=self._journal.clusters(reading.subtopics),
             settings=report.settings(reading.subtopics.state, self._index.analyzer()),
             stopping=assess(reading, self._store, *shares),

@@ -1,12 +1,11 @@
 """A random sample of the unread: a check that owes nothing to the ranking."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.feedback.stopping import relevant_interval
 from searchapp.records import Mark
+from searchapp.retrieval.snapshot import Scope
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import percent
 from searchapp.review.trail import Draw
@@ -42,13 +41,12 @@ class SampleCheck:
 
 def choose(reading: Reading, store: Store, size: int) -> tuple[list[str], dict[str, int]]:
     """The documents of a new `Draw`, and what else the log must keep of it."""
-    unread = np.flatnonzero(reading.unread)
-    if not len(unread):
+    if not reading.unread:
         raise SearchAppError("There are no unread documents to draw from.")
-    numbers = np.random.default_rng().choice(unread, min(size, len(unread)), replace=False).tolist()
+    numbers = reading.snapshot.draw(reading.unread_scope, size)
     ids = store.documents.ids(numbers)
     documents = [ids[number] for number in numbers if number in ids]
-    return documents, {"population": len(unread), "last_number": len(reading.unread) - 1}
+    return documents, {"population": reading.unread, "last_number": reading.snapshot.last_number}
 
 
 def check(reading: Reading, draw: Draw, store: Store, confidence: float) -> SampleCheck:
@@ -88,11 +86,11 @@ def _estimate(
 ) -> Estimate:
     """What there was at the draw, less what has been found since. A skipped document could go either way."""
     subtopics = reading.subtopics
-    covered = draw.scope.mask(subtopics.snapshot)
+    covered = reading.among(subtopics.marked, draw.bounds.scope)
     judged = [
         marking
         for number, marking in subtopics.marked.items()
-        if marking.mark is not Mark.SKIP and number <= draw.last_number and covered[number]
+        if marking.mark is not Mark.SKIP and number <= draw.last_number and number in covered
     ]
     since = [marking.mark.is_relevant for marking in judged if marking.position > draw.position]
     then = (
@@ -106,13 +104,13 @@ def _estimate(
 
 
 def _notes(reading: Reading, draw: Draw, skipped: int) -> list[Message]:
-    snapshot, notes = reading.subtopics.snapshot, []
+    snapshot, notes = reading.snapshot, []
     if skipped:
         notes.append(Message("Skipped documents widen the range, since they could go either way."))
-    if (draw.scope.mask(snapshot) != snapshot.catalogue.shown).any():
+    if snapshot.count(draw.bounds.scope) < snapshot.count(Scope()):
         notes.append(
             Message("The sample covers only what passed the filters and conditions when it was drawn.")
         )
-    if reading.unread[draw.last_number + 1 :].any():
+    if snapshot.count(replace(reading.unread_scope, after=draw.last_number)):
         notes.append(Message("The sample says nothing about the documents imported since it was drawn."))
     return notes

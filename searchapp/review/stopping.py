@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from searchapp.errors import Message, SearchAppError
 from searchapp.feedback.stopping import further_reading, p_value
+from searchapp.retrieval.snapshot import Scope
 from searchapp.review.reading import Reading
 from searchapp.store import Store
 
@@ -51,48 +50,44 @@ def percent(share: float) -> str:
 def assess(reading: Reading, store: Store, target: float, confidence: float) -> Stopping:
     # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
     sequence = [j.relevant for j in reading.judgements if j.ranked or j.relevant]
-    unread, found = int(reading.unread.sum()), sum(sequence)
+    unread, found = reading.unread, sum(sequence)
     more = further_reading(sequence, unread, target, confidence)
-    undecided = _undecided(reading, store)
+    snapshot, undecided = reading.snapshot, _undecided(reading, store)
     # Why some marks do not count is of no interest once the rest are enough.
-    uncounted, late = (len(reading.judged) - len(sequence), _late(reading)) if more else (0, [])
+    uncounted, late = (len(reading.judged) - len(sequence), _late(reading)) if more else (0, None)
     return Stopping(
         can_stop=bool(reading.judged) and not more and not undecided,
         statement=_statement(reading, found, more, undecided, percent(target), percent(confidence)),
-        notes=list(_notes(reading, uncounted, len(late))),
+        notes=list(_notes(reading, uncounted, snapshot.count(late) if late else 0)),
         target=target,
         confidence=confidence,
         p_value=p_value(sequence, unread, target),
         more=more,
-        covered=int(reading.covered.sum()),
+        covered=reading.covered,
         read=len(reading.judged),
         counted=len(sequence),
         found=found,
         unread=unread,
         undecided=undecided,
-        late=list(store.documents.ids(late[:_LISTED]).values()),
+        late=list(store.documents.ids(snapshot.listed(late, _LISTED)).values()) if late else [],
     )
 
 
 def _undecided(reading: Reading, store: Store) -> int:
-    undecided = reading.unread & ~reading.unmarked
-    for number in store.documents.numbers(reading.passed_over).values():
-        if reading.subtopics.snapshot.shows(number):
-            undecided[number] = reading.unread[number]
-    return int(undecided.sum())
+    passed_over = store.documents.numbers(reading.passed_over).values()
+    return len(reading.skipped | reading.among(passed_over, reading.unread_scope))
 
 
-def _late(reading: Reading) -> list[int]:
+def _late(reading: Reading) -> Scope | None:
     pages = reading.subtopics.state.pages
     first = min((j.place.page for j in reading.judgements if j.place.page is not None), default=None)
-    numbers = np.flatnonzero(reading.unmarked)
-    return [] if first is None else numbers[numbers > pages[first].last_number].tolist()
+    return None if first is None else reading.arrived_after(pages[first].last_number)
 
 
 def _statement(reading: Reading, found: int, more: int, undecided: int, target: str, level: str) -> Message:
-    if not reading.covered.any():
+    if not reading.covered:
         return Message("There are no documents to read.")
-    if not reading.unread.any():
+    if not reading.unread:
         return Message("Every document has been read.")
     if more and not found:
         return Message("Nothing relevant has been found yet, so it is too early to say when to stop.")
@@ -120,7 +115,7 @@ def _statement(reading: Reading, found: int, more: int, undecided: int, target: 
 
 
 def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
-    covered, total = int(reading.covered.sum()), int(reading.subtopics.snapshot.catalogue.shown.sum())
+    covered, total = reading.covered, reading.snapshot.count(Scope())
     if covered < total:
         yield Message(
             "This covers only what passes the session's filters and conditions: "
@@ -140,5 +135,5 @@ def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
             "those are read (%(count)d to go).",
             count=late,
         )
-    if reading.is_steered(reading.trail.terms) and reading.unmarked.any():
+    if reading.is_steered(reading.trail.terms) and reading.unmarked:
         yield Message("While a cluster is muted or shown alone, reading does not bring the end nearer.")

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from searchapp.records import Filters
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.embedded import EmbeddedSnapshot
+from searchapp.retrieval.snapshot import Scope
 from searchapp.session import Session
 from searchapp.session.log import State
 from searchapp.store import Store
@@ -18,24 +17,25 @@ SAMPLE_EVENT = "sample"
 
 
 @dataclass(frozen=True)
-class Scope:
+class Bounds:
     """The queries and filters that decide which documents a session may show."""
 
     queries: tuple[str, ...] = ()
     filters: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
-    def filtered(self, filters: Filters) -> "Scope":
-        return Scope(self.queries, tuple((facet, tuple(values)) for facet, values in filters.items()))
+    def filtered(self, filters: Filters) -> "Bounds":
+        return Bounds(self.queries, tuple((facet, tuple(values)) for facet, values in filters.items()))
 
-    def mask(self, snapshot: EmbeddedSnapshot) -> Mask:
+    @property
+    def scope(self) -> Scope:
         conditions = dict.fromkeys(standing(parse(text).tree) for text in self.queries)
-        return snapshot.catalogue.narrow(snapshot.match(And(tuple(conditions))), dict(self.filters))[0]
+        return Scope(And(tuple(conditions)), dict(self.filters))
 
 
 class Terms(NamedTuple):
-    """A scope, and the members of the clusters that were muted or in focus."""
+    """Bounds, and the members of the clusters that were muted or in focus."""
 
-    scope: Scope = Scope()
+    bounds: Bounds = Bounds()
     muted: frozenset[str] = frozenset()
     focus: frozenset[str] = frozenset()
 
@@ -44,7 +44,7 @@ class Draw(NamedTuple):
     """A random sample of the `population` documents that were then unread."""
 
     position: int
-    scope: Scope
+    bounds: Bounds
     documents: list[str]
     population: int
     last_number: int
@@ -65,7 +65,7 @@ class Trail:
             if event.kind == "page":
                 trail.pages.append((trail.length, trail.terms))
             elif event.kind == SAMPLE_EVENT:
-                trail.draw = Draw(trail.length, trail.terms.scope, **event.details)
+                trail.draw = Draw(trail.length, trail.terms.bounds, **event.details)
             elif event.kind != "mark":
                 trail.terms = _changed(trail.terms, event.kind, event.details)
             trail.length += 1
@@ -73,19 +73,21 @@ class Trail:
 
 
 def _changed(terms: Terms, kind: str, details: Mapping[str, Any]) -> Terms:
-    scope, muted, focus = terms
+    bounds, muted, focus = terms
     match kind:
         case "query":
-            scope = replace(scope, queries=(*scope.queries, details["text"]))
+            bounds = replace(bounds, queries=(*bounds.queries, details["text"]))
         case "unquery":
-            scope = replace(scope, queries=tuple(text for text in scope.queries if text != details["text"]))
+            bounds = replace(
+                bounds, queries=tuple(text for text in bounds.queries if text != details["text"])
+            )
         case "steer":
             members = frozenset(details["members"])
             muted = muted | members if details.get("muted") else muted - members
         case "set":
-            scope = scope.filtered(details["filters"]) if "filters" in details else scope
+            bounds = bounds.filtered(details["filters"]) if "filters" in details else bounds
             focus = frozenset(details.get("focus", focus))
-    return Terms(scope, muted, focus)
+    return Terms(bounds, muted, focus)
 
 
 _latest: WeakKeyDictionary[Session, Trail] = WeakKeyDictionary()
