@@ -13,12 +13,13 @@ from searchapp.checks import checked_count, checked_document, checked_filters, c
 from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
 from searchapp.hits import make_hits
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.embedded_index import EmbeddedIndex
 from searchapp.retrieval.snapshot import Scope
 from searchapp.semantic import EmbeddingReport, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.store import STORE_FILE, Store
+from searchapp.store.spooling import spooled
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import HAN_RUN, fold
 from searchapp.text.query import parse
@@ -51,7 +52,7 @@ class Collection:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.store = Store(folder / STORE_FILE)
-        self.index = Index(folder / "derived", self.store)
+        self.index = EmbeddedIndex(folder / "derived", self.store)
         self._sessions = Sessions(self.store, self.index)
 
     @classmethod
@@ -97,7 +98,8 @@ class Collection:
         if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="documents")
         with self._changing(progress):
-            self.store.documents.put(map(checked_document, documents))
+            for batch in spooled(map(checked_document, documents), self.folder):
+                self.store.documents.put(batch)
 
     def add_files(
         self,

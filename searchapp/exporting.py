@@ -1,14 +1,13 @@
 """Write a session, or the results of a search, to a file."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import BinaryIO
 
 from searchapp.formats.exported import Result
 from searchapp.formats.writers import writer_for
 from searchapp.session import Session
 from searchapp.store import Store
-from searchapp.store.imports import Imports
 
 RANKED_AHEAD = 1000
 _BATCH = 500
@@ -50,23 +49,23 @@ def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extensi
 
 
 def _session_results(session: Session, store: Store) -> Iterator[Result]:
-    marks, notes, imports = session.marks, session.notes, Imports(store.database)
+    marks, notes, imports = session.marks, session.notes, store.imports
     ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
 
-    primaries = imports.primaries()
-    duplicates: dict[str, list[str]] = {}
-    for hidden, shown in primaries.items():
-        duplicates.setdefault(shown, []).append(hidden)
-    present = store.documents.numbers(marks)
-    met = [primaries.get(id_, id_) for id_ in marks if id_ in present] + [hit.document for hit in ahead]
+    shown = store.documents.shown_as(marks)
+    met = [shown[id_] for id_ in marks if id_ in shown] + [hit.document for hit in ahead]
     ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}
-    others = [id_ for id_ in imports.shown_ids() if id_ not in ranks]
+    others = (id_ for id_ in imports.shown_ids() if id_ not in ranks)
 
-    for batch in _batches(i for shown in (*ranks, *others) for i in (shown, *duplicates.get(shown, ()))):
-        documents, categories = store.documents.find(batch), imports.categories(batch)
-        for id_ in filter(documents.__contains__, batch):
+    for batch in _batches(chain(ranks, others)):
+        primaries, groups = imports.primaries(batch), {id_: [id_] for id_ in batch}
+        for hidden, primary in primaries.items():
+            groups[primary].append(hidden)
+        ids = list(chain.from_iterable(groups.values()))
+        documents, categories = store.documents.find(ids), imports.categories(ids)
+        for id_ in filter(documents.__contains__, ids):
             yield Result(
                 documents[id_],
                 ranks.get(id_),

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from searchapp.errors import Message
+from searchapp.formats.entries import Fault
 from searchapp.importing.duplicates import group_duplicates, release
 from searchapp.importing.likeness import digest
 from searchapp.importing.report import FileReport
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.imports import Fingerprint, ImportedFile, Imports
+from searchapp.store.imports import Fingerprint, Imported, ImportedFile
 
 _RECORDS = 10_000
 _CHARACTERS = 16_000_000
@@ -28,9 +30,18 @@ def _new_id(number: int) -> str:
     return f"{number & (1 << 64) - 1:016x}"
 
 
+def _note_refusal(record: Pending, cause: str) -> None:
+    if record.document.id:
+        record.report.updated -= 1
+    else:
+        record.report.added -= 1
+    message = Message("The cluster refused the record: %(cause)s", cause=cause)
+    record.report.note(Fault(record.fingerprint.line, message))
+
+
 class Batch:
     def __init__(self, store: Store) -> None:
-        self._store, self._imports = store, Imports(store.database)
+        self._store, self._imports = store, store.imports
         self._files: dict[int, ImportedFile] = {}
         self._traits: set[object] = set()
         self._records: list[Pending] = []
@@ -65,17 +76,17 @@ class Batch:
         ]
 
     def flush(self) -> None:
-        with self._store.database.transaction():
-            records = list(zip(self._identified(), self._records, strict=True))
-            changed = {document.id: record for document, record in records if record.changed}
-            self._imports.put_files(self._files.values())
-            if changed:
-                self._store.documents.put(document for document, record in records if record.changed)
-            self._imports.put_records((document.id, r.file.key, r.fingerprint) for document, r in records)
+        records = list(zip(self._identified(), self._records, strict=True))
+        changed = {document.id: record for document, record in records if record.changed}
+        with self._imports.settling(changed) as unsettled:
+            imported = [Imported(document, r.file.key, r.fingerprint, r.changed) for document, r in records]
+            for id_, cause in self._imports.put(self._files.values(), imported).items():
+                _note_refusal(changed.pop(id_), cause)
             # An edit may have made a record a duplicate, or stopped it being one.
-            edited = [id_ for id_, record in changed.items() if record.document.id]
-            released = [freed for id_ in edited for freed in release(self._store, id_)]
-            for id_ in group_duplicates(self._store, [*changed, *released]):
+            released = release(
+                self._store, [id_ for id_, record in changed.items() if record.document.id] + unsettled
+            )
+            for id_ in group_duplicates(self._store, [*unsettled, *changed, *released]):
                 if id_ in changed and not changed[id_].document.id:
                     changed[id_].report.duplicates += 1
         self._files, self._traits, self._records, self._characters = {}, set(), [], 0

@@ -17,7 +17,7 @@ from searchapp.importing.likeness import fingerprint
 from searchapp.importing.report import FileReport, ImportReport
 from searchapp.records import Document, Progress, no_progress
 from searchapp.store import Store
-from searchapp.store.imports import Fingerprint, ImportedFile, Imports
+from searchapp.store.imports import Fingerprint, ImportedFile
 
 STAGE = "Reading files"
 # A file this large is tried before its checksum is taken, so that a film in a folder is refused at once.
@@ -58,7 +58,7 @@ def _refusal(source: Source, reader: Reader) -> Fault | None:
 
 class _Import:
     def __init__(self, store: Store, folders: Sequence[str], encoding: str | None, columns: Columns) -> None:
-        self._store, self._imports = store, Imports(store.database)
+        self._store, self._imports = store, store.imports
         self._batch, self._history = Batch(store), History(store, folders)
         self._folders, self._encoding, self._columns = folders, encoding, columns
         self._marked = store.sessions.marked_ids()
@@ -126,7 +126,7 @@ class _Import:
             if not is_under(file.location, self._unreadable) and (held := self._imports.records(file)):
                 self._reports.append(FileReport(file=file.name))
                 self._dropped.append((self._reports[-1], file, set(held)))
-        with self._store.database.transaction():
+        with self._store.transaction():
             marked = self._store.sessions.marked_ids()
             for report, file, dropped in self._dropped:
                 dropped &= self._imports.records(file).keys()  # a namesake may have taken some over
@@ -156,7 +156,7 @@ def import_files(
     run = _Import(store, folders, encoding, Columns(columns or {}))
     sources = list({source.location: source for path in paths for source in find_files(path)}.values())
     done, total = 0, sum(source.size for source in sources)
-    with Imports(store.database).in_bulk():
+    with store.imports.in_bulk():
         for source in sources:
             progress(STAGE, done, total)
             for file in unpacked(source):

@@ -14,7 +14,7 @@ from searchapp.formats.sources import Source
 from searchapp.importing.editions import Pair, is_edition, pair_records, resembles
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.imports import Fingerprint, ImportedFile, Imports
+from searchapp.store.imports import Fingerprint, ImportedFile
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class History:
     """For one import, which mirrors these `folders`."""
 
     def __init__(self, store: Store, folders: Sequence[str]) -> None:
-        self._store, self._imports, self._folders = store, Imports(store.database), folders
+        self._store, self._imports, self._folders = store, store.imports, folders
         self._seen: set[int] = set()
 
     def recognise(self, file: ImportedFile) -> tuple[ImportedFile, list[ImportedFile]]:

@@ -141,7 +141,7 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
         )
 
     finder = _Finder(store, [entry for _, entry, _, _ in judged])
-    own = set(store.documents.ids(store.documents.numbers(session.marks).values()).values())
+    own = set(store.documents.shown_as(session.marks).values())
     marks: dict[str, Mark] = {}
     notes: dict[str, str] = {}
     for file, entry, mark, note in judged:

@@ -1,9 +1,10 @@
 """Analyse documents, once and on every core."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ from searchapp.text.terms import (
 )
 
 Numbered = tuple[int, Document]
+FieldWords = dict[str, list[str]]
+_Result = TypeVar("_Result")
 
 BATCH_CHARACTERS = 1_500_000
 MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
@@ -36,12 +39,12 @@ MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
 class Batch:
     """`terms` has a row for each passage. `texts` has each document's folded fields, in UTF-8."""
 
-    shard: str
     numbers: NDArray[np.int32]
     passage_counts: NDArray[np.int32]
     spans: NDArray[np.int32]
     terms: TermCounts
     texts: list[bytes]
+    shard: str = ""
 
 
 def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list[str]:
@@ -51,8 +54,8 @@ def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list
     return [token.word for token in (*tokens, *compounds(folded, tokens))]
 
 
-def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> Batch:
-    """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
+def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Batch, list[FieldWords]]:
+    """The terms of each passage, and the folded words of each document's fields."""
     counter = TermCounter(analyzer)
     spans: list[tuple[int, int]] = []
     passage_counts, texts, words = [], [], []
@@ -73,20 +76,26 @@ def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> B
         passage_counts.append(len(spans) - first)
         texts.append(FIELD_SEPARATOR.join(folded[name] for name in TEXT_FIELDS).encode())
         words.append(found)
-    write_shard(shard, words)
     terms = counter.finish(len(spans))
     counts = terms.counts
     capped = sparse.csr_array(
         (counts.data.clip(max=255).astype(np.uint8), counts.indices, counts.indptr), counts.shape
     )
-    return Batch(
-        shard.name,
+    batch = Batch(
         np.array([number for number, _ in documents], np.int32),
         np.array(passage_counts, np.int32),
         np.array(spans, np.int32),
         TermCounts(terms.keys, capped),
         texts,
     )
+    return batch, words
+
+
+def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> Batch:
+    """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
+    batch, words = count(analyzer, documents)
+    write_shard(shard, words)
+    return replace(batch, shard=shard.name)
 
 
 def _batched(documents: Iterable[Numbered]) -> Iterator[list[Numbered]]:
@@ -103,15 +112,19 @@ def _batched(documents: Iterable[Numbered]) -> Iterator[list[Numbered]]:
 
 def analyse_all(analyzer: Analyzer, documents: Iterable[Numbered], folder: Path) -> Iterator[Batch]:
     """Batches in order, with their shards written under `folder`."""
-    batches = _batched(documents)
-    first = list(islice(batches, 2))
-    jobs = ((analyzer, batch, folder / f"whoosh-{n}") for n, batch in enumerate(chain(first, batches)))
+    batches = enumerate(_batched(documents))
+    return in_parallel(analyse, ((analyzer, batch, folder / f"whoosh-{n}") for n, batch in batches))
+
+
+def in_parallel(work: Callable[..., _Result], jobs: Iterator[tuple[Any, ...]]) -> Iterator[_Result]:
+    """The result for each job's arguments, in order. A single job is done in this process."""
+    first = list(islice(jobs, 2))
     if len(first) < 2:
-        yield from (analyse(*job) for job in jobs)
+        yield from (work(*job) for job in first)
         return
     # Unlike multiprocessing, joblib's workers neither fork a threaded server nor run the caller's script.
     from joblib import Parallel, cpu_count, delayed, parallel_config
 
     with parallel_config("loky", n_jobs=min(cpu_count(), MAX_WORKERS), idle_worker_timeout=10):
         workers = Parallel(return_as="generator", batch_size=1, max_nbytes=None)
-    yield from workers(delayed(analyse)(*job) for job in jobs)
+    yield from workers(delayed(work)(*job) for job in chain(first, jobs))

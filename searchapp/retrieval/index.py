@@ -1,122 +1,33 @@
-"""Keep a current snapshot of the derived data, across threads, processes and crashes."""
+"""What keeps a snapshot current."""
 
-import secrets
-import shutil
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 
-from filelock import FileLock, Timeout
-
-from searchapp.embedding.embeddings import Embeddings
-from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.embedded import EmbeddedSnapshot
-from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.updating import Update
+from searchapp.retrieval.snapshot import Snapshot
 from searchapp.store import Store
+from searchapp.store.writer import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
 
-WAIT_SECONDS = 30
 
-
-class Index:
+class Index(ABC):
     """One writer at a time. Readers never wait for it: they keep the last snapshot until it is done."""
 
-    def __init__(self, folder: Path, store: Store) -> None:
-        self._folder, self._store = folder, store
-        self._path = folder / "manifest.npz"
-        self._writer = FileLock(store.database.path.with_name("writer.lock"))
-        self.embeddings = Embeddings(store.database.path.with_name("embeddings.sqlite3"))
-        self._loading = threading.Lock()
-        self._stamp: tuple[int, ...] | None = None
-        self._snapshot: EmbeddedSnapshot | None = None
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def analyzer(self) -> Analyzer:
         settings = self._store.settings
         return Analyzer(settings.get("segmenter", "jieba"), tuple(settings.get("dictionary", ())))
 
-    def snapshot(self) -> EmbeddedSnapshot:
-        """The latest state. What a killed writer left undone, or what is damaged, is made good first."""
-        snapshot = self._load()
-        if snapshot is None:
-            return self.update()
-        if snapshot.manifest.revision != self._store.revisions.current():
-            # If it is busy the writer will catch up, and if the disk is full searching must still work.
-            with suppress(StorageError), self.writing(wait=0):
-                return self.update()
-        return snapshot
-
-    @contextmanager
-    def writing(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
+    def writing(self, wait: float = WAIT_SECONDS) -> AbstractContextManager[None]:
         """Hold off other writers, in this process or another."""
-        try:
-            with self._writer.acquire(wait):
-                yield
-        except Timeout:
-            raise StorageError(
-                "Another import or rebuild is running. Try again when it has finished."
-            ) from None
-        except OSError as error:
-            raise StorageError(
-                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror or error
-            ) from error
+        return self._store.writer.holding(wait)
 
-    def update(
-        self, progress: Progress = no_progress, *, from_scratch: bool = False, embedded: bool = False
-    ) -> EmbeddedSnapshot:
-        """With `embedded`, pretrained vectors have changed, even if no document has."""
-        with self.writing():
-            self._folder.mkdir(parents=True, exist_ok=True)
-            if not (origin := self._store.settings.get("origin")):
-                self._store.settings.set("origin", origin := secrets.token_hex(8))
-            snapshot, manifest = self._load(), Manifest(self.analyzer(), origin)
-            if snapshot and not from_scratch and snapshot.analyzer == manifest.analyzer:
-                if snapshot.manifest.revision == self._store.revisions.current() and not embedded:
-                    return snapshot
-                manifest = snapshot.manifest
-            try:
-                Update(self._folder, self._store, self.embeddings.cache, progress).apply(manifest).save(
-                    self._path
-                )
-            finally:
-                self._sweep(snapshot := self._load())
-            if snapshot is None:
-                raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
-            return snapshot
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """The latest state. What a killed writer left undone, or what is damaged, is made good first."""
 
-    def _load(self) -> EmbeddedSnapshot | None:
-        with self._loading:
-            # Again if the manifest was replaced meanwhile, as its folders may have been swept.
-            while (stamp := self._read_stamp()) != self._stamp:
-                manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
-                if manifest and self._is_ours(manifest):
-                    with suppress(FileNotFoundError):
-                        self._snapshot = EmbeddedSnapshot(
-                            self._folder, manifest, self._store, self.embeddings, previous
-                        )
-                self._stamp = stamp
-            if self._snapshot and self._snapshot.manifest.origin != self._store.settings.get("origin"):
-                self._snapshot = None  # a backup was restored
-            return self._snapshot
-
-    def _is_ours(self, manifest: Manifest) -> bool:
-        """Not so after the SQLite file alone was swapped for another, or for an older copy."""
-        store = self._store
-        return (
-            manifest.origin == store.settings.get("origin") and manifest.revision <= store.revisions.current()
-        )
-
-    def _read_stamp(self) -> tuple[int, ...]:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return ()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-
-    def _sweep(self, snapshot: EmbeddedSnapshot | None) -> None:
-        """Remove folders that were replaced, or that an interrupted writer left."""
-        for path in self._folder.iterdir():
-            if path.is_dir() and not (snapshot and path.name in snapshot.manifest.seals):
-                shutil.rmtree(path, ignore_errors=True)
+    @abstractmethod
+    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> Snapshot:
+        """Catch up with the store."""

@@ -1,7 +1,8 @@
-"""Completions and corrections, from the words that Whoosh has indexed."""
+"""Completions and corrections, from the words that are indexed."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from searchapp.retrieval.lexicon import Shard
@@ -17,6 +18,9 @@ _SCANNED_WORDS = 2000
 _CORRECTED_WORDS = 3
 _SPELLED_WORD = re.compile(r"(?<![\w*?])[^\W\d_]{4,30}(?![\w*:])")
 
+Lookup = Callable[[str], Counter[str]]
+"""Finds indexed words, with their document frequencies."""
+
 
 def _sampled_shards(matrix: Matrix) -> list[Shard]:
     shards = [shard for segment in matrix.segments for _, shard in segment.shards]
@@ -24,28 +28,40 @@ def _sampled_shards(matrix: Matrix) -> list[Shard]:
 
 
 def complete(matrix: Matrix, typed: str, limit: int) -> list[str]:
+    def expand(prefix: str) -> Counter[str]:
+        return sum(
+            (shard.expand(prefix, _SCANNED_WORDS) for shard in _sampled_shards(matrix)), Counter[str]()
+        )
+
+    return completions(expand, typed, limit)
+
+
+def respell(matrix: Matrix, text: str) -> str | None:
+    def similar(word: str) -> Counter[str]:
+        return sum((shard.similar(word, 2) for shard in _sampled_shards(matrix)), Counter[str]())
+
+    return respelled(lambda word: matrix.document_frequency(word_key(word)) > 0, similar, text)
+
+
+def completions(expand: Lookup, typed: str, limit: int) -> list[str]:
     """`typed` with its last word completed, commonest first."""
     last = re.search(r"\w{1,30}$", typed[-30:])
     prefix = fold(last[0]) if last else ""
     if not last or not any(runs(prefix)) or (len(prefix) < 2 and not is_chinese(prefix)):
         return []
-    words = sum((shard.expand(prefix, _SCANNED_WORDS) for shard in _sampled_shards(matrix)), Counter[str]())
-    endings = [word[len(prefix) :] for word, _ in words.most_common() if word not in STOP_WORDS]
+    endings = [word[len(prefix) :] for word, _ in expand(prefix).most_common() if word not in STOP_WORDS]
     return [typed + ending for ending in endings if ending][:limit]
 
 
-def respell(matrix: Matrix, text: str) -> str | None:
+def respelled(is_known: Callable[[str], bool], similar: Lookup, text: str) -> str | None:
     """`text` with words that no document has replaced by close ones that some do, if there are any."""
     words = dict.fromkeys(fold(word) for word in _SPELLED_WORD.findall(text))
-    unknown = [
-        w for w in words if w.isascii() and w not in STOP_WORDS and not matrix.document_frequency(word_key(w))
-    ]
+    unknown = [w for w in words if w.isascii() and w not in STOP_WORDS and not is_known(w)]
     corrections = {}
     for word in unknown[:_CORRECTED_WORDS]:
-        near = sum((shard.similar(word, 2) for shard in _sampled_shards(matrix)), Counter[str]())
         ranked = [
             (round(SequenceMatcher(None, word, other).ratio(), 1), count, other)
-            for other, count in near.items()
+            for other, count in similar(word).items()
         ]
         if ranked and max(ranked)[0] >= 0.8:
             corrections[word] = max(ranked)[2]

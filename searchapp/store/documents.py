@@ -1,25 +1,12 @@
-"""Documents, their labels, and which of them are duplicates of which."""
+"""Documents, their labels, and which of them are duplicates of which, wherever they are kept."""
 
-import json
-import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Self
 
 from searchapp.errors import NotFoundError
 from searchapp.records import Document
-from searchapp.store.database import Database
-from searchapp.store.revisions import next_revision
-
-_BATCH = 2000
-_COLUMNS = "id, title, text, label, metadata, fields"
-_TABLES = "documents JOIN contents USING (number)"
-_LISTED = "IN (SELECT value FROM json_each(?))"
-
-
-class Stored(NamedTuple):
-    added: int
-    updated: int
 
 
 @dataclass(frozen=True)
@@ -32,179 +19,116 @@ class Entry:
     predicted: str | None
     confidence: float | None
 
+    @classmethod
+    def of(
+        cls, number: int, group: Sequence[Document], predicted: str | None, confidence: float | None
+    ) -> Self:
+        """From a record and then its duplicates."""
+        sources = list(dict.fromkeys(filter(None, map(source_of, group))))
+        return cls(number, _completed(group), sources, predicted, confidence)
 
-def _document(row: Sequence[Any]) -> Document:
-    id_, title, text, label, metadata, fields = row
-    return Document(id_, title, text, label, json.loads(metadata), json.loads(fields))
 
-
-def _completed(primary: Document, duplicates: Sequence[Document]) -> Document:
+def _completed(group: Sequence[Document]) -> Document:
     """One database may have the abstract and another the DOI."""
-    if not duplicates:
-        return primary
-    group = [primary, *duplicates]
+    if len(group) == 1:
+        return group[0]
     metadata = {name: value for record in reversed(group) for name, value in record.metadata.items() if value}
-    return replace(primary, text=max((record.text for record in group), key=len), metadata=metadata)
+    return replace(group[0], text=max((record.text for record in group), key=len), metadata=metadata)
 
 
-def _touch(connection: sqlite3.Connection, numbers: Iterable[int | None], revision: int) -> None:
-    """Have these documents indexed again."""
-    connection.executemany(
-        "UPDATE documents SET revision = ?1, text_revision = ?1 WHERE number = ?2",
-        [(revision, number) for number in numbers if number is not None],
-    )
+def year_of(document: Document) -> int | None:
+    year = str(document.metadata.get("year"))
+    return int(year) if year.isdecimal() and len(year) <= 4 else None
 
 
-class Documents:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+def source_of(document: Document) -> str | None:
+    return str(source) if (source := document.metadata.get("source")) else None
 
-    def __len__(self) -> int:
-        return int(self._database.read("SELECT count(*) FROM documents")[0][0])
 
+def unknown(document_id: str) -> NotFoundError:
+    return NotFoundError("There is no document with the id %(id)r.", id=document_id)
+
+
+class Documents(ABC):
+    """A number stays with its id and is never used for another. Documents added later have higher ones."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
     def __iter__(self) -> Iterator[Document]:
-        last = 0
-        while rows := self._database.read(
-            f"SELECT number, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT {_BATCH}",
-            [last],
-        ):
-            yield from (_document(row[1:]) for row in rows)
-            last = rows[-1][0]
+        """In the order of their numbers."""
 
+    @abstractmethod
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
         """Those of the documents that exist, as they were stored."""
-        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {_LISTED}"
-        return {row[0]: _document(row) for row in self._database.read(sql, [json.dumps(list(ids))])}
 
     def get(self, document_id: str) -> Document:
-        number = self.number(document_id)
-        return _document(
-            self._database.read(f"SELECT {_COLUMNS} FROM {_TABLES} WHERE number = ?", [number])[0]
-        )
+        for document in self.find([str(document_id)]).values():
+            return document
+        raise unknown(document_id)
 
-    def number(self, document_id: str) -> int:
-        rows = self._database.read("SELECT number FROM documents WHERE id = ?", [str(document_id)])
-        if not rows:
-            raise NotFoundError("There is no document with the id %(id)r.", id=document_id)
-        return int(rows[0][0])
+    @abstractmethod
+    def number(self, document_id: str) -> int: ...
 
+    @abstractmethod
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         """The number under which each existing document is shown: its primary's, for a duplicate."""
-        sql = f"SELECT id, coalesce(duplicate_of, number) FROM documents WHERE id {_LISTED}"
-        return dict(self._database.read(sql, [json.dumps(list(ids))]))
 
-    def ids(self, numbers: Iterable[int]) -> dict[int, str]:
-        sql = f"SELECT number, id FROM documents WHERE number {_LISTED}"
-        return dict(self._database.read(sql, [json.dumps(list(numbers))]))
+    @abstractmethod
+    def ids(self, numbers: Iterable[int]) -> dict[int, str]: ...
 
-    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        listed = [json.dumps(list(numbers))]
-        duplicates: dict[int, list[Document]] = {}
-        sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {_LISTED} ORDER BY +number"
-        for primary, *row in self._database.read(sql, listed):
-            duplicates.setdefault(primary, []).append(_document(row))
-        entries = {}
-        sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {_LISTED}"
-        for number, predicted, confidence, *row in self._database.read(sql, listed):
-            document, others = _document(row), duplicates.get(number, [])
-            named = (record.metadata.get("source") for record in (document, *others))
-            sources = list(dict.fromkeys(str(source) for source in named if source))
-            entries[number] = Entry(number, _completed(document, others), sources, predicted, confidence)
-        return entries
+    def shown_as(self, ids: Iterable[str]) -> dict[str, str]:
+        """The id of the record that is shown for each that exists."""
+        numbers = self.numbers(ids)
+        shown = self.ids(numbers.values())
+        return {id_: shown[number] for id_, number in numbers.items() if number in shown}
+
+    @abstractmethod
+    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]: ...
 
     def entry(self, document_id: str) -> Entry:
         number = self.number(document_id)
         return self.entries([number])[number]
 
-    def put(self, documents: Iterable[Document]) -> Stored:
-        """Add or replace, in one transaction. A document that is already stored as given is left alone."""
-        added = updated = 0
-        with self._database.transaction() as connection:
-            revision = next_revision(connection)
-            for document in documents:
-                metadata, fields = (
-                    json.dumps(dict(part), ensure_ascii=False)
-                    for part in (document.metadata, document.fields)
-                )
-                row = (document.id, document.title, document.text, document.label, metadata, fields)
-                old = connection.execute(f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id = ?", row[:1]).fetchone()
-                if old == row:
-                    continue
-                year, source = document.metadata.get("year"), document.metadata.get("source")
-                year = int(str(year)) if str(year).isdecimal() and len(str(year)) <= 4 else None
-                [(number, primary)] = connection.execute(
-                    """INSERT INTO documents (id, label, year, source, revision, text_revision)
-                       VALUES (?1, ?2, ?3, ?4, ?5, ?5)
-                       ON CONFLICT (id) DO UPDATE SET label = ?2, year = ?3, source = ?4, revision = ?5,
-                           text_revision = ?5, predicted = NULL, confidence = NULL
-                       RETURNING number, duplicate_of""",
-                    [document.id, document.label, year, str(source) if source else None, revision],
-                ).fetchall()
-                connection.execute(
-                    "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?)",
-                    [number, document.title, document.text, metadata, fields],
-                )
-                if primary:
-                    _touch(connection, [primary], revision)
-                added, updated = added + (old is None), updated + (old is not None)
-        return Stored(added, updated)
+    @abstractmethod
+    def put(self, documents: Sequence[Document]) -> dict[str, str]:
+        """Add or replace. One that is already stored as given is left alone.
 
+        Returns the reason for each that was refused, by id. The others are stored.
+        """
+
+    @abstractmethod
     def delete(self, ids: Iterable[str]) -> int:
         """Remove these records, or none if one is unknown. The first duplicate of each takes its place."""
-        with self._database.transaction() as connection:
-            numbers, revision = {self.number(id_) for id_ in ids}, next_revision(connection)
-            for number in numbers:
-                sql = "SELECT number FROM documents WHERE duplicate_of = ? ORDER BY number"
-                if heirs := [heir for (heir,) in connection.execute(sql, [number])]:
-                    sql = "UPDATE documents SET duplicate_of = nullif(?, number) WHERE duplicate_of = ?"
-                    connection.execute(sql, [heirs[0], number])
-                sql = "DELETE FROM documents WHERE number = ? RETURNING duplicate_of"
-                [(primary,)] = connection.execute(sql, [number]).fetchall()
-                _touch(connection, [primary, *heirs], revision)
-                connection.execute("INSERT INTO deletions VALUES (?, ?)", [number, revision])
-        return len(numbers)
 
-    def set_label(self, document_id: str, label: str | None) -> None:
-        with self._database.transaction() as connection:
-            parameters = [label, next_revision(connection), self.number(document_id)]
-            connection.execute("UPDATE documents SET label = ?, revision = ? WHERE number = ?", parameters)
+    @abstractmethod
+    def set_label(self, document_id: str, label: str | None) -> None: ...
 
-    def labels(self) -> dict[str, str]:
-        """The given label of each document that has one, duplicates aside."""
-        sql = (
-            "SELECT id, label FROM documents WHERE label IS NOT NULL AND duplicate_of IS NULL ORDER BY number"
-        )
-        return dict(self._database.read(sql))
+    @abstractmethod
+    def labels(self, enough: int | None = None) -> dict[str, str]:
+        """The given label of each document that has one, duplicates aside.
 
+        A store that is too large to list may stop at `enough`, drawn evenly from the labels.
+        """
+
+    @abstractmethod
+    def count_labelled(self) -> int: ...
+
+    @abstractmethod
     def group(self, duplicate_id: str, primary_id: str) -> None:
         """Hide a record, and any duplicates of its own, behind another."""
-        with self._database.transaction() as connection:
-            number = self.number(duplicate_id)
-            self.number(primary_id)
-            shown = self.numbers([duplicate_id, primary_id])
-            if shown[primary_id] == number:
-                return
-            moved = connection.execute(
-                """UPDATE documents SET duplicate_of = ?1
-                   WHERE number = ?2 OR duplicate_of = ?2 RETURNING number""",
-                [shown[primary_id], number],
-            ).fetchall()
-            _touch(connection, [*shown.values(), *(row[0] for row in moved)], next_revision(connection))
 
+    @abstractmethod
     def ungroup(self, duplicate_id: str) -> None:
         """Show a duplicate as a document of its own again."""
-        with self._database.transaction() as connection:
-            number, primary = self.number(duplicate_id), self.numbers([duplicate_id])[duplicate_id]
-            connection.execute("UPDATE documents SET duplicate_of = NULL WHERE number = ?", [number])
-            _touch(connection, [number, primary], next_revision(connection))
 
-    def duplicates(self, primary_id: str) -> list[Document]:
-        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE duplicate_of = ? ORDER BY number"
-        return [_document(row) for row in self._database.read(sql, [self.number(primary_id)])]
+    @abstractmethod
+    def duplicates(self, primary_id: str) -> list[Document]: ...
 
-    def count_duplicates(self) -> int:
-        return int(self._database.read("SELECT count(*) FROM documents WHERE duplicate_of IS NOT NULL")[0][0])
+    @abstractmethod
+    def count_duplicates(self) -> int: ...
 
-    def last_number(self) -> int:
-        """Documents added later have higher numbers."""
-        return int(self._database.read("SELECT coalesce(max(number), 0) FROM documents")[0][0])
+    @abstractmethod
+    def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
+        """Up to this number: each source (empty for none), its records, and how many of them are hidden."""

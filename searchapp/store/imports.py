@@ -1,18 +1,15 @@
 """What each imported file held, and the keys by which its records find their duplicates."""
 
-import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
-from searchapp.store.database import Database
+from searchapp.records import Document
 
-_RECORDS = "imported_records JOIN documents USING (number)"
-_LISTED = "IN (SELECT value FROM json_each(?))"
-_DUPLICATE_KEYS = ("doi", "wording", "title")
+DUPLICATE_KEYS = ("doi", "wording", "title")
 # So that a title shared by thousands of records does not have each compared with all the others.
-_CANDIDATES = 25
-_BULK_CACHE_KIB = 200_000
+CANDIDATES = 25
 
 
 class ImportedFile(NamedTuple):
@@ -39,112 +36,73 @@ class Fingerprint(NamedTuple):
     own_id: int | None
 
 
-_PRINT = ", ".join(Fingerprint._fields)
+class Imported(NamedTuple):
+    """A record from the file with this key. Of one that has not `changed`, only the id is given."""
+
+    document: Document
+    file: int
+    fingerprint: Fingerprint
+    changed: bool
 
 
-class Imports:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Suspect(NamedTuple):
+    """A record, and the `earlier` ones that share a key with it, the strongest key first."""
 
-    @contextmanager
-    def in_bulk(self) -> Iterator[None]:
-        """Hashes land all over their indexes, which would not fit in the small default cache."""
-        [(usual,)] = self._database.read("PRAGMA cache_size")
-        self._database.read(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
-        try:
-            yield
-        finally:
-            self._database.read(f"PRAGMA cache_size = {usual}")
+    id: str
+    fingerprint: Fingerprint
+    earlier: dict[str, Fingerprint]
 
+
+class Imports(ABC):
+    def in_bulk(self) -> AbstractContextManager[None]:
+        """For the length of a whole import."""
+        return nullcontext()
+
+    @abstractmethod
+    def settling(self, ids: Collection[str]) -> AbstractContextManager[list[str]]:
+        """For a block that stores these records and groups their duplicates.
+
+        Gives the ids that an interrupted block left stored but not grouped.
+        """
+
+    @abstractmethod
     def files_like(self, file: ImportedFile) -> list[ImportedFile]:
-        sql = "SELECT * FROM imported_files WHERE name = ? OR location = ? OR checksum = ?"
-        rows = self._database.read(sql, [file.name, file.location, file.checksum])
-        return [ImportedFile(*row) for row in rows]
+        """Those with its name, its location or its checksum."""
 
-    def files_under(self, folder: str) -> list[ImportedFile]:
-        # In the order of characters, 0 follows the slash.
-        sql = "SELECT * FROM imported_files WHERE location > ?1 || '/' AND location < ?1 || '0'"
-        return [ImportedFile(*row) for row in self._database.read(sql, [folder])]
+    @abstractmethod
+    def files_under(self, folder: str) -> list[ImportedFile]: ...
 
-    def put_files(self, files: Iterable[ImportedFile]) -> None:
-        with self._database.transaction() as connection:
-            connection.executemany("INSERT OR REPLACE INTO imported_files VALUES (?, ?, ?, ?, ?, ?)", files)
+    @abstractmethod
+    def forget_empty_files(self) -> None: ...
 
-    def forget_empty_files(self) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(
-                """DELETE FROM imported_files
-                   WHERE NOT EXISTS (SELECT 1 FROM imported_records WHERE file = key)"""
-            )
+    @abstractmethod
+    def count(self, file: ImportedFile) -> int: ...
 
-    def count(self, file: ImportedFile) -> int:
-        return int(
-            self._database.read("SELECT count(*) FROM imported_records WHERE file = ?", [file.key])[0][0]
-        )
-
+    @abstractmethod
     def records(self, file: ImportedFile) -> dict[str, Fingerprint]:
         """By document id, in the order in which they were added."""
-        sql = f"SELECT id, {_PRINT} FROM {_RECORDS} WHERE file = ? ORDER BY number"
-        return {id_: Fingerprint(*parts) for id_, *parts in self._database.read(sql, [file.key])}
 
-    def fingerprint(self, document_id: str) -> Fingerprint:
-        return Fingerprint(
-            *self._database.read(f"SELECT {_PRINT} FROM {_RECORDS} WHERE id = ?", [document_id])[0]
-        )
+    @abstractmethod
+    def put(self, files: Collection[ImportedFile], records: Sequence[Imported]) -> dict[str, str]:
+        """Returns the reason for each record that was refused, by id."""
 
-    def put_records(self, records: Iterable[tuple[str, int, Fingerprint]]) -> None:
-        """Each is a document's id, its file's key and its fingerprint."""
-        with self._database.transaction() as connection:
-            connection.executemany(
-                """INSERT OR REPLACE INTO imported_records
-                   SELECT number, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM documents WHERE id = ?1""",
-                ((id_, file, *fingerprint) for id_, file, fingerprint in records),
-            )
+    @abstractmethod
+    def suspects(self, ids: Iterable[str]) -> Iterator[Suspect]:
+        """Those that share a key with an earlier record, and that the user has not separated, in order."""
 
-    def with_candidates(self, ids: Iterable[str]) -> list[str]:
-        """Those that share a key with an earlier record, and that the user has not separated."""
-        shared = " OR ".join(
-            f"EXISTS (SELECT 1 FROM imported_records e WHERE e.{key} = r.{key} AND e.number < r.number)"
-            for key in _DUPLICATE_KEYS
-        )
-        sql = f"""SELECT id FROM imported_records r JOIN documents USING (number)
-                  WHERE id {_LISTED} AND ({shared}) AND id NOT IN separated
-                  ORDER BY number"""
-        return [id_ for (id_,) in self._database.read(sql, [json.dumps(list(ids))])]
-
-    def candidates(self, document_id: str) -> dict[str, Fingerprint]:
-        """The earlier records that share a key with this one, the strongest key first."""
-        found: dict[str, Fingerprint] = {}
-        for key in _DUPLICATE_KEYS:
-            sql = f"""SELECT id, {_PRINT} FROM {_RECORDS}
-                      WHERE {key} = (SELECT {key} FROM {_RECORDS} WHERE id = ?1)
-                        AND number < (SELECT number FROM documents WHERE id = ?1)
-                      ORDER BY imported_records.number LIMIT {_CANDIDATES}"""
-            found |= {id_: Fingerprint(*parts) for id_, *parts in self._database.read(sql, [document_id])}
-        return found
-
+    @abstractmethod
     def group_dois(self, document_id: str) -> set[int]:
         """The DOIs in the group that this record belongs to."""
-        sql = f"""WITH shown AS (SELECT coalesce(duplicate_of, number) AS first FROM documents WHERE id = ?)
-                  SELECT DISTINCT doi FROM shown, {_RECORDS}
-                  WHERE (documents.number = first OR duplicate_of = first) AND doi IS NOT NULL"""
-        return {doi for (doi,) in self._database.read(sql, [document_id])}
 
-    def separate(self, document_id: str) -> None:
-        with self._database.transaction() as connection:
-            connection.execute("INSERT OR IGNORE INTO separated VALUES (?)", [document_id])
+    @abstractmethod
+    def separate(self, document_id: str) -> None: ...
 
-    def shown_ids(self) -> list[str]:
-        sql = "SELECT id FROM documents WHERE duplicate_of IS NULL ORDER BY number"
-        return [id_ for (id_,) in self._database.read(sql)]
+    @abstractmethod
+    def shown_ids(self) -> Iterator[str]: ...
 
-    def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
-        sql = f"SELECT id, coalesce(label, predicted) FROM documents WHERE id {_LISTED}"
-        return dict(self._database.read(sql, [json.dumps(list(ids))]))
+    @abstractmethod
+    def categories(self, ids: Iterable[str]) -> dict[str, str | None]: ...
 
-    def primaries(self) -> dict[str, str]:
-        """The id of each hidden duplicate, with that of the record which is shown for it."""
-        sql = """SELECT hidden.id, shown.id FROM documents hidden JOIN documents shown
-                 ON shown.number = hidden.duplicate_of WHERE hidden.duplicate_of IS NOT NULL
-                 ORDER BY shown.number, hidden.number"""
-        return dict(self._database.read(sql))
+    @abstractmethod
+    def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
+        """Each duplicate's id, with that of its primary, which must be among `shown` if that is given."""

@@ -1,43 +1,28 @@
 """The classifier's categories. A given label always takes precedence over them."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 
 from searchapp.records import Prediction
-from searchapp.store.database import Database
-from searchapp.store.revisions import next_revision
 
-_UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
+BATCH = 2000
 
 
-class Predictions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Predictions(ABC):
+    @abstractmethod
+    def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
+        """Ids, in batches. With `new_only`, only of those that the classifier has not seen."""
 
-    def missing(self) -> list[str]:
-        """The ids of unlabelled documents that the classifier has not seen."""
-        sql = f"SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NULL ORDER BY number"
-        return [id_ for (id_,) in self._database.read(sql)]
+    @abstractmethod
+    def count_unlabelled(self) -> int: ...
 
-    def least_certain(self, limit: int) -> list[str]:
-        sql = f"""SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL
-                  ORDER BY confidence LIMIT ?"""
-        return [id_ for (id_,) in self._database.read(sql, [limit])]
+    @abstractmethod
+    def least_certain(self, limit: int) -> list[str]: ...
 
-    def put(self, predictions: Mapping[str, Prediction]) -> None:
-        with self._database.transaction() as connection:
-            revision = next_revision(connection)
-            connection.executemany(
-                "UPDATE documents SET predicted = ?, confidence = ?, revision = ? WHERE id = ?",
-                [
-                    (None if p.abstained else p.label, p.confidence, revision, id_)
-                    for id_, p in predictions.items()
-                ],
-            )
+    @abstractmethod
+    def put(self, predictions: Mapping[str, Prediction]) -> None: ...
 
-    def clear(self) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(
-                """UPDATE documents SET predicted = NULL, confidence = NULL, revision = ?
-                   WHERE confidence IS NOT NULL""",
-                [next_revision(connection)],
-            )
+    @abstractmethod
+    def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> AbstractContextManager[None]:
+        """For a block that records a new model. No prediction of the old one outlives it."""

@@ -1,0 +1,94 @@
+"""Keep a current snapshot of the derived data, across threads, processes and crashes."""
+
+import secrets
+import shutil
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from searchapp.embedding.embeddings import Embeddings
+from searchapp.errors import StorageError
+from searchapp.records import Progress, no_progress
+from searchapp.retrieval.embedded import EmbeddedSnapshot
+from searchapp.retrieval.index import Index
+from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.updating import Update
+from searchapp.store import Store
+
+
+class EmbeddedIndex(Index):
+    def __init__(self, folder: Path, store: Store) -> None:
+        super().__init__(store)
+        self._folder, self._path = folder, folder / "manifest.npz"
+        self.embeddings = Embeddings(store.database.path.with_name("embeddings.sqlite3"))
+        self._loading = threading.Lock()
+        self._stamp: tuple[int, ...] | None = None
+        self._snapshot: EmbeddedSnapshot | None = None
+
+    def snapshot(self) -> EmbeddedSnapshot:
+        snapshot = self._load()
+        if snapshot is None:
+            return self.update()
+        if snapshot.manifest.revision != self._store.revisions.current():
+            # If it is busy the writer will catch up, and if the disk is full searching must still work.
+            with suppress(StorageError), self.writing(wait=0):
+                return self.update()
+        return snapshot
+
+    def update(
+        self, progress: Progress = no_progress, *, from_scratch: bool = False, embedded: bool = False
+    ) -> EmbeddedSnapshot:
+        """With `embedded`, pretrained vectors have changed, even if no document has."""
+        with self.writing():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not (origin := self._store.settings.get("origin")):
+                self._store.settings.set("origin", origin := secrets.token_hex(8))
+            snapshot, manifest = self._load(), Manifest(self.analyzer(), origin)
+            if snapshot and not from_scratch and snapshot.analyzer == manifest.analyzer:
+                if snapshot.manifest.revision == self._store.revisions.current() and not embedded:
+                    return snapshot
+                manifest = snapshot.manifest
+            try:
+                Update(self._folder, self._store, self.embeddings.cache, progress).apply(manifest).save(
+                    self._path
+                )
+            finally:
+                self._sweep(snapshot := self._load())
+            if snapshot is None:
+                raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
+            return snapshot
+
+    def _load(self) -> EmbeddedSnapshot | None:
+        with self._loading:
+            # Again if the manifest was replaced meanwhile, as its folders may have been swept.
+            while (stamp := self._read_stamp()) != self._stamp:
+                manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
+                if manifest and self._is_ours(manifest):
+                    with suppress(FileNotFoundError):
+                        self._snapshot = EmbeddedSnapshot(
+                            self._folder, manifest, self._store, self.embeddings, previous
+                        )
+                self._stamp = stamp
+            if self._snapshot and self._snapshot.manifest.origin != self._store.settings.get("origin"):
+                self._snapshot = None  # a backup was restored
+            return self._snapshot
+
+    def _is_ours(self, manifest: Manifest) -> bool:
+        """Not so after the SQLite file alone was swapped for another, or for an older copy."""
+        store = self._store
+        return (
+            manifest.origin == store.settings.get("origin") and manifest.revision <= store.revisions.current()
+        )
+
+    def _read_stamp(self) -> tuple[int, ...]:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return ()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def _sweep(self, snapshot: EmbeddedSnapshot | None) -> None:
+        """Remove folders that were replaced, or that an interrupted writer left."""
+        for path in self._folder.iterdir():
+            if path.is_dir() and not (snapshot and path.name in snapshot.manifest.seals):
+                shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,162 @@
+"""Documents in the SQLite file. Each change is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from searchapp.records import Document
+from searchapp.store.database import Database
+from searchapp.store.documents import Documents, Entry, source_of, unknown, year_of
+from searchapp.store.revisions import next_revision
+
+_BATCH = 2000
+_COLUMNS = "id, title, text, label, metadata, fields"
+_TABLES = "documents JOIN contents USING (number)"
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
+
+
+def _document(row: Sequence[Any]) -> Document:
+    id_, title, text, label, metadata, fields = row
+    return Document(id_, title, text, label, json.loads(metadata), json.loads(fields))
+
+
+def _touch(connection: sqlite3.Connection, numbers: Iterable[int | None], revision: int) -> None:
+    """Have these documents indexed again."""
+    connection.executemany(
+        "UPDATE documents SET revision = ?1, text_revision = ?1 WHERE number = ?2",
+        [(revision, number) for number in numbers if number is not None],
+    )
+
+
+class LocalDocuments(Documents):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def __len__(self) -> int:
+        return int(self._database.read("SELECT count(*) FROM documents")[0][0])
+
+    def __iter__(self) -> Iterator[Document]:
+        last = 0
+        while rows := self._database.read(
+            f"SELECT number, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT {_BATCH}",
+            [last],
+        ):
+            yield from (_document(row[1:]) for row in rows)
+            last = rows[-1][0]
+
+    def find(self, ids: Iterable[str]) -> dict[str, Document]:
+        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {_LISTED}"
+        return {row[0]: _document(row) for row in self._database.read(sql, [json.dumps(list(ids))])}
+
+    def number(self, document_id: str) -> int:
+        rows = self._database.read("SELECT number FROM documents WHERE id = ?", [str(document_id)])
+        if not rows:
+            raise unknown(document_id)
+        return int(rows[0][0])
+
+    def numbers(self, ids: Iterable[str]) -> dict[str, int]:
+        sql = f"SELECT id, coalesce(duplicate_of, number) FROM documents WHERE id {_LISTED}"
+        return dict(self._database.read(sql, [json.dumps(list(ids))]))
+
+    def ids(self, numbers: Iterable[int]) -> dict[int, str]:
+        sql = f"SELECT number, id FROM documents WHERE number {_LISTED}"
+        return dict(self._database.read(sql, [json.dumps(list(numbers))]))
+
+    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        listed = [json.dumps(list(numbers))]
+        duplicates: dict[int, list[Document]] = {}
+        sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {_LISTED} ORDER BY +number"
+        for primary, *row in self._database.read(sql, listed):
+            duplicates.setdefault(primary, []).append(_document(row))
+        entries = {}
+        sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {_LISTED}"
+        for number, predicted, confidence, *row in self._database.read(sql, listed):
+            group = [_document(row), *duplicates.get(number, ())]
+            entries[number] = Entry.of(number, group, predicted, confidence)
+        return entries
+
+    def put(self, documents: Sequence[Document]) -> dict[str, str]:
+        with self._database.transaction() as connection:
+            revision = next_revision(connection)
+            for document in documents:
+                metadata, fields = (
+                    json.dumps(dict(part), ensure_ascii=False)
+                    for part in (document.metadata, document.fields)
+                )
+                row = (document.id, document.title, document.text, document.label, metadata, fields)
+                old = connection.execute(f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id = ?", row[:1]).fetchone()
+                if old == row:
+                    continue
+                [(number, primary)] = connection.execute(
+                    """INSERT INTO documents (id, label, year, source, revision, text_revision)
+                       VALUES (?1, ?2, ?3, ?4, ?5, ?5)
+                       ON CONFLICT (id) DO UPDATE SET label = ?2, year = ?3, source = ?4, revision = ?5,
+                           text_revision = ?5, predicted = NULL, confidence = NULL
+                       RETURNING number, duplicate_of""",
+                    [document.id, document.label, year_of(document), source_of(document), revision],
+                ).fetchall()
+                connection.execute(
+                    "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?)",
+                    [number, document.title, document.text, metadata, fields],
+                )
+                if primary:
+                    _touch(connection, [primary], revision)
+        return {}
+
+    def delete(self, ids: Iterable[str]) -> int:
+        with self._database.transaction() as connection:
+            numbers, revision = {self.number(id_) for id_ in ids}, next_revision(connection)
+            for number in numbers:
+                sql = "SELECT number FROM documents WHERE duplicate_of = ? ORDER BY number"
+                if heirs := [heir for (heir,) in connection.execute(sql, [number])]:
+                    sql = "UPDATE documents SET duplicate_of = nullif(?, number) WHERE duplicate_of = ?"
+                    connection.execute(sql, [heirs[0], number])
+                sql = "DELETE FROM documents WHERE number = ? RETURNING duplicate_of"
+                [(primary,)] = connection.execute(sql, [number]).fetchall()
+                _touch(connection, [primary, *heirs], revision)
+                connection.execute("INSERT INTO deletions VALUES (?, ?)", [number, revision])
+        return len(numbers)
+
+    def set_label(self, document_id: str, label: str | None) -> None:
+        with self._database.transaction() as connection:
+            parameters = [label, next_revision(connection), self.number(document_id)]
+            connection.execute("UPDATE documents SET label = ?, revision = ? WHERE number = ?", parameters)
+
+    def labels(self, enough: int | None = None) -> dict[str, str]:
+        return dict(self._database.read(f"SELECT id, label FROM documents WHERE {_LABELLED} ORDER BY number"))
+
+    def count_labelled(self) -> int:
+        return int(self._database.read(f"SELECT count(*) FROM documents WHERE {_LABELLED}")[0][0])
+
+    def group(self, duplicate_id: str, primary_id: str) -> None:
+        with self._database.transaction() as connection:
+            number = self.number(duplicate_id)
+            self.number(primary_id)
+            shown = self.numbers([duplicate_id, primary_id])
+            if shown[primary_id] == number:
+                return
+            moved = connection.execute(
+                """UPDATE documents SET duplicate_of = ?1
+                   WHERE number = ?2 OR duplicate_of = ?2 RETURNING number""",
+                [shown[primary_id], number],
+            ).fetchall()
+            _touch(connection, [*shown.values(), *(row[0] for row in moved)], next_revision(connection))
+
+    def ungroup(self, duplicate_id: str) -> None:
+        with self._database.transaction() as connection:
+            number, primary = self.number(duplicate_id), self.numbers([duplicate_id])[duplicate_id]
+            connection.execute("UPDATE documents SET duplicate_of = NULL WHERE number = ?", [number])
+            _touch(connection, [number, primary], next_revision(connection))
+
+    def duplicates(self, primary_id: str) -> list[Document]:
+        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE duplicate_of = ? ORDER BY number"
+        return [_document(row) for row in self._database.read(sql, [self.number(primary_id)])]
+
+    def count_duplicates(self) -> int:
+        return int(self._database.read("SELECT count(*) FROM documents WHERE duplicate_of IS NOT NULL")[0][0])
+
+    def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
+        sql = "SELECT coalesce(source, ''), count(*), count(duplicate_of) FROM documents WHERE number <= ?"
+        return self._database.read(f"{sql} GROUP BY source", [last_number])

@@ -1,0 +1,31 @@
+"""The lock that lets one import or rebuild run at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from searchapp.errors import StorageError
+
+WAIT_SECONDS = 30
+
+
+class Writer:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, FileLock(folder / "writer.lock")
+
+    @contextmanager
+    def holding(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
+        """Hold off other writers, in this process or another."""
+        try:
+            with self._lock.acquire(wait):
+                yield
+        except Timeout:
+            raise StorageError(
+                "Another import or rebuild is running. Try again when it has finished."
+            ) from None
+        except OSError as error:
+            raise StorageError(
+                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror or error
+            ) from error
