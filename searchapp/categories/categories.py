@@ -6,18 +6,21 @@ so a kill leaves either the old three or the new. scikit-learn is imported only 
 
 import secrets
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from searchapp.categories.report import TrainingReport
+from searchapp.categories.vectors import Vectors
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
 from searchapp.classification.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
+from searchapp.retrieval.embedded_index import EmbeddedIndex
 from searchapp.retrieval.files import is_intact, seal
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.manifest import INDEX_VERSION
+from searchapp.retrieval.metric import FEEDBACK_METRIC
 from searchapp.store import Store
 from searchapp.text.terms import count_texts
 
@@ -30,7 +33,10 @@ _MODEL, _REPORT = "classifier", "classifier_report"
 _BATCH = 2000
 
 Record = dict[str, Any]
-"""What the store knows of the model: its `folder` and `seals`, `settings`, `labels` and `made_for`."""
+"""What the store knows of the model: its `folder` and `seals`, `settings`, `labels` and `made_for`.
+
+It is `provisional` if it has met documents whose vectors were yet to come. When they have, it is refitted.
+"""
 
 
 class Categories:
@@ -46,17 +52,19 @@ class Categories:
 
         if settings is None:
             settings = TrainingSettings(**(self._store.settings.get(_MODEL) or {}).get("settings", {}))
-        made_for = self._made_for()
-        categoriser, report = train(self._store, self._index.update(progress), settings, progress)
+        if settings.feedback_metric and not isinstance(self._index, EmbeddedIndex):
+            raise SearchAppError("A collection on a cluster cannot use a learned metric for feedback.")
+        snapshot, vectors = self._index.update(progress), self._vectors()
+        made_for = self._made_for(vectors)
+        categoriser, report = train(self._store, snapshot, vectors, settings, progress)
         with self._index.writing():
             name = secrets.token_hex(8)
             try:
                 categoriser.save(self._folder / name)
                 record = {"folder": name, "seals": seal(self._folder / name), "labels": categoriser.labels}
-                predictions = self._predict(categoriser, self._unlabelled(), progress)
-                with self._store.database.transaction():
-                    self._record(record | {"settings": vars(settings), "made_for": made_for}, report)
-                    self._store.predictions.put(predictions)
+                record |= {"settings": vars(settings), "made_for": made_for}
+                with self._store.predictions.replacing(self._predict_all(categoriser, vectors, progress)):
+                    self._record(record | {"provisional": _is_partial(vectors)}, report)
             finally:
                 self._sweep()
             self._index.update(progress)
@@ -66,13 +74,15 @@ class Categories:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="texts")
         checked = [checked_text(text, "text", MAX_DOCUMENT_LENGTH) for text in texts]
-        if (categoriser := self._categoriser()) is None:
+        vectors, analyzer = self._vectors(), self._index.analyzer()
+        if (categoriser := self._categoriser(vectors)) is None:
             raise SearchAppError("There is no classifier yet. `searchapp train` makes one.")
-        analyzer = self._index.analyzer()
         return [
             guess
             for batch in _batches(checked)
-            for guess in categoriser.predict(count_texts(analyzer, batch))
+            for guess in categoriser.predict(
+                count_texts(analyzer, batch), vectors and vectors.of_texts(batch)
+            )
         ]
 
     def report(self) -> TrainingReport | None:
@@ -82,23 +92,35 @@ class Categories:
     def least_certain(self, limit: int) -> list[tuple[Document, Prediction]]:
         """The unlabelled documents that are most worth labelling next."""
         ids = self._store.predictions.least_certain(checked_count(limit, "limit"))
-        if not ids or (categoriser := self._categoriser()) is None:
+        vectors = self._vectors()
+        if not ids or (categoriser := self._categoriser(vectors)) is None:
             return []
         documents = self._store.documents.find(ids)
-        guesses = self._predict(categoriser, [id_ for id_ in ids if id_ in documents])
+        guesses = self._predict(categoriser, vectors, [id_ for id_ in ids if id_ in documents])
         return [(documents[id_], guess) for id_, guess in guesses.items()]
 
-    def catch_up(self) -> None:
-        """Categorise the documents that are new, after fitting the model again if it was lost."""
-        if self._current_record() is None or not self._store.predictions.missing():
+    def catch_up(self, progress: Progress = no_progress) -> None:
+        """Categorise the documents that are new, after fitting the model again if it no longer serves."""
+        predictions = self._store.predictions
+        if self._current_record(progress) is None or not any(predictions.unlabelled(new_only=True)):
             return
         with self._index.writing():
-            if categoriser := self._categoriser():
-                self._store.predictions.put(self._predict(categoriser, self._store.predictions.missing()))
+            vectors = self._vectors()
+            if categoriser := self._categoriser(vectors):
+                if _is_partial(vectors):
+                    self._store.settings.set(_MODEL, self._store.settings.get(_MODEL) | {"provisional": True})
+                for ids in predictions.unlabelled(new_only=True):
+                    predictions.put(self._predict(categoriser, vectors, ids))
                 self._index.update()
 
-    def _categoriser(self) -> "Categoriser | None":
+    def _vectors(self) -> Vectors | None:
+        return Vectors.in_use(self._store, self._index)
+
+    def _categoriser(self, vectors: Vectors | None) -> "Categoriser | None":
+        """One that was trained on these `vectors`."""
         while record := self._current_record():
+            if record["made_for"] != self._made_for(vectors):
+                raise StorageError("The collection's model has just changed. Try again.")
             if (loaded := self._loaded) and loaded[0] == record["folder"]:
                 return loaded[1]
             from searchapp.categories.categoriser import Categoriser
@@ -111,7 +133,7 @@ class Categories:
             self._loaded = record["folder"], categoriser
         return None
 
-    def _current_record(self) -> Record | None:
+    def _current_record(self, progress: Progress = no_progress) -> Record | None:
         """That of a usable model, unless none was trained or the labels no longer allow one."""
         record: Record | None = self._store.settings.get(_MODEL)
         if record is None or self._is_usable(record):
@@ -120,43 +142,54 @@ class Categories:
             record = self._store.settings.get(_MODEL)
             if record and not self._is_usable(record):  # unless another process was first
                 try:
-                    self.train()
+                    self.train(progress=progress)
                 except StorageError:
                     raise
                 except SearchAppError:
-                    self._record(None, None)
+                    with self._store.predictions.replacing([]):
+                        self._record(None, None)
                     self._sweep()
             return self._store.settings.get(_MODEL)  # type: ignore[no-any-return]
 
     def _is_usable(self, record: Record) -> bool:
-        return record["made_for"] == self._made_for() and is_intact(
-            self._folder / record["folder"], record["seals"]
+        vectors = self._vectors()
+        return (
+            record["made_for"] == self._made_for(vectors)
+            and (_is_partial(vectors) or not record.get("provisional"))
+            and is_intact(self._folder / record["folder"], record["seals"])
         )
 
-    def _made_for(self) -> list[object]:
-        """What gives a term's key its meaning."""
-        analyzer = self._index.analyzer()
-        return [MODEL_VERSION, INDEX_VERSION, analyzer.segmenter, list(analyzer.dictionary)]
+    def _made_for(self, vectors: Vectors | None) -> list[object]:
+        """What gives a term's key, and a vector, its meaning."""
+        analyzer, models = self._index.analyzer(), [vectors.model.key] if vectors else []
+        return [MODEL_VERSION, INDEX_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
 
-    def _unlabelled(self) -> list[str]:
-        predictions = self._store.predictions
-        return [*predictions.missing(), *predictions.least_certain(len(self._store.documents))]
+    def _predict_all(
+        self, categoriser: "Categoriser", vectors: Vectors | None, progress: Progress
+    ) -> Iterator[dict[str, Prediction]]:
+        done, total = 0, self._store.predictions.count_unlabelled()
+        for ids in self._store.predictions.unlabelled(new_only=False):
+            progress("Categorising", done, total)
+            yield self._predict(categoriser, vectors, ids)
+            done += len(ids)
 
     def _predict(
-        self, categoriser: "Categoriser", ids: Sequence[str], progress: Progress = no_progress
+        self, categoriser: "Categoriser", vectors: Vectors | None, ids: Sequence[str]
     ) -> dict[str, Prediction]:
-        snapshot, predictions = self._index.snapshot(), dict[str, Prediction]()
-        for batch in _batches(ids):
-            progress("Categorising", len(predictions), len(ids))
-            predictions.update(zip(batch, categoriser.predict(snapshot.term_counts(batch)), strict=True))
-        return predictions
+        if not ids:
+            return {}
+        guesses = categoriser.predict(
+            self._index.snapshot().term_counts(ids), vectors and vectors.of_stored(ids)
+        )
+        return dict(zip(ids, guesses, strict=True))
 
     def _record(self, record: Record | None, report: TrainingReport | None) -> None:
-        """The earlier model's predictions go with it."""
-        with self._store.database.transaction():
-            self._store.settings.set(_MODEL, record)
-            self._store.settings.set(_REPORT, report and report.to_json())
-            self._store.predictions.clear()
+        settings = self._store.settings
+        settings.set(_MODEL, record)
+        settings.set(_REPORT, report and report.to_json())
+        settings.set(
+            FEEDBACK_METRIC, record["folder"] if record and record["settings"]["feedback_metric"] else None
+        )
 
     def _sweep(self) -> None:
         """Remove models that were replaced, or that an interrupted training left."""
@@ -164,6 +197,10 @@ class Categories:
         for path in self._folder.glob("*"):
             if path.name != current.get("folder"):
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def _is_partial(vectors: Vectors | None) -> bool:
+    return vectors is not None and not vectors.complete
 
 
 def _batches(items: Sequence[str]) -> Iterable[Sequence[str]]:

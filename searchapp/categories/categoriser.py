@@ -7,35 +7,47 @@ from typing import Self
 
 import numpy as np
 
+from searchapp.classification.base import Floats
 from searchapp.classification.calibration import Calibration
+from searchapp.classification.meaning import Blend
 from searchapp.classification.model import TextModel
 from searchapp.classification.settings import TrainingSettings
 from searchapp.records import Prediction
 from searchapp.retrieval.files import map_array, save_arrays
 from searchapp.text.terms import TermCounts
 
+_BLEND = "blend."
+
 
 @dataclass(frozen=True)
 class Categoriser:
+    """It has a `blend` if it was trained with pretrained vectors, and must then be given the same model's."""
+
     labels: list[str]
     model: TextModel
     calibration: Calibration
+    blend: Blend | None
 
-    def predict(self, terms: TermCounts) -> list[Prediction]:
-        evidence, needed = self.model.evidence(terms), self.calibration.needed
-        guesses = zip(
-            evidence.scores.argmax(axis=1), self.calibration.confidence(evidence).tolist(), strict=True
-        )
+    def predict(self, terms: TermCounts, vectors: Floats | None) -> list[Prediction]:
+        words = self.model.evidence(terms)
+        if self.blend and vectors is not None:
+            judgement = self.blend.judge(words, self.blend.model.evidence(vectors), self.calibration)
+        else:
+            judgement = self.calibration.judge(words)
         return [
-            Prediction(self.labels[best], confidence, confidence < needed) for best, confidence in guesses
+            Prediction(self.labels[best], float(confidence), not sure)
+            for best, confidence, sure in zip(*judgement, strict=True)
         ]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        save_arrays(folder, {**self.model.arrays(), "calibration": np.array(self.calibration)})
+        blended = {_BLEND + name: array for name, array in self.blend.arrays().items()} if self.blend else {}
+        save_arrays(folder, {**self.model.arrays(), **blended, "calibration": np.array(self.calibration)})
 
     @classmethod
     def load(cls, folder: Path, files: Iterable[str], settings: TrainingSettings, labels: list[str]) -> Self:
         arrays = {name: map_array(folder, name) for name in (Path(file).stem for file in files)}
         calibration = Calibration(*arrays.pop("calibration").tolist())
-        return cls(labels, TextModel.from_arrays(arrays, settings), calibration)
+        blended = {n.removeprefix(_BLEND): arrays.pop(n) for n in list(arrays) if n.startswith(_BLEND)}
+        blend = Blend.from_arrays(blended) if blended else None
+        return cls(labels, TextModel.from_arrays(arrays, settings), calibration, blend)

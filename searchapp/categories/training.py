@@ -8,8 +8,10 @@ import numpy as np
 
 from searchapp.categories.categoriser import Categoriser
 from searchapp.categories.report import ClassReport, TrainingReport
+from searchapp.categories.vectors import Vectors
 from searchapp.classification.base import Ints, even_sample, presence
 from searchapp.classification.calibration import Calibration
+from searchapp.classification.meaning import Blend
 from searchapp.classification.model import TextModel, used_terms
 from searchapp.classification.selection import NoTermsError, telling_terms
 from searchapp.classification.settings import TrainingSettings
@@ -31,9 +33,9 @@ _CHARACTERS_READ = 10_000
 
 
 def train(
-    store: Store, snapshot: Snapshot, settings: TrainingSettings, progress: Progress
+    store: Store, snapshot: Snapshot, vectors: Vectors | None, settings: TrainingSettings, progress: Progress
 ) -> tuple[Categoriser, TrainingReport]:
-    given = store.documents.labels()
+    given = store.documents.labels(settings.max_documents)
     labels = _checked_labels(given)
     numbers = {label: number for number, label in enumerate(labels)}
     classes: Ints = np.array([numbers[label] for label in given.values()])
@@ -49,9 +51,12 @@ def train(
             raise SearchAppError("No word is within the bounds on document frequency. Widen them.") from None
         raise SearchAppError("The labelled documents have no words to learn from.") from None
     held_out = cross_validate(terms, classes, settings, progress)
-    truth, guesses = classes[held_out.rows], held_out.evidence.scores.argmax(axis=1)
+    truth, blend = classes[held_out.rows], None
     calibration = Calibration.fit(held_out.evidence, truth, settings.min_confidence)
-    covered = calibration.confidence(held_out.evidence) >= calibration.needed
+    guesses, _, covered = calibration.judge(held_out.evidence)
+    if vectors:
+        blend, meaning = Blend.fit(vectors.of_stored(ids), classes, held_out, settings.min_confidence)
+        guesses, _, covered = blend.judge(held_out.evidence, meaning, calibration)
 
     progress("Finding telling words", 0, 0)
     confusion = np.zeros((len(labels), len(labels)), int)
@@ -71,9 +76,9 @@ def train(
         macro_f1=_mean([row.f1 for row in described if row.f1 is not None]),
         coverage=_mean(covered.tolist()),
         covered_accuracy=_mean((truth == guesses)[covered].tolist()),
-        notes=_notes(described, len(ids), len(given)),
+        notes=_notes(described, len(ids), store.documents.count_labelled()),
     )
-    return Categoriser(labels, model, calibration), report
+    return Categoriser(labels, model, calibration, blend), report
 
 
 def _checked_labels(given: Mapping[str, str]) -> list[str]:

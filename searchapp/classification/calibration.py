@@ -29,6 +29,17 @@ class Evidence(NamedTuple):
         """Scores rest on the known words alone, and a vector of those is this much shorter than the whole."""
         return self.scores * np.sqrt(self.familiarity, dtype=float)[:, None]
 
+    def of(self, chosen: NDArray[np.bool_]) -> "Evidence":
+        return Evidence(self.scores[chosen], self.familiarity[chosen])
+
+
+class Judgement(NamedTuple):
+    """Each text's best class, the chance that it is right, and whether that is enough to give it."""
+
+    classes: Ints
+    confidence: Floats
+    sure: NDArray[np.bool_]
+
 
 class Calibration(NamedTuple):
     """Temperature scaling, then a bend that fits the best guess's odds to how often it was right.
@@ -49,7 +60,7 @@ class Calibration(NamedTuple):
         """From texts that the classifier had not seen, and their true classes."""
         fitted, unusual = cls(), 0
         if len(classes):
-            fitted = cls(_sharpness(held_out, classes), strange=float(np.median(held_out.familiarity)) / 2)
+            fitted = cls(_sharpness(held_out, classes)[0], strange=float(np.median(held_out.familiarity)) / 2)
             fitted = fitted._bent(held_out, held_out.scores.argmax(axis=1) == classes)
             # Where classes are easy to tell apart, a middling confidence suggests a text of none of them.
             unusual = np.sort(np.append(fitted.confidence(held_out), 0))[int(_UNUSUAL_SHARE * len(classes))]
@@ -62,6 +73,10 @@ class Calibration(NamedTuple):
     def confidence(self, evidence: Evidence) -> Floats:
         log_odds = _blind_log_odds(evidence) + self.gain * self._leads(evidence) ** self.power
         return expit(log_odds)  # type: ignore[no-any-return]
+
+    def judge(self, evidence: Evidence) -> Judgement:
+        confidence = self.confidence(evidence)
+        return Judgement(evidence.scores.argmax(axis=1), confidence, confidence >= self.needed)
 
     def _leads(self, evidence: Evidence) -> Floats:
         logits = np.sort(self.sharpness * evidence.logits, axis=1)
@@ -84,7 +99,13 @@ def _blind_log_odds(evidence: Evidence) -> float:
     return -float(np.log(evidence.scores.shape[1] - 1))
 
 
-def _sharpness(held_out: Evidence, classes: Ints) -> float:
+def misfit(held_out: Evidence, classes: Ints) -> float:
+    """The log loss at the best temperature, by which to compare kinds of evidence on the same texts."""
+    return _sharpness(held_out, classes)[1]
+
+
+def _sharpness(held_out: Evidence, classes: Ints) -> tuple[float, float]:
+    """The best, and its loss."""
     logits, rows = held_out.logits, np.arange(len(classes))
     doubt = 1 / (len(classes) + 2)  # Laplace's rule: a few right answers do not make a certainty
 
@@ -93,4 +114,5 @@ def _sharpness(held_out: Evidence, classes: Ints) -> float:
         likelihood = (1 - doubt) * logs[rows, classes].sum() + doubt * logs.mean(axis=1).sum()
         return float(((log_sharpness - np.log(_USUAL_SHARPNESS)) / _SHARPNESS_SPREAD) ** 2 / 2 - likelihood)
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-3, 7), method="bounded").x))
+    best = minimize_scalar(loss, bounds=(-3, 7), method="bounded")
+    return float(np.exp(best.x)), float(best.fun)

@@ -44,6 +44,7 @@ class TrainingSettings:
     targets: int = 3
     dimensions: int = 200
     min_confidence: float | None = None
+    feedback_metric: bool = False
 
     def __post_init__(self) -> None:
         given = {
@@ -61,6 +62,8 @@ class TrainingSettings:
                     choices=", ".join(choices),
                     value=given[name],
                 )
+        if not isinstance(self.feedback_metric, bool):
+            raise SearchAppError("“%(name)s” must be true or false.", name="feedback_metric")
         for name, (low, high) in _RANGES.items():
             value = given.get(name, low)
             if isinstance(value, bool) or not (isinstance(value, int | type(low)) and low <= value <= high):

@@ -16,11 +16,12 @@ _MANY_DOCUMENTS = 2000
 
 
 class HeldOut(NamedTuple):
-    """The evidence on each of `rows`, from a model that had not seen it."""
+    """The evidence on each of `rows`, from a model that had not seen it. `assigned` is every text's fold."""
 
     rows: Ints
     evidence: Evidence
     folds: int
+    assigned: Ints
 
 
 def assign_folds(classes: Ints, folds: int) -> Ints:
@@ -47,4 +48,4 @@ def cross_validate(
             continue  # this fold's texts get a blind guess, though all the folds together may have terms
         scores[testing], familiarity[testing] = model.evidence(TermCounts(terms.keys, terms.counts[testing]))
     rows = np.flatnonzero(assigned >= 0)
-    return HeldOut(rows, Evidence(scores[rows], familiarity[rows]), len(folds))
+    return HeldOut(rows, Evidence(scores[rows], familiarity[rows]), len(folds), assigned)

@@ -54,6 +54,12 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Co
     float,
     "Leave the less certain uncategorised.  [default: 0.5 to 0.8, by cross-validation]",
 )
+@click.option(
+    "--feedback-metric/--no-feedback-metric",
+    default=TrainingSettings.feedback_metric,
+    show_default=True,
+    help="Let feedback's clusters live in a space that is learned from the labels.",
+)
 @index_option
 def train(folder: Path, **settings: Any) -> None:
     """Learn the categories from the labelled documents, report how well, and categorise the rest."""

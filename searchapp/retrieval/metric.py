@@ -28,6 +28,8 @@ def under_learned_metric(space: Space, matrix: Matrix, store: Store) -> Space:
     classes = np.array([labels[id_] for id_ in numbers])[counts > 0]
     if (np.unique(classes, return_counts=True)[1] > 1).sum() < 2:
         return space
-    terms = TermCounts(matrix.keys, matrix.counts(firsts))
-    metric = LMNN(max_iter=METRIC_STEPS).fit(space.project(terms), classes)
-    return replace(space, axes=np.ascontiguousarray(space.axes @ metric.components_.T, np.float32))
+    points = space.project(TermCounts(matrix.keys, matrix.counts(firsts)))
+    mapping = LMNN(max_iter=METRIC_STEPS).fit(points, classes).components_.T
+    # Lengths stay as they were on average, since the space tells unfamiliar text by its shortness.
+    stretch = np.linalg.norm(points @ mapping, axis=1).mean() or 1
+    return replace(space, axes=np.ascontiguousarray(space.axes @ mapping / stretch, np.float32))
