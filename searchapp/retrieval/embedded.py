@@ -73,6 +73,10 @@ class EmbeddedSnapshot(Snapshot):
     def meaning_size(self) -> int:
         return self.dense.meaning_size
 
+    @property
+    def passages(self) -> int:
+        return int(np.count_nonzero(self.matrix.numbers))
+
     def shown(self, numbers: Iterable[int]) -> set[int]:
         return set(filter(self.shows, numbers))
 
