@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
-from searchapp.store import STORE_FILE, Store
+from searchapp.store import CLUSTER, STORE_FILE, Store
 
 
 def back_up(store: Store, path: Path) -> None:
@@ -40,16 +40,18 @@ def opened(path: Path) -> Iterator[Store]:
 
 def _checked(copy: Path, path: Path) -> Store:
     with suppress(DamagedError):
-        if copy.stat().st_size:
+        if size := copy.stat().st_size:
             store = Store(copy)
-            if store.database.read("PRAGMA quick_check") == [("ok",)]:
+            # SQLite would read the missing end of a page as zeros, and find nothing wrong.
+            [(page,)] = store.database.read("PRAGMA page_size")
+            if size % page == 0 and store.database.read("PRAGMA quick_check") == [("ok",)]:
                 return store
             store.close()
     raise SearchAppError("%(path)s is not a searchapp backup, or is damaged.", path=path)
 
 
 def restore(backup: Store, store: Store, *, overwrite: bool) -> None:
-    if not overwrite and (len(store.documents) or store.sessions.ids()):
+    if not overwrite and (store.settings.get(CLUSTER) or len(store.documents) or store.sessions.ids()):
         raise SearchAppError(
             "%(path)s already holds a collection. Restore to another folder, or ask to overwrite it.",
             path=store.database.path.parent,

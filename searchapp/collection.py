@@ -14,11 +14,13 @@ from searchapp.errors import Message, NotFoundError, SearchAppError, StorageErro
 from searchapp.hits import make_hits
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
 from searchapp.retrieval.embedded_index import EmbeddedIndex
+from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
 from searchapp.semantic import EmbeddingReport, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
-from searchapp.store import STORE_FILE, Store
+from searchapp.store import CLUSTER, STORE_FILE, Store
+from searchapp.store.documents import refusal
 from searchapp.store.spooling import spooled
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import HAN_RUN, fold
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from searchapp.review import Review
 
 AnyPath = str | PathLike[str]
+Urls = str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,34 @@ class Status:
     sessions: int
     segmenter: str
     dictionary_words: int
+    model: str | None
+    waiting_passages: int
+    cluster: list[str]
+
+
+def _folder(folder: Path, create: bool) -> Path:
+    try:
+        if create:
+            folder.mkdir(parents=True, exist_ok=True)
+        elif not (folder / STORE_FILE).is_file():
+            raise NotFoundError(
+                "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
+            )
+    except OSError as error:
+        raise StorageError("Cannot use %(path)s: %(cause)s.", path=folder, cause=error.strerror) from error
+    return folder
+
+
+def _opened(folder: Path) -> tuple[Store, Index]:
+    store = Store(folder / STORE_FILE)
+    if not store.settings.get(CLUSTER):
+        return store, EmbeddedIndex(folder / "derived", store)
+    store.close()
+    from searchapp.opensearch.index import ClusterIndex
+    from searchapp.opensearch.store import ClusterStore
+
+    store = ClusterStore(folder / STORE_FILE)
+    return store, ClusterIndex(folder / "derived", store)
 
 
 class Collection:
@@ -51,25 +82,24 @@ class Collection:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.store = Store(folder / STORE_FILE)
-        self.index = EmbeddedIndex(folder / "derived", self.store)
+        self.store, self.index = _opened(folder)
+        self.cluster: list[str] = self.store.settings.get(CLUSTER, {}).get("urls", [])
+        """The URLs of the OpenSearch nodes that hold the documents, if the folder does not."""
         self._sessions = Sessions(self.store, self.index)
 
     @classmethod
-    def open(cls, folder: AnyPath, *, create: bool = False) -> Self:
+    def open(
+        cls, folder: AnyPath, *, create: bool = False, opensearch: Urls | None = None, shards: int = 1
+    ) -> Self:
+        """`opensearch` puts a new collection on that cluster, in so many `shards`, and is remembered."""
         folder = Path(folder).absolute()
-        try:
-            if create:
-                folder.mkdir(parents=True, exist_ok=True)
-            elif not (folder / STORE_FILE).is_file():
-                raise NotFoundError(
-                    "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
-                )
-        except OSError as error:
-            raise StorageError(
-                "Cannot use %(path)s: %(cause)s.", path=folder, cause=error.strerror
-            ) from error
-        return cls(folder)
+        if opensearch is not None:
+            from searchapp.opensearch.address import Address
+            from searchapp.opensearch.store import attach
+
+            address = Address.new(opensearch, shards)
+            attach(_folder(folder, create) / STORE_FILE, address)
+        return cls(_folder(folder, create))
 
     def close(self) -> None:
         self.store.close()
@@ -94,12 +124,18 @@ class Collection:
     def add(
         self, documents: Iterable[Mapping[str, Any] | Document], *, progress: Progress = no_progress
     ) -> None:
-        """Add or replace all of them, or none if one is refused."""
+        """Add or replace all of them, or none if one is malformed.
+
+        A cluster may refuse some that are well formed. It stores the others, and the error names each.
+        """
         if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="documents")
+        refused: dict[str, str] = {}
         with self._changing(progress):
             for batch in spooled(map(checked_document, documents), self.folder):
-                self.store.documents.put(batch)
+                refused |= self.store.documents.put(batch)
+        if refused:
+            raise refusal(refused)
 
     def add_files(
         self,
@@ -117,7 +153,7 @@ class Collection:
 
     def delete(self, ids: Iterable[str]) -> int:
         """Marks on them stay in their sessions, and count again if the documents come back."""
-        with self._changing():
+        with self._changing(embeds=False):
             return self.store.documents.delete(checked_texts(ids, "ids"))
 
     def separate(self, document_id: str) -> None:
@@ -256,12 +292,14 @@ class Collection:
 
     @cached_property
     def semantic(self) -> Semantic:
+        if not isinstance(self.index, EmbeddedIndex):
+            raise SearchAppError("A collection on a cluster cannot use pretrained vectors.")
         return Semantic(self.store, self.index)
 
     def embed(self, model: AnyPath | None = None, *, progress: Progress = no_progress) -> EmbeddingReport:
         """Add pretrained vectors, from a Hugging Face model or a folder. It resumes where it was stopped."""
         report = self.semantic.embed(model, progress)
-        self.categories.catch_up()
+        self.categories.catch_up(progress)
         return report
 
     # Upkeep
@@ -275,32 +313,38 @@ class Collection:
             tuple(sorted({w for line in lines for w in HAN_RUN.findall(fold(line))})),
         )
         new.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
-        with self._changing(), self.store.database.transaction():
+        with self._changing(embeds=False), self.store.database.transaction():
             self.store.settings.set("segmenter", new.segmenter)
             self.store.settings.set("dictionary", new.dictionary)
 
     def rebuild(self, *, progress: Progress = no_progress) -> None:
         """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
         self.index.update(progress, from_scratch=True)
-        self.categories.catch_up()
+        self._catch_up(progress)
 
     def status(self) -> Status:
         snapshot = self.index.snapshot()
-        facets = snapshot.facets(Scope())
+        facets, meaning = snapshot.facets(Scope()), None if self.cluster else self.semantic.status()
         return Status(
             folder=str(self.folder),
             documents=len(self),
             duplicates=self.store.documents.count_duplicates(),
-            passages=int((snapshot.matrix.numbers > 0).sum()),
+            passages=snapshot.passages,
             categories=facets["category"],
             sources=facets["source"],
             sessions=len(self.store.sessions.ids()),
             segmenter=snapshot.analyzer.segmenter,
             dictionary_words=len(snapshot.analyzer.dictionary),
+            model=meaning.model if meaning else None,
+            waiting_passages=meaning.waiting if meaning else 0,
+            cluster=self.cluster,
         )
 
     def backup(self, path: AnyPath) -> None:
-        """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile."""
+        """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile.
+
+        On a cluster that is the sessions and settings. The documents belong to the cluster's own snapshots.
+        """
         backups.back_up(self.store, Path(path))
 
     @classmethod
@@ -315,18 +359,40 @@ class Collection:
             try:
                 with collection.index.writing():
                     backups.restore(backup, collection.store, overwrite=overwrite)
-                    collection.rebuild(progress=progress)
+                    if not (collection.cluster or backup.settings.get(CLUSTER)):
+                        collection.rebuild(progress=progress)
+                        return collection
             except BaseException:
                 collection.close()
                 raise
-        return collection
+        collection.close()  # its documents are somewhere else now
+        return cls.open(folder)
+
+    def move(
+        self, folder: AnyPath, opensearch: Urls, *, shards: int = 1, progress: Progress = no_progress
+    ) -> Self:
+        """Copy the documents to a cluster, and the rest to a new `folder`. If stopped, it resumes."""
+        from searchapp.opensearch.address import Address
+        from searchapp.opensearch.moving import move
+
+        if self.cluster:
+            raise SearchAppError("The collection is on a cluster already.")
+        address = Address.new(opensearch, shards)
+        with self.index.writing():
+            move(self.store, _folder(Path(folder).absolute(), create=True), address, progress)
+        return self.open(folder)
 
     @contextmanager
-    def _changing(self, progress: Progress = no_progress) -> Iterator[None]:
+    def _changing(self, progress: Progress = no_progress, *, embeds: bool = True) -> Iterator[None]:
         """What the block stores can be found when it ends."""
         with self.index.writing():
-            self.index.snapshot()  # so that readers have one to go on with
+            self.index.prepare()
             yield
             self.index.update(progress)
-        self.semantic.catch_up(progress)
-        self.categories.catch_up()
+        self._catch_up(progress, embeds=embeds)
+
+    def _catch_up(self, progress: Progress, *, embeds: bool = True) -> None:
+        """Embedding can take minutes, so a change that brings no new text leaves it."""
+        if embeds and not self.cluster:
+            self.semantic.catch_up(progress)
+        self.categories.catch_up(progress)

@@ -49,6 +49,7 @@ class LazyGroup(click.Group):
         "serve": ("serve", "Search and mark in the browser."),
         "search": ("search", "Search from the terminal."),
         "train": ("train", "Learn the categories and report their quality."),
+        "embed": ("embed", "Search by meaning too, across languages."),
         "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),
         "export": ("files", "Write a session or a search to a file."),
         "import-marks": ("files", "Bring earlier marks into a session."),
@@ -59,6 +60,7 @@ class LazyGroup(click.Group):
         "rebuild": ("upkeep", "Make the index afresh."),
         "backup": ("upkeep", "Copy the collection to one file."),
         "restore": ("upkeep", "Bring back a backup."),
+        "move": ("upkeep", "Take the collection to an OpenSearch cluster."),
     },
 )
 @click.version_option(package_name="searchapp")

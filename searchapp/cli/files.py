@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import index_option, progress_bar
+from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.formats.decoding import check_encoding, decode
@@ -56,6 +56,12 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 @click.option(
     "--dictionary", type=_EXISTING_FILE, help="Chinese words to keep whole from now on, one a line."
 )
+@click.option(
+    "--opensearch",
+    metavar="URL[,URL]",
+    help="Keep a new collection's documents on this cluster, from now on.",
+)
+@shards_option
 @index_option
 def index(
     paths: tuple[Path, ...],
@@ -63,6 +69,8 @@ def index(
     choices: tuple[str, ...],
     segmenter: str | None,
     dictionary: Path | None,
+    opensearch: str | None,
+    shards: int,
     folder: Path,
 ) -> None:
     """Add files, folders and archives. Indexing a folder again picks up what changed."""
@@ -70,11 +78,15 @@ def index(
     if encoding:
         check_encoding(encoding)
     words = decode(dictionary.read_bytes()).splitlines() if dictionary else None
-    with Collection.open(folder, create=True) as collection, progress_bar() as progress:
+    with (
+        Collection.open(folder, create=True, opensearch=opensearch, shards=shards) as collection,
+        progress_bar() as progress,
+    ):
         if segmenter or dictionary:
             collection.configure(segmenter=segmenter, dictionary=words)
         report = collection.add_files(paths, encoding=encoding, columns=columns, progress=progress)
         total = len(collection)
+        warn_of_meaning(collection)
     failed = report.rejected and not (report.added or report.updated or report.unchanged or report.removed)
     if failed and len(report.problems) == 1:
         _say(f"Error: {report.problems[0]}", err=True)
@@ -200,9 +212,13 @@ def delete(ids: tuple[str, ...], sources: tuple[str, ...], folder: Path) -> None
     if not ids and not sources:
         raise click.UsageError("Give the ids of documents, or --source.")
     with Collection.open(folder) as collection:
-        held = [(d.id, d.metadata.get("source")) for d in (collection.documents() if sources else ())]
+        held = [
+            (document.id, name)
+            for document in (collection.documents() if sources else ())
+            if (name := document.metadata.get("source")) in sources
+        ]
         for source in sources:
             if all(source != name for _, name in held):
                 raise SearchAppError("No document comes from %(name)s.", name=source)
-        count = collection.delete([*ids, *(id_ for id_, name in held if name in sources)])
+        count = collection.delete([*ids, *(id_ for id_, _ in held)])
     _say(f"Documents deleted: {count:,}.")

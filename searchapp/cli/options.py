@@ -1,8 +1,9 @@
-"""What the commands share: the collection's folder and a progress bar."""
+"""What the commands share: options, warnings and a progress bar."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
@@ -10,6 +11,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, Tim
 from rich.progress import Progress as Bars
 
 from searchapp.records import Progress
+
+if TYPE_CHECKING:
+    from searchapp.collection import Collection
 
 index_option = click.option(
     "--index",
@@ -19,6 +23,19 @@ index_option = click.option(
     envvar="SEARCHAPP_INDEX",
     help="The collection's folder.  [default: $SEARCHAPP_INDEX, else ./index]",
 )
+
+shards_option = click.option(
+    "--shards",
+    type=int,
+    default=1,
+    help="With --opensearch: one for every 3 million short documents.  [default: 1]",
+)
+
+
+def warn_of_meaning(collection: "Collection") -> None:
+    """Say so if some passages still wait for their pretrained vectors."""
+    for note in () if collection.cluster else collection.semantic.status().notes:
+        click.echo(note, err=True)
 
 
 @contextmanager

@@ -24,6 +24,10 @@ class Index(ABC):
         """Hold off other writers, in this process or another."""
         return self._store.writer.holding(wait)
 
+    def prepare(self) -> None:
+        """Before a change, so that readers have a snapshot to go on with."""
+        self.snapshot()
+
     @abstractmethod
     def snapshot(self) -> Snapshot:
         """The latest state. What a killed writer left undone, or what is damaged, is made good first."""

@@ -72,6 +72,10 @@ class Snapshot(ABC):
         """Whether any document has a category."""
 
     @property
+    def passages(self) -> int:
+        return self.vocabulary.size
+
+    @property
     def meaning_size(self) -> int:
         """How many of a vector's dimensions, the last, are pretrained."""
         return 0

@@ -1,11 +1,11 @@
 """Documents, their labels, and which of them are duplicates of which, wherever they are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from searchapp.errors import NotFoundError
+from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document
 
 
@@ -47,6 +47,11 @@ def source_of(document: Document) -> str | None:
 
 def unknown(document_id: str) -> NotFoundError:
     return NotFoundError("There is no document with the id %(id)r.", id=document_id)
+
+
+def refusal(causes: Mapping[str, str]) -> SearchAppError:
+    listed = "; ".join(f"{document_id} ({cause})" for document_id, cause in causes.items())
+    return SearchAppError("The cluster refused these documents: %(documents)s", documents=listed)
 
 
 class Documents(ABC):

@@ -1,0 +1,82 @@
+"""The columns that the ranker works in, in a table of fixed size however many terms the collection has."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.feedback.features import Features, Vocabulary
+from searchapp.feedback.weighting import Ints, idf
+from searchapp.opensearch.model import Model
+from searchapp.opensearch.packing import Row
+from searchapp.retrieval.segment import locate
+from searchapp.text.terms import Keys, Kind, kinds
+
+SPARE = 1_000_000
+_SHARED = 16_384
+
+
+class Columns:
+    """First come the terms that the sample counted, then spare columns, then some that each kind shares.
+
+    A rarer term gets a spare column when it is met in something that models learn from. In a candidate it
+    counts only towards a length, so a shared column does as well.
+    """
+
+    def __init__(self, model: Model, passages: int) -> None:
+        self._counted, self._dimensions = model.keys, model.space.axes.shape[1]
+        self._first_shared = len(model.keys) + SPARE
+        keys = np.concatenate([model.keys, np.zeros(SPARE + len(Kind) * _SHARED, np.int64)])
+        own_kinds = kinds(keys).astype(np.int8)
+        own_kinds[self._first_shared :] = np.repeat(list(Kind), _SHARED)
+        # A term is rarer in the rest of the collection than in the sample that brought it to notice.
+        sampled = np.pad(model.frequency, (0, len(keys) - len(model.keys)), constant_values=1)
+        rest = max(passages / max(model.size, 1) - 1, 0)
+        frequency = np.rint(sampled + (sampled - 0.5) * rest).clip(max=max(passages, 1)).astype(np.int32)
+        self.vocabulary = Vocabulary(keys, own_kinds, frequency, idf(frequency, max(passages, 1)), passages)
+        self._met: tuple[Keys, Ints] = np.zeros(0, np.int64), np.zeros(0, np.int32)
+        self._adding = threading.Lock()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._met[0]) >= SPARE
+
+    def is_counted(self, keys: Keys) -> np.ndarray:
+        return locate(self._counted, keys)[1]
+
+    def of(self, keys: Keys, *, lasting: bool) -> Ints:
+        """With `lasting`, each has a column of its own while there is room."""
+        columns = (self._first_shared + kinds(keys) * _SHARED + keys % (_SHARED - 3)).astype(np.int32)
+        places, counted = locate(self._counted, keys)
+        columns[counted] = places
+        rare = np.flatnonzero(~counted)
+        met, their_columns = self._add(keys[rare]) if lasting else self._met
+        places, known = locate(met, keys[rare])
+        columns[rare[known]] = their_columns[places]
+        return columns
+
+    def features(self, numbers: Sequence[int], rows: Sequence[Row], *, lasting: bool) -> Features:
+        padded = [Row.empty(self._dimensions), *rows]  # so that there is something to join
+        columns = self.of(np.concatenate([row.keys for row in padded]), lasting=lasting)
+        starts = np.cumsum([len(row.keys) for row in padded], dtype=np.int32)
+        values = np.concatenate([row.counts for row in padded], dtype=np.float32)
+        counts = sparse.csr_array((values, columns, starts), (len(rows), len(self.vocabulary.keys)))
+        counts.sum_duplicates()
+        lengths = np.array([row.length for row in rows], np.float32)
+        return Features(
+            np.array(numbers, np.intp),
+            counts,
+            lengths,
+            np.array([row.vector for row in padded], np.float32)[1:],
+        )
+
+    def _add(self, keys: Keys) -> tuple[Keys, Ints]:
+        with self._adding:
+            met, columns = self._met
+            new = np.unique(keys[~locate(met, keys)[1]])[: SPARE - len(met)]
+            if len(new):
+                given, places = len(self._counted) + len(met) + np.arange(len(new)), np.searchsorted(met, new)
+                self.vocabulary.keys[given], self.vocabulary.kinds[given] = new, kinds(new)
+                self._met = np.insert(met, places, new), np.insert(columns, places, given)
+            return self._met

@@ -1,0 +1,79 @@
+"""What a collection knows of itself. It is in the cluster, where an old backup cannot undo it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from searchapp.opensearch.cluster import Cluster, Json
+from searchapp.store.writer import Writer
+
+
+@dataclass
+class Generation:
+    """A search index, named as its model is, that reflects the records up to a `revision`.
+
+    Its model was made at `fitted_revision`, when there were `fitted` documents, by this `analysis`.
+    """
+
+    name: str
+    analysis: str
+    fitted: int
+    fitted_revision: int
+    revision: int = 0
+    last_number: int = 0
+    passages: int = 0
+    is_categorised: bool = False
+
+
+@dataclass
+class State:
+    """Searches use the `live` generation. `pending` is what it, or its successor, is becoming.
+
+    That takes in the records changed `since` a revision, and has done so up to the number `done`.
+    """
+
+    last_number: int = 0
+    revision: int = 0
+    live: Generation | None = None
+    pending: Generation | None = None
+    since: int = 0
+    done: int = 0
+
+
+def _state(stored: Json) -> State:
+    generations: Json = {name: Generation(**stored[name]) for name in ("live", "pending") if stored[name]}
+    return State(**stored | generations)
+
+
+class Ledger:
+    def __init__(self, cluster: Cluster, writer: Writer) -> None:
+        self._cluster, self._writer = cluster, writer
+        self.index = f"{cluster.address.name}-ledger"
+        self._path = f"{self.index}/_doc/state"
+
+    def begin(self) -> None:
+        self._cluster.request("PUT", self._path, asdict(State()))
+
+    def state(self) -> State:
+        return _state(self._cluster.request("GET", self._path)["_source"])
+
+    @contextmanager
+    def changing(self) -> Iterator[State]:
+        """The state, to alter. That fails if another folder's writer has altered it meanwhile."""
+        with self._writer.holding():
+            stored = self._cluster.request("GET", self._path, preference="_primary")
+            yield (state := _state(stored["_source"]))
+            version = {"if_seq_no": stored["_seq_no"], "if_primary_term": stored["_primary_term"]}
+            self._cluster.request("PUT", self._path, asdict(state), **version)
+
+    @contextmanager
+    def revising(self, new: int = 0) -> Iterator[State]:
+        """For a block that changes records: a new revision, and `new` numbers that end at `last_number`.
+
+        The lock keeps the index from passing that revision before the records bear it.
+        """
+        with self._writer.holding():
+            with self.changing() as state:
+                state.revision += 1
+                state.last_number += new
+            yield state

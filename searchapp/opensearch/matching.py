@@ -1,0 +1,156 @@
+"""Query trees and scopes as OpenSearch queries: structures over our own tokens, never strings."""
+
+import re
+from collections.abc import Sequence
+
+from searchapp.feedback.weighting import Floats
+from searchapp.opensearch.cluster import Json, all_of, any_of, bounded, one_of, too_broad
+from searchapp.opensearch.postings import GAP, PIVOT, phrase_tokens, term_name
+from searchapp.records import Filters
+from searchapp.retrieval.snapshot import Scope
+from searchapp.text.analyzer import Analyzer, is_chinese, runs
+from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
+from searchapp.text.terms import Keys, character_key, compounds, word_key
+
+# OpenSearch allows 1,024 clauses in all. A few are left over for filters.
+MAX_SCORED_TERMS = 250
+MAX_CONDITIONS = 750
+_WILDCARD_GAPS = {"*": 4, "?": 1}
+
+
+def term_query(key: int, weight: float = 1) -> Json:
+    feature = {"field": f"passages.terms.{term_name(key)}", "saturation": {"pivot": PIVOT}, "boost": weight}
+    return {"rank_feature": feature}
+
+
+def scoring(keys: Keys, weights: Floats) -> list[Json]:
+    """Clauses that add up to a passage's BM25 score. The weights must be positive."""
+    return list(map(term_query, keys.tolist(), weights.tolist()))
+
+
+def best_passage(query: Json, **options: Json) -> Json:
+    return {"nested": {"path": "passages", "score_mode": "max", "query": query, **options}}
+
+
+def filter_queries(filters: Filters) -> dict[str, Json]:
+    return {
+        name: one_of(
+            name, [v for v in chosen if re.fullmatch("[1-9][0-9]{0,3}", v)] if name == "year" else chosen
+        )
+        for name, chosen in filters.items()
+        if chosen
+    }
+
+
+def _with_any(keys: Sequence[int]) -> Json:
+    return {"terms": {"keys": [term_name(key) for key in keys]}}
+
+
+def _in_order(parts: Sequence[Json], gaps: int = 0) -> Json:
+    return {"all_of": {"mode": "ordered", "max_gaps": gaps, "intervals": list(parts)}}
+
+
+def _adjacent(tokens: Sequence[str]) -> Json:
+    return {"match": {"query": " ".join(tokens), "mode": "ordered", "max_gaps": 0}}
+
+
+class Matcher:
+    """Translates one query or scope."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer, self._clauses = analyzer, 0
+
+    def scope(self, scope: Scope) -> Json:
+        return all_of(self.unfiltered(scope), *filter_queries(scope.filters).values())
+
+    def unfiltered(self, scope: Scope) -> Json:
+        clauses = [self.match(scope.condition)]
+        clauses += [bounded("number", gt=scope.after)] if scope.after else []
+        clauses += [one_of("number", scope.among)] if scope.among is not None else []
+        clauses += [self.scope(scope.within)] if scope.within else []
+        return all_of(*clauses, but=[one_of("number", scope.without)] if scope.without else [])
+
+    def match(self, node: Node) -> Json:
+        match node:
+            case And(parts):
+                return all_of(*map(self.match, dict.fromkeys(parts))) if parts else {"match_all": {}}
+            case Or(parts):
+                loose = [part.text for part in parts if isinstance(part, Words)]
+                others = [self.match(part) for part in dict.fromkeys(parts) if not isinstance(part, Words)]
+                return any_of(*others, *([self._any_word(" ".join(loose))] if loose else []))
+            case Not(part):
+                self._spend()
+                return all_of({"match_all": {}}, but=[self.match(part)])
+            case Words(text):
+                return self._any_word(text)
+            case Phrase(text, field):
+                return self._phrase(text, field)
+            case Wildcard(pattern, field):
+                return self._wildcard(pattern, field)
+            case Years(first, last):
+                self._spend(2)
+                return bounded("year", gte=first, lte=last)
+            case FacetValue("source", value):
+                self._spend()
+                return {"wildcard": {"folded_source": "*" + re.sub(r"[*?\\]", r"\\\g<0>", value) + "*"}}
+            case FacetValue(_, value):
+                self._spend()
+                return {"term": {"folded_category": value}}
+
+    def _any_word(self, text: str) -> Json:
+        tokens = self._analyzer.tokens(text)
+        words = set(self._analyzer.words(text) or [token.word for token in tokens])
+        words.update(compound.word for compound in compounds(text, tokens))
+        short = {word for word in words if is_chinese(word) and len(word) <= 2}
+        # A longer Chinese word may be segmented otherwise in a document, or be part of another.
+        long = [
+            word for word in words - short if is_chinese(word) and not any(part in word for part in short)
+        ]
+        self._spend()
+        keys = [character_key(word) if word in short else word_key(word) for word in words]
+        return any_of(_with_any(keys), *(self._phrase(word, None) for word in long))
+
+    def _phrase(self, text: str, field: str | None) -> Json:
+        found = list(runs(text))
+        words = [run.word for run in found]
+        if not field and len(words) == 1 and (len(words[0]) <= 2 or not is_chinese(words[0])):
+            self._spend()
+            return _with_any([character_key(words[0]) if is_chinese(words[0]) else word_key(words[0])])
+        first, *later = phrase_tokens(text)
+        if later:  # a space in the query stands for one in the text, or for none
+            rest = (
+                {"any_of": {"intervals": [_adjacent(piece), _adjacent([GAP, *piece])]}} for piece in later
+            )
+            self._spend(4 * sum(map(len, [first, *later])))
+            phrase = self._in_fields("intervals", _in_order([_adjacent(first), *rest]), field)
+        else:
+            phrase = self._in_fields("match_phrase", " ".join(first), field)
+        # A pair of characters is far rarer than either, so it spares reading most positions.
+        if field != "url" and (pair := next((w[:2] for w in words if is_chinese(w) and len(w) > 1), None)):
+            self._spend()
+            phrase = all_of(_with_any([character_key(pair)]), phrase)
+        joined = [compound.word for compound in compounds(text, found)]
+        return any_of(phrase, self._phrase(joined[0], field)) if len(words) == 2 and joined else phrase
+
+    def _wildcard(self, pattern: str, field: str | None) -> Json:
+        if not is_chinese(pattern):
+            self._spend()
+            return {"wildcard": {"placed_words": f"{field}:{pattern}"} if field else {"words": pattern}}
+        first, *rest = re.split(r"([*?]+)", pattern.strip("*?"))
+        source = _adjacent(phrase_tokens(first)[0])
+        for signs, piece in zip(rest[::2], rest[1::2], strict=True):
+            gaps = sum(map(_WILDCARD_GAPS.__getitem__, signs))
+            source = _in_order([source, _adjacent(phrase_tokens(piece)[0])], gaps)
+            source["all_of"]["filter"] = {"not_containing": _adjacent([GAP])}
+        self._spend(2 * len(pattern))
+        return self._in_fields("intervals", source, field)
+
+    def _in_fields(self, kind: str, query: Json | str, field: str | None) -> Json:
+        names = [field] if field else ["text", "headings"]
+        self._spend(len(names))
+        return any_of(*({kind: {f"phrases.{name}": query}} for name in names))
+
+    def _spend(self, clauses: int = 1) -> None:
+        self._clauses += clauses
+        if self._clauses > MAX_CONDITIONS:
+            raise too_broad()

@@ -1,0 +1,142 @@
+"""What is fitted on a sample of the collection: the dense space, and how common each term is.
+
+The cluster keeps it in parts, and the collection's folder keeps a copy.
+"""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.errors import StorageError
+from searchapp.feedback.weighting import K1, Floats, Ints, best, sublinear
+from searchapp.opensearch.cluster import Cluster
+from searchapp.retrieval.segment import text_lengths, union
+from searchapp.retrieval.space import Space
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import Keys, TermCounts
+
+COUNTED_TERMS = 500_000
+_PART_BYTES = 3 * 2**20
+
+
+def stacked(parts: Sequence[TermCounts]) -> TermCounts:
+    keys = union([part.keys for part in parts])
+    blocks = [sparse.csr_array((0, len(keys)), dtype=np.uint8)]
+    for part in parts:
+        own, columns = part.counts, np.searchsorted(keys, part.keys).astype(np.int32)
+        blocks.append(
+            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
+        )
+    return TermCounts(keys, sparse.vstack(blocks, format="csr"))
+
+
+@dataclass(frozen=True)
+class Model:
+    """`frequency` counts the `size` sampled passages that have each of `keys`. Other terms are rarer.
+
+    `norm` is the length of a typical passage's TF-IDF row, over the terms of the space.
+    """
+
+    analyzer: Analyzer
+    space: Space
+    keys: Keys
+    frequency: Ints
+    size: int
+    mean_length: float
+    norm: float
+
+    @classmethod
+    def learn(cls, analyzer: Analyzer, sample: TermCounts) -> Self:
+        space, size = Space.learn(sample), sample.counts.shape[0]
+        frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
+        kept = np.sort(best(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
+        mean_length = max(float(text_lengths(sample.counts, sample.keys).sum()) / max(size, 1), 1)
+        rows = sample.over(space.keys)
+        norm = max(float(sublinear(rows, space.idf[rows.indices])[1].sum()) / max(size, 1), 1)
+        return cls(
+            analyzer, space, sample.keys[kept], frequency[kept].astype(np.int32), size, mean_length, norm
+        )
+
+    def as_terms(self, direction: Floats) -> Floats:
+        """BM25 weights for the space's keys, whose sum over a passage is about its product with `direction`.
+
+        The space is linear in the terms, so no search among vectors is needed.
+        """
+        scale = (1 + K1) / (self.norm * max(float(self.space.fit[0]), 1e-6))
+        return self.space.axes @ direction * self.space.idf * np.float32(scale)
+
+    def save(self, path: Path) -> None:
+        header = json.dumps([vars(self.analyzer), self.size, self.mean_length, self.norm]).encode()
+        space = {f"space_{name}": array for name, array in vars(self.space).items()}
+        np.savez(
+            path, header=np.frombuffer(header, np.uint8), keys=self.keys, frequency=self.frequency, **space
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            analyzer, *figures = json.loads(arrays["header"].tobytes())
+            space = Space(*(arrays[f"space_{field.name}"] for field in fields(Space)))
+            analyzer = Analyzer(analyzer["segmenter"], tuple(analyzer["dictionary"]))
+            return cls(analyzer, space, arrays["keys"], arrays["frequency"], *figures)
+
+
+class Models:
+    """By the names of their search indexes."""
+
+    def __init__(self, cluster: Cluster, ledger: str, folder: Path) -> None:
+        self._cluster, self._ledger, self._folder = cluster, ledger, folder
+
+    def path(self, name: str) -> Path:
+        return self._folder / f"{Path(name).name}.npz"
+
+    def put(self, name: str, model: Model) -> None:
+        self._folder.mkdir(exist_ok=True)
+        model.save(self.path(name))
+        with self.path(name).open("rb") as file:
+            parts = enumerate(iter(lambda: file.read(_PART_BYTES), b""))
+            rows = ({"model": name, "part": n, "data": b64encode(part).decode()} for n, part in parts)
+            self._cluster.write(
+                self._ledger, ({"_id": f"{name}-{row['part']}", "_source": row} for row in rows)
+            )
+
+    def get(self, name: str) -> Model:
+        with suppress(OSError, ValueError, EOFError, BadZipFile):
+            return Model.load(self.path(name))
+        try:
+            self._folder.mkdir(exist_ok=True)
+            with NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                for row in self._cluster.scan(
+                    self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2
+                ):
+                    draft.write(b64decode(row["data"]))
+            return Model.load(Path(draft.name).replace(self.path(name)))
+        except OSError as error:
+            raise StorageError(
+                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror
+            ) from error
+        except (ValueError, EOFError, BadZipFile) as error:
+            raise StorageError(
+                "The cluster has lost the index's model. `searchapp rebuild` makes another."
+            ) from error
+
+    def keep_only(self, names: Sequence[str]) -> None:
+        others = {"bool": {"filter": {"exists": {"field": "model"}}, "must_not": {"terms": {"model": names}}}}
+        rows = self._cluster.scan(
+            self._ledger, others, {"_source": ["model", "part"]}, order=["model", "part"]
+        )
+        self._cluster.write(
+            self._ledger, [{"_op_type": "delete", "_id": f"{r['model']}-{r['part']}"} for r in rows]
+        )
+        for path in set(self._folder.glob("*")) - set(map(self.path, names)):
+            if path.is_file():
+                path.unlink(missing_ok=True)

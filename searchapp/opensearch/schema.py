@@ -1,0 +1,65 @@
+"""A collection's three indexes. The records and the ledger are the truth, and the search index is derived."""
+
+from searchapp.opensearch.cluster import Cluster, Json
+from searchapp.store.imports import Fingerprint
+from searchapp.text.query import TEXT_FIELDS
+
+_NUMBER, _WORD = {"type": "long"}, {"type": "keyword"}
+_PACKED = {"type": "binary", "doc_values": True}
+_FOLDED = {"type": "keyword", "doc_values": False, "ignore_above": 8000}
+# Our own tokens, with spaces between: the cluster analyses nothing, and needs no plugin.
+_SEQUENCE = {"type": "text", "analyzer": "whitespace", "norms": False}
+_SET = _SEQUENCE | {"index_options": "docs"}
+
+# A record's `content` is only kept. `revision` is of its last change, and `written` of its content's.
+# A deleted record leaves those and its number, so that the search index learns of it.
+RECORDS = {
+    "properties": {
+        **dict.fromkeys(("number", "lot", "size", "revision", "written", "duplicate_of"), _NUMBER),
+        **dict.fromkeys(("id", "label", "predicted", "source"), _WORD),
+        "confidence": {"type": "double"},
+        **dict.fromkeys(("file", *Fingerprint._fields), _NUMBER),
+    }
+}
+
+# The state, imported files, records that the user separated, and the parts of the fitted model.
+LEDGER = {
+    "properties": {
+        **dict.fromkeys(("key", "checksum", "part"), _NUMBER),
+        **dict.fromkeys(("name", "location", "separated", "model"), _WORD),
+    }
+}
+
+# Conditions hold for whole documents, and passages are scored. See `postings.py`.
+SEARCH = {
+    "_source": {"enabled": False},
+    "properties": {
+        **dict.fromkeys(("number", "lot", "year", "passage_count", "end"), _NUMBER),
+        **dict.fromkeys(("category", "source"), _WORD),
+        **dict.fromkeys(("folded_category", "folded_source"), _FOLDED),
+        "phrases": {"properties": dict.fromkeys((*TEXT_FIELDS, "headings"), _SEQUENCE)},
+        **dict.fromkeys(("keys", "placed_words"), _SET),
+        "words": _WORD | {"ignore_above": 255},
+        "packed": _PACKED,
+        "passages": {
+            "type": "nested",
+            "properties": {
+                "terms": {"type": "rank_features"},
+                "start": _NUMBER,
+                "end": _NUMBER,
+                "packed": _PACKED,
+            },
+        },
+    },
+}
+
+
+def lot(number: int) -> int:
+    """The documents with the highest lots are a random sample, which an addition hardly changes."""
+    return number * 2654435761 % 2**32
+
+
+def create(cluster: Cluster, index: str, mappings: Json, shards: int, refresh: str = "1s") -> None:
+    """With a replica whenever there is a second node to hold it."""
+    settings = {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": refresh}
+    cluster.request("PUT", index, {"settings": settings, "mappings": {"dynamic": False, **mappings}})

@@ -1,0 +1,132 @@
+"""One generation of the search index, and the requests that a snapshot makes of it."""
+
+import re
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from searchapp.opensearch.cluster import (
+    RESULT_WINDOW,
+    Cluster,
+    Json,
+    all_of,
+    any_of,
+    bounded,
+    chunked,
+    one_of,
+    only,
+    row_of,
+)
+from searchapp.opensearch.ledger import Generation
+from searchapp.opensearch.matching import best_passage, term_query
+from searchapp.opensearch.packing import Row
+from searchapp.opensearch.postings import term_name
+from searchapp.text.terms import word_key
+
+CACHED_TERMS = 4_000_000  # of documents' rows, at ten bytes each
+_FETCHED = 500
+_SAMPLED_DOCUMENTS = 2000  # of each shard, for listing words
+_LISTED_WORDS = 50
+
+
+class Searcher:
+    """Sees no document that came after its generation, although an import may be adding them."""
+
+    def __init__(self, cluster: Cluster, generation: Generation) -> None:
+        self._cluster, self._index = cluster, generation.name
+        self._present = bounded("number", lte=generation.last_number)
+        self._cache: OrderedDict[int, Row] = OrderedDict()
+        self._cached_terms = 0
+        self._caching = threading.Lock()
+
+    def _confined(self, query: Json) -> Json:
+        return {"bool": {"must": query, "filter": self._present}}
+
+    def search(self, query: Json, **body: object) -> Json:
+        return self._cluster.search(self._index, {"query": self._confined(query), **body})
+
+    def count(self, query: Json) -> int:
+        return self._cluster.count(self._index, self._confined(query))
+
+    def scan(self, query: Json, order: Sequence[object], limit: int) -> Iterator[Json]:
+        parts = only("number", "passage_count", "end") | {"track_scores": "_score" in order}
+        return self._cluster.scan(self._index, self._confined(query), parts, order=order, limit=limit)
+
+    def top(self, query: Json, count: int) -> list[Json]:
+        """By score alone, which lets the cluster skip what cannot compete."""
+        hits = self.search(query, size=min(count, RESULT_WINDOW), **only("number", "passage_count"))["hits"][
+            "hits"
+        ]
+        return list(map(row_of, hits))
+
+    def rows(self, numbers: Collection[int]) -> dict[int, Row]:
+        """Whole documents. The latest are remembered, since each round asks for much the same."""
+        with self._caching:
+            rows = {number: self._cache[number] for number in numbers if number in self._cache}
+            for number in rows:
+                self._cache.move_to_end(number)
+        for chunk in chunked(set(numbers) - rows.keys(), _FETCHED):
+            hits = self.search(one_of("number", chunk), size=len(chunk), **only("number", "packed"))["hits"][
+                "hits"
+            ]
+            fetched = {hit["number"]: Row.unpack(hit["packed"]) for hit in map(row_of, hits)}
+            self._remember(fetched)
+            rows |= fetched
+        return rows
+
+    def _remember(self, rows: dict[int, Row]) -> None:
+        with self._caching:
+            for number in rows.keys() - self._cache.keys():
+                self._cache[number] = rows[number]
+                self._cached_terms += _weight(rows[number])
+            while self._cached_terms > CACHED_TERMS:
+                self._cached_terms -= _weight(self._cache.popitem(last=False)[1])
+
+    def best_passages(self, numbers: Iterable[int], clauses: list[Json], *fields: str) -> dict[int, Json]:
+        """These fields of the passage that scores highest, in each of these documents of several passages."""
+        inner = {"size": 1, "_source": False, "docvalue_fields": [f"passages.{name}" for name in fields]}
+        nested = best_passage({"bool": {"filter": {"match_all": {}}, "should": clauses}}, inner_hits=inner)
+        passages = {}
+        for chunk in chunked(numbers, _FETCHED):
+            query = {"bool": {"must": nested, "filter": one_of("number", chunk)}}
+            for hit in self.search(query, size=len(chunk), _source=False)["hits"]["hits"]:
+                passage = row_of(hit["inner_hits"]["passages"]["hits"]["hits"][0])
+                passages[int(hit["_id"])] = {name: passage[f"passages.{name}"] for name in fields}
+        return passages
+
+    def frequencies(self, keys: Sequence[int]) -> list[int]:
+        """How many passages have each term. It reads all their postings, so it is for rare terms."""
+        if not keys:
+            return []
+        clauses = [term_query(key) for key in keys]
+        each = {"nested": {"path": "passages"}, "aggs": {"each": {"filters": {"filters": clauses}}}}
+        answer = self.search(all_of(best_passage(any_of(*clauses))), size=0, aggs={"passages": each})
+        return [bucket["doc_count"] for bucket in answer["aggregations"]["passages"]["each"]["buckets"]]
+
+    def expand(self, pattern: str) -> Counter[str]:
+        """The commonest words that a wildcard stands for, among some of the documents that have any."""
+        fitting = re.sub(r"[^\w*?]", r"\\\g<0>", pattern).replace("?", ".").replace("*", ".*")
+        words = {
+            "terms": {"field": "words", "include": fitting, "size": _LISTED_WORDS, "execution_hint": "map"}
+        }
+        sample = {"sampler": {"shard_size": _SAMPLED_DOCUMENTS}, "aggs": {"words": words}}
+        answer = self.search({"wildcard": {"words": pattern}}, size=0, aggs={"sample": sample})
+        return Counter(
+            {b["key"]: b["doc_count"] for b in answer["aggregations"]["sample"]["words"]["buckets"]}
+        )
+
+    def knows(self, word: str) -> bool:
+        return bool(self.top(all_of({"term": {"keys": term_name(word_key(word))}}), 1))
+
+    def similar(self, word: str) -> Counter[str]:
+        """The words within two edits that begin with the same letter."""
+        near = {
+            "text": word,
+            "term": {"field": "words", "size": 20, "suggest_mode": "always", "min_word_length": 3},
+        }
+        entries = self.search({"match_none": {}}, size=0, suggest={"near": near})["suggest"]["near"]
+        return Counter({option["text"]: option["freq"] for entry in entries for option in entry["options"]})
+
+
+def _weight(row: Row) -> int:
+    return len(row.keys) + len(row.vector)

@@ -1,0 +1,237 @@
+"""The cluster's snapshot. It proposes candidates by their terms, and the same ranker scores them."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.feedback.features import Features, Probe, Vocabulary
+from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, Ints, best, idf
+from searchapp.opensearch.cluster import Json, all_of, any_of, one_of
+from searchapp.opensearch.columns import Columns
+from searchapp.opensearch.ledger import Generation
+from searchapp.opensearch.matching import MAX_SCORED_TERMS, Matcher, best_passage, filter_queries, scoring
+from searchapp.opensearch.model import Model
+from searchapp.opensearch.packing import Row
+from searchapp.opensearch.searcher import Searcher
+from searchapp.opensearch.store import ClusterStore
+from searchapp.records import FACETS, Filters, Span
+from searchapp.retrieval.embedded import BACKGROUND_ROWS
+from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
+from searchapp.retrieval.spelling import completions, respelled
+from searchapp.store.documents import unknown
+from searchapp.text.folding import fold
+from searchapp.text.query import Query, Wildcard
+from searchapp.text.terms import Keys, TermCounts, count_query, kinds, own_keys
+
+FACET_VALUES = 1000
+DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
+_WILDCARD_WORDS = 20
+
+
+def _random() -> Json:
+    return {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
+
+
+def _ordered(name: str, buckets: list[Json]) -> dict[str, int]:
+    """Years come newest first, and other values commonest first, as they arrive."""
+    buckets = sorted(buckets, key=lambda bucket: -bucket["key"]) if name == "year" else buckets
+    return {str(bucket["key"]): bucket["doc_count"] for bucket in buckets}
+
+
+class ClusterSnapshot(Snapshot):
+    """Holds a model, a table of columns and a cache, each of bounded size."""
+
+    def __init__(self, store: ClusterStore, generation: Generation, model: Model) -> None:
+        self.generation, self.model, self.analyzer = generation, model, model.analyzer
+        self.columns = Columns(model, generation.passages)
+        self._store, self._searcher = store, Searcher(store.cluster, generation)
+        self._absent = Row.empty(model.space.axes.shape[1])
+        self._query_terms = lru_cache(maxsize=256)(self._count_query)
+
+    @property
+    def last_number(self) -> int:
+        return self.generation.last_number
+
+    @property
+    def is_categorised(self) -> bool:
+        return self.generation.is_categorised
+
+    @property
+    def passages(self) -> int:
+        return self.generation.passages
+
+    def _query(self, scope: Scope) -> Json:
+        return Matcher(self.analyzer).scope(scope)
+
+    def shown(self, numbers: Iterable[int]) -> set[int]:
+        return set(self._searcher.rows(set(numbers)))
+
+    def count(self, scope: Scope) -> int:
+        return self._searcher.count(self._query(scope))
+
+    def listed(self, scope: Scope, limit: int) -> list[int]:
+        return [hit["number"] for hit in self._searcher.scan(self._query(scope), ["number"], limit)]
+
+    def draw(self, scope: Scope, size: int) -> list[int]:
+        query = {"bool": {"must": _random(), "filter": self._query(scope)}}
+        return [hit["number"] for hit in self._searcher.top(query, size)]
+
+    def facets(self, scope: Scope) -> Facets:
+        return self._narrow(scope)[1]
+
+    def _narrow(self, scope: Scope) -> tuple[int, Facets]:
+        filters = filter_queries(scope.filters)
+        aggregations: Json = {"total": {"filter": all_of(*filters.values())}}
+        for name in FACETS:
+            aggregations[name] = {
+                "filter": all_of(*(query for other, query in filters.items() if other != name)),
+                "aggs": {"values": {"terms": {"field": name, "size": FACET_VALUES}}},
+            }
+        query = Matcher(self.analyzer).unfiltered(scope)
+        answer = self._searcher.search(query, size=0, aggs=aggregations)["aggregations"]
+        facets = {name: _ordered(name, answer[name]["values"]["buckets"]) for name in FACETS}
+        return answer["total"]["doc_count"], facets if self.is_categorised else facets | {"category": {}}
+
+    def complete(self, typed: str, limit: int) -> list[str]:
+        return completions(
+            lambda prefix: self._searcher.expand(f"{prefix}*") if prefix.isalnum() else Counter(),
+            typed,
+            limit,
+        )
+
+    def respell(self, text: str) -> str | None:
+        def is_known(word: str) -> bool:
+            keys = np.array(own_keys(self.analyzer, word), np.int64)
+            return bool(self.columns.is_counted(keys).all()) or self._searcher.knows(word)
+
+        return respelled(is_known, self._searcher.similar, text)
+
+    def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
+        scope = Scope(query.tree, filters)
+        total, facets = self._narrow(scope)
+        terms, frequency = self._query_terms(query)
+        weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
+        chosen = best(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
+        clauses, matcher = scoring(terms.keys[chosen], weights[chosen]), Matcher(self.analyzer)
+        ranking = [best_passage(any_of(*clauses))]
+        if query.verbatim and len(query.verbatim.text) < 100:  # more than any passage can score
+            ranking.append(
+                {"constant_score": {"filter": matcher.match(query.verbatim), "boost": float(weights.sum())}}
+            )
+        order = [*([{"year": {"order": "desc", "missing": 0}}] if newest_first else []), "_score", "number"]
+        hits = list(
+            self._searcher.scan(
+                {"bool": {"filter": matcher.scope(scope), "should": ranking}}, order, min(count, total)
+            )
+        )
+        long = (hit["number"] for hit in hits if hit["passage_count"] > 1)
+        spans = {
+            n: (p["start"], p["end"])
+            for n, p in self._searcher.best_passages(long, clauses, "start", "end").items()
+        }
+        found = [
+            Found(hit["number"], hit["score"], spans.get(hit["number"], (0, hit["end"]))) for hit in hits
+        ]
+        return Results(found, total, facets)
+
+    def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
+        """Those of its terms that some passage has, and how many do. The cluster counts the rare ones."""
+        texts = []
+        for leaf in query.wanted:
+            if isinstance(leaf, Wildcard):
+                words = self._searcher.expand(leaf.pattern).most_common(_WILDCARD_WORDS)
+                texts += [word for word, _ in words] or [leaf.pattern]
+            else:
+                texts.append(leaf.text)
+        terms = count_query(self.analyzer, " ".join(texts))
+        frequency = self.vocabulary.frequency[self.columns.of(terms.keys, lasting=False)]
+        rare = np.flatnonzero(~self.columns.is_counted(terms.keys))[:MAX_SCORED_TERMS]
+        frequency[rare] = self._searcher.frequencies(terms.keys[rare].tolist())
+        present = np.flatnonzero(frequency)
+        return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.columns.vocabulary
+
+    @cached_property
+    def background(self) -> Features:
+        hits = list(self._searcher.scan({"match_all": {}}, [{"lot": "desc"}], BACKGROUND_ROWS))
+        rows = self._passages(
+            hits, [{"function_score": {"random_score": {"seed": 0, "field": "passages.end"}}}]
+        )
+        numbers = [hit["number"] for hit in hits if hit["number"] in rows]
+        return self.columns.features(numbers, [rows[number] for number in numbers], lasting=True)
+
+    def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
+        allowed, found = self._query(scope), dict[tuple[int, Span], Row]()
+        for probe in probes:
+            clauses = scoring(*self._as_terms(probe))
+            hits = self._searcher.top(
+                {"bool": {"must": best_passage(any_of(*clauses)), "filter": allowed}}, probe.depth
+            )
+            if missing := probe.depth - len(hits):  # documents that have none of the terms
+                others = all_of(allowed, but=[one_of("number", [hit["number"] for hit in hits])])
+                hits += self._searcher.scan(others, ["number"], missing)
+            found |= {(number, row.span): row for number, row in self._passages(hits, clauses).items()}
+        numbers, rows = [number for number, _ in sorted(found)], [found[place] for place in sorted(found)]
+        spans = np.array([row.span for row in rows], np.int32).reshape(-1, 2)
+        return Candidates(self.columns.features(numbers, rows, lasting=False), spans)
+
+    def _as_terms(self, probe: Probe) -> tuple[Keys, Floats]:
+        """OpenSearch has no negative weights. Those count when the candidates are ranked."""
+        pull = self.model.as_terms(probe.direction)
+        strongest = best(pull, DIRECTION_TERMS)
+        keys = np.concatenate([self.vocabulary.keys[probe.columns], self.model.space.keys[strongest]])
+        keys, places = np.unique(keys, return_inverse=True)
+        weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys)).astype(
+            np.float32
+        )
+        chosen = best(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
+        return keys[chosen], weights[chosen]
+
+    def _passages(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:
+        """The best of each document."""
+        long = [hit["number"] for hit in hits if hit["passage_count"] > 1]
+        rows = self._searcher.rows([hit["number"] for hit in hits if hit["passage_count"] == 1])
+        return rows | {
+            n: Row.unpack(p["packed"])
+            for n, p in self._searcher.best_passages(long, clauses, "packed").items()
+        }
+
+    def features(self, numbers: Sequence[int]) -> Features:
+        rows = self._searcher.rows(numbers)
+        return self.columns.features(
+            numbers, [rows.get(number, self._absent) for number in numbers], lasting=True
+        )
+
+    def query_features(self, queries: Sequence[Query]) -> Features:
+        counted = [self._query_terms(query)[0] for query in queries]
+        rows = [
+            Row((0, 0), 1, t.keys, t.counts.toarray()[0], self.model.space.project(t)[0]) for t in counted
+        ]
+        return self.columns.features([0] * len(rows), rows, lasting=True)
+
+    def columns_of(self, words: Iterable[str]) -> Ints:
+        keys = [key for word in words for key in own_keys(self.analyzer, fold(word))]
+        return self.columns.of(np.array(keys, np.int64), lasting=True)
+
+    def term_counts(self, ids: Sequence[str]) -> TermCounts:
+        numbers = self._store.documents.numbers(ids)
+        if missing := [id_ for id_ in ids if id_ not in numbers]:
+            raise unknown(missing[0])
+        found = self._searcher.rows(numbers.values())
+        rows = [self._absent, *(found.get(numbers[id_], self._absent) for id_ in ids)]
+        keys, columns = np.unique(np.concatenate([row.keys for row in rows]), return_inverse=True)
+        values = np.concatenate([row.counts for row in rows], dtype=np.float32)
+        starts = np.cumsum([len(row.keys) for row in rows], dtype=np.int32)
+        return TermCounts(
+            keys, sparse.csr_array((values, columns.astype(np.int32), starts), (len(ids), len(keys)))
+        )
+
+    def shares_features(self, other: Snapshot) -> bool:
+        return other is self

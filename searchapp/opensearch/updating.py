@@ -1,0 +1,179 @@
+"""Bring the search index up to date. Each batch is noted in the ledger, so that it can resume."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from hashlib import blake2b
+from pathlib import Path
+
+from searchapp.errors import StorageError
+from searchapp.opensearch import schema
+from searchapp.opensearch.address import Address
+from searchapp.opensearch.cluster import Cluster, Json, all_of, bounded
+from searchapp.opensearch.documents import ClusterDocuments
+from searchapp.opensearch.ledger import Generation, Ledger, State
+from searchapp.opensearch.model import Model, Models, stacked
+from searchapp.opensearch.postings import postings
+from searchapp.opensearch.records import SHOWN, Records
+from searchapp.opensearch.store import ClusterStore
+from searchapp.records import UNCATEGORISED, Progress
+from searchapp.retrieval.batches import BATCH_CHARACTERS, count, in_parallel
+from searchapp.retrieval.manifest import INDEX_VERSION
+from searchapp.retrieval.space import SAMPLE_ROWS
+from searchapp.store.documents import Entry
+from searchapp.store.writer import Writer
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.passages import PASSAGE_BYTES
+from searchapp.text.terms import TermCounts
+
+# Raise it whenever the search index or the model changes its layout.
+LAYOUT_VERSION = 1
+BATCH_DOCUMENTS = 2000
+# A new model means indexing everything again. A large collection gets one only when it has doubled.
+MAX_DRIFT, LARGE = 0.25, 100_000
+
+
+def analysis_of(analyzer: Analyzer) -> str:
+    """What gives a term's key its meaning."""
+    return blake2b(
+        json.dumps([LAYOUT_VERSION, INDEX_VERSION, vars(analyzer)]).encode(), digest_size=8
+    ).hexdigest()
+
+
+def _batched(rows: Iterable[Json]) -> Iterator[list[Json]]:
+    batch, characters = [], 0
+    for row in rows:
+        batch.append(row)
+        characters += row["size"]
+        if characters >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+@contextmanager
+def _reading(address: Address, numbers: list[int]) -> Iterator[tuple[Cluster, list[Entry]]]:
+    """Each worker reads and sends its own batch, so that a slow cluster slows it and nothing piles up."""
+    with closing(Cluster(address)) as cluster:
+        yield (
+            cluster,
+            list(
+                ClusterDocuments(Records(cluster, Ledger(cluster, Writer(Path())))).entries(numbers).values()
+            ),
+        )
+
+
+def _count(address: Address, analyzer: Analyzer, numbers: list[int]) -> TermCounts:
+    with _reading(address, numbers) as (_, entries):
+        return count(analyzer, [(entry.number, entry.document) for entry in entries])[0].terms
+
+
+def _send(address: Address, index: str, model: Path, rows: list[Json]) -> list[Json]:
+    shown = [row["number"] for row in rows if "id" in row and "duplicate_of" not in row]
+    gone = {row["number"] for row in rows}.difference(shown)
+    with _reading(address, shown) as (cluster, entries):
+        cluster.bulk(index, ({"_op_type": "delete", "_id": number} for number in gone), refresh=False)
+        documents = postings(Model.load(model), entries) if entries else ()
+        refused = cluster.bulk(index, ({"_id": d["number"], "_source": d} for d in documents), refresh=False)
+    if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
+        raise StorageError(
+            "The cluster cannot index these documents. Delete or change them: %(documents)s",
+            documents="; ".join(causes),
+        )
+    return rows
+
+
+class Update:
+    """For the holder of the writer's lock."""
+
+    def __init__(self, store: ClusterStore, models: Models, analyzer: Analyzer, progress: Progress) -> None:
+        self._cluster, self._ledger, self._records = store.cluster, store.ledger, store.records
+        self._models, self._analyzer, self._progress = models, analyzer, progress
+
+    def apply(self, *, from_scratch: bool) -> Generation:
+        analysis = analysis_of(self._analyzer)
+        while True:
+            state = self._ledger.state()
+            live = state.live if state.live and state.live.analysis == analysis else None
+            pending = state.pending if state.pending and state.pending.analysis == analysis else None
+            # A rebuild that was interrupted carries on.
+            is_new = bool(pending and not state.since)
+            if pending and (is_new or not from_scratch) and self._exists(pending):
+                self._index(state, pending)
+                from_scratch = False
+            elif live and not from_scratch and live.revision == state.revision:
+                return live
+            else:
+                self._records.cluster.refresh(self._records.index)
+                is_fit = live and not from_scratch and self._exists(live) and not self._has_drifted(live)
+                self._begin(live if live and is_fit else self._fit(state, analysis))
+
+    def _exists(self, generation: Generation) -> bool:
+        """Writing to an index that was deleted would make another, with no mapping."""
+        return generation.name in self._cluster.request("GET", f"{generation.name}/_settings", ignore=[404])
+
+    def _has_drifted(self, live: Generation) -> bool:
+        changed = self._records.count(bounded("written", gt=live.fitted_revision))
+        return changed > live.fitted * (MAX_DRIFT if live.fitted < LARGE else 1)
+
+    def _sample(self) -> Iterator[Json]:
+        room = SAMPLE_ROWS
+        for row in self._records.scan(SHOWN, "size", order=[{"lot": "desc"}], limit=SAMPLE_ROWS):
+            yield row
+            if (room := room - 1 - row["size"] // (PASSAGE_BYTES // 2)) <= 0:
+                return
+
+    def _fit(self, state: State, analysis: str) -> Generation:
+        self._progress("Learning topics", 0, 0)
+        address, analyzer = self._cluster.address, self._analyzer
+        jobs = ((address, analyzer, [row["number"] for row in rows]) for rows in _batched(self._sample()))
+        model = Model.learn(analyzer, stacked(list(in_parallel(_count, jobs))))
+        self._sweep(state.live)
+        name = f"{address.name}-search-{secrets.token_hex(4)}"
+        self._models.put(name, model)
+        schema.create(self._cluster, name, schema.SEARCH, address.shards, refresh="30s")
+        return Generation(name, analysis, self._records.count(SHOWN), state.revision)
+
+    def _begin(self, generation: Generation) -> None:
+        with self._ledger.changing() as state:
+            state.pending = replace(generation, revision=state.revision, last_number=state.last_number)
+            state.since, state.done = generation.revision, 0
+
+    def _index(self, state: State, pending: Generation) -> None:
+        self._models.get(pending.name)  # so that the workers find its copy
+        changed = all_of(bounded("revision", gt=state.since), bounded("number", gt=state.done))
+        done, total = 0, self._records.count(changed)
+        self._progress("Indexing", done, total)
+        target = self._cluster.address, pending.name, self._models.path(pending.name)
+        batches = _batched(self._records.scan(changed, "id", "size", "duplicate_of"))
+        for rows in in_parallel(_send, ((*target, rows) for rows in batches)):
+            with self._ledger.changing() as noted:
+                noted.done = rows[-1]["number"]
+            self._progress("Indexing", done := done + len(rows), total)
+        self._publish(pending)
+
+    def _publish(self, pending: Generation) -> None:
+        cluster, name = self._cluster, pending.name
+        cluster.refresh(name)
+        pending.passages = int(
+            cluster.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})["value"]
+        )
+        categorised = all_of({"match_all": {}}, but=[{"term": {"category": UNCATEGORISED}}])
+        pending.is_categorised = bool(cluster.count(name, categorised))
+        with self._ledger.changing() as state:
+            retired, state.live, state.pending = state.live, pending, None
+        # A small one stays until the next is replaced, for requests that are reading it now.
+        if retired and retired.name != name and retired.fitted >= LARGE:
+            self._sweep(pending)
+
+    def _sweep(self, kept: Generation | None) -> None:
+        """Remove the generations that were replaced or abandoned."""
+        names = [kept.name] if kept else []
+        for name in (
+            self._cluster.request("GET", f"{self._cluster.address.name}-search-*/_settings").keys() - names
+        ):
+            self._cluster.request("DELETE", name, ignore=[404])
+        self._models.keep_only(names)
