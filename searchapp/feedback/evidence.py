@@ -24,7 +24,7 @@ class Evidence:
     """`background` is a random sample of the collection, and `struck` are term columns to ignore.
 
     The page is drawn from `lanes`, and kept away from the `muted` clusters. `payoff` is that of the results
-    which no lane proposed.
+    which no lane proposed. The last `meaning_size` dimensions of each vector are pretrained.
     """
 
     vocabulary: Vocabulary
@@ -38,6 +38,7 @@ class Evidence:
     muted: Sequence[Gaussian]
     payoff: Payoff
     struck: Ints
+    meaning_size: int
 
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from searchapp.feedback import crossing
 from searchapp.feedback.evidence import Evidence
 from searchapp.feedback.features import Features, Probe
 from searchapp.feedback.signals import Signal, Signals
@@ -33,6 +34,8 @@ class Weights:
     svm: float = 0.35
     discriminant: float = 0.1
     distance: float = 0.3
+    query_meaning: float = 0.3
+    meaning: float = 0.3
     echo: float = 0.15
     lane_distance: float = 0.45
     lane_svm: float = 0.4
@@ -74,14 +77,7 @@ class Ranker:
 
     def probes(self) -> list[Probe]:
         """A linear sketch of each lane's score, cheap enough to scan the collection with."""
-        signals, lanes, slots = self._signals, len(self._lanes) - 1, Counter(self._slots)
-        pulls: Floats = np.zeros((0, len(signals.discriminant)), np.float32)
-        if signals.shapes:  # on unit vectors, a squared distance falls by twice the product with its centre
-            spreads = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in signals.shapes]
-            pulls = 2 * signals.centres / np.array(spreads, np.float32)[:, None]
-        overall = signals.masses @ pulls / max(signals.masses.sum(), 1)
-        directions = np.vstack([signals.discriminant, overall, pulls[signals.lane_places]])
-        dense = self._blend[:, Signal.DISCRIMINANT : len(Signal) + lanes] @ directions
+        signals, slots, dense = self._signals, Counter(self._slots), self._directions()
         terms = self._term_weights() + self._model_weights() * signals.sketch[:, None]
         frequency = np.append(self._evidence.vocabulary.frequency[signals.columns], 0)
         probes = []
@@ -94,6 +90,9 @@ class Ranker:
             probes.append(
                 Probe(signals.columns[chosen], terms[chosen, place], dense[place].astype(np.float32), depth)
             )
+        if self._foreignness().any():  # the other language has none of those terms
+            no_terms = np.zeros(0, np.intp), np.zeros(0, np.float32)
+            probes += [Probe(*no_terms, gist, _LANE_DEPTH) for gist in self._gists()]
         return probes
 
     def choose(self, candidates: Features) -> list[Choice]:
@@ -102,10 +101,9 @@ class Ranker:
         self._blend = self._blended(np.hstack([self._known, values]), numbers)
         scores = self._blend @ (values - self._sampled.mean(axis=1, keepdims=True))
         silenced = self._silenced(candidates.vectors)
-        ranked = {}
-        for lane, own in zip(self._lanes, scores, strict=True):
-            own = own - silenced * (np.ptp(own) + 1)
-            ranked[lane] = own + WEIGHTS.echo * self._echo(candidates.vectors, own)
+        penalties = silenced * (np.ptp(scores, axis=1, keepdims=True) + 1)
+        scores += WEIGHTS.echo * np.array([self._echo(candidates.vectors, own) for own in scores - penalties])
+        ranked = dict(zip(self._lanes, self._crossed(candidates, scores) - 2 * penalties, strict=True))
         slots = fill(ranked, candidates.numbers, self._slots)
         return [Choice(candidate, lane, float(ranked[lane][candidate])) for candidate, lane in slots]
 
@@ -124,6 +122,43 @@ class Ranker:
         columns = self._signals.columns
         shared = self._evidence.vocabulary.frequency[columns] > 1
         return columns[shared], self._signals.svms[:-1, 0][shared]
+
+    def _directions(self) -> Floats:
+        """The linear part of each lane's score in the dense space."""
+        signals = self._signals
+        pulls: Floats = np.zeros((0, signals.directions.shape[1]), np.float32)
+        if signals.shapes:  # on unit vectors, a squared distance falls by twice the product with its centre
+            spreads = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in signals.shapes]
+            pulls = 2 * signals.centres / np.array(spreads, np.float32)[:, None]
+        overall = signals.masses @ pulls / max(signals.masses.sum(), 1)
+        directions = np.vstack([signals.directions, overall, pulls[signals.lane_places]])
+        return self._blend[:, Signal.DISCRIMINANT : len(Signal) + len(self._lanes) - 1] @ directions
+
+    def _gists(self) -> Floats:
+        """Those directions in the pretrained dimensions alone, which are the same for every language."""
+        gists = self._directions()
+        gists[:, : -self._evidence.meaning_size] = 0
+        return gists
+
+    def _foreignness(self) -> Floats:
+        evidence = self._evidence
+        if not evidence.meaning_size:
+            return np.zeros(2, np.float32)
+        relevant, queries, irrelevant = (
+            crossing.in_chinese(part.counts, evidence.vocabulary.kinds)
+            for part in (evidence.relevant, evidence.queries, evidence.irrelevant)
+        )
+        return crossing.foreignness(
+            np.concatenate([relevant[self._signals.relevant_rows], queries]), irrelevant
+        )
+
+    def _crossed(self, candidates: Features, scores: Floats) -> Floats:
+        if not (foreignness := self._foreignness()).any():
+            return scores
+        chinese = crossing.in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
+        likeness = self._gists() @ (candidates.vectors - self._evidence.background.vectors.mean(axis=0)).T
+        foreign = foreignness[chinese.astype(np.intp)]
+        return np.array([crossing.crossed(*lane, foreign) for lane in zip(scores, likeness, strict=True)])
 
     def _term_weights(self) -> Floats:
         return self._signals.bm25 @ self._blend[:, : Signal.SVM].T
@@ -147,13 +182,15 @@ class Ranker:
 
         svm = weights.svm * (1 + self._maturity if evidence.lanes else 0.3)
         found = sum(len(lane.rows) for lane in evidence.lanes)
-        asked = np.array([weights.query, 0, 0, 0, 0]) / (1 + found / QUERY_FINDS)
+        asked = np.array([weights.query, 0, 0, 0, weights.query_meaning, 0, 0]) / (1 + found / QUERY_FINDS)
         learned = np.array(
             [
                 0,
                 weights.expansion,
                 svm,
                 weights.discriminant * max(self._maturity - 1, 0),
+                0,
+                weights.meaning,
                 weights.distance,
             ]
         )

@@ -29,7 +29,9 @@ class Signal(IntEnum):
     EXPANSION = 1
     SVM = 2
     DISCRIMINANT = 3
-    DISTANCE = 4
+    QUERY_MEANING = 4
+    MEANING = 5
+    DISTANCE = 6
 
 
 class TermRows(NamedTuple):
@@ -45,7 +47,7 @@ class Signals:
 
     def __init__(self, evidence: Evidence, lanes: Sequence[Lane], maturity: float) -> None:
         self._evidence, self._pivot = evidence, PIVOT / max(maturity, 1)
-        rows = sorted(row for lane in evidence.lanes for row in lane.rows)
+        self.relevant_rows = rows = sorted(row for lane in evidence.lanes for row in lane.rows)
         marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])
         presumed = np.flatnonzero(~np.isin(evidence.background.numbers, marked))
         # In a small collection a random document is too likely to be a wanted one.
@@ -83,7 +85,9 @@ class Signals:
         self.sketch = self._term_weights(MODEL_WEIGHTS) * np.float32((1 + K1) * norm ** (self._pivot - 1))
 
         vectors, judged = self.training.vectors, self._part < 2
-        self.discriminant = discriminant(vectors[judged], self._part[judged] == 0)
+        self.directions = np.vstack(
+            [discriminant(vectors[judged], self._part[judged] == 0), self._meaning_directions()]
+        )
         irrelevant = evidence.irrelevant.vectors
         away = REPULSION * irrelevant.sum(axis=0) / max(len(irrelevant), 1)
         self.centres = np.array([lane.gaussian.centroid - away for lane in evidence.lanes], np.float32)
@@ -112,8 +116,17 @@ class Signals:
         if self.shapes:
             distances = gaussians.distances(passages.vectors, self.centres, self.shapes)
             overall, own = gaussians.aggregate(distances, self.masses)[None], distances[self.lane_places]
-        exact, dense = (rows.saturated @ self.bm25).T, self.discriminant[None] @ passages.vectors.T
+        exact, dense = (rows.saturated @ self.bm25).T, self.directions @ passages.vectors.T
         return np.concatenate([exact, svms[:1], dense, -overall, -own, svms[1:]], dtype=np.float32)
+
+    def _meaning_directions(self) -> Floats:
+        """In the pretrained dimensions alone: the queries', and that which tells the marks apart."""
+        directions = np.zeros((2, self.training.vectors.shape[1]), np.float32)
+        if size := self._evidence.meaning_size:
+            meanings, marks = unit(self.training.vectors[:, -size:]), self._part != 2
+            directions[0, -size:] = meanings[~marks].sum(axis=0)
+            directions[1, -size:] = discriminant(meanings[marks], self._part[marks] == 0)
+        return directions
 
     def _term_weights(self, by_kind: Floats) -> Floats:
         vocabulary = self._evidence.vocabulary

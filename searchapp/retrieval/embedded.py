@@ -8,10 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.embedding.embeddings import Embeddings
-from searchapp.errors import NotFoundError
+from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.feedback.crossing import in_chinese
 from searchapp.feedback.features import Features, Probe, Vocabulary
 from searchapp.feedback.gaussians import Array
-from searchapp.feedback.weighting import Ints, best, query_weights, unit
+from searchapp.feedback.weighting import Floats, Ints, best, query_weights, unit
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.catalogue import Mask
@@ -19,12 +20,13 @@ from searchapp.retrieval.dense import Dense
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.search import Alike, admits_meaning, with_meaning
 from searchapp.retrieval.segment import Segment, locate
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
 from searchapp.store import Store
 from searchapp.text.folding import fold
-from searchapp.text.query import Node, Query, Wildcard
-from searchapp.text.terms import TermCounts, count_query, own_keys
+from searchapp.text.query import Node, Query, Wildcard, standing
+from searchapp.text.terms import TermCounts, count_query, kinds, own_keys
 
 BACKGROUND_ROWS = 500
 _WILDCARD_WORDS = 20
@@ -121,17 +123,44 @@ class EmbeddedSnapshot(Snapshot):
         return mask
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
-        matches, facets = self.catalogue.narrow(self._matcher().match(query.tree), filters)
-        terms = self._query_terms(query)
-        rows = np.flatnonzero(matches[self.matrix.numbers])
-        scores = self.matrix.bm25(terms.keys, query_weights(terms))[rows]
+        numbers, terms = self.matrix.numbers, self._query_terms(query)
+        matches = by_words = self._matcher().match(query.tree)
+        scores = self.matrix.bm25(terms.keys, query_weights(terms))
+        hints = []
+        if self.meaning_size and query.wanted:
+            try:
+                matches, scores = self._by_meaning_too(query, terms, matches, scores)
+            except SearchAppError as error:
+                hints.append(error.message)
+        matches, facets = self.catalogue.narrow(matches, filters)
+        rows = np.flatnonzero(matches.take(numbers))
+        order = scores = scores.take(rows)
         if query.verbatim:
-            scores += self.match(query.verbatim)[self.matrix.numbers[rows]] * scores.max(initial=0)
-        order = scores.astype(np.float64)
+            scores += self.match(query.verbatim)[numbers[rows]] * scores.max(initial=0)
         if newest_first:
-            order += self.catalogue.years(self.matrix.numbers[rows]) * (order.max(initial=0) + 1)
+            order = scores + self.catalogue.years(numbers[rows]) * (float(scores.max(initial=0)) + 1)
         chosen = self._best_passages(rows, order, count)
-        return Results(self.found(rows[chosen], scores[chosen]), int(np.count_nonzero(matches)), facets)
+        found = [
+            Found(number, score, (start, end), by_meaning=not by_words[number])
+            for number, score, (start, end) in zip(
+                numbers[rows[chosen]].tolist(),
+                scores[chosen].tolist(),
+                self.matrix.spans(rows[chosen]).tolist(),
+                strict=True,
+            )
+        ]
+        return Results(found, int(np.count_nonzero(matches)), facets, hints)
+
+    def _by_meaning_too(
+        self, query: Query, terms: TermCounts, matches: Mask, bm25: Floats
+    ) -> tuple[Mask, Floats]:
+        """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
+        allowed = self.match(standing(query.tree)) & admits_meaning(query.tree)
+        alike = Alike.among(self.dense.likeness(_gist(query)), allowed[self.matrix.numbers])
+        matches = matches.copy()
+        matches[self.matrix.numbers[alike.rows]] = True
+        chinese = bool(in_chinese(terms.counts, kinds(terms.keys))[0])
+        return matches, with_meaning(self.matrix, bm25, alike, chinese=chinese)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         allowed = self._mask(scope)
@@ -146,12 +175,6 @@ class EmbeddedSnapshot(Snapshot):
             rows = rows[np.unique(np.concatenate(chosen))]
         rows = rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
         return Candidates(self.passage_features(rows), self.matrix.spans(rows))
-
-    def found(self, rows: Ints, scores: Iterable[float]) -> list[Found]:
-        places = zip(
-            self.matrix.numbers[rows].tolist(), scores, self.matrix.spans(rows).tolist(), strict=True
-        )
-        return [Found(number, float(score), (start, end)) for number, score, (start, end) in places]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

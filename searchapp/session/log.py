@@ -33,6 +33,7 @@ class ServedHit:
     verdict: Verdict = Verdict.UNDECIDED
     nearest: str | None = None
     words: list[str] = field(default_factory=list)
+    by_meaning: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def session_hits(
     numbers = store.documents.numbers(hit.document for hit in served)
     served = [hit for hit in served if hit.document in numbers]
     wanted = [leaf for query in subtopics.queries for leaf in query.wanted]
-    found = [Found(numbers[hit.document], hit.score, hit.passage) for hit in served]
+    found = [Found(numbers[hit.document], hit.score, hit.passage, hit.by_meaning) for hit in served]
     made = {hit.id: hit for hit in make_hits(store, snapshot, found, Highlighter(snapshot.analyzer, wanted))}
     nearest = store.documents.find({hit.nearest for hit in served if hit.nearest})
     owner = {member: cluster for cluster in clusters for member in cluster.members}
@@ -48,7 +48,8 @@ def round_page(
 ) -> Page:
     state, snapshot, queries = subtopics.state, subtopics.snapshot, subtopics.queries
     hints = [hint for query in queries for hint in query.hints] if number == 1 else []
-    if queries and not subtopics.relevant and not any(snapshot.count(Scope(query.tree)) for query in queries):
+    by_words = queries and not subtopics.relevant and not snapshot.meaning_size
+    if by_words and not any(snapshot.count(Scope(query.tree)) for query in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
     return Page(
         query=state.queries[0] if state.queries else "",

@@ -6,17 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import gaussians
+from searchapp.feedback.crossing import in_chinese
 from searchapp.feedback.evidence import Evidence, Lane
 from searchapp.feedback.features import Features
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
 from searchapp.feedback.weighting import Floats, Ints, best
+from searchapp.retrieval.search import admits_meaning
 from searchapp.retrieval.snapshot import Found, Scope
 from searchapp.session.log import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
-from searchapp.text.query import EVERYTHING, And, Node, Or, is_loose, parse
+from searchapp.text.query import EVERYTHING, And, Node, Or, Query, is_loose, parse, standing
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
@@ -66,15 +68,27 @@ class Round:
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
             own = evidence.of_query(self._snapshot.query_features([query]))
-            yield Source(query.tree, seen, (limit + 1) // 2, own)
+            yield Source(
+                standing(query.tree) if self._goes_by_meaning(query) else query.tree,
+                seen,
+                (limit + 1) // 2,
+                own,
+            )
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
             yield Source(And((query.tree, query.verbatim)), seen, limit, evidence)
         # Once there are marks, plain words only rank: a document that has none of them may still be the best.
-        insisted = [query.tree for query in self._queries if not (state.markings and is_loose(query.tree))]
+        insisted = [
+            query.tree
+            for query in self._queries
+            if not (state.markings and is_loose(query.tree)) and not self._goes_by_meaning(query)
+        ]
         if insisted and not self._subtopics.relevant:
             yield Source(Or(tuple(insisted)), seen, limit, evidence)
         yield Source(EVERYTHING, seen, limit, evidence)
         yield Source(EVERYTHING, set(), limit, evidence)
+
+    def _goes_by_meaning(self, query: Query) -> bool:
+        return bool(self._snapshot.meaning_size) and admits_meaning(query.tree)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot
@@ -90,6 +104,7 @@ class Round:
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
             payoff=subtopics.payoff,
             struck=snapshot.columns_of(subtopics.state.struck),
+            meaning_size=snapshot.meaning_size,
         )
 
     def _explain(
@@ -103,6 +118,7 @@ class Round:
         relevant = np.arange(len(marked)) < len(subtopics.relevant)
         distances = squared_distances(features.vectors, marked, shape)
         radius = neighbour_radius(self._snapshot.background.vectors, shape)
+        by_meaning = self._found_by_meaning(features)
         for place, (document, lane) in enumerate(zip(found, lanes, strict=True)):
             if not (entry := entries.get(document.number)):  # deleted this instant
                 continue
@@ -115,8 +131,27 @@ class Round:
             decision = verdict(distances[place], relevant, radius)
             score = round(document.score, 4)
             yield ServedHit(
-                entry.document.id, score, document.passage, cluster, lane > 0, decision, nearest, words
+                entry.document.id,
+                score,
+                document.passage,
+                cluster,
+                lane > 0,
+                decision,
+                nearest,
+                words,
+                by_meaning[place],
             )
+
+    def _found_by_meaning(self, hits: Features) -> list[bool]:
+        """Which have no word of any query or, without a query, are in another language than the examples."""
+        if not self._snapshot.meaning_size:
+            return [False] * len(hits)
+        kinds, numbers = self._snapshot.vocabulary.kinds, hits.numbers.tolist()
+        if asked := tuple(query.tree for query in self._queries if query.wanted):
+            matching = self._snapshot.listed(Scope(Or(asked), among=numbers), len(numbers))
+            return [number not in matching for number in numbers]
+        known = in_chinese(self._subtopics.features.counts, kinds)
+        return [language not in known for language in in_chinese(hits.counts, kinds)]
 
     def _nearest(self, distances: gaussians.Array, lane: int) -> tuple[str | None, str | None]:
         """The cluster that a hit belongs with, and the member of it that is nearest."""

@@ -1,0 +1,53 @@
+"""Rank a query's matches: by BM25 and, in an embedded collection, by meaning too."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from searchapp.feedback import crossing, ranker
+from searchapp.feedback.weighting import Floats, Ints, best
+from searchapp.retrieval.matrix import Matrix
+from searchapp.text.query import And, Node, Or, Words, standing
+
+# A passage without the query's words matches if it is this alike, and among the most alike.
+MEANING_COSINE = 0.35
+MEANING_MATCHES = 100
+
+
+class Alike(NamedTuple):
+    """`likeness` is each passage's cosine with the query, and `rows` are those that match by it."""
+
+    likeness: Floats
+    rows: Ints
+
+    @classmethod
+    def among(cls, likeness: Floats, allowed: np.ndarray) -> "Alike":
+        close = np.where(allowed & (likeness >= MEANING_COSINE), likeness, -np.inf)
+        return cls(likeness, best(close, MEANING_MATCHES))
+
+
+def admits_meaning(node: Node) -> bool:
+    """Whether it is plain words, with at most exclusions and field conditions beside them."""
+    match node:
+        case Words():
+            return True
+        case Or(parts):
+            return bool(parts) and all(map(admits_meaning, parts))
+        case And(parts):
+            asked = [part for part in parts if standing(part) != part]
+            return len(asked) == 1 and admits_meaning(asked[0])
+    return False
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / max(float(values.std()), 1e-6)
+
+
+def with_meaning(matrix: Matrix, bm25: Floats, alike: Alike, *, chinese: bool) -> Floats:
+    """Scores for every passage, blended as on a session's first page. `chinese` is the query's language."""
+    likeness = _standardised(alike.likeness)
+    scores = ranker.WEIGHTS.query * _standardised(bm25) + ranker.WEIGHTS.query_meaning * likeness
+    rows = np.union1d(alike.rows, best(likeness, MEANING_MATCHES))
+    foreign = crossing.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
+    scores[rows] = crossing.crossed(scores[rows], likeness[rows], foreign.astype(np.float32))
+    return scores - scores.min()
