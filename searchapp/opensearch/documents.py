@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
-from searchapp.opensearch.cluster import RESULT_WINDOW, Json, all_of, bounded, having
+from searchapp.opensearch.cluster import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
 from searchapp.opensearch.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
 from searchapp.records import Document
 from searchapp.store.documents import Documents, Entry, unknown
@@ -14,6 +14,11 @@ _LABELLED = all_of(SHOWN, having("label"))
 
 def _shown_number(row: Json) -> int:
     return row.get("duplicate_of") or row["number"]
+
+
+def _entry(row: Json, duplicates: Sequence[Json]) -> Entry:
+    group = [document_in(record) for record in (row, *duplicates)]
+    return Entry.of(row["number"], group, row.get("predicted"), row.get("confidence"))
 
 
 def _even_quotas(sizes: Mapping[str, int], total: int) -> dict[str, int]:
@@ -53,13 +58,15 @@ class ClusterDocuments(Documents):
         return {row["number"]: row["id"] for row in self._records.where("number", numbers, "id")}
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        rows = {row["number"]: row for row in self._records.where("number", numbers)}
-        groups = {number: [document_in(row)] for number, row in rows.items()}
-        for row in self._records.where("duplicate_of", rows):
-            groups[row["duplicate_of"]].append(document_in(row))
-        return {
-            n: Entry.of(n, groups[n], row.get("predicted"), row.get("confidence")) for n, row in rows.items()
-        }
+        wanted = set(numbers)
+        found = self._records.scan(
+            all_of(STORED, any_of(one_of("number", wanted), one_of("duplicate_of", wanted)))
+        )
+        rows, duplicates = [], defaultdict(list)
+        for row in found if wanted else ():
+            duplicates[row.get("duplicate_of")].append(row)
+            rows += [row] if row["number"] in wanted else []
+        return {row["number"]: _entry(row, duplicates[row["number"]]) for row in rows}
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
         return self.put_rows([row_for(document) for document in documents])

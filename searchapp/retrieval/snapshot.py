@@ -72,8 +72,9 @@ class Snapshot(ABC):
         """Whether any document has a category."""
 
     @property
+    @abstractmethod
     def passages(self) -> int:
-        return self.vocabulary.size
+        """How many the shown documents have."""
 
     @property
     def meaning_size(self) -> int:
