@@ -42,7 +42,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _warm_up(collection: Collection) -> None:
     """Load the index and the segmenter before anybody waits for them. A model takes too long to wait for."""
-    if getattr(collection, "cluster", None) or not collection.semantic.status().model:
+    if collection.cluster or not collection.semantic.status().model:
         collection.search("词 word", limit=1)
     else:
         collection.highlight("词", ["词 word"])

@@ -26,7 +26,7 @@ def upload_limits() -> tuple[int, int]:
 
 @routes.app_template_global()
 def embedding_status() -> EmbeddingStatus | None:
-    return None if getattr(collection, "cluster", None) else collection.semantic.status()
+    return None if collection.cluster else collection.semantic.status()
 
 
 @routes.get("/collection")

@@ -34,7 +34,8 @@ def _stop() -> None:
 
 def _switch_off() -> None:
     collection.semantic.stop_using()
-    collection.categories.catch_up()
+    if collection.categories.report():  # it was trained on the vectors
+        site.jobs.start("training", site.collection.categories.catch_up)
 
 
 @routes.post("/embedding", defaults={"choice": ""})
