@@ -4,8 +4,6 @@ Readers with heavy libraries are imported when a file needs them.
 """
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -20,6 +18,7 @@ from searchapp.formats.entries import ColumnsError, Entry, Fault, Item
 from searchapp.formats.fields import storable
 from searchapp.formats.json_records import is_json_lines, read_json, read_json_lines
 from searchapp.formats.prose import guess_title, read_markdown, read_text
+from searchapp.formats.sources import DAMAGE, unopened
 from searchapp.formats.tables import Columns
 from searchapp.formats.tagged import read_tagged, recognise
 
@@ -184,7 +183,7 @@ class Reader:
                 yield Fault(None, Message("The file holds no records."))
         except SearchAppError as error:
             yield Fault(None, error.message, columns=error.columns if isinstance(error, ColumnsError) else ())
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        except (*DAMAGE, RuntimeError):
             yield Fault(None, Message("The file is damaged."))
         except OSError as error:
-            yield Fault(None, Message("The file cannot be opened: %(cause)s.", cause=error.strerror))
+            yield Fault(None, unopened(error))

@@ -3,8 +3,8 @@
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import python_calamine
 from selectolax.lexbor import LexborHTMLParser
@@ -12,29 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.entries import ColumnsError, Fault, Item
+from searchapp.formats.extents import check_extents
 from searchapp.formats.fields import as_text
 from searchapp.formats.tables import Columns, Row, read_table
-
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
-
-
-def _check_extent(path: Path) -> None:
-    """Calamine lays out a sheet's whole rectangle, so one stray far cell could take all the memory."""
-    with zipfile.ZipFile(path) as package:
-        for name in package.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                rows, letters = 0, {b"A"}
-                with package.open(name) as sheet:
-                    while block := sheet.read(16 * limits.MEGABYTE):
-                        if cells := _FILLED_CELL.findall(block):
-                            rows = max(rows, int(cells[-1][1]))
-                            letters.update(column for column, _ in cells)
-                width = max(reduce(lambda n, letter: 26 * n + letter - 64, column, 0) for column in letters)
-                if rows * width > limits.SHEET_CELLS:
-                    raise SearchAppError(
-                        "A sheet spans more than the limit of %(limit)s cells.",
-                        limit=f"{limits.SHEET_CELLS:,}",
-                    )
 
 
 def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) -> Iterator[Item]:
@@ -73,10 +53,10 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[Item]:
     try:
         if zipfile.is_zipfile(path):
             limits.check_package(path)
-            _check_extent(path)
+            check_extents(path)
         with path.open("rb") as file:  # so that the content decides the format, not the name
             yield from _read_sheets(_sheets(python_calamine.CalamineWorkbook.from_filelike(file)), columns)
-    except python_calamine.CalamineError:
+    except (python_calamine.CalamineError, ParseError, ValueError, LookupError):
         raise SearchAppError("The spreadsheet is damaged, or locked with a password.") from None
 
 

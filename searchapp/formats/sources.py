@@ -12,12 +12,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
+from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.decoding import decode
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
+"""What unpacking raises on bad bytes."""
 
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
@@ -45,6 +49,11 @@ class Source:
             return self.path.stat().st_size
         except OSError:
             return 0
+
+
+def unopened(error: OSError) -> Message:
+    """bzip2 raises this for bad bytes too, with no `strerror`."""
+    return Message("The file cannot be opened: %(cause)s.", cause=error.strerror or str(error))
 
 
 def _is_litter(part: str) -> bool:
@@ -181,7 +190,7 @@ class _Unpacker:
                 )
                 try:
                     self._copy(member, target)
-                except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+                except (*DAMAGE, NotImplementedError):
                     yield replace(
                         file, problem=Message("The file cannot be unpacked. Unpack the archive first.")
                     )
@@ -197,12 +206,12 @@ class _Unpacker:
             yield from self._open(source, kind, depth)
         except SearchAppError as error:
             yield replace(source, problem=error.message)
-        except (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, ValueError):
+        except (*DAMAGE, gzip.BadGzipFile, tarfile.TarError, ValueError):
             yield replace(source, problem=Message("The archive is damaged."))
+        except NotImplementedError:  # a kind of zip file that Python does not know
+            yield replace(source, problem=Message("The file cannot be unpacked. Unpack the archive first."))
         except OSError as error:
-            yield replace(
-                source, problem=Message("The file cannot be opened: %(cause)s.", cause=error.strerror)
-            )
+            yield replace(source, problem=unopened(error))
 
 
 def unpacked(source: Source) -> Iterator[Source]:
@@ -212,7 +221,7 @@ def unpacked(source: Source) -> Iterator[Source]:
     except FileNotFoundError:
         yield replace(source, problem=Message("There is no such file or folder."))
     except OSError as error:
-        yield replace(source, problem=Message("The file cannot be opened: %(cause)s.", cause=error.strerror))
+        yield replace(source, problem=unopened(error))
     else:
         if ordinary:
             yield from _Unpacker(source.size).files(source, source.name, 1)

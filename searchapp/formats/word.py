@@ -44,7 +44,7 @@ def read_docx(path: Path, stem: str) -> Document:
         ]
         styled = (p.text for p in document.paragraphs[:5] if p.style is not None and p.style.name == "Title")
         title = next(filter(None, map(str.strip, styled)), "")
-    except (OpcError, KeyError, ValueError, SyntaxError, AttributeError):
+    except (OpcError, KeyError, ValueError, SyntaxError, AttributeError, TypeError):
         raise SearchAppError("The Word file is damaged.") from None
     whole = "".join(piece for part in (document.element.body, *notes) for piece in _pieces(part))
     text = "\n".join(filter(None, map(str.strip, whole.split("\n"))))

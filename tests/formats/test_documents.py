@@ -3,42 +3,13 @@
 import io
 import random
 
-import docx
 import pypdfium2
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 from searchapp.formats import limits
 from searchapp.formats.html import read_html
 
-
-def pdf(*lines):
-    shown = b" ".join(b"(%s) Tj 0 -14 Td" % line.encode() for line in lines)
-    stream = b"BT /F 12 Tf 50 700 Td %s ET" % shown
-    font = b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</Font<</F %s>>>>>>"
-        % font,
-        b"<</Length %d>>\nstream\n%s\nendstream" % (len(stream), stream),
-        b"<</Title(Microsoft Word - draft3.doc)>>",
-    ]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R/Info 5 0 R>>\n%%EOF"
-
-
-def word_file():
-    document = docx.Document()
-    document.add_heading("租赁合同", 0)
-    paragraph = document.add_paragraph("押金")
-    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>三个月</w:t></w:r></w:ins>"))
-    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>两个月</w:delText></w:r></w:del>"))
-    document.add_table(1, 1).cell(0, 0).text = "违约金"
-    output = io.BytesIO()
-    document.save(output)
-    return output.getvalue()
+from .samples import pdf, word_file
 
 
 def test_a_page_gives_what_a_reader_sees_and_each_part_its_heaviest_field():

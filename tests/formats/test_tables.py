@@ -1,24 +1,14 @@
 """Tables and JSON as people save them."""
 
-import io
 import json
 
 import pytest
-import xlsxwriter
 
 from searchapp import SearchAppError
 
+from .samples import workbook
+
 TWO = [("Sleep", "one"), ("Beds", "two")]
-
-
-def workbook(**sheets):
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in rows.items() if isinstance(rows, dict) else enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return output.getvalue()
 
 
 @pytest.mark.parametrize(
