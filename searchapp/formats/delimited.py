@@ -12,6 +12,7 @@ from searchapp.formats.limits import LINE_CHARACTERS
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, Columns, Row, read_table
 
 DELIMITERS = ",\t;|，"
+_FENCE = re.compile(r"```\w*\s*")  # around a table that was copied from Markdown
 
 csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARACTERS))
 
@@ -40,7 +41,8 @@ def _rows(source: Iterable[str], delimiter: str) -> Iterator[Row | Fault]:
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
-                yield number, cells
+                if len(cells) != 1 or not _FENCE.fullmatch(cells[0]):
+                    yield number, cells
                 number += len(taken)
                 taken.clear()
             return

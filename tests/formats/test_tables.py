@@ -135,3 +135,8 @@ def test_bad_json_lines_do_not_sink_the_rest(read):
     assert found.pairs == [("", "ab"), ("c", "")]
     assert (found.documents[0].label, found.documents[0].metadata) == ("0", {"m": [""]})
     assert [fault.line for fault in found.faults] == [2, 4]
+
+
+def test_a_markdown_fence_is_no_record(read):
+    found = read("a.csv", "```csv\ntitle,text\nSleep,one\nBeds,two\n```\n")
+    assert (found.pairs, found.faults) == (TWO, [])
