@@ -19,7 +19,7 @@ from searchapp.session.journal import events_since
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sessions import Event
-from searchapp.text.query import parse
+from searchapp.text.query import parse, standing
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80
@@ -82,7 +82,8 @@ class Sessions:
     ) -> Session:
         if covariance not in ("diagonal", "full"):
             raise SearchAppError("The covariance is diagonal or full.")
-        self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
+        for condition in (tree := parse(query).tree, standing(tree)):
+            self._index.snapshot().count(Scope(condition))  # refuses now what could not be answered later
         marks = dict.fromkeys(checked_texts(relevant, "relevant"), Mark.RELEVANT)
         for document in checked_texts(irrelevant, "irrelevant"):
             if marks.setdefault(document, Mark.IRRELEVANT) is Mark.RELEVANT:
