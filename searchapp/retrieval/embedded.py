@@ -242,14 +242,12 @@ class EmbeddedSnapshot(Snapshot):
         return Matcher(self.matrix, self.catalogue, self.analyzer)
 
     def _query_terms(self, query: Query) -> TermCounts:
-        texts = []
+        texts, matcher = [], self._matcher()  # one, so that all the wildcards share its limit on work
         for leaf in query.wanted:
             if not isinstance(leaf, Wildcard):
                 texts.append(leaf.text)
             else:
-                words = [
-                    word for word, _ in self._matcher().expand(leaf.pattern).most_common(_WILDCARD_WORDS)
-                ]
+                words = [word for word, _ in matcher.expand(leaf.pattern).most_common(_WILDCARD_WORDS)]
                 texts += words or [leaf.pattern]
         return count_query(self.analyzer, " ".join(texts))
 

@@ -8,9 +8,10 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from searchapp.text.analyzer import is_chinese, stem
 from searchapp.text.query import TEXT_FIELDS
@@ -18,10 +19,19 @@ from searchapp.text.query import TEXT_FIELDS
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)  # old escapes and `is 0` in its source
     from whoosh import fields, index, query
+    from whoosh.codec.base import Automata
     from whoosh.filedb.filestore import FileStorage
 
 # Every word as folded, for wildcards and spelling. The other fields hold stems.
 _SPELLED = "words"
+
+
+class Spread(NamedTuple):
+    """How many of a shard's documents have a word, and the first and last of them."""
+
+    documents: int
+    first: int
+    last: int
 
 
 def write_shard(folder: Path, documents: Iterable[Mapping[str, Sequence[str]]]) -> None:
@@ -38,6 +48,12 @@ def write_shard(folder: Path, documents: Iterable[Mapping[str, Sequence[str]]]) 
             writer.add_document(**{name: list(words) for name, words in terms.items() if words})
 
 
+@lru_cache(maxsize=8)
+def _neighbourhood(word: str, edits: int) -> Any:
+    """An automaton, made once for all shards."""
+    return Automata.levenshtein_dfa(word, edits, prefix=1)
+
+
 class Shard:
     def __init__(self, folder: Path) -> None:
         # Opened now, so that it outlives its folder. Unmapped, because Whoosh copies what it maps.
@@ -47,21 +63,37 @@ class Shard:
     def with_words(self, words: Sequence[str], field: str | None) -> list[int]:
         """The documents that have every word, in some form, in `field` or anywhere."""
         names = [field] if field else [name for name in TEXT_FIELDS if name != "url"]
-        return self._answer(query.And([query.Or([query.Term(n, stem(w)) for n in names]) for w in words]))
+        question = query.And([query.Or([query.Term(name, stem(word)) for name in names]) for word in words])
+        with self._lock:
+            return list(self._searcher.docs_for_query(question))
 
-    def with_spelling(self, word: str, field: str | None) -> list[int]:
-        """The documents that have exactly this word."""
-        spelled = query.Term(_SPELLED, word)
-        return self._answer(query.And([spelled, query.Term(field, stem(word))]) if field else spelled)
+    def with_spellings(self, words: Mapping[str, Spread], field: str | None) -> list[int]:
+        """The documents with any of these words, spelled just so. One may come twice."""
+        with self._lock:
+            reader, found = self._searcher.reader(), list[int]()
+            for word, spread in words.items():
+                # Most words are so rare that their postings need not be read.
+                having = {spread.first, spread.last}
+                if spread.documents > 2:
+                    having = set(reader.postings(_SPELLED, word).all_ids())
+                if not field:
+                    found += having
+                elif (field, stem(word)) in reader:
+                    found += having.intersection(reader.postings(field, stem(word)).all_ids())
+            return found
 
-    def expand(self, prefix: str, limit: int) -> Counter[str]:
-        """Document frequencies of the first `limit` words that begin with `prefix`."""
+    def spellings(self, prefix: str, limit: int) -> dict[str, Spread]:
+        """The first `limit` words that begin with `prefix`."""
         with self._lock:
             reader = self._searcher.reader()
             if _SPELLED not in reader.indexed_field_names():
-                return Counter()
+                return {}
             terms = islice(reader.iter_prefix(_SPELLED, prefix), limit)
-            return Counter({term.decode(): info.doc_frequency() for term, info in terms})
+            return {term.decode(): Spread(t.doc_frequency(), t.min_id(), t.max_id()) for term, t in terms}
+
+    def expand(self, prefix: str, limit: int) -> Counter[str]:
+        """Document frequencies of the first `limit` words that begin with `prefix`."""
+        return Counter({word: spread.documents for word, spread in self.spellings(prefix, limit).items()})
 
     def similar(self, word: str, edits: int) -> Counter[str]:
         """Document frequencies of the words within `edits` of `word` that begin with the same letter."""
@@ -69,9 +101,8 @@ class Shard:
             reader = self._searcher.reader()
             if _SPELLED not in reader.indexed_field_names():
                 return Counter()
-            near = list(reader.terms_within(_SPELLED, word, edits, prefix=1))
+            # Listing one letter's words is several times quicker than `terms_within`, which seeks to each.
+            listed = map(bytes.decode, reader.expand_prefix(_SPELLED, word[0]))
+            accepts = _neighbourhood(word, edits).accept
+            near = [other for other in listed if abs(len(other) - len(word)) <= edits and accepts(other)]
             return Counter({other: reader.doc_frequency(_SPELLED, other) for other in near})
-
-    def _answer(self, question: Any) -> list[int]:
-        with self._lock:
-            return list(self._searcher.docs_for_query(question))

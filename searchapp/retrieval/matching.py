@@ -14,25 +14,34 @@ import numpy as np
 
 from searchapp.errors import SearchAppError
 from searchapp.feedback.weighting import Ints
+from searchapp.records import FACETS
 from searchapp.retrieval.catalogue import Catalogue, Mask
-from searchapp.retrieval.lexicon import Shard
+from searchapp.retrieval.lexicon import Shard, Spread
 from searchapp.retrieval.matrix import Matrix
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
-from searchapp.text.patterns import phrase_pattern, wildcard_pattern
+from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
 from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
 from searchapp.text.terms import character_key, compounds, pair_key, word_key
 
-# Work is counted in postings read from Whoosh, each some 2.5 microseconds, and not by the clock, so that
+# Work is counted in postings searched by Whoosh, each some 2.5 microseconds, and not by the clock, so that
 # a query is answered or refused alike on every machine.
 WORK_LIMIT = 250_000
 WHOOSH_SHARE = 20_000  # what a query may spend in Whoosh on words that the matrix could answer
-_LOOKUP_COST = 40
-_CONFIRM_COST = 1.5
+_LOOKUP_COST = 55  # of finding one word in one shard
+_SEEK_COST = 140  # of finding a prefix in a shard's list of words
+_LISTING_COST = 12  # of passing one word in that list
+_POSTING_COST = 0.7  # of one read straight from its list
+_TEXT_COST, _BYTE_COST = 1.2, 1 / 700  # of confirming a pattern against a document
+_ARRAY_COST = 1 / 2000  # of an element in a pass by NumPy
 
 
 def _character_keys(run: str) -> list[int]:
     return [character_key(run[n : n + 2]) for n in range(max(len(run) - 1, 1))]
+
+
+def _reading_cost(documents: int, size: int) -> float:
+    return _TEXT_COST * documents + _BYTE_COST * size
 
 
 class Matcher:
@@ -42,73 +51,94 @@ class Matcher:
         self._matrix, self._catalogue, self._analyzer = matrix, catalogue, analyzer
         self._shards = [shard for segment in matrix.segments for _, shard in segment.shards]
         self._spent = 0.0
-        self._limit = max(WORK_LIMIT, 1.5 * matrix.size)
-        self._expansions: dict[str, Counter[str]] = {}
+        # However large the collection, any one phrase can be answered.
+        everything = (_reading_cost(len(s.numbers), int(s.text_starts[-1])) for s in matrix.segments)
+        self._limit = max(WORK_LIMIT, WHOOSH_SHARE + sum(everything))
+        self._expansions: dict[str, dict[Shard, dict[str, Spread]]] = {}
 
     def match(self, node: Node) -> Mask:
-        return self._mask(node) & self._catalogue.shown
+        return self._mask(node, self._catalogue.shown.copy())
 
     def expand(self, pattern: str) -> Counter[str]:
         """The indexed words that a wildcard stands for, with their document frequencies."""
+        words: Counter[str] = Counter()
+        for own in self._expansion(pattern).values():
+            words.update({word: spread.documents for word, spread in own.items()})
+        return words
+
+    def _expansion(self, pattern: str) -> dict[Shard, dict[str, Spread]]:
         if pattern not in self._expansions:
-            prefix, fitting = re.split(r"[*?]", pattern)[0], wildcard_pattern(pattern)
-            words: Counter[str] = Counter()
+            prefix, fitting, words = re.split(r"[*?]", pattern)[0], wildcard_pattern(pattern), {}
             for shard in self._shards:
-                words += (listed := shard.expand(prefix, int(self._limit)))
-                self._spend(_LOOKUP_COST + 10 * len(listed))
-            self._expansions[pattern] = Counter({w: n for w, n in words.items() if fitting.fullmatch(w)})
+                listed = shard.spellings(prefix, int(self._limit / _LISTING_COST))
+                self._spend(_SEEK_COST + _LISTING_COST * len(listed))
+                words[shard] = {w: spread for w, spread in listed.items() if fitting.search(w) == (0, len(w))}
+            self._expansions[pattern] = words
         return self._expansions[pattern]
 
-    def _mask(self, node: Node) -> Mask:
+    def _mask(self, node: Node, among: Mask) -> Mask:
+        """Those `among` the documents that match. No work is spent on one whose fate is already decided."""
+        if not among.any():
+            return among
         match node:
             case And(parts):
-                return reduce(np.logical_and, map(self._mask, dict.fromkeys(parts)), self._catalogue.shown)
+                return reduce(lambda kept, part: self._mask(part, kept), dict.fromkeys(parts), among)
             case Or(parts):
-                loose = self._any_word([part.text for part in parts if isinstance(part, Words)])
-                others = (part for part in dict.fromkeys(parts) if not isinstance(part, Words))
-                return reduce(np.logical_or, map(self._mask, others), loose)
+                loose = [part.text for part in parts if isinstance(part, Words)]
+                found = self._any_word(loose, among) if loose else np.zeros_like(among)
+                for part in dict.fromkeys(part for part in parts if not isinstance(part, Words)):
+                    found = found | self._mask(part, among & ~found)
+                return found
             case Not(part):
-                return ~self._mask(part)
+                return among & ~self._mask(part, among)
             case Words(text):
-                return self._any_word([text])
+                return self._any_word([text], among)
             case Phrase(text, field):
-                return self._phrase(text, field)
+                return self._phrase(text, field, among)
             case Wildcard(pattern, field):
-                return self._wildcard(pattern, field)
+                return self._wildcard(pattern, field, among)
             case Years(first, last):
-                return self._catalogue.where("year", lambda year: first <= int(year) <= last)
+                return among & self._where("year", lambda year: first <= int(year) <= last)
             case FacetValue("source", value):
-                return self._catalogue.where("source", lambda source: value in fold(source))
+                return among & self._where("source", lambda source: value in fold(source))
             case FacetValue(facet, value):
-                return self._catalogue.where(facet, lambda category: value == fold(category))
+                return among & self._where(facet, lambda category: value == fold(category))
 
-    def _any_word(self, texts: Sequence[str]) -> Mask:
+    def _where(self, facet: str, accepts: Callable[[str], bool]) -> Mask:
+        values = self._catalogue.values[FACETS.index(facet)]
+        self._spend(len(values) / 2 + 2 * _ARRAY_COST * len(self._catalogue.shown))
+        return self._catalogue.where(facet, accepts)
+
+    def _any_word(self, texts: Sequence[str], among: Mask) -> Mask:
         text = " ".join(texts)
         tokens = self._analyzer.tokens(text)
         words = set(self._analyzer.words(text) or [token.word for token in tokens])
         words.update(compound.word for compound in compounds(text, tokens))
         short = {word for word in words if is_chinese(word) and len(word) <= 2}
         mask = self._with_any([character_key(word) if word in short else word_key(word) for word in words])
-        for word in words - short:
+        mask &= among
+        for word in sorted(words - short):
             # A longer Chinese word may be segmented otherwise in a document, or be part of another.
             if is_chinese(word) and not any(part in word for part in short):
-                candidates = self._with_all(_character_keys(word)) & ~mask
+                candidates = self._with_all(_character_keys(word)) & among & ~mask
                 mask |= self._confirmed(candidates, phrase_pattern(word), None)
         return mask
 
-    def _phrase(self, text: str, field: str | None) -> Mask:
+    def _phrase(self, text: str, field: str | None, among: Mask) -> Mask:
         words = [run.word for run in runs(text)]
         spelled = [word for word in words if not is_chinese(word)]
         keys = [key for word in words if is_chinese(word) for key in _character_keys(word)]
         keys += [word_key(word) for word in spelled]
         keys += [pair_key(*map(word_key, pair)) for pair in pairwise(words) if not any(map(is_chinese, pair))]
-        mask = self._catalogue.shown
+        mask = among
         if spelled:
             cost = _LOOKUP_COST * len(self._shards) * len(spelled) * (1 if field else 6)
             cost += sum(self._matrix.document_frequency(word_key(word)) for word in spelled) * (not field)
             if (field and field != "text") or self._spent + cost <= WHOOSH_SHARE:
                 self._spend(cost)
-                mask = self._from_whoosh(lambda shard: shard.with_words(spelled, field))
+                listed = self._from_whoosh(lambda shard: shard.with_words(spelled, field))
+                mask = among & listed
+                self._spend(int(np.count_nonzero(listed)))
                 if len(words) == 1:
                     return mask
         if field != "url":  # addresses are not in the matrix
@@ -116,19 +146,17 @@ class Matcher:
         if field or len(keys) > 1:
             mask = self._confirmed(mask, phrase_pattern(text), field)
         joined = [compound.word for compound in compounds(text, list(runs(text)))]
-        return mask | self._phrase(joined[0], field) if len(words) == 2 and joined else mask
+        return mask | self._phrase(joined[0], field, among) if len(words) == 2 and joined else mask
 
-    def _wildcard(self, pattern: str, field: str | None) -> Mask:
+    def _wildcard(self, pattern: str, field: str | None, among: Mask) -> Mask:
         if is_chinese(pattern):
             keys = [key for run in runs(pattern) if run.is_chinese for key in _character_keys(run.word)]
-            return self._confirmed(self._with_all(keys), wildcard_pattern(pattern), field)
-        words = self.expand(pattern)
-        self._spend(len(words) * len(self._shards) * _LOOKUP_COST / 4)
-        if words.total() > self._limit - self._spent:
-            self._spend(words.total())
-        return self._from_whoosh(
-            lambda shard: [n for word in words for n in shard.with_spelling(word, field)]
-        )
+            return self._confirmed(among & self._with_all(keys), wildcard_pattern(pattern), field)
+        words = self._expansion(pattern)
+        counts = [spread.documents for own in words.values() for spread in own.values()]
+        lookups = sum(count > 2 for count in counts) + 2 * len(counts) * bool(field)
+        self._spend(_LOOKUP_COST * lookups + _POSTING_COST * sum(counts))
+        return among & self._from_whoosh(lambda shard: shard.with_spellings(words[shard], field))
 
     def _gather(self, found: Iterable[Mask | Ints]) -> Mask:
         """One mask from a choice of each segment's documents."""
@@ -141,7 +169,7 @@ class Matcher:
         return self._gather(segment.with_any(keys) for segment in self._matrix.segments)
 
     def _with_all(self, keys: Sequence[int]) -> Mask:
-        self._spend(len(keys) * self._matrix.size / 2000)
+        self._spend(_ARRAY_COST * len(keys) * self._matrix.size)
         return self._gather(
             reduce(np.logical_and, (segment.with_any([key]) for key in set(keys)))
             for segment in self._matrix.segments
@@ -152,16 +180,19 @@ class Matcher:
             np.array([start + n for start, shard in segment.shards for n in ask(shard)], int)
             for segment in self._matrix.segments
         ]
-        self._spend(sum(map(len, found)))
         return self._gather(found)
 
-    def _confirmed(self, candidates: Mask, pattern: re.Pattern[str], field: str | None) -> Mask:
-        candidates = candidates & self._catalogue.shown
-        self._spend(_CONFIRM_COST * np.count_nonzero(candidates))
-        return self._gather(
-            segment.confirm(np.flatnonzero(candidates[documents]), pattern, field)
+    def _confirmed(self, candidates: Mask, pattern: Pattern, field: str | None) -> Mask:
+        chosen = [
+            (segment, np.flatnonzero(candidates[documents]))
             for segment, documents in zip(self._matrix.segments, self._matrix.documents, strict=True)
-        )
+        ]
+        for segment, documents in chosen:
+            sizes = segment.text_starts[documents + 1] - segment.text_starts[documents]
+            self._spend(
+                _reading_cost(len(documents), int(sizes.sum())) + 2 * _ARRAY_COST * len(segment.numbers)
+            )
+        return self._gather(segment.confirm(documents, pattern, field) for segment, documents in chosen)
 
     def _spend(self, work: float) -> None:
         self._spent += work

@@ -4,7 +4,6 @@ Rows are passages. The matrix is kept twice: by row as counts, for feedback, and
 impacts in a byte each, so that a query touches only its own terms.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from searchapp.feedback.weighting import Floats, Ints, saturation, with_values
 from searchapp.retrieval.batches import Batch
 from searchapp.retrieval.files import map_array, map_bytes, save_arrays
 from searchapp.retrieval.lexicon import Shard
-from searchapp.text.patterns import FIELD_SEPARATOR
+from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import Keys, Kind, kinds
 
@@ -96,7 +95,7 @@ class Segment:
         self.counts = sparse.csr_array(counts, shape=(self.size, len(self.keys)))
         self.postings = sparse.csc_array(postings, shape=(self.size, len(self.keys)))
         self._text = map_bytes(folder / "text.bin")
-        self._text_starts = map_array(folder, "text_starts")
+        self.text_starts = map_array(folder, "text_starts")
         starts = map_array(folder, "shard_starts")[:-1].tolist()
         self.shards = [(start, Shard(folder / f"whoosh-{n}")) for n, start in enumerate(starts)]
 
@@ -117,10 +116,10 @@ class Segment:
         found[np.searchsorted(self.first_rows, np.flatnonzero(rows), "right") - 1] = True
         return found
 
-    def confirm(self, documents: Ints, pattern: re.Pattern[str], field: str | None) -> Ints:
+    def confirm(self, documents: Ints, pattern: Pattern, field: str | None) -> Ints:
         """Those of the documents whose folded text, or `field` of it, has the pattern."""
         bounds = zip(
-            self._text_starts[documents].tolist(), self._text_starts[documents + 1].tolist(), strict=True
+            self.text_starts[documents].tolist(), self.text_starts[documents + 1].tolist(), strict=True
         )
         texts = (self._text[start:end].decode() for start, end in bounds)
         if field:

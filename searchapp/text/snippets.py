@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from searchapp.records import Span
-from searchapp.text.analyzer import Analyzer, is_chinese, runs, stem
+from searchapp.text.analyzer import Analyzer, runs
 from searchapp.text.folding import OffsetMap, fold
-from searchapp.text.patterns import inflections, phrase_pattern, wildcard_pattern
+from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
 from searchapp.text.query import Phrase, Wildcard, Words
 from searchapp.text.terms import compounds
 
@@ -35,36 +35,23 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 class Highlighter:
     def __init__(self, analyzer: Analyzer, wanted: Iterable[Words | Phrase | Wildcard]) -> None:
-        self._patterns: list[re.Pattern[str]] = []
-        words: set[str] = set()
-        for leaf in wanted:
+        self._patterns: list[Pattern] = []
+        phrases: set[str] = set()
+        for leaf in set(wanted):
             if isinstance(leaf, Wildcard):
                 self._patterns.append(wildcard_pattern(leaf.pattern))
             elif isinstance(leaf, Words):
-                words.update(analyzer.words(leaf.text))
+                phrases.update(analyzer.words(leaf.text))
                 if joined := list(compounds(leaf.text, list(runs(leaf.text)))):
-                    words.update(compound.word for compound in joined)
-                    self._patterns.append(phrase_pattern(leaf.text))
-            elif len(found := list(runs(leaf.text))) == 1:
-                words.add(found[0].word)
+                    phrases.update([leaf.text, *(compound.word for compound in joined)])
             else:
-                self._patterns.append(phrase_pattern(leaf.text))
-        self._chinese = [word for word in words if is_chinese(word)]
-        others = sorted(words.difference(self._chinese))
-        self._stems = {stem(word) for word in others}
-        self._others = re.compile("|".join(map(inflections, others))) if others else None
+                phrases.add(leaf.text)
+        self._patterns += map(phrase_pattern, phrases)
 
     def spans(self, text: str) -> list[Span]:
         """Where the wanted words are in `text`, in order and without overlap."""
         folded = fold(text)
-        found = [match.span() for pattern in self._patterns for match in pattern.finditer(folded)]
-        if self._others:
-            found += [m.span() for m in self._others.finditer(folded) if stem(m[0]) in self._stems]
-        for word in self._chinese:
-            start = folded.find(word)
-            while start >= 0:
-                found.append((start, start + len(word)))
-                start = folded.find(word, start + 1)
+        found = [span for pattern in self._patterns for span in pattern.spans(folded)]
         if not found:
             return []
         offsets = OffsetMap(text)
