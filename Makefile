@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Requirements to install first, such as one build of torch.
+PINS ?=
 
 .PHONY: demo test lint
 
@@ -25,5 +27,6 @@ $(VENV)/installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
+	$(if $(PINS),$(BIN)/pip install --quiet $(PINS))
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/installed

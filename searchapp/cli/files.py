@@ -75,6 +75,8 @@ def index(
 ) -> None:
     """Add files, folders and archives. Indexing a folder again picks up what changed."""
     columns = Columns(_columns(choices)).chosen
+    if shards != 1 and opensearch is None:
+        raise click.UsageError("--shards needs --opensearch.")
     if encoding:
         check_encoding(encoding)
     words = decode(dictionary.read_bytes()).splitlines() if dictionary else None

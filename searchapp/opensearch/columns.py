@@ -14,7 +14,7 @@ from searchapp.retrieval.segment import locate
 from searchapp.text.terms import Keys, Kind, kinds
 
 SPARE = 1_000_000
-_SHARED = 16_384
+_SHARED = 16_381  # a prime, since some keys are code points
 
 
 class Columns:
@@ -47,7 +47,7 @@ class Columns:
 
     def of(self, keys: Keys, *, lasting: bool) -> Ints:
         """With `lasting`, each has a column of its own while there is room."""
-        columns = (self._first_shared + kinds(keys) * _SHARED + keys % (_SHARED - 3)).astype(np.int32)
+        columns = (self._first_shared + kinds(keys) * _SHARED + keys % _SHARED).astype(np.int32)
         places, counted = locate(self._counted, keys)
         columns[counted] = places
         rare = np.flatnonzero(~counted)

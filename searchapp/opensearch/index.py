@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchapp.errors import StorageError
+from searchapp.opensearch.cluster import bounded
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.model import Models
 from searchapp.opensearch.snapshot import ClusterSnapshot
@@ -12,6 +13,9 @@ from searchapp.opensearch.store import ClusterStore
 from searchapp.opensearch.updating import Update, analysis_of
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.index import Index
+
+# Records that a search will stop to index. More are left to the import, which may take hours.
+CATCH_UP = 5000
 
 
 class ClusterIndex(Index):
@@ -32,22 +36,26 @@ class ClusterIndex(Index):
         state = self._store.ledger.state()
         if state.live is None:
             return self.update()
-        if state.live.revision != state.revision or state.live.analysis != analysis_of(self.analyzer()):
+        is_behind = state.live.revision != state.revision
+        if state.live.analysis != analysis_of(self.analyzer()) or (is_behind and self._is_near(state.live)):
             # If it is busy the writer will catch up, and if the cluster takes no writes searching must go on.
             with suppress(StorageError), self.writing(wait=0):
                 return self.update()
-        return self._load(state.live)
+        return self._load(state.live, is_behind=is_behind)
+
+    def _is_near(self, live: Generation) -> bool:
+        return self._store.records.count(bounded("revision", gt=live.revision)) <= CATCH_UP
 
     def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> ClusterSnapshot:
         with self.writing():
             update = Update(self._store, self._models, self.analyzer(), progress)
             return self._load(update.apply(from_scratch=from_scratch))
 
-    def _load(self, live: Generation) -> ClusterSnapshot:
+    def _load(self, live: Generation, *, is_behind: bool = False) -> ClusterSnapshot:
         with self._loading:
-            last = self._snapshot
-            if last and last.generation == live and not last.columns.is_full:
-                return last
-            model = last.model if last and last.generation.name == live.name else self._models.get(live.name)
-            self._snapshot = ClusterSnapshot(self._store, live, model)
-            return self._snapshot
+            snapshot = self._snapshot
+            if not snapshot or snapshot.generation != live or snapshot.columns.is_full:
+                model = snapshot.model if snapshot and snapshot.generation.name == live.name else None
+                snapshot = ClusterSnapshot(self._store, live, model or self._models.get(live.name))
+            self._snapshot, snapshot.is_behind = snapshot, is_behind
+            return snapshot

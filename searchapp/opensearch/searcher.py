@@ -45,9 +45,6 @@ class Searcher:
     def search(self, query: Json, **body: object) -> Json:
         return self._cluster.search(self._index, {"query": self._confined(query), **body})
 
-    def count(self, query: Json) -> int:
-        return self._cluster.count(self._index, self._confined(query))
-
     def scan(self, query: Json, order: Sequence[object], limit: int) -> Iterator[Json]:
         parts = only("number", "passage_count", "end") | {"track_scores": "_score" in order}
         return self._cluster.scan(self._index, self._confined(query), parts, order=order, limit=limit)
@@ -114,6 +111,9 @@ class Searcher:
         return Counter(
             {b["key"]: b["doc_count"] for b in answer["aggregations"]["sample"]["words"]["buckets"]}
         )
+
+    def beginning_with(self, prefix: str) -> Counter[str]:
+        return self.expand(f"{prefix}*") if prefix.isalnum() else Counter()
 
     def knows(self, word: str) -> bool:
         return bool(self.top(all_of({"term": {"keys": term_name(word_key(word))}}), 1))

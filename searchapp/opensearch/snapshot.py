@@ -1,24 +1,25 @@
 """The cluster's snapshot. It proposes candidates by their terms, and the same ranker scores them."""
 
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
+from searchapp.errors import Message
 from searchapp.feedback.features import Features, Probe, Vocabulary
 from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, Ints, best, idf
 from searchapp.opensearch.cluster import Json, all_of, any_of, one_of
 from searchapp.opensearch.columns import Columns
+from searchapp.opensearch.counting import Counts
 from searchapp.opensearch.ledger import Generation
-from searchapp.opensearch.matching import MAX_SCORED_TERMS, Matcher, best_passage, filter_queries, scoring
+from searchapp.opensearch.matching import MAX_SCORED_TERMS, Matcher, best_passage, scoring
 from searchapp.opensearch.model import Model
 from searchapp.opensearch.packing import Row
 from searchapp.opensearch.searcher import Searcher
 from searchapp.opensearch.store import ClusterStore
-from searchapp.records import FACETS, Filters, Span
+from searchapp.records import Filters, Span
 from searchapp.retrieval.embedded import BACKGROUND_ROWS
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
 from searchapp.retrieval.spelling import completions, respelled
@@ -27,19 +28,18 @@ from searchapp.text.folding import fold
 from searchapp.text.query import Query, Wildcard
 from searchapp.text.terms import Keys, TermCounts, count_query, kinds, own_keys
 
-FACET_VALUES = 1000
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _WILDCARD_WORDS = 20
+_VERBATIM_LENGTH = 100  # a longer one could use up the clauses
+_BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
 
 
 def _random() -> Json:
     return {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
 
 
-def _ordered(name: str, buckets: list[Json]) -> dict[str, int]:
-    """Years come newest first, and other values commonest first, as they arrive."""
-    buckets = sorted(buckets, key=lambda bucket: -bucket["key"]) if name == "year" else buckets
-    return {str(bucket["key"]): bucket["doc_count"] for bucket in buckets}
+def _long(hits: Sequence[Json]) -> list[int]:
+    return [hit["number"] for hit in hits if hit["passage_count"] > 1]
 
 
 class ClusterSnapshot(Snapshot):
@@ -49,6 +49,8 @@ class ClusterSnapshot(Snapshot):
         self.generation, self.model, self.analyzer = generation, model, model.analyzer
         self.columns = Columns(model, generation.passages)
         self._store, self._searcher = store, Searcher(store.cluster, generation)
+        self._counts = Counts(self._searcher, self.analyzer)
+        self.is_behind = False
         self._absent = Row.empty(model.space.axes.shape[1])
         self._query_terms = lru_cache(maxsize=256)(self._count_query)
 
@@ -71,7 +73,7 @@ class ClusterSnapshot(Snapshot):
         return set(self._searcher.rows(set(numbers)))
 
     def count(self, scope: Scope) -> int:
-        return self._searcher.count(self._query(scope))
+        return self._counts.total(scope)
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return [hit["number"] for hit in self._searcher.scan(self._query(scope), ["number"], limit)]
@@ -81,62 +83,32 @@ class ClusterSnapshot(Snapshot):
         return [hit["number"] for hit in self._searcher.top(query, size)]
 
     def facets(self, scope: Scope) -> Facets:
-        return self._narrow(scope)[1]
-
-    def _narrow(self, scope: Scope) -> tuple[int, Facets]:
-        filters = filter_queries(scope.filters)
-        aggregations: Json = {"total": {"filter": all_of(*filters.values())}}
-        for name in FACETS:
-            aggregations[name] = {
-                "filter": all_of(*(query for other, query in filters.items() if other != name)),
-                "aggs": {"values": {"terms": {"field": name, "size": FACET_VALUES}}},
-            }
-        query = Matcher(self.analyzer).unfiltered(scope)
-        answer = self._searcher.search(query, size=0, aggs=aggregations)["aggregations"]
-        facets = {name: _ordered(name, answer[name]["values"]["buckets"]) for name in FACETS}
-        return answer["total"]["doc_count"], facets if self.is_categorised else facets | {"category": {}}
+        facets = self._counts.facets(scope)
+        return facets if self.is_categorised else facets | {"category": {}}
 
     def complete(self, typed: str, limit: int) -> list[str]:
-        return completions(
-            lambda prefix: self._searcher.expand(f"{prefix}*") if prefix.isalnum() else Counter(),
-            typed,
-            limit,
-        )
+        return completions(self._searcher.beginning_with, typed, limit)
 
     def respell(self, text: str) -> str | None:
-        def is_known(word: str) -> bool:
-            keys = np.array(own_keys(self.analyzer, word), np.int64)
-            return bool(self.columns.is_counted(keys).all()) or self._searcher.knows(word)
-
-        return respelled(is_known, self._searcher.similar, text)
+        return respelled(self._searcher.knows, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
-        scope = Scope(query.tree, filters)
-        total, facets = self._narrow(scope)
+        scope, matcher = Scope(query.tree, filters), Matcher(self.analyzer)
         terms, frequency = self._query_terms(query)
         weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
         chosen = best(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
-        clauses, matcher = scoring(terms.keys[chosen], weights[chosen]), Matcher(self.analyzer)
+        clauses = scoring(terms.keys[chosen], weights[chosen])
         ranking = [best_passage(any_of(*clauses))]
-        if query.verbatim and len(query.verbatim.text) < 100:  # more than any passage can score
-            ranking.append(
-                {"constant_score": {"filter": matcher.match(query.verbatim), "boost": float(weights.sum())}}
-            )
+        if query.verbatim and len(query.verbatim.text) <= _VERBATIM_LENGTH:
+            bonus = float(weights.sum())  # more than any passage can score
+            ranking.append({"constant_score": {"filter": matcher.match(query.verbatim), "boost": bonus}})
+        ranked = {"bool": {"filter": matcher.scope(scope), "should": ranking}}
         order = [*([{"year": {"order": "desc", "missing": 0}}] if newest_first else []), "_score", "number"]
-        hits = list(
-            self._searcher.scan(
-                {"bool": {"filter": matcher.scope(scope), "should": ranking}}, order, min(count, total)
-            )
-        )
-        long = (hit["number"] for hit in hits if hit["passage_count"] > 1)
-        spans = {
-            n: (p["start"], p["end"])
-            for n, p in self._searcher.best_passages(long, clauses, "start", "end").items()
-        }
-        found = [
-            Found(hit["number"], hit["score"], spans.get(hit["number"], (0, hit["end"]))) for hit in hits
-        ]
-        return Results(found, total, facets)
+        hits = list(self._searcher.scan(ranked, order, count))
+        long = self._searcher.best_passages(_long(hits), clauses, "start", "end")
+        spans = {number: (passage["start"], passage["end"]) for number, passage in long.items()}
+        found = [Found(h["number"], h["score"], spans.get(h["number"], (0, h["end"]))) for h in hits]
+        return Results(found, self.count(scope), self.facets(scope), [_BEHIND] if self.is_behind else [])
 
     def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
         """Those of its terms that some passage has, and how many do. The cluster counts the rare ones."""
@@ -196,12 +168,9 @@ class ClusterSnapshot(Snapshot):
 
     def _passages(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:
         """The best of each document."""
-        long = [hit["number"] for hit in hits if hit["passage_count"] > 1]
         rows = self._searcher.rows([hit["number"] for hit in hits if hit["passage_count"] == 1])
-        return rows | {
-            n: Row.unpack(p["packed"])
-            for n, p in self._searcher.best_passages(long, clauses, "packed").items()
-        }
+        long = self._searcher.best_passages(_long(hits), clauses, "packed")
+        return rows | {number: Row.unpack(passage["packed"]) for number, passage in long.items()}
 
     def features(self, numbers: Sequence[int]) -> Features:
         rows = self._searcher.rows(numbers)

@@ -3,27 +3,24 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
-from searchapp.opensearch.address import Address
-from searchapp.opensearch.cluster import Cluster, Json, all_of, bounded
-from searchapp.opensearch.documents import ClusterDocuments
-from searchapp.opensearch.ledger import Generation, Ledger, State
+from searchapp.opensearch.cluster import Json, all_of, bounded
+from searchapp.opensearch.ledger import Generation, State
 from searchapp.opensearch.model import Model, Models, stacked
 from searchapp.opensearch.postings import postings
-from searchapp.opensearch.records import SHOWN, Records
+from searchapp.opensearch.records import SHOWN
 from searchapp.opensearch.store import ClusterStore
 from searchapp.records import UNCATEGORISED, Progress
 from searchapp.retrieval.batches import BATCH_CHARACTERS, count, in_parallel
 from searchapp.retrieval.manifest import INDEX_VERSION
 from searchapp.retrieval.space import SAMPLE_ROWS
-from searchapp.store.documents import Entry
-from searchapp.store.writer import Writer
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.terms import TermCounts
@@ -54,30 +51,20 @@ def _batched(rows: Iterable[Json]) -> Iterator[list[Json]]:
         yield batch
 
 
-@contextmanager
-def _reading(address: Address, numbers: list[int]) -> Iterator[tuple[Cluster, list[Entry]]]:
+def _count(path: Path, analyzer: Analyzer, rows: list[Json]) -> TermCounts:
+    with closing(ClusterStore(path)) as store:
+        entries = store.documents.entries(row["number"] for row in rows)
+    return count(analyzer, [(number, entry.document) for number, entry in entries.items()])[0].terms
+
+
+def _send(path: Path, index: str, model: Path, rows: list[Json]) -> list[Json]:
     """Each worker reads and sends its own batch, so that a slow cluster slows it and nothing piles up."""
-    with closing(Cluster(address)) as cluster:
-        yield (
-            cluster,
-            list(
-                ClusterDocuments(Records(cluster, Ledger(cluster, Writer(Path())))).entries(numbers).values()
-            ),
-        )
-
-
-def _count(address: Address, analyzer: Analyzer, numbers: list[int]) -> TermCounts:
-    with _reading(address, numbers) as (_, entries):
-        return count(analyzer, [(entry.number, entry.document) for entry in entries])[0].terms
-
-
-def _send(address: Address, index: str, model: Path, rows: list[Json]) -> list[Json]:
-    shown = [row["number"] for row in rows if "id" in row and "duplicate_of" not in row]
-    gone = {row["number"] for row in rows}.difference(shown)
-    with _reading(address, shown) as (cluster, entries):
-        cluster.bulk(index, ({"_op_type": "delete", "_id": number} for number in gone), refresh=False)
-        documents = postings(Model.load(model), entries) if entries else ()
-        refused = cluster.bulk(index, ({"_id": d["number"], "_source": d} for d in documents), refresh=False)
+    with closing(ClusterStore(path)) as store:
+        entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
+        gone = [{"_op_type": "delete", "_id": row["number"]} for row in rows if row["number"] not in entries]
+        documents = postings(Model.load(model), list(entries.values())) if entries else ()
+        actions = chain(gone, ({"_id": document["number"], "_source": document} for document in documents))
+        refused = store.cluster.bulk(index, actions, refresh=False)
     if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
         raise StorageError(
             "The cluster cannot index these documents. Delete or change them: %(documents)s",
@@ -92,6 +79,7 @@ class Update:
     def __init__(self, store: ClusterStore, models: Models, analyzer: Analyzer, progress: Progress) -> None:
         self._cluster, self._ledger, self._records = store.cluster, store.ledger, store.records
         self._models, self._analyzer, self._progress = models, analyzer, progress
+        self._path = store.database.path
 
     def apply(self, *, from_scratch: bool) -> Generation:
         analysis = analysis_of(self._analyzer)
@@ -107,7 +95,7 @@ class Update:
             elif live and not from_scratch and live.revision == state.revision:
                 return live
             else:
-                self._records.cluster.refresh(self._records.index)
+                self._cluster.refresh(self._records.index)
                 is_fit = live and not from_scratch and self._exists(live) and not self._has_drifted(live)
                 self._begin(live if live and is_fit else self._fit(state, analysis))
 
@@ -128,9 +116,11 @@ class Update:
 
     def _fit(self, state: State, analysis: str) -> Generation:
         self._progress("Learning topics", 0, 0)
-        address, analyzer = self._cluster.address, self._analyzer
-        jobs = ((address, analyzer, [row["number"] for row in rows]) for rows in _batched(self._sample()))
-        model = Model.learn(analyzer, stacked(list(in_parallel(_count, jobs))))
+        jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
+        model, address = (
+            Model.learn(self._analyzer, stacked(list(in_parallel(_count, jobs)))),
+            self._cluster.address,
+        )
         self._sweep(state.live)
         name = f"{address.name}-search-{secrets.token_hex(4)}"
         self._models.put(name, model)
@@ -147,7 +137,7 @@ class Update:
         changed = all_of(bounded("revision", gt=state.since), bounded("number", gt=state.done))
         done, total = 0, self._records.count(changed)
         self._progress("Indexing", done, total)
-        target = self._cluster.address, pending.name, self._models.path(pending.name)
+        target = self._path, pending.name, self._models.path(pending.name)
         batches = _batched(self._records.scan(changed, "id", "size", "duplicate_of"))
         for rows in in_parallel(_send, ((*target, rows) for rows in batches)):
             with self._ledger.changing() as noted:

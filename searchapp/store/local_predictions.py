@@ -15,11 +15,6 @@ class LocalPredictions(Predictions):
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def missing(self) -> list[str]:
-        """The ids of unlabelled documents that the classifier has not seen."""
-        sql = f"SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NULL ORDER BY number"
-        return [id_ for (id_,) in self._database.read(sql)]
-
     def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
         sql = f"""SELECT number, id FROM documents WHERE number > ? AND {_UNLABELLED}
                   AND (confidence IS NULL OR NOT ?) ORDER BY number LIMIT {BATCH}"""
@@ -51,15 +46,11 @@ class LocalPredictions(Predictions):
     def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:
         # Made first, so that marks do not wait for the classifier.
         predictions = {id_: prediction for batch in batches for id_, prediction in batch.items()}
-        with self._database.transaction():
-            yield
-            self.clear()
-            self.put(predictions)
-
-    def clear(self) -> None:
         with self._database.transaction() as connection:
+            yield
             connection.execute(
                 """UPDATE documents SET predicted = NULL, confidence = NULL, revision = ?
                    WHERE confidence IS NOT NULL""",
                 [next_revision(connection)],
             )
+            self.put(predictions)

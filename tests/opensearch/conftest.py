@@ -1,0 +1,122 @@
+"""Tests find a node in $SEARCHAPP_TEST_OPENSEARCH, and skip without. `.ci/opensearch` starts one."""
+
+import json
+import os
+import threading
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import urlsplit
+
+import pytest
+
+from searchapp import Collection
+from searchapp.opensearch import address
+from searchapp.opensearch.cluster import Cluster
+from searchapp.store import CLUSTER
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_credentials():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in (address.USER, address.PASSWORD, address.CERTIFICATES):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def node():
+    """Its URL. The indexes that the tests made there are removed at the end."""
+    if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
+        pytest.skip("needs an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH")
+    made, new = [], address.Address.new
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])
+        yield url
+    with closing(Cluster(new(url, 1))) as cluster:
+        for place in made:
+            cluster.request("DELETE", f"{place.name}-*")
+
+
+@pytest.fixture(scope="session")
+def opener(request, tmp_path_factory):
+    """Opens a new collection on a back end. One on the cluster has two shards."""
+    with ExitStack() as stack:
+
+        def open_new(back_end, url=None):
+            options = {}
+            if back_end == "opensearch":
+                options = {"opensearch": url or request.getfixturevalue("node"), "shards": 2}
+            return stack.enter_context(Collection.open(tmp_path_factory.mktemp("c"), create=True, **options))
+
+        yield open_new
+
+
+@pytest.fixture(scope="module", params=["embedded", "opensearch"])
+def back_end(request):
+    return request.param
+
+
+@pytest.fixture
+def collection(opener, back_end):
+    return opener(back_end)
+
+
+class Relay(BaseHTTPRequestHandler):
+    """Passes a request on to the node, unless the server's `answer` gives a status and a body for it."""
+
+    def relay(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body)
+        request.forward = lambda body=body: self.forward(body)
+        self.server.seen.append(request)
+        if (answer := self.server.answer(request) or request.forward()) == "hang up":
+            return
+        self.send_response(answer[0])
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(answer[1]).encode())
+
+    def forward(self, body):
+        with closing(HTTPConnection(urlsplit(self.server.node).netloc)) as connection:
+            connection.request(self.command, self.path, body, {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            return response.status, json.load(response)
+
+    do_GET = do_PUT = do_POST = do_DELETE = relay
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def relays(node):
+    """Starts a server in front of the node, through which a test can make trouble."""
+
+    @contextmanager
+    def serving(tls):
+        with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+            server.node, server.seen, server.answer = node, [], lambda request: None
+            server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            yield server
+            server.shutdown()
+
+    with ExitStack() as stack:
+        yield lambda tls=None: stack.enter_context(serving(tls))
+
+
+@pytest.fixture
+def relay(relays):
+    return relays()
+
+
+@pytest.fixture
+def relayed(opener, relay):
+    """A collection on the cluster that reaches it through `relay`."""
+    collection = opener("opensearch", relay.url)
+    collection.name = collection.store.settings.get(CLUSTER)["name"]
+    return collection
