@@ -20,8 +20,6 @@ from searchapp.opensearch.cluster import (
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.matching import best_passage, term_query
 from searchapp.opensearch.packing import Row
-from searchapp.opensearch.postings import term_name
-from searchapp.text.terms import word_key
 
 CACHED_TERMS = 4_000_000  # of documents' rows, at ten bytes each
 _FETCHED = 500
@@ -114,9 +112,6 @@ class Searcher:
 
     def beginning_with(self, prefix: str) -> Counter[str]:
         return self.expand(f"{prefix}*") if prefix.isalnum() else Counter()
-
-    def knows(self, word: str) -> bool:
-        return bool(self.top(all_of({"term": {"keys": term_name(word_key(word))}}), 1))
 
     def similar(self, word: str) -> Counter[str]:
         """The words within two edits that begin with the same letter."""

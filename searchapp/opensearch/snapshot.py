@@ -26,7 +26,7 @@ from searchapp.retrieval.spelling import completions, respelled
 from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
 from searchapp.text.query import Query, Wildcard
-from searchapp.text.terms import Keys, TermCounts, count_query, kinds, own_keys
+from searchapp.text.terms import Keys, TermCounts, count_query, kinds, own_keys, word_key
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _WILDCARD_WORDS = 20
@@ -90,7 +90,11 @@ class ClusterSnapshot(Snapshot):
         return completions(self._searcher.beginning_with, typed, limit)
 
     def respell(self, text: str) -> str | None:
-        return respelled(self._searcher.knows, self._searcher.similar, text)
+        def absent(words: list[str]) -> list[str]:
+            frequency = self._frequency(np.array([word_key(word) for word in words], np.int64))
+            return [words[place] for place in np.flatnonzero(frequency == 0)]
+
+        return respelled(absent, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         scope, matcher = Scope(query.tree, filters), Matcher(self.analyzer)
@@ -111,7 +115,7 @@ class ClusterSnapshot(Snapshot):
         return Results(found, self.count(scope), self.facets(scope), [_BEHIND] if self.is_behind else [])
 
     def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
-        """Those of its terms that some passage has, and how many do. The cluster counts the rare ones."""
+        """Those of its terms that some passage has, and how many do."""
         texts = []
         for leaf in query.wanted:
             if isinstance(leaf, Wildcard):
@@ -120,11 +124,16 @@ class ClusterSnapshot(Snapshot):
             else:
                 texts.append(leaf.text)
         terms = count_query(self.analyzer, " ".join(texts))
-        frequency = self.vocabulary.frequency[self.columns.of(terms.keys, lasting=False)]
-        rare = np.flatnonzero(~self.columns.is_counted(terms.keys))[:MAX_SCORED_TERMS]
-        frequency[rare] = self._searcher.frequencies(terms.keys[rare].tolist())
+        frequency = self._frequency(terms.keys)
         present = np.flatnonzero(frequency)
         return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]
+
+    def _frequency(self, keys: Keys) -> Ints:
+        """The sample speaks for common terms, and the cluster counts the rare ones."""
+        frequency = self.vocabulary.frequency[self.columns.of(keys, lasting=False)]
+        rare = np.flatnonzero(~self.columns.is_counted(keys))[:MAX_SCORED_TERMS]
+        frequency[rare] = self._searcher.frequencies(keys[rare].tolist())
+        return frequency
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -4,9 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
+from itertools import compress
+
+import numpy as np
 
 from searchapp.retrieval.lexicon import Shard
 from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.segment import locate
 from searchapp.text.analyzer import is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.stopwords import STOP_WORDS
@@ -29,9 +33,13 @@ def _sampled_shards(matrix: Matrix) -> list[Shard]:
 
 def complete(matrix: Matrix, typed: str, limit: int) -> list[str]:
     def expand(prefix: str) -> Counter[str]:
-        return sum(
+        words = sum(
             (shard.expand(prefix, _SCANNED_WORDS) for shard in _sampled_shards(matrix)), Counter[str]()
         )
+        if is_chinese(prefix):  # Whoosh lists these words, and the matrix counts them
+            columns, known = locate(matrix.keys, np.array([word_key(word) for word in words], np.int64))
+            return Counter(dict(zip(compress(words, known), matrix.frequency[columns].tolist(), strict=True)))
+        return words
 
     return completions(expand, typed, limit)
 
@@ -40,7 +48,10 @@ def respell(matrix: Matrix, text: str) -> str | None:
     def similar(word: str) -> Counter[str]:
         return sum((shard.similar(word, 2) for shard in _sampled_shards(matrix)), Counter[str]())
 
-    return respelled(lambda word: matrix.document_frequency(word_key(word)) > 0, similar, text)
+    def absent(words: list[str]) -> list[str]:
+        return [word for word in words if not matrix.document_frequency(word_key(word))]
+
+    return respelled(absent, similar, text)
 
 
 def completions(expand: Lookup, typed: str, limit: int) -> list[str]:
@@ -53,10 +64,10 @@ def completions(expand: Lookup, typed: str, limit: int) -> list[str]:
     return [typed + ending for ending in endings if ending][:limit]
 
 
-def respelled(is_known: Callable[[str], bool], similar: Lookup, text: str) -> str | None:
+def respelled(absent: Callable[[list[str]], list[str]], similar: Lookup, text: str) -> str | None:
     """`text` with words that no document has replaced by close ones that some do, if there are any."""
     words = dict.fromkeys(fold(word) for word in _SPELLED_WORD.findall(text))
-    unknown = [w for w in words if w.isascii() and w not in STOP_WORDS and not is_known(w)]
+    unknown = absent([word for word in words if word.isascii() and word not in STOP_WORDS])
     corrections = {}
     for word in unknown[:_CORRECTED_WORDS]:
         ranked = [
