@@ -86,12 +86,6 @@ class Semantic:
             self._cache.forget_choices()
             self._index.update(embedded=True)
 
-    def load_model(self) -> None:
-        """Now, so that no search waits for it. A failure shows in `status`."""
-        with suppress(SearchAppError):
-            if model := self._index.snapshot().manifest.meanings.model:
-                self._embeddings.encoder(model)
-
     def status(self) -> EmbeddingStatus:
         """It does not load the model."""
         meanings, notes = self._index.snapshot().manifest.meanings, list[Message]()

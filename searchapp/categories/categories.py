@@ -61,8 +61,8 @@ class Categories:
             name = secrets.token_hex(8)
             try:
                 categoriser.save(self._folder / name)
-                record = {"folder": name, "seals": seal(self._folder / name), "labels": categoriser.labels}
-                record |= {"settings": vars(settings), "made_for": made_for}
+                record: Record = {"folder": name, "seals": seal(self._folder / name)}
+                record |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
                 with self._store.predictions.replacing(self._predict_all(categoriser, vectors, progress)):
                     self._record(record | {"provisional": _is_partial(vectors)}, report)
             finally:
@@ -81,7 +81,7 @@ class Categories:
             guess
             for batch in _batches(checked)
             for guess in categoriser.predict(
-                count_texts(analyzer, batch), vectors and vectors.of_texts(batch)
+                count_texts(analyzer, batch), vectors.of_texts(batch) if vectors else None
             )
         ]
 
@@ -179,7 +179,7 @@ class Categories:
         if not ids:
             return {}
         guesses = categoriser.predict(
-            self._index.snapshot().term_counts(ids), vectors and vectors.of_stored(ids)
+            self._index.snapshot().term_counts(ids), vectors.of_stored(ids) if vectors else None
         )
         return dict(zip(ids, guesses, strict=True))
 

@@ -29,8 +29,8 @@ class Evidence(NamedTuple):
         """Scores rest on the known words alone, and a vector of those is this much shorter than the whole."""
         return self.scores * np.sqrt(self.familiarity, dtype=float)[:, None]
 
-    def of(self, chosen: NDArray[np.bool_]) -> "Evidence":
-        return Evidence(self.scores[chosen], self.familiarity[chosen])
+    def of(self, rows: Ints) -> "Evidence":
+        return Evidence(self.scores[rows], self.familiarity[rows])
 
 
 class Judgement(NamedTuple):

@@ -68,7 +68,7 @@ class Blend:
     ) -> tuple[Self, Evidence]:
         """Also gives the meaning's evidence on the texts of `words`, held out in the same folds."""
         count, meaning = int(classes.max()) + 1, _cross_validated(vectors, classes, words)
-        known = vectors[words.rows].any(axis=1)
+        known = np.flatnonzero(vectors[words.rows].any(axis=1))
         by_words, by_meaning, truth = words.evidence.of(known), meaning.of(known), classes[words.rows][known]
         spreads = [
             float(scores.std()) if len(truth) else 0 for scores in (by_words.logits, by_meaning.scores)

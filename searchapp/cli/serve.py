@@ -4,6 +4,7 @@ import logging
 import signal
 import socket
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -41,12 +42,12 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _warm_up(collection: Collection) -> None:
-    """Load the index and the segmenter before anybody waits for them. A model takes too long to wait for."""
-    if collection.cluster or not collection.semantic.status().model:
-        collection.search("词 word", limit=1)
+    """Load the index, the segmenter and any model before a search waits for them."""
+    search = partial(collection.search, "词 word", limit=1)
+    if not collection.cluster and collection.semantic.status().model:
+        Thread(target=search, name="model", daemon=True).start()  # too slow to hold the pages up for
     else:
-        collection.highlight("词", ["词 word"])
-        Thread(target=collection.semantic.load_model, name="model", daemon=True).start()
+        search()
 
 
 def _serve(collection: Collection, host: str, port: int, sample_queries: Sequence[str] = ()) -> None:

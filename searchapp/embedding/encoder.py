@@ -1,9 +1,9 @@
 """A sentence-transformers model. No other module imports that library, or torch."""
 
+import atexit
 import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -20,6 +20,24 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 _UNKNOWN_SHARE = 0.3  # of a text's tokens, from which the model cannot be said to read it
 _SIGNED_TEXT = "Find everything on a subject, in any of 2 languages. 找到全部相关文献。"
 _WINDOWS_AT_ONCE = 16
+
+
+class _Turn:
+    """A fair lock: whoever waits holds the queue, so that a long run cannot starve a query."""
+
+    def __init__(self) -> None:
+        self._queue, self._lock = threading.Lock(), threading.Lock()
+
+    def __enter__(self, seconds: float = -1) -> None:
+        with self._queue:
+            self._lock.acquire(timeout=seconds)
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+
+_TURN = _Turn()  # a tokenizer keeps state between calls
+atexit.register(_TURN.__enter__, 10)  # a thread that is inside torch when Python ends aborts the process
 
 
 class MissingExtraError(SearchAppError):
@@ -46,7 +64,6 @@ class Encoder:
         disable_progress_bar()  # type: ignore[no-untyped-call]
         for library in ("huggingface_hub", "sentence_transformers", "transformers"):
             logging.getLogger(library).setLevel(logging.ERROR)  # a failure gets one line, below
-        self._queue, self._lock = threading.Lock(), threading.Lock()
         try:
             self._model: Any = SentenceTransformer(name, local_files_only=not download)
             self.signature: Floats = self._run([_SIGNED_TEXT])[0]
@@ -74,14 +91,14 @@ class Encoder:
         return unit(vectors)
 
     def _run(self, windows: list[str]) -> Floats:
-        with self._turn():
+        with _TURN:
             vectors = self._model.encode(windows, normalize_embeddings=True, show_progress_bar=False)
         return vectors.astype(np.float32)
 
     def _windows(self, text: str) -> list[str]:
         """Equal parts, each short enough for the model, which would silently drop the rest."""
         tokenizer = self._model.tokenizer
-        with self._turn():
+        with _TURN:
             tokens = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         size = len(tokens["input_ids"])
         if tokens["input_ids"].count(tokenizer.unk_token_id) >= _UNKNOWN_SHARE * size:
@@ -89,13 +106,3 @@ class Encoder:
         count = ceil(size / (self._model.max_seq_length - tokenizer.num_special_tokens_to_add()))
         cuts = [tokens["offset_mapping"][size * part // count][0] for part in range(1, count)]
         return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """The tokenizer keeps state. Whoever waits holds the queue, so a long run cannot starve a query."""
-        with self._queue:
-            self._lock.acquire()
-        try:
-            yield
-        finally:
-            self._lock.release()

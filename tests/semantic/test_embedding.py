@@ -114,6 +114,15 @@ def test_the_classifier_is_fitted_again_for_other_vectors(notes, model, tiny_mod
     assert len({*times, trained()}) == 4
 
 
+@pytest.mark.parametrize("classifier", ["svm-bayes", "knn"])
+@pytest.mark.parametrize("texts", [("football match", "bank shares"), ("足球比赛", "银行股票")])
+def test_one_label_each_is_enough_even_if_the_model_cannot_read_them(texts, classifier, collection, model):
+    collection.add({"text": text, "label": text} for text in texts)
+    collection.embed(model)
+    collection.train(classifier=classifier)
+    assert tuple(guess.label for guess in collection.classify(texts)) == texts
+
+
 def test_a_damaged_cache_leaves_the_words(notes, model):
     notes.embed(model)
     (notes.folder / "embeddings.sqlite3").write_bytes(b"damaged" * 1000)
