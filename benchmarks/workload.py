@@ -167,8 +167,9 @@ def round_times(session: Session, rounds: int) -> list[float]:
     """The user accepts every third result."""
     times = []
     for _ in range(rounds):
-        times += timed(session.next_round, [10])
-        hits = session.page().hits
+        began = perf_counter()
+        hits = session.next_round(10).hits
+        times.append(perf_counter() - began)
         session.mark_many({hit.id: "irrelevant" if n % 3 else "relevant" for n, hit in enumerate(hits)})
     return times
 
