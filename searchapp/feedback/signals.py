@@ -14,13 +14,23 @@ from searchapp.feedback import gaussians
 from searchapp.feedback.evidence import Evidence, Lane
 from searchapp.feedback.features import Features
 from searchapp.feedback.models import discriminant, expansion_weights, svm_weights
-from searchapp.feedback.weighting import K1, MODEL_WEIGHTS, QUERY_WEIGHTS, Floats, saturation, sublinear, unit
+from searchapp.feedback.weighting import (
+    K1,
+    MODEL_WEIGHTS,
+    QUERY_WEIGHTS,
+    Floats,
+    saturation,
+    sublinear,
+    unit,
+    with_values,
+)
 from searchapp.text.terms import Kind
 
 REPULSION = 0.5  # how far centroids are pushed from the mean of the irrelevant documents
 PRESUMED_IRRELEVANT = 30  # random documents, which teach a model what is merely common
 # Unit length favours short documents. Early on, this power of a document's length is given back.
 PIVOT = 0.6
+_EXPANSION_WEIGHTS = MODEL_WEIGHTS * np.isin(list(Kind), [Kind.WORD, Kind.CHARACTER])
 _LANE_RELEVANT, _LANE_IRRELEVANT = 30, 60
 
 
@@ -74,8 +84,7 @@ class Signals:
 
         self.lane_rows = [np.searchsorted(rows, lane.rows) for lane in lanes]
         self.bm25 = np.stack([self._query_weights(), self._expansion_weights()], axis=1)
-        models = [self._svm_weights(np.arange(len(self.training))), *map(self._lane_weights, self.lane_rows)]
-        self.svms = np.stack(models, axis=1)
+        self.svms = self._svm_weights()
         # Turns an SVM's weight into that of a BM25 term, for a passage of usual length with the term once.
         norm = (
             max(float(np.median(self.training_rows.norms[self._part != 2])), 1)
@@ -144,22 +153,19 @@ class Signals:
         return unit(rows.toarray() * self._term_weights(QUERY_WEIGHTS)).sum(axis=0)
 
     def _expansion_weights(self) -> Floats:
-        weights = self._term_weights(MODEL_WEIGHTS * np.isin(list(Kind), [Kind.WORD, Kind.CHARACTER]))
+        weights = self._term_weights(_EXPANSION_WEIGHTS)
         weights[:-1] *= self._evidence.vocabulary.frequency[self.columns] > 1  # or it could find nothing new
         shares = self._grades * (self._part == 0) / np.sqrt(self.training.lengths + 0.01)
         return expansion_weights(self.training_rows.saturated, shares, weights)
 
-    def _svm_weights(self, chosen: np.ndarray) -> Floats:
-        weights = np.zeros(len(self.columns) + 1, np.float32)
-        if (self._part[chosen] < 2).any():  # a query alone teaches it nothing that BM25 does not know
-            rows = self.training_rows.weighted[chosen]
-            rows.data[rows.indices == len(self.columns)] = 0
-            weights[:-1] = svm_weights(rows, self._grades[chosen])[:-1]
-        return weights
-
-    def _lane_weights(self, members: np.ndarray) -> Floats:
-        """From the latest marks only, so that its cost does not grow with the session."""
+    def _svm_weights(self) -> Floats:
+        """The session's, then each lane's. Those see the latest marks only, so their cost does not grow."""
         irrelevant, presumed = (np.flatnonzero(self._part == part) for part in (1, 3))
-        return self._svm_weights(
-            np.concatenate([members[-_LANE_RELEVANT:], irrelevant[-_LANE_IRRELEVANT:], presumed])
-        )
+        others = np.concatenate([irrelevant[-_LANE_IRRELEVANT:], presumed])
+        choices = [np.arange(len(self.training))]
+        choices += [np.concatenate([members[-_LANE_RELEVANT:], others]) for members in self.lane_rows]
+        if not (self._part < 2).any():  # a query alone teaches it nothing that BM25 does not know
+            return np.zeros((len(self.columns) + 1, len(choices)), np.float32)
+        rows = self.training_rows.weighted
+        counted = with_values(rows, rows.data * (rows.indices < len(self.columns)))
+        return svm_weights(counted, self._grades, choices)

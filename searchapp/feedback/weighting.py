@@ -11,6 +11,7 @@ Ints = NDArray[np.integer]
 
 K1 = 1.2
 B = 0.6
+_STRIDE = 16
 
 # By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word.
 QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05], np.float32)
@@ -57,6 +58,18 @@ def unit(vectors: Floats) -> Floats:
 
 def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     """The places of the highest finite scores, highest first. Ties keep their order."""
+    if count and len(scores) > 4 * _STRIDE * count:
+        places = _contenders(scores, count)
+        return places[_best(scores[places], count)]
+    return _best(scores, count)
+
+
+def _contenders(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """Places that include those of the highest `count`, which do at least as well as a sample's highest."""
+    return np.flatnonzero(scores >= np.partition(scores[::_STRIDE], -count)[-count])
+
+
+def _best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
     above = np.flatnonzero(scores > floor)
     if floor > -np.inf:

@@ -16,6 +16,16 @@ from searchapp.retrieval.space import Space
 from searchapp.text.terms import TermCounts
 
 MEANING_SHARE = 0.5  # of a vector's squared length
+LEADING_AXES = 64
+
+
+def leading_axes(vectors: Floats) -> Floats:
+    """A row for each of the first axes. They hold most of the variance, and are quick to scan."""
+    return np.ascontiguousarray(vectors[:, :LEADING_AXES].T)
+
+
+def _side_by_side(blocks: Sequence[Floats]) -> Floats:
+    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
 class Dense:
@@ -29,6 +39,7 @@ class Dense:
             [map_array(folder / folders[name], "vectors") for name in manifest.segments if folders]
             for folders in (manifest.vectors, manifest.meanings.folders)
         )
+        self._leading = [map_array(folder / manifest.vectors[name], "leading") for name in manifest.segments]
         self._own_size = self._topics[0].shape[1] if self._topics else 1
         self.meaning_size = self._pretrained[0].shape[1] if self._pretrained else 0
         self.dimensions = self._own_size + self.meaning_size
@@ -60,12 +71,13 @@ class Dense:
             np.array([self._embeddings.query_vector(self._model, t) for t in texts])
         )
 
-    def closeness(self, directions: Floats) -> Floats:
-        """A row for each direction and a column for each passage."""
+    def closeness(self, directions: Floats, *, roughly: bool) -> Floats:
+        """A row for each direction and a column for each passage. `roughly` is by the leading axes alone."""
         own, pretrained = np.split(directions * self._scales, [self._own_size], axis=1)
-        products = np.hstack([own @ vectors.T for vectors in self._topics])
+        axes = self._leading if roughly else [vectors.T for vectors in self._topics]
+        products = _side_by_side([own[:, : len(part)] @ part for part in axes])
         if self.meaning_size:
-            products += np.hstack([pretrained @ vectors.T for vectors in self._pretrained])
+            products += _side_by_side([pretrained @ vectors.T for vectors in self._pretrained])
         return products
 
     def likeness(self, text: str) -> Floats:

@@ -11,7 +11,6 @@ from searchapp.embedding.embeddings import Embeddings
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.feedback.crossing import in_chinese
 from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.gaussians import Array
 from searchapp.feedback.weighting import Floats, Ints, best, query_weights, unit
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
@@ -20,6 +19,7 @@ from searchapp.retrieval.dense import Dense
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.proposing import proposed_rows
 from searchapp.retrieval.search import Alike, admits_meaning, with_meaning
 from searchapp.retrieval.segment import Segment, locate
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
@@ -139,7 +139,7 @@ class EmbeddedSnapshot(Snapshot):
             scores += self.match(query.verbatim)[numbers[rows]] * scores.max(initial=0)
         if newest_first:
             order = scores + self.catalogue.years(numbers[rows]) * (float(scores.max(initial=0)) + 1)
-        chosen = self._best_passages(rows, order, count)
+        chosen = self.matrix.best_passages(rows, order, count)
         found = [
             Found(number, score, (start, end), by_meaning=not by_words[number])
             for number, score, (start, end) in zip(
@@ -163,17 +163,7 @@ class EmbeddedSnapshot(Snapshot):
         return matches, with_meaning(self.matrix, bm25, alike, chinese=chinese)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        allowed = self._mask(scope)
-        rows = np.flatnonzero(allowed[self.matrix.numbers])
-        if len(rows) > sum(probe.depth for probe in probes):
-            directions = np.array([probe.direction for probe in probes], np.float32)
-            closeness = self.dense.closeness(directions)
-            chosen = []
-            for place, probe in enumerate(probes):
-                scores = self.matrix.weighted_sum(probe.columns, probe.weights) + closeness[place]
-                chosen.append(self._best_passages(rows, scores[rows], probe.depth))
-            rows = rows[np.unique(np.concatenate(chosen))]
-        rows = rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
+        rows = proposed_rows(self.matrix, self.dense, probes, self._mask(scope))
         return Candidates(self.passage_features(rows), self.matrix.spans(rows))
 
     @cached_property
@@ -250,13 +240,3 @@ class EmbeddedSnapshot(Snapshot):
                 words = [word for word, _ in matcher.expand(leaf.pattern).most_common(_WILDCARD_WORDS)]
                 texts += words or [leaf.pattern]
         return count_query(self.analyzer, " ".join(texts))
-
-    def _best_passages(self, rows: Ints, scores: Array, count: int) -> Ints:
-        """Places among `rows`: the best passage of each of the best `count` documents."""
-        depth = count
-        while True:
-            chosen = best(scores, depth)
-            firsts = np.sort(np.unique(self.matrix.numbers[rows[chosen]], return_index=True)[1])
-            if len(firsts) >= count or depth >= len(rows):
-                return chosen[firsts[:count]]
-            depth *= 4

@@ -41,10 +41,14 @@ def write_shard(folder: Path, documents: Iterable[Mapping[str, Sequence[str]]]) 
     with index.create_in(str(folder), schema).writer(limitmb=256) as writer:
         # No field has lengths, and Whoosh would look for their file once for every posting.
         writer.per_document_reader = lambda: None
+        listed: set[str] = set()
         for document in documents:
             # Chinese is matched inside words too, so a field's Chinese is confirmed against its text.
-            terms = {name: {stem(w) for w in words if not is_chinese(w)} for name, words in document.items()}
-            terms[_SPELLED] = {word for words in document.values() for word in words if len(word) > 1}
+            # A Chinese word is here only to be completed, for which one posting is enough.
+            unlisted = {name: set(words) - listed for name, words in document.items() if words}
+            terms = {name: {stem(w) for w in words if not is_chinese(w)} for name, words in unlisted.items()}
+            terms[_SPELLED] = {word for words in unlisted.values() for word in words if len(word) > 1}
+            listed.update(word for words in unlisted.values() for word in words if is_chinese(word))
             writer.add_document(**{name: list(words) for name, words in terms.items() if words})
 
 

@@ -14,7 +14,7 @@ from searchapp.retrieval.meanings import Meanings
 from searchapp.text.analyzer import Analyzer
 
 # Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,9 @@ class Matcher:
         words = set(self._analyzer.words(text) or [token.word for token in tokens])
         words.update(compound.word for compound in compounds(text, tokens))
         short = {word for word in words if is_chinese(word) and len(word) <= 2}
-        mask = self._with_any([character_key(word) if word in short else word_key(word) for word in words])
+        mask = self._matrix.with_any(
+            [character_key(word) if word in short else word_key(word) for word in words]
+        )
         mask &= among
         for word in sorted(words - short):
             # A longer Chinese word may be segmented otherwise in a document, or be part of another.
@@ -158,22 +160,16 @@ class Matcher:
         self._spend(_LOOKUP_COST * lookups + _POSTING_COST * sum(counts))
         return among & self._from_whoosh(lambda shard: shard.with_spellings(words[shard], field))
 
-    def _gather(self, found: Iterable[Mask | Ints]) -> Mask:
+    def _gather(self, found: Iterable[Ints]) -> Mask:
         """One mask from a choice of each segment's documents."""
         mask = np.zeros(len(self._catalogue.shown), bool)
         for documents, chosen in zip(self._matrix.documents, found, strict=True):
-            mask[documents.compress(chosen) if chosen.dtype == bool else documents[chosen]] = True
+            mask[documents[chosen]] = True
         return mask
-
-    def _with_any(self, keys: Sequence[int]) -> Mask:
-        return self._gather(segment.with_any(keys) for segment in self._matrix.segments)
 
     def _with_all(self, keys: Sequence[int]) -> Mask:
         self._spend(_ARRAY_COST * len(keys) * self._matrix.size)
-        return self._gather(
-            reduce(np.logical_and, (segment.with_any([key]) for key in set(keys)))
-            for segment in self._matrix.segments
-        )
+        return reduce(np.logical_and, (self._matrix.with_any([key]) for key in set(keys)))
 
     def _from_whoosh(self, ask: Callable[[Shard], list[int]]) -> Mask:
         found = [
@@ -183,8 +179,10 @@ class Matcher:
         return self._gather(found)
 
     def _confirmed(self, candidates: Mask, pattern: Pattern, field: str | None) -> Mask:
+        if not candidates.any():
+            return candidates
         chosen = [
-            (segment, np.flatnonzero(candidates[documents]))
+            (segment, np.flatnonzero(candidates.take(documents)))
             for segment, documents in zip(self._matrix.segments, self._matrix.documents, strict=True)
         ]
         for segment, documents in chosen:

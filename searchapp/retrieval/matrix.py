@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, Ints, idf
+from searchapp.feedback.weighting import Floats, Ints, best, idf
 from searchapp.retrieval.catalogue import Mask
 from searchapp.retrieval.segment import Segment, locate, union
 from searchapp.text.terms import Keys, kinds
@@ -90,6 +90,25 @@ class Matrix:
     def weighted_sum(self, columns: Ints, weights: Floats) -> Floats:
         """Each row's sum of the weights of its terms, each times its BM25 saturation."""
         return joined([segment.scores(self.keys[columns], weights) for segment in self.segments], np.float32)
+
+    def best_passages(self, rows: Ints, scores: NDArray[np.floating], count: int) -> Ints:
+        """Places among `rows`: the best passage of each of the best `count` documents."""
+        depth = count + count // 8
+        while True:
+            chosen = best(scores, depth)
+            firsts = np.sort(np.unique(self.numbers[rows[chosen]], return_index=True)[1])
+            if len(firsts) >= count or depth >= len(rows):
+                return chosen[firsts[:count]]
+            depth *= 4
+
+    def with_any(self, keys: Sequence[int]) -> Mask:
+        """Which documents have any of the terms."""
+        mask = np.zeros(len(self.row_counts), bool)
+        for segment, start in zip(self.segments, self.starts.tolist(), strict=False):
+            for rows in segment.postings_of(keys):
+                mask[self.numbers[start:].take(rows)] = True
+        mask[0] = False
+        return mask
 
     def document_frequency(self, key: int) -> int:
         return int(self.frequency[locate(self.keys, np.array([key]))[0]].sum())

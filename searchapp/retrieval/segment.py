@@ -4,7 +4,7 @@ Rows are passages. The matrix is kept twice: by row as counts, for feedback, and
 impacts in a byte each, so that a query touches only its own terms.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -104,17 +104,11 @@ class Segment:
         columns, known = locate(self.keys, keys)
         return self.postings[:, columns] @ (weights[known] / np.float32(IMPACT_STEPS))
 
-    def with_any(self, keys: Iterable[int]) -> NDArray[np.bool_]:
-        """Which documents have any of the terms."""
-        rows = np.zeros(self.size, bool)
+    def postings_of(self, keys: Iterable[int]) -> Iterator[Ints]:
+        """The rows that have each term."""
         starts = self.postings.indptr
-        for column in locate(self.keys, np.fromiter(keys, np.int64))[0]:
-            rows[self.postings.indices[starts[column] : starts[column + 1]]] = True
-        if self.size == len(self.numbers):
-            return rows
-        found = np.zeros(len(self.numbers), bool)
-        found[np.searchsorted(self.first_rows, np.flatnonzero(rows), "right") - 1] = True
-        return found
+        for column in locate(self.keys, np.fromiter(keys, np.int64))[0].tolist():
+            yield self.postings.indices[starts[column] : starts[column + 1]]
 
     def confirm(self, documents: Ints, pattern: Pattern, field: str | None) -> Ints:
         """Those of the documents whose folded text, or `field` of it, has the pattern."""

@@ -12,6 +12,7 @@ from searchapp.errors import StorageError
 from searchapp.feedback.weighting import Ints
 from searchapp.records import Progress
 from searchapp.retrieval.batches import Batch, Numbered, analyse_all
+from searchapp.retrieval.dense import leading_axes
 from searchapp.retrieval.files import save_arrays, seal
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matrix import Matrix, joined, owners
@@ -161,6 +162,9 @@ class Update:
             folders[segment.name] = done.get(segment.name) or self._new_folder("vectors").name
             if segment.name not in done:
                 vectors, missed = space.project_segment(segment)
-                save_arrays(self._folder / folders[segment.name], {"vectors": vectors})
+                save_arrays(
+                    self._folder / folders[segment.name],
+                    {"vectors": vectors, "leading": leading_axes(vectors)},
+                )
                 strangers += missed * len(segment.numbers) / segment.size
         return folders, strangers

@@ -27,13 +27,14 @@ def readable_text(document: Document, passage: Span = (0, PASSAGE_BYTES)) -> str
 
 
 def _distinct(words: Iterable[str], limit: int) -> list[str]:
-    """Drop a word that repeats part of a better one, but let a phrase take the place of its own word."""
+    """Drop a word that repeats part of a better one."""
     chosen: dict[str, set[str]] = {}
     for word in words:
         parts = {stem(part) for part in fold(word).replace("-", " ").split()}
-        rivals = [c for c, own in chosen.items() if any(a in b or b in a for a in parts for b in own)]
-        if not rivals and len(chosen) < limit:
+        if not any(a in b or b in a for own in chosen.values() for a in parts for b in own):
             chosen[word] = parts
+            if len(chosen) == limit:
+                break
     return list(chosen)
 
 
@@ -41,7 +42,8 @@ def best_words(
     snapshot: Snapshot, columns: Ints, weights: Floats, texts: Sequence[str], limit: int
 ) -> list[str]:
     """The written forms of the heaviest terms that are words or phrases."""
-    readable = np.isin(snapshot.vocabulary.kinds[columns], [Kind.WORD, Kind.WORD_PAIR]) & (weights > 0)
+    kinds = snapshot.vocabulary.kinds[columns]
+    readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
     keys = snapshot.vocabulary.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
     written = spellings(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
@@ -52,7 +54,7 @@ def stored_texts(store: Store, numbers: Iterable[int]) -> list[str]:
     return [readable_text(entries[number].document) for number in sorted(entries)]
 
 
-def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store, struck: Ints) -> list[str]:
+def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store) -> list[str]:
     """Terms that many of its members share, that are rare elsewhere but not unique to one document."""
     snapshot, features = subtopics.snapshot, subtopics.features
     closeness = features.vectors[subtopic.rows] @ subtopic.group.gaussian.centroid
@@ -63,15 +65,17 @@ def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store, struck: In
     # Capped, or the rarest word of each member would beat the words that say what it is about.
     weights *= np.minimum(snapshot.vocabulary.idf[columns], np.log(max(snapshot.vocabulary.size / 8, 8)))
     weights[snapshot.vocabulary.frequency[columns] < 2] /= 2
-    weights[np.isin(columns, struck)] = 0
+    weights[np.isin(columns, subtopics.struck)] = 0
     texts = stored_texts(store, [subtopics.relevant[row] for row in rows[:_SPELLING_DOCUMENTS]])
     return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)
 
 
 def describe(subtopics: Subtopics, store: Store) -> list[Cluster]:
     """Heaviest first. A word that another cluster has too, usually the query's, tells neither apart."""
-    struck = subtopics.snapshot.columns_of(subtopics.state.struck)
-    keywords = [_keywords(subtopics, subtopic, store, struck) for subtopic in subtopics.all]
+    for subtopic in subtopics.all:
+        if subtopic.group not in subtopics.keywords:
+            subtopics.keywords[subtopic.group] = _keywords(subtopics, subtopic, store)
+    keywords = [subtopics.keywords[subtopic.group] for subtopic in subtopics.all]
     uses = Counter(fold(word) for words in keywords for word in words)
     clusters = []
     for subtopic, words in zip(subtopics.all, keywords, strict=True):

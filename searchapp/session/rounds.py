@@ -103,7 +103,7 @@ class Round:
             lanes=[Lane(s.group.gaussian, s.rows, s.payoff) for s in subtopics.active],
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
             payoff=subtopics.payoff,
-            struck=snapshot.columns_of(subtopics.state.struck),
+            struck=subtopics.struck,
             meaning_size=snapshot.meaning_size,
         )
 

@@ -115,7 +115,7 @@ class Session:
         subtopics = self.journal.subtopics()
         served = Round(subtopics, self._store).serve(limit, fresh=fresh, explain=explain)
         with self.journal.changing() as (state, events):
-            events.append(Event("page", asdict(served)))
+            events.append(Event("page", vars(served) | {"hits": [vars(hit) for hit in served.hits]}))
         return len(state.pages) + 1, served, subtopics
 
     def page(self, number: int | None = None) -> Page:

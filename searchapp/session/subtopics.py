@@ -10,6 +10,7 @@ import numpy as np
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
 from searchapp.feedback.features import Features
 from searchapp.feedback.slots import Payoff
+from searchapp.feedback.weighting import Ints
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope, Snapshot
 from searchapp.session.log import Marking, State, Steering
@@ -67,6 +68,14 @@ class Subtopics:
         }
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
+        # Filled by `describe`. A group that no new mark has touched is the same object, and keeps its words.
+        kept = previous.keywords.copy() if previous and previous.state.struck == state.struck else {}
+        self.keywords: dict[Group, list[str]] = {g: kept[g] for g in self.clustering.groups if g in kept}
+
+    @cached_property
+    def struck(self) -> Ints:
+        """The columns of the words that are not to count."""
+        return self.snapshot.columns_of(self.state.struck)
 
     @cached_property
     def queries(self) -> list[Query]:
@@ -97,15 +106,14 @@ class Subtopics:
 
     def _resume(self, previous: "Subtopics | None") -> Clustering:
         """Only the new steps are replayed, when nothing before them has changed."""
-        clustering, done = self._start(), 0
         if (
             previous
             and previous.snapshot.shares_features(self.snapshot)
             and previous.state.covariance == self.state.covariance
             and previous._steps == self._steps[: len(previous._steps)]
         ):
-            clustering, done = previous.clustering, len(previous._steps)
-        return reduce(self._advance, self._steps[done:], clustering)
+            return reduce(self._advance, self._steps[len(previous._steps) :], previous.clustering)
+        return reduce(self._advance, self._steps, self._start())
 
     def history(self) -> Iterator[tuple[int, list[list[str]]]]:
         """After each step: its place in the log, and the members of each cluster then."""

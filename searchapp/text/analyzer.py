@@ -88,7 +88,12 @@ def _segmenter(name: str, words: tuple[str, ...]) -> _Segmenter:
     def parts(word: str) -> tuple[str, ...]:
         return tuple(part for part in engine.cut_for_search(word) if 1 < len(part) < len(word))
 
-    return _Segmenter(engine.cut, parts)
+    @lru_cache(maxsize=50_000)
+    def cut_short(run: str) -> tuple[str, ...]:
+        return tuple(engine.cut(run))
+
+    # Titles, names and set phrases come again and again.
+    return _Segmenter(lambda run: cut_short(run) if len(run) < 50 else engine.cut(run), parts)
 
 
 @dataclass(frozen=True)

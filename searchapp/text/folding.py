@@ -40,11 +40,15 @@ def _fold_character(character: str) -> str:
 
 class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        self[code] = _fold_character(chr(code))
-        return self[code]
+        folded = _fold_character(chr(code))
+        if len(folded) != 1:
+            _RESIZED.add(chr(code))
+        self[code] = folded
+        return folded
 
 
 _FOLDS = _Folds()
+_RESIZED: set[str] = set()  # the characters met so far that do not fold to exactly one
 
 
 def fold(text: str) -> str:
@@ -53,10 +57,12 @@ def fold(text: str) -> str:
 
 
 class OffsetMap:
-    """Leads from spans of `fold(text)` back to spans of `text`."""
+    """Leads from spans of `folded` back to spans of `text`."""
 
     def __init__(self, text: str) -> None:
-        self._ends = None if text.isascii() else list(accumulate(len(_FOLDS[ord(c)]) for c in text))
+        self.folded = fold(text)
+        self.is_aligned = text.isascii() or _RESIZED.isdisjoint(text)
+        self._ends = None if self.is_aligned else list(accumulate(len(_FOLDS[ord(c)]) for c in text))
 
     def original(self, start: int, end: int) -> Span:
         if self._ends is None:

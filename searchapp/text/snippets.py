@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from searchapp.records import Span
 from searchapp.text.analyzer import Analyzer, runs
-from searchapp.text.folding import OffsetMap, fold
+from searchapp.text.folding import OffsetMap
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
 from searchapp.text.query import Phrase, Wildcard, Words
 from searchapp.text.terms import compounds
@@ -50,12 +50,9 @@ class Highlighter:
 
     def spans(self, text: str) -> list[Span]:
         """Where the wanted words are in `text`, in order and without overlap."""
-        folded = fold(text)
-        found = [span for pattern in self._patterns for span in pattern.spans(folded)]
-        if not found:
-            return []
         offsets = OffsetMap(text)
-        return _merged(offsets.original(*span) for span in found)
+        found = _merged(span for pattern in self._patterns for span in pattern.spans(offsets.folded))
+        return found if offsets.is_aligned else _merged(offsets.original(*span) for span in found)
 
     def snippet(self, text: str, passage: Span | None = None) -> Snippet:
         """The stretch of `passage` that shows the most of the wanted words."""

@@ -30,6 +30,8 @@ SEARCHED_METADATA = ("authors", "journal", "keywords", "doi")
 
 _KIND_SHIFT = 60
 _HASH_MASK = (1 << _KIND_SHIFT) - 1
+_CODE_BITS = 21
+_OWNER_BITS = 24  # what a pair of Chinese characters leaves of 63 bits
 
 
 class Kind(IntEnum):
@@ -62,7 +64,7 @@ def character_key(characters: str) -> int:
     """The key of one Chinese character or of two adjacent ones."""
     if len(characters) == 1:
         return Kind.CHARACTER << _KIND_SHIFT | ord(characters)
-    return Kind.CHARACTER_PAIR << _KIND_SHIFT | ord(characters[0]) << 21 | ord(characters[1])
+    return Kind.CHARACTER_PAIR << _KIND_SHIFT | ord(characters[0]) << _CODE_BITS | ord(characters[1])
 
 
 def compounds(folded: str, tokens: Sequence[Token]) -> Iterator[Token]:
@@ -79,25 +81,35 @@ def word_keys(analyzer: Analyzer, folded: str, tokens: Sequence[Token]) -> list[
     if folded.isascii():
         keys += [pair_key(first, second) for first, second in pairwise(keys)]
     else:
-        chinese = [is_chinese(token.word) for token in tokens]
-        keys += [pair_key(*keys[n : n + 2]) for n, both in enumerate(pairwise(chinese)) if not all(both)]
+        others = [n for n, token in enumerate(tokens) if not is_chinese(token.word)]
+        firsts = {*others, *(n - 1 for n in others)} - {-1, len(tokens) - 1}
+        keys += [pair_key(keys[n], keys[n + 1]) for n in firsts]
         keys += [word_key(part) for t in tokens if len(t.word) > 2 for part in analyzer.parts(t.word)]
     return keys + [word_key(compound.word) for compound in compounds(folded, tokens)]
 
 
-def _character_keys(texts: Sequence[str]) -> tuple[Keys, NDArray[np.int64]]:
-    """The Chinese characters and character pairs of all the texts, and which text each is from."""
+def _character_codes(texts: Sequence[str]) -> tuple[Keys, NDArray[np.int64]]:
+    """The Chinese characters and pairs of all the texts, as keys without a kind, and the text of each."""
     texts = ["" if text.isascii() else text for text in texts]
     codes = np.frombuffer(" ".join([*texts, ""]).encode("utf-32-le"), np.uint32).astype(np.int64)
     owners = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])
-    alphabet = np.flatnonzero(np.bincount(codes))
-    chinese = np.isin(codes, [code for code in alphabet if is_chinese(chr(code))])
+    is_han = np.bincount(codes, minlength=1) > 0
+    is_han[is_han] = [is_chinese(chr(code)) for code in np.flatnonzero(is_han)]
+    chinese = is_han[codes]
     singles, pairs = np.flatnonzero(chinese), np.flatnonzero(chinese[:-1] & chinese[1:])
-    keys = [
-        Kind.CHARACTER << _KIND_SHIFT | codes[singles],
-        Kind.CHARACTER_PAIR << _KIND_SHIFT | codes[pairs] << 21 | codes[pairs + 1],
-    ]
-    return np.concatenate(keys), np.concatenate([owners[singles], owners[pairs]])
+    found = np.concatenate([codes[singles], codes[pairs] << _CODE_BITS | codes[pairs + 1]])
+    return found, np.concatenate([owners[singles], owners[pairs]])
+
+
+def _count_characters(texts: Sequence[str]) -> tuple[Keys, NDArray[np.int64], NDArray[np.int64]]:
+    """Their distinct keys, and for each occurrence its key's place and its text."""
+    codes, owners = _character_codes(texts)
+    # Sorting values that carry their owners is several times as fast as sorting places by value.
+    packed = np.sort(codes << _OWNER_BITS | owners)
+    codes = packed >> _OWNER_BITS
+    first = np.diff(codes, prepend=-1) != 0
+    kind = np.where(codes[first] >> _CODE_BITS, Kind.CHARACTER_PAIR, Kind.CHARACTER)
+    return kind << _KIND_SHIFT | codes[first], np.cumsum(first) - 1, packed & (1 << _OWNER_BITS) - 1
 
 
 @dataclass(frozen=True)
@@ -134,10 +146,16 @@ class TermCounter:
         return tokens
 
     def finish(self, rows: int) -> TermCounts:
-        characters, character_owners = _character_keys(self._texts)
+        characters, character_places, character_owners = _count_characters(self._texts)
         word_owners = np.repeat(np.arange(len(self._texts)), [len(keys) for keys in self._word_keys])
+        words, word_places = np.unique(
+            np.concatenate([characters[:0], *self._word_keys]), return_inverse=True
+        )
+        keys = np.sort(np.concatenate([words, characters]))
+        columns = np.concatenate(
+            [np.searchsorted(keys, words)[word_places], np.searchsorted(keys, characters)[character_places]]
+        )
         owners = np.concatenate([word_owners, character_owners])
-        keys, columns = np.unique(np.concatenate([*self._word_keys, characters]), return_inverse=True)
         places = np.array(self._rows, np.int32)[owners], columns.astype(np.int32)
         weights = np.array(self._weights, np.float32)[owners]
         return TermCounts(keys, sparse.csr_array((weights, places), shape=(rows, len(keys))))

@@ -1,0 +1,39 @@
+"""Scan the whole collection for the passages that suit a round's probes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from searchapp.feedback.features import Probe
+from searchapp.feedback.weighting import Ints
+from searchapp.retrieval.catalogue import Mask
+from searchapp.retrieval.dense import Dense
+from searchapp.retrieval.matrix import Matrix
+
+EXACT_ROWS = 30_000  # in more than these, a rough scan makes a short list for the exact scores
+SHORT_LIST = 4  # times a probe's depth
+
+
+def proposed_rows(matrix: Matrix, dense: Dense, probes: Sequence[Probe], allowed: Mask) -> Ints:
+    """Passages of the allowed documents, in the order of those."""
+    is_open = allowed.take(matrix.numbers)
+    if np.count_nonzero(is_open) > sum(probe.depth for probe in probes):
+        rows = np.unique(np.concatenate(_scan(matrix, dense, probes, np.flatnonzero(~is_open))))
+    else:
+        rows = np.flatnonzero(is_open)
+    return rows[np.argsort(matrix.numbers[rows], kind="stable")]
+
+
+def _scan(matrix: Matrix, dense: Dense, probes: Sequence[Probe], closed: Ints) -> list[Ints]:
+    roughly, everything = matrix.size > EXACT_ROWS, np.arange(matrix.size)
+    directions = np.array([probe.direction for probe in probes], np.float32)
+    chosen = []
+    for probe, scores in zip(probes, dense.closeness(directions, roughly=roughly), strict=True):
+        scores += (by_terms := matrix.weighted_sum(probe.columns, probe.weights))
+        scores[closed] = -np.inf
+        rows = matrix.best_passages(everything, scores, probe.depth * (SHORT_LIST if roughly else 1))
+        if roughly:
+            exact = by_terms[rows] + dense.of_rows(rows) @ probe.direction
+            rows = rows[matrix.best_passages(rows, exact, probe.depth)]
+        chosen.append(rows)
+    return chosen
