@@ -29,7 +29,10 @@ class ClusterIndex(Index):
 
     def prepare(self) -> None:
         """What an interrupted import left is indexed later, with the rest of it."""
-        if self._store.ledger.state().live is None:
+        state = self._store.ledger.state()
+        if state.unfinished:
+            self._store.ledger.reopen()
+        if state.live is None:
             self.update()
 
     def snapshot(self) -> ClusterSnapshot:

@@ -30,6 +30,7 @@ class State:
     """Searches use the `live` generation. `pending` is what it, or its successor, is becoming.
 
     That takes in the records changed `since` a revision, and has done so up to the number `done`.
+    `unfinished` is the first revision whose writer did not see it through.
     """
 
     last_number: int = 0
@@ -38,6 +39,7 @@ class State:
     pending: Generation | None = None
     since: int = 0
     done: int = 0
+    unfinished: int = 0
 
 
 def _state(stored: Json) -> State:
@@ -76,4 +78,15 @@ class Ledger:
             with self.changing() as state:
                 state.revision += 1
                 state.last_number += new
+                state.unfinished = state.unfinished or state.revision
             yield state
+            if state.unfinished == state.revision:
+                with self.changing() as later:
+                    later.unfinished = 0
+
+    def reopen(self) -> None:
+        """Have an unfinished revision indexed again: its last request may have landed after that was done."""
+        with self.changing() as state:
+            for generation in filter(None, (state.live, state.pending)):
+                generation.revision = min(generation.revision, state.unfinished - 1)
+            state.unfinished = 0

@@ -129,6 +129,7 @@ def test_each_facet_obeys_every_filter_but_its_own(cases):
 
 def test_completions_and_corrections(cases):
     assert cases.complete("big die") == ["big diesel"]
+    assert "高血压" in cases.complete("高")
     assert (cases.search("diesal").suggestion, cases.search("diesel").suggestion) == ("diesel", None)
 
 

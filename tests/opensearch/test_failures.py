@@ -2,6 +2,7 @@
 
 import base64
 import json
+import socket
 import ssl
 import subprocess
 import sys
@@ -19,6 +20,14 @@ from searchapp.web import create_app
 DOCUMENTS = [{"id": f"d{n}", "text": f"sleep study number{n}"} for n in range(6)]
 
 
+@pytest.fixture
+def deaf():
+    """A host and port of our own, at which nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{reserved.getsockname()[1]}"
+
+
 def is_bulk(request, index):
     return "_bulk" in request.path and index in request.path
 
@@ -34,7 +43,7 @@ def failing_from(nth, chosen):
     return answer
 
 
-def test_an_embedded_collection_never_imports_the_client(tmp_path):
+def test_an_embedded_collection_never_imports_the_client(tmp_path, deaf):
     script = """if True:
         import sys, searchapp, searchapp.cli.files, searchapp.cli.upkeep, searchapp.web
         collection = searchapp.Collection.open(sys.argv[1], create=True)
@@ -42,27 +51,34 @@ def test_an_embedded_collection_never_imports_the_client(tmp_path):
         assert collection.start_session("sleep").next_round().hits and collection.status()
         assert not [name for name in sys.modules if "opensearch" in name]
         sys.modules["opensearchpy"] = None
-        collection.move(sys.argv[1] + "/moved", "http://127.0.0.1")"""
-    result = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+        collection.move(sys.argv[1] + "/moved", sys.argv[2])"""
+    result = subprocess.run(
+        [sys.executable, "-c", script, tmp_path, f"http://{deaf}"], capture_output=True, text=True
+    )
     assert result.stderr.endswith("needs searchapp's `opensearch` extra.\n")
 
 
 @pytest.mark.parametrize(
-    "url",
-    [
-        "https://me:hunter2@127.0.0.1",
-        "127.0.0.1:hunter2",
-        "http://127.0.0.1:hunter2",
-        "ftp://127.0.0.1",
-        "",
-        [],
-    ],
+    "url", ["https://me:hunter2@{}", "hunter2:{}", "http://{}hunter2", "http://{}?hunter2"]
 )
-def test_a_bad_address_is_refused_without_being_repeated(tmp_path, url):
+def test_a_bad_address_is_refused_without_being_repeated(tmp_path, deaf, url):
     with pytest.raises(SearchAppError, match="address") as caught:
-        Collection.open(tmp_path / "new", create=True, opensearch=url)
+        Collection.open(tmp_path / "new", create=True, opensearch=url.format(deaf))
     assert "hunter2" not in str(caught.value)
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("urls", ["", []])
+def test_no_address_is_assumed(urls):
+    with pytest.raises(SearchAppError, match="address"):
+        address.Address.new(urls, 1)
+
+
+def test_a_cluster_that_is_down_is_not_recorded(tmp_path, deaf):
+    with pytest.raises(StorageError, match=f"{deaf} does not answer"):
+        Collection.open(tmp_path, create=True, opensearch=f"http://{deaf}")
+    with Collection.open(tmp_path) as collection:
+        assert collection.cluster == []
 
 
 def test_a_password_does_not_cross_the_network_in_the_clear(monkeypatch):
@@ -212,6 +228,18 @@ def test_interrupted_indexing_resumes_at_its_batch(relayed, relay, monkeypatch):
     relayed.add(DOCUMENTS)
     assert len([request for request in relay.seen if "_bulk" in request.path]) == 1
     assert relayed.search("sleep").total == 6
+
+
+def test_a_request_that_lands_after_its_writer_gave_up_is_indexed(relayed, relay):
+    relayed.add(DOCUMENTS)
+    relay.answer = lambda request: "hang up" if "_bulk" in request.path else None
+    with pytest.raises(StorageError):
+        relayed.add(late := [{"id": "late", "text": "naps"}])
+    delayed, relay.answer = relay.seen[-1], lambda _: None
+    assert relayed.search("naps").total == 0
+    delayed.forward()
+    relayed.add(late)
+    assert relayed.search("naps").total == 1
 
 
 def test_a_lost_search_index_is_rebuilt(relayed):
