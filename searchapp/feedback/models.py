@@ -19,7 +19,7 @@ _NEWTON_STEPS = 10
 _LIBLINEAR = threading.Lock()  # it has one random generator for the whole process
 
 
-def _costs(grades: Floats) -> Floats:
+def costs(grades: Floats) -> Floats:
     relevant = grades > 0
     balance = np.sqrt(min(1, relevant.sum() / (~relevant).sum()))
     return np.where(relevant, RELEVANT_COST * grades, IRRELEVANT_COST * balance)
@@ -40,7 +40,7 @@ def svm_weights(rows: sparse.csr_array, grades: Floats, choices: Sequence[Ints])
             multipliers[chosen, place] = np.where(own > 0, own, -1)
         elif len(chosen) <= GRAM_ROWS:
             places = np.searchsorted(shared, chosen)
-            multipliers[chosen, place] = svm_multipliers(gram[places][:, places], own > 0, _costs(own))
+            multipliers[chosen, place] = svm_multipliers(gram[places][:, places], own > 0, costs(own))
         else:
             large[place] = _liblinear_weights(rows[chosen], own)
     used = np.flatnonzero(multipliers.any(axis=1))
@@ -58,13 +58,13 @@ def _gram(rows: sparse.csr_array) -> Floats:
     return gram
 
 
-def svm_multipliers(gram: Floats, relevant: NDArray[np.bool_], costs: Floats) -> Floats:
+def svm_multipliers(gram: Floats, relevant: NDArray[np.bool_], penalties: Floats) -> Floats:
     """Signed dual weights under the squared hinge loss, by Newton's method (Chapelle, 2007).
 
     Each step is a ridge regression on the rows inside the margin. The intercept is penalised.
     """
     targets, kernel = np.where(relevant, 1.0, -1.0), gram.astype(np.float64) + 1
-    system, inside = kernel + np.diag(0.5 / costs), np.ones(len(gram), bool)
+    system, inside = kernel + np.diag(0.5 / penalties), np.ones(len(gram), bool)
     for _ in range(_NEWTON_STEPS):
         multipliers = np.zeros(len(gram))
         multipliers[inside] = np.linalg.solve(system[inside][:, inside], targets[inside])
@@ -80,7 +80,7 @@ def _liblinear_weights(rows: sparse.csr_array, grades: Floats) -> Floats:
 
     model = LinearSVC(dual=True, tol=0.1, random_state=0)
     with _LIBLINEAR, config_context(assume_finite=True, skip_parameter_validation=True):
-        model.fit(rows, grades > 0, sample_weight=_costs(grades))
+        model.fit(rows, grades > 0, sample_weight=costs(grades))
     return model.coef_[0]
 
 

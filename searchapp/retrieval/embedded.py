@@ -31,6 +31,7 @@ from searchapp.text.terms import TermCounts, count_query, kinds, own_keys
 BACKGROUND_ROWS = 500
 _WILDCARD_WORDS = 20
 _CACHED_MASKS = 32
+_PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
 
 
 def _gist(query: Query) -> str:
@@ -133,21 +134,17 @@ class EmbeddedSnapshot(Snapshot):
             except SearchAppError as error:
                 hints.append(error.message)
         matches, facets = self.catalogue.narrow(matches, filters)
-        rows = np.flatnonzero(matches.take(numbers))
-        order = scores = scores.take(rows)
         if query.verbatim:
-            scores += self.match(query.verbatim)[numbers[rows]] * scores.max(initial=0)
+            scores += self.match(query.verbatim).take(numbers) * scores.max(initial=0)
+        order = scores
         if newest_first:
-            order = scores + self.catalogue.years(numbers[rows]) * (float(scores.max(initial=0)) + 1)
-        chosen = self.matrix.best_passages(rows, order, count)
+            order = scores + self.catalogue.years(numbers) * (float(scores.max(initial=0)) + 1)
+        rows = self.matrix.best_passages(order + _PENALTIES.take(matches.take(numbers).view(np.uint8)), count)
+        listed = zip(
+            numbers[rows].tolist(), scores[rows].tolist(), self.matrix.spans[rows].tolist(), strict=True
+        )
         found = [
-            Found(number, score, (start, end), by_meaning=not by_words[number])
-            for number, score, (start, end) in zip(
-                numbers[rows[chosen]].tolist(),
-                scores[chosen].tolist(),
-                self.matrix.spans(rows[chosen]).tolist(),
-                strict=True,
-            )
+            Found(n, score, (start, end), by_meaning=not by_words[n]) for n, score, (start, end) in listed
         ]
         return Results(found, int(np.count_nonzero(matches)), facets, hints)
 
@@ -164,7 +161,7 @@ class EmbeddedSnapshot(Snapshot):
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         rows = proposed_rows(self.matrix, self.dense, probes, self._mask(scope))
-        return Candidates(self.passage_features(rows), self.matrix.spans(rows))
+        return Candidates(self.passage_features(rows), self.matrix.spans[rows])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

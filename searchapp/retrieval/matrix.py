@@ -1,6 +1,7 @@
 """The segments seen as one matrix, with a row for each passage and a column for each term."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,11 +78,10 @@ class Matrix:
         groups = [(place, np.flatnonzero(places == place)) for place in np.unique(places).tolist()]
         return [(place, chosen, rows[chosen] - self.starts[place]) for place, chosen in groups]
 
-    def spans(self, rows: Ints) -> Ints:
-        spans = np.zeros((len(rows), 2), np.int32)
-        for place, chosen, own_rows in self.split(rows):
-            spans[chosen] = self.segments[place].spans[own_rows]
-        return spans
+    @cached_property
+    def spans(self) -> Ints:
+        """Where each passage lies in its document."""
+        return np.concatenate([np.zeros((0, 2), np.int32), *(segment.spans for segment in self.segments)])
 
     def bm25(self, keys: Keys, weights: Floats) -> Floats:
         columns, known = locate(self.keys, keys)
@@ -91,13 +91,13 @@ class Matrix:
         """Each row's sum of the weights of its terms, each times its BM25 saturation."""
         return joined([segment.scores(self.keys[columns], weights) for segment in self.segments], np.float32)
 
-    def best_passages(self, rows: Ints, scores: NDArray[np.floating], count: int) -> Ints:
-        """Places among `rows`: the best passage of each of the best `count` documents."""
+    def best_passages(self, scores: NDArray[np.floating], count: int, rows: Ints | None = None) -> Ints:
+        """The best passage of each of the best `count` documents, among all rows or some."""
         depth = count + count // 8
         while True:
-            chosen = best(scores, depth)
-            firsts = np.sort(np.unique(self.numbers[rows[chosen]], return_index=True)[1])
-            if len(firsts) >= count or depth >= len(rows):
+            chosen = best(scores, depth) if rows is None else rows[best(scores, depth)]
+            firsts = np.sort(np.unique(self.numbers[chosen], return_index=True)[1])
+            if len(firsts) >= count or len(chosen) < depth:
                 return chosen[firsts[:count]]
             depth *= 4
 

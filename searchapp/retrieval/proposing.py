@@ -25,15 +25,15 @@ def proposed_rows(matrix: Matrix, dense: Dense, probes: Sequence[Probe], allowed
 
 
 def _scan(matrix: Matrix, dense: Dense, probes: Sequence[Probe], closed: Ints) -> list[Ints]:
-    roughly, everything = matrix.size > EXACT_ROWS, np.arange(matrix.size)
+    roughly = matrix.size > EXACT_ROWS
     directions = np.array([probe.direction for probe in probes], np.float32)
     chosen = []
     for probe, scores in zip(probes, dense.closeness(directions, roughly=roughly), strict=True):
         scores += (by_terms := matrix.weighted_sum(probe.columns, probe.weights))
         scores[closed] = -np.inf
-        rows = matrix.best_passages(everything, scores, probe.depth * (SHORT_LIST if roughly else 1))
+        rows = matrix.best_passages(scores, probe.depth * (SHORT_LIST if roughly else 1))
         if roughly:
             exact = by_terms[rows] + dense.of_rows(rows) @ probe.direction
-            rows = rows[matrix.best_passages(rows, exact, probe.depth)]
+            rows = matrix.best_passages(exact, probe.depth, rows)
         chosen.append(rows)
     return chosen

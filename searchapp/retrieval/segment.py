@@ -1,7 +1,8 @@
 """An immutable part of the index: the term matrix, folded text and Whoosh shards of some documents.
 
 Rows are passages. The matrix is kept twice: by row as counts, for feedback, and by column as BM25
-impacts in a byte each, so that a query touches only its own terms.
+impacts in a byte each, so that a query touches only its own terms. The commonest columns, which hold most
+of the postings that a query touches, are also kept whole.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,7 @@ from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import Keys, Kind, kinds
 
 IMPACT_STEPS = 255
+COMMON_SHARE = 1 / 8  # of the rows: from here on, a whole column is quicker to add than its postings
 
 
 def union(key_lists: Sequence[Keys]) -> Keys:
@@ -59,6 +61,7 @@ def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats)
     impacts = saturation(counts, lengths / mean_length)
     impacts *= IMPACT_STEPS
     postings = with_values(counts, np.ceil(impacts, out=impacts).astype(np.uint8)).tocsc()
+    common = np.flatnonzero(np.diff(postings.indptr) > max(COMMON_SHARE * len(lengths), 1000))
     with (folder / "text.bin").open("wb") as file:
         file.writelines(text for batch in batches for text in batch.texts)
     save_arrays(
@@ -71,6 +74,8 @@ def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats)
             "shard_starts": np.cumsum([0, *(len(batch.numbers) for batch in batches)]),
             "spans": np.concatenate([batch.spans for batch in batches]),
             "lengths": lengths,
+            "common_keys": keys[common],
+            "common_impacts": postings[:, common].T.toarray(order="C"),
             **{f"counts_{part}": getattr(counts, part) for part in ("data", "indices", "indptr")},
             **{f"postings_{part}": getattr(postings, part) for part in ("data", "indices", "indptr")},
         },
@@ -94,6 +99,10 @@ class Segment:
         )
         self.counts = sparse.csr_array(counts, shape=(self.size, len(self.keys)))
         self.postings = sparse.csc_array(postings, shape=(self.size, len(self.keys)))
+        self._common_keys, self._common = (
+            map_array(folder, "common_keys"),
+            map_array(folder, "common_impacts"),
+        )
         self._text = map_bytes(folder / "text.bin")
         self.text_starts = map_array(folder, "text_starts")
         starts = map_array(folder, "shard_starts")[:-1].tolist()
@@ -101,8 +110,14 @@ class Segment:
 
     def scores(self, keys: Keys, weights: Floats) -> Floats:
         """For each row, the sum of each term's weight times its BM25 saturation."""
-        columns, known = locate(self.keys, keys)
-        return self.postings[:, columns] @ (weights[known] / np.float32(IMPACT_STEPS))
+        weights = (weights / IMPACT_STEPS).astype(np.float32)
+        places, common = locate(self._common_keys, keys)
+        columns, known = locate(self.keys, keys[~common])
+        scores = self.postings[:, columns] @ weights[~common][known]
+        added = np.empty_like(scores)
+        for place, weight in zip(places.tolist(), weights[common], strict=True):
+            scores += np.multiply(self._common[place], weight, out=added)
+        return scores
 
     def postings_of(self, keys: Iterable[int]) -> Iterator[Ints]:
         """The rows that have each term."""

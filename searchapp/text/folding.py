@@ -1,12 +1,14 @@
 """Fold width, case, accents and Traditional characters, so that variants match."""
 
 import re
+import sys
 import unicodedata
 from bisect import bisect_left, bisect_right
 from functools import cache
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import opencc
 
 from searchapp.records import Span
@@ -40,28 +42,37 @@ def _fold_character(character: str) -> str:
 
 class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        folded = _fold_character(chr(code))
-        if len(folded) != 1:
-            _RESIZED.add(chr(code))
-        self[code] = folded
+        folded = self[code] = _fold_character(chr(code))
+        _CODES[code] = ord(folded) if len(folded) == 1 else 0
         return folded
 
 
 _FOLDS = _Folds()
-_RESIZED: set[str] = set()  # the characters met so far that do not fold to exactly one
+# The same table as an array, for the characters met so far that fold to exactly one. The others have 0.
+_CODES = np.zeros(sys.maxunicode + 1, np.uint32)
+_SHORT = 40  # up to this length, the dictionary is quicker
+
+
+def _fold_in_place(text: str) -> str | None:
+    """None unless every character is known to keep its place."""
+    if text.isascii():
+        return text.translate(_FOLDS)
+    codes = _CODES.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
+    return codes.tobytes().decode("utf-32-le") if np.count_nonzero(codes) == len(codes) else None
 
 
 def fold(text: str) -> str:
     """Each character folds alone, so a query folds exactly as it does inside any document."""
-    return text.translate(_FOLDS)
+    return (len(text) > _SHORT and _fold_in_place(text)) or text.translate(_FOLDS)
 
 
 class OffsetMap:
     """Leads from spans of `folded` back to spans of `text`."""
 
     def __init__(self, text: str) -> None:
-        self.folded = fold(text)
-        self.is_aligned = text.isascii() or _RESIZED.isdisjoint(text)
+        folded = _fold_in_place(text)
+        self.is_aligned = folded is not None
+        self.folded = text.translate(_FOLDS) if folded is None else folded
         self._ends = None if self.is_aligned else list(accumulate(len(_FOLDS[ord(c)]) for c in text))
 
     def original(self, start: int, end: int) -> Span:

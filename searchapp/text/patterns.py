@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from searchapp.records import Span
 from searchapp.text.analyzer import is_chinese, runs, stem
-from searchapp.text.folding import HAN
+from searchapp.text.folding import HAN, HAN_RUN
 from searchapp.text.stopwords import STOP_WORDS
 
 FIELD_SEPARATOR = "\x1f"  # folding turns control characters into spaces, so no text holds it
@@ -25,6 +25,18 @@ _ROUGH_WORDS = 3
 
 
 class Pattern(ABC):
+    @abstractmethod
+    def search(self, text: str, start: int = 0) -> Span | None: ...
+
+    def spans(self, text: str) -> Iterator[Span]:
+        """They may overlap."""
+        start = 0
+        while span := self.search(text, start):
+            yield span
+            start = span[0] + 1
+
+
+class _Checked(Pattern):
     def __init__(self, rough: str) -> None:
         self._rough = re.compile(rough)
 
@@ -34,13 +46,6 @@ class Pattern(ABC):
                 return found.start(), end
             start = found.start() + 1
         return None
-
-    def spans(self, text: str) -> Iterator[Span]:
-        """They may overlap."""
-        start = 0
-        while span := self.search(text, start):
-            yield span
-            start = span[0] + 1
 
     @abstractmethod
     def _end(self, text: str, rough: re.Match[str]) -> int | None:
@@ -68,7 +73,7 @@ def _opening(letters: str) -> str:
     return f"{re.escape(letters)}(?<![a-z]{re.escape(letters)})"
 
 
-class _Phrase(Pattern):
+class _Phrase(_Checked):
     def __init__(self, folded: str) -> None:
         self._words = first, *rest = [_word(run.word) for run in runs(folded)]
         rough = re.escape(first.root) if first.is_chinese else _opening(first.root)
@@ -95,7 +100,18 @@ class _Phrase(Pattern):
         return place
 
 
-class _Wildcard(Pattern):
+class _Literal(Pattern):
+    """A run of Chinese, which matches wherever it occurs."""
+
+    def __init__(self, run: str) -> None:
+        self._run = run
+
+    def search(self, text: str, start: int = 0) -> Span | None:
+        place = text.find(self._run, start)
+        return (place, place + len(self._run)) if place >= 0 else None
+
+
+class _Wildcard(_Checked):
     def __init__(self, pattern: str) -> None:
         super().__init__(_opening(re.split(r"[*?]", pattern)[0]))
         self._pattern = pattern
@@ -106,7 +122,7 @@ class _Wildcard(Pattern):
         return found.end() if found and fnmatchcase(found[0], self._pattern) else None
 
 
-class _ChineseWildcard(Pattern):
+class _ChineseWildcard(_Checked):
     """Chinese has no spaces to bound a `*`, so it stands for four characters at most."""
 
     def __init__(self, pattern: str) -> None:
@@ -120,7 +136,7 @@ class _ChineseWildcard(Pattern):
 @lru_cache(maxsize=1024)
 def phrase_pattern(folded: str) -> Pattern:
     """A word in any of its forms, or several in order with only spaces and punctuation between."""
-    return _Phrase(folded)
+    return _Literal(folded) if HAN_RUN.fullmatch(folded) else _Phrase(folded)
 
 
 @lru_cache(maxsize=1024)

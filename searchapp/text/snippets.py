@@ -1,6 +1,7 @@
 """Highlights and snippets, found in folded text and reported on the original."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -68,11 +69,14 @@ class Highlighter:
 def _window(text: str, spans: list[Span], width: int) -> Span:
     lead = width // 4
 
-    def variety(place: int) -> int:
-        limit = spans[place][0] + width - lead
-        return sum(map(len, {text[a:b].lower() for a, b in spans[place : place + 20] if b <= limit}))
+    words, ends = [text[a:b].lower() for a, b in spans], [end for _, end in spans]
 
-    anchor = spans[max(range(len(spans)), key=variety)][0] if spans else 0
+    def variety(place: int) -> int:
+        last = bisect_right(ends, spans[place][0] + width - lead)
+        return sum(map(len, set(words[place : min(last, place + 20)])))
+
+    best = max(range(len(spans)), key=variety) if len(spans) > 1 else 0
+    anchor = spans[best][0] if spans else 0
     start = max(min(anchor - lead, len(text) - width), 0)
     if start and (
         opening := _SENTENCE_START.search(text, start, anchor) or _SPACE.search(text, start, anchor)
