@@ -26,7 +26,7 @@ from searchapp.records import Document
 
 ROUNDS, PAGE = 5, 10
 DOCUMENTS = 3000
-SEARCHES = 120
+SEARCHES = 90
 SMALLEST_NEED = 8
 UNLABELLED = {"source": ["unlabelled"]}
 
