@@ -31,5 +31,6 @@ def crossed(scores: Floats, likeness: Floats, foreign: Floats) -> Floats:
     Both `scores` and `likeness` are zero for an average passage.
     """
     natives = best(np.where(foreign == 0, likeness, -np.inf), _COMPARED)
-    slope = (max(scores[natives] @ likeness[natives], 0) + 1e-3) / ((likeness[natives] ** 2).sum() + 1e-3)
+    near = likeness[natives]
+    slope = (max(float(scores[natives] @ near), 0) + 1e-3) / (float(near @ near) + 1e-3)
     return (1 - foreign) * scores + foreign * slope * likeness

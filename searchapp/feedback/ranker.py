@@ -29,16 +29,16 @@ _PROBE_TERMS = 80
 class Weights:
     """`echo` is for likeness to a ranking's own leaders. The `lane_` weights are a cluster's own signals."""
 
-    query: float = 0.4
-    expansion: float = 0.15
-    svm: float = 0.35
+    query: float = 0.46
+    expansion: float = 0.17
+    svm: float = 0.37
     discriminant: float = 0.1
-    distance: float = 0.3
-    query_meaning: float = 0.3
-    meaning: float = 0.3
-    echo: float = 0.15
-    lane_distance: float = 0.45
-    lane_svm: float = 0.4
+    distance: float = 0.25
+    query_meaning: float = 0.45
+    meaning: float = 0.45
+    echo: float = 0.08
+    lane_distance: float = 0.5
+    lane_svm: float = 0.45
 
 
 WEIGHTS = Weights()
@@ -188,7 +188,7 @@ class Ranker:
                 0,
                 weights.expansion,
                 svm,
-                weights.discriminant * max(self._maturity - 1, 0),
+                weights.discriminant * max(self._maturity, 1),
                 0,
                 weights.meaning,
                 weights.distance,

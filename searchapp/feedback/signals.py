@@ -93,10 +93,7 @@ class Signals:
         )
         self.sketch = self._term_weights(MODEL_WEIGHTS) * np.float32((1 + K1) * norm ** (self._pivot - 1))
 
-        vectors, judged = self.training.vectors, self._part < 2
-        self.directions = np.vstack(
-            [discriminant(vectors[judged], self._part[judged] == 0), self._meaning_directions()]
-        )
+        self.directions = self._directions()
         irrelevant = evidence.irrelevant.vectors
         away = REPULSION * irrelevant.sum(axis=0) / max(len(irrelevant), 1)
         self.centres = np.array([lane.gaussian.centroid - away for lane in evidence.lanes], np.float32)
@@ -128,13 +125,16 @@ class Signals:
         exact, dense = (rows.saturated @ self.bm25).T, self.directions @ passages.vectors.T
         return np.concatenate([exact, svms[:1], dense, -overall, -own, svms[1:]], dtype=np.float32)
 
-    def _meaning_directions(self) -> Floats:
-        """In the pretrained dimensions alone: the queries', and that which tells the marks apart."""
-        directions = np.zeros((2, self.training.vectors.shape[1]), np.float32)
+    def _directions(self) -> Floats:
+        """The discriminant; then, in the pretrained dimensions alone, the queries' vector and a second one."""
+        vectors, documents = self.training.vectors, self._part != 2
+        relevant = self._part[documents] == 0
+        directions = np.zeros((3, vectors.shape[1]), np.float32)
+        directions[0] = discriminant(vectors[documents], relevant)
         if size := self._evidence.meaning_size:
-            meanings, marks = unit(self.training.vectors[:, -size:]), self._part != 2
-            directions[0, -size:] = meanings[~marks].sum(axis=0)
-            directions[1, -size:] = discriminant(meanings[marks], self._part[marks] == 0)
+            meanings = unit(vectors[:, -size:])
+            directions[1, -size:] = meanings[~documents].sum(axis=0)
+            directions[2, -size:] = discriminant(meanings[documents], relevant)
         return directions
 
     def _term_weights(self, by_kind: Floats) -> Floats:

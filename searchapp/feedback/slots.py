@@ -10,7 +10,7 @@ from searchapp.feedback.weighting import Floats, Ints
 SHARPNESS = 4  # a lane accepted twice as often gets 16 times the share
 WHOLE_SHARE = 0.7  # for each cluster, when all pay alike
 # A lone example is owed this share of each page until it has company, or this many results have failed.
-TRIAL_SHARE = 0.33
+TRIAL_SHARE = 0.35
 TRIAL_RESULTS = 20
 BOOST_SHARE = 0.5
 _RESERVED_AT_MOST = 0.9

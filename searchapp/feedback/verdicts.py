@@ -8,6 +8,8 @@ from searchapp.records import Verdict
 
 NEIGHBOURS = 3
 RADIUS_QUANTILE = 0.03
+# Relevant documents are the rarer, so they vouch for a neighbour within only this share of the radius.
+RELEVANT_REACH = 0.6
 _RADIUS_SAMPLE = 150
 
 
@@ -26,8 +28,11 @@ def neighbour_radius(sample: Array, shape: Array) -> float:
 
 
 def verdict(distances: Array, relevant: NDArray[np.bool_], radius: float, k: int = NEIGHBOURS) -> Verdict:
-    """The majority of the `k` nearest marked documents if all lie within `radius`, and else undecided."""
+    """What the `k` nearest marked documents say, if they agree and all lie within `radius`."""
     nearest = np.argsort(distances, kind="stable")[:k]
-    if len(nearest) < k or distances[nearest[-1]] > radius:
-        return Verdict.UNDECIDED
-    return Verdict.LIKELY_RELEVANT if relevant[nearest].mean() > 0.5 else Verdict.LIKELY_IRRELEVANT
+    if len(nearest) == k:
+        if relevant[nearest].all() and distances[nearest[-1]] <= RELEVANT_REACH * radius:
+            return Verdict.LIKELY_RELEVANT
+        if not relevant[nearest].any() and distances[nearest[-1]] <= radius:
+            return Verdict.LIKELY_IRRELEVANT
+    return Verdict.UNDECIDED

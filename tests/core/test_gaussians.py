@@ -112,8 +112,10 @@ def test_pinned_clusters_stay_apart():
 @pytest.mark.parametrize(
     ("relevant", "radius", "expected"),
     [
-        ([True, True, False, False], 3, Verdict.LIKELY_RELEVANT),
-        ([True, False, False, True], 9, Verdict.LIKELY_IRRELEVANT),
+        ([True, True, True, False], 6, Verdict.LIKELY_RELEVANT),
+        ([True, True, True, False], 4, Verdict.UNDECIDED),
+        ([True, True, False, True], 9, Verdict.UNDECIDED),
+        ([False, False, False, True], 3, Verdict.LIKELY_IRRELEVANT),
         ([True, True, True, True], 2.5, Verdict.UNDECIDED),
     ],
 )
