@@ -126,7 +126,7 @@ class Signals:
         return np.concatenate([exact, svms[:1], dense, -overall, -own, svms[1:]], dtype=np.float32)
 
     def _directions(self) -> Floats:
-        """The discriminant; then, in the pretrained dimensions alone, the queries' vector and a second one."""
+        """Those of the signals from DISCRIMINANT to MEANING. The last two use the pretrained part."""
         vectors, documents = self.training.vectors, self._part != 2
         relevant = self._part[documents] == 0
         directions = np.zeros((3, vectors.shape[1]), np.float32)
