@@ -78,7 +78,7 @@ def _liblinear_weights(rows: sparse.csr_array, grades: Floats) -> Floats:
     from sklearn import config_context
     from sklearn.svm import LinearSVC
 
-    model = LinearSVC(dual=True, tol=0.1, random_state=0)
+    model = LinearSVC(dual=True, tol=0.4, random_state=0)
     with _LIBLINEAR, config_context(assume_finite=True, skip_parameter_validation=True):
         model.fit(rows, grades > 0, sample_weight=costs(grades))
     return model.coef_[0]

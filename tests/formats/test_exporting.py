@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from searchapp import Collection, SearchAppError
 from searchapp.cli import main
+from searchapp.formats.decoding import UNREADABLE
 from searchapp.formats.exported import Result
 from searchapp.formats.writers import MEDIA_TYPES, writer_for
 from searchapp.records import Document, Origin
@@ -73,9 +74,13 @@ def test_export_then_import_loses_nothing(read, extension):
     assert_round_trip(read, documents, extension)
 
 
+# All but the noncharacter by which readers mark damaged bytes, and which they report.
+CHARACTERS = st.characters(codec="utf-8", min_codepoint=1, exclude_characters=UNREADABLE)
+
+
 @pytest.mark.parametrize("extension", MEDIA_TYPES)
 @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(st.lists(st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1), min_size=3, max_size=3))
+@given(st.lists(st.text(CHARACTERS, min_size=1), min_size=3, max_size=3))
 def test_any_text_survives_the_round_trip(read, extension, texts):
     assert_round_trip(read, [Document("a", texts[0], texts[1], None, {"keywords": [texts[2]]})], extension)
 

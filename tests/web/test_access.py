@@ -57,7 +57,7 @@ def test_every_address_needs_the_password(shared, session):
     open_to_all = {"static", "sharing.sign_in", "preferences.choose"}
     addresses = shared.application.url_map.bind("localhost")
     for rule in shared.application.url_map.iter_rules():
-        values = dict.fromkeys(rule.arguments, 1) | {"session_id": session.id}
+        values = dict.fromkeys(rule.arguments, 1) | {"session_id": session.id} | (rule.defaults or {})
         for method in rule.methods - {"HEAD", "OPTIONS"} if rule.endpoint not in open_to_all else ():
             answer = shared.open(addresses.build(rule.endpoint, values, method), method=method)
             assert answer.status_code == 401 or answer.location.startswith("/sign-in"), rule

@@ -143,9 +143,9 @@ def test_a_mark_that_failed_is_visibly_unsaved_until_it_is_saved(page, started):
 
 
 def test_a_refused_mark_is_taken_back(page, started, sample):
-    sample.delete(ids(page)[:1])
+    sample.delete_session(sample.sessions()[0].id)
     page.keyboard.press("r")
-    expect(page.locator("#toast")).to_contain_text("no document")
+    expect(page.locator("#toast")).to_contain_text("no session")
     expect(page.locator(".hit").first).to_have_attribute("data-mark", "")
 
 
