@@ -21,15 +21,14 @@ from searchapp.opensearch.searcher import Searcher
 from searchapp.opensearch.store import ClusterStore
 from searchapp.records import Filters, Span
 from searchapp.retrieval.embedded import BACKGROUND_ROWS
-from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
+from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
-from searchapp.text.query import Query, Wildcard
-from searchapp.text.terms import Keys, TermCounts, count_query, kinds, own_keys, word_key
+from searchapp.text.query import Query
+from searchapp.text.terms import Keys, TermCounts, kinds, own_keys, word_key
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
-_WILDCARD_WORDS = 20
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
 _BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
 
@@ -116,14 +115,7 @@ class ClusterSnapshot(Snapshot):
 
     def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
         """Those of its terms that some passage has, and how many do."""
-        texts = []
-        for leaf in query.wanted:
-            if isinstance(leaf, Wildcard):
-                words = self._searcher.expand(leaf.pattern).most_common(_WILDCARD_WORDS)
-                texts += [word for word, _ in words] or [leaf.pattern]
-            else:
-                texts.append(leaf.text)
-        terms = count_query(self.analyzer, " ".join(texts))
+        terms = scoring_terms(self.analyzer, query, self._searcher.expand)
         frequency = self._frequency(terms.keys)
         present = np.flatnonzero(frequency)
         return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]

@@ -60,16 +60,14 @@ class Dense:
         vector = np.zeros(self.dimensions, np.float32)
         if self._space:
             vector[: self._own_size] = self._space.project(terms)[0]
-        with suppress(SearchAppError):  # the page says why, and the words still count
-            vector[self._own_size :] = self.meanings_of([text])[0] if self.meaning_size else 0
+        with suppress(SearchAppError):  # the words still count
+            vector[self._own_size :] = self._meaning_of(text) if self.meaning_size else 0
         return unit(vector * self._scales)
 
-    def meanings_of(self, texts: Sequence[str]) -> Floats:
-        """The pretrained part alone, for queries."""
+    def _meaning_of(self, text: str) -> Floats:
+        """The pretrained part alone, for a query."""
         assert self._model
-        return self._meanings.centred(
-            np.array([self._embeddings.query_vector(self._model, t) for t in texts])
-        )
+        return self._meanings.centred(self._embeddings.query_vector(self._model, text))
 
     def closeness(self, directions: Floats, *, roughly: bool) -> Floats:
         """A row for each direction and a column for each passage. `roughly` is by the leading axes alone."""
@@ -82,5 +80,5 @@ class Dense:
 
     def likeness(self, text: str) -> Floats:
         """Each passage's cosine with a query, by the pretrained vectors alone."""
-        meaning = self.meanings_of([text])[0]
+        meaning = self._meaning_of(text)
         return joined([vectors @ meaning for vectors in self._pretrained], np.float32)

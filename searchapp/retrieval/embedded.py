@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.embedding.embeddings import Embeddings
-from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.errors import SearchAppError
 from searchapp.feedback.crossing import in_chinese
 from searchapp.feedback.features import Features, Probe, Vocabulary
 from searchapp.feedback.weighting import Floats, Ints, best, query_weights, unit
@@ -22,14 +22,14 @@ from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.proposing import proposed_rows
 from searchapp.retrieval.search import Alike, admits_meaning, with_meaning
 from searchapp.retrieval.segment import Segment, locate
-from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot
+from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
 from searchapp.store import Store
+from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
 from searchapp.text.query import Node, Query, Wildcard, standing
-from searchapp.text.terms import TermCounts, count_query, kinds, own_keys
+from searchapp.text.terms import TermCounts, kinds, own_keys
 
 BACKGROUND_ROWS = 500
-_WILDCARD_WORDS = 20
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
 
@@ -205,8 +205,8 @@ class EmbeddedSnapshot(Snapshot):
 
     def term_counts(self, ids: Sequence[str]) -> TermCounts:
         numbers = self._store.documents.numbers(ids)
-        if unknown := [id_ for id_ in ids if id_ not in numbers]:
-            raise NotFoundError("There is no document with the id %(id)r.", id=unknown[0])
+        if missing := [id_ for id_ in ids if id_ not in numbers]:
+            raise unknown(missing[0])
         listed = [numbers[id_] if self.shows(numbers[id_]) else 0 for id_ in ids]
         return TermCounts(self.matrix.keys, self.features(listed).counts.astype(np.float32))
 
@@ -229,11 +229,5 @@ class EmbeddedSnapshot(Snapshot):
         return Matcher(self.matrix, self.catalogue, self.analyzer)
 
     def _query_terms(self, query: Query) -> TermCounts:
-        texts, matcher = [], self._matcher()  # one, so that all the wildcards share its limit on work
-        for leaf in query.wanted:
-            if not isinstance(leaf, Wildcard):
-                texts.append(leaf.text)
-            else:
-                words = [word for word, _ in matcher.expand(leaf.pattern).most_common(_WILDCARD_WORDS)]
-                texts += words or [leaf.pattern]
-        return count_query(self.analyzer, " ".join(texts))
+        # One matcher, so that all the wildcards share its limit on work.
+        return scoring_terms(self.analyzer, query, self._matcher().expand)

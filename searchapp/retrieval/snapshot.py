@@ -1,7 +1,8 @@
 """Everything that can be asked of an index. Sessions and the ranker know no more of one than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,10 +10,23 @@ from searchapp.feedback.features import Features, Probe, Vocabulary
 from searchapp.feedback.weighting import Ints
 from searchapp.records import Filters, Span
 from searchapp.text.analyzer import Analyzer
-from searchapp.text.query import EVERYTHING, Node, Query
-from searchapp.text.terms import TermCounts
+from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
+from searchapp.text.terms import TermCounts, count_query
 
 Facets = dict[str, dict[str, int]]
+
+_WILDCARD_WORDS = 20
+
+
+def scoring_terms(analyzer: Analyzer, query: Query, expand: Callable[[str], Counter[str]]) -> TermCounts:
+    """The terms that rank a query's matches. A wildcard counts as the commonest words that `expand` gives."""
+    texts = []
+    for leaf in query.wanted:
+        if isinstance(leaf, Wildcard):
+            texts += [word for word, _ in expand(leaf.pattern).most_common(_WILDCARD_WORDS)] or [leaf.pattern]
+        else:
+            texts.append(leaf.text)
+    return count_query(analyzer, " ".join(texts))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from searchapp.session.pages import round_page, session_hits
 from searchapp.session.rounds import Round
 from searchapp.session.subtopics import Subtopic, Subtopics
 from searchapp.store import Store
+from searchapp.store.documents import unknown
 from searchapp.store.sessions import Event
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.query import parse
@@ -162,8 +163,8 @@ class Session:
         state = self.state
         if new := [id_ for id_ in ids if id_ not in state.markings and id_ not in state.served]:
             known = self._store.documents.numbers(new)
-            if unknown := [id_ for id_ in new if id_ not in known]:
-                raise NotFoundError("There is no document with the id %(id)r.", id=unknown[0])
+            if missing := [id_ for id_ in new if id_ not in known]:
+                raise unknown(missing[0])
 
     def undo(self) -> list[str]:
         """Take back the last action that changed marks. Returns the ids of its documents."""
