@@ -13,6 +13,7 @@ from searchapp.store.predictions import Predictions
 from searchapp.store.revisions import Revisions
 from searchapp.store.sessions import Sessions
 from searchapp.store.settings import Settings
+from searchapp.store.works import Works
 from searchapp.store.writer import Writer
 
 STORE_FILE = "collection.sqlite3"
@@ -30,6 +31,10 @@ class Store:
         self.sessions = Sessions(self.database)
         self.settings = Settings(self.database)
         self.writer = Writer(path.parent)
+
+    @property
+    def works(self) -> Works:
+        return Works(self.documents)
 
     def transaction(self) -> AbstractContextManager[object]:
         """Several changes to the documents as one, where the store can do that."""
