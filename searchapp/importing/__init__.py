@@ -2,8 +2,8 @@
 
 from searchapp.importing.duplicates import duplicate_groups, separate
 from searchapp.importing.files import import_files
-from searchapp.importing.marks import import_marks
-from searchapp.importing.report import FileReport, ImportReport, MarksReport, Problem
+from searchapp.importing.marks import MarksReport, import_marks
+from searchapp.importing.report import FileReport, ImportReport, Problem
 
 __all__ = [
     "FileReport",

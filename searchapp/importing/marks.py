@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -15,7 +16,7 @@ from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, unpacked
 from searchapp.formats.tables import CONTENT, Columns
 from searchapp.importing.likeness import are_duplicates, contradict, digest, normal_doi, normal_title
-from searchapp.importing.report import MarksReport, Problem
+from searchapp.importing.report import Problem
 from searchapp.records import Document, Mark, Origin
 from searchapp.session import Session
 from searchapp.store import Store
@@ -24,6 +25,20 @@ _Key = tuple[str, object]
 _Judged = tuple[str, Entry, Mark | None, str]
 
 _COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
+
+
+@dataclass
+class MarksReport:
+    """Of a file's judged records: those that were `marked`, that the session had `kept` its own mark for,
+    and that were `unmatched` in the collection. `unjudged` records had no mark to give.
+    """
+
+    marked: int = 0
+    relevant: int = 0
+    kept: int = 0
+    unmatched: int = 0
+    unjudged: int = 0
+    problems: list[Problem] = field(default_factory=list)
 
 
 def _entries(source: Source, report: MarksReport) -> list[Entry]:

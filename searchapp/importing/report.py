@@ -63,17 +63,3 @@ class ImportReport(_Tally):
         for name in COUNTS:
             setattr(report, name, sum(getattr(file, name) for file in files))
         return report
-
-
-@dataclass
-class MarksReport:
-    """Of a file's judged records: those that were `marked`, that the session had `kept` its own mark for,
-    and that were `unmatched` in the collection. `unjudged` records had no mark to give.
-    """
-
-    marked: int = 0
-    relevant: int = 0
-    kept: int = 0
-    unmatched: int = 0
-    unjudged: int = 0
-    problems: list[Problem] = field(default_factory=list)

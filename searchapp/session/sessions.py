@@ -52,6 +52,15 @@ class Sessions:
     def summaries(self) -> list[SessionSummary]:
         return [listing.summary for listing in self._listings()]
 
+    def annotated_ids(self) -> set[str]:
+        """The records that hold a standing mark or a note in any session."""
+        ids: set[str] = set()
+        for session_id in self._store.sessions.ids():
+            with suppress(NotFoundError):  # deleted meanwhile
+                state = self._open(session_id).state
+                ids.update(state.markings, (id_ for id_, note in state.notes.items() if note))
+        return ids
+
     def _listings(self) -> list[_Listing]:
         """The most recently used first. Only a log that has changed is read again."""
         listed = {}

@@ -190,3 +190,15 @@ def test_a_deleted_session_is_gone(sample):
     sample.delete_session(session.id)
     with pytest.raises(NotFoundError):
         sample.session(session.id)
+
+
+def test_only_standing_marks_and_notes_count_as_annotated(sample):
+    marked, undone, cleared, noted, erased = (document.id for document in list(sample.documents())[:5])
+    session = sample.start_session("jaguar", relevant=[marked, cleared])
+    session.mark(cleared, None)
+    session.mark(undone, "skip")
+    session.undo()
+    other = sample.start_session("apple")
+    for id_, text in [(noted, "Ask the author"), (erased, "A slip"), (erased, "")]:
+        other.note(id_, text)
+    assert sample._sessions.annotated_ids() == {marked, noted}
