@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from searchapp.checks import MAX_NOTE_LENGTH
+from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_doi, normal_title
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.decoding import text_lines
 from searchapp.formats.entries import Entry, Fault
@@ -15,7 +16,6 @@ from searchapp.formats.judgements import judgement, listed_papers, mark_column
 from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, unpacked
 from searchapp.formats.tables import CONTENT, Columns
-from searchapp.importing.likeness import are_duplicates, contradict, digest, normal_doi, normal_title
 from searchapp.importing.report import Problem
 from searchapp.records import Document, Mark, Origin
 from searchapp.session import Session
@@ -74,16 +74,12 @@ def _judged(path: Path, report: MarksReport, *, all_relevant: bool) -> Iterator[
 
 def _keys(document: Document, document_id: object) -> list[_Key]:
     """Strongest first."""
-    wording = (
-        digest(f"{document.title.strip()}\n{document.text.strip()}")
-        if document.title or document.text
-        else ""
-    )
+    wording = document.title.strip(), document.text.strip()
     keys = {
         "id": as_text(document_id),
         "doi": normal_doi(document),
         "pmid": as_text(document.metadata.get("pmid")),
-        "wording": wording,
+        "wording": wording if any(wording) else None,
         "title": normal_title(document.title),
     }
     return [(kind, value) for kind, value in keys.items() if value]
@@ -94,15 +90,16 @@ def _entry_keys(entry: Entry) -> list[_Key]:
 
 
 def _is_match(kind: str, listed: Document, stored: Document) -> bool:
+    likeness = compare(Citation.of(listed), Citation.of(stored))
+    if likeness >= Likeness.LIKELY:
+        return True
     if kind == "id":  # another file's row numbers may equal these ids by chance
         bare = listed.title in ("", stored.id) and not listed.text and not normal_doi(listed)
         titled = listed.title == stored.title and (bool(listed.title) or listed.text == stored.text)
-        return bare or (titled and not contradict(listed, stored)) or are_duplicates(listed, stored)
-    if kind == "title" and listed.text and stored.text:
-        return are_duplicates(listed, stored)
-    return (
-        are_duplicates(listed, stored) if kind == "doi" else kind == "pmid" or not contradict(listed, stored)
-    )
+        return bare or (titled and not contradict(listed, stored))
+    if kind == "doi" or (kind == "title" and listed.text and stored.text):
+        return likeness >= Likeness.POSSIBLE
+    return kind == "pmid" or not contradict(listed, stored)
 
 
 class _Finder:
