@@ -10,8 +10,8 @@ import click
 from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
+from searchapp.formats.columns import Columns
 from searchapp.formats.decoding import check_encoding, decode
-from searchapp.formats.tables import Columns
 from searchapp.formats.writers import writer_for
 from searchapp.importing import FileReport, ImportReport, duplicate_groups
 from searchapp.importing.report import COUNTS

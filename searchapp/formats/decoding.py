@@ -57,7 +57,7 @@ def detect(file: BinaryIO) -> str:
     if western and max(map(len, _IDEOGRAPHS.findall(sample)), default=0) > 30:
         raise SearchAppError(
             "The encoding is unclear, perhaps because some bytes are damaged. "
-            "Name it, as with --encoding utf-8 or --encoding gb18030."
+            "Name the encoding, such as UTF-8 or GB18030."
         )
     return encoding
 

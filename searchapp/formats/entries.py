@@ -1,9 +1,11 @@
 """What every reader yields."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats.columns import Choice
 from searchapp.records import Document
 
 
@@ -27,7 +29,25 @@ class Fault(NamedTuple):
     columns: Sequence[str] = ()
 
 
-Item = Entry | Fault
+@dataclass(frozen=True)
+class Table:
+    """How a table was read. It comes before the table's entries and faults.
+
+    `name` is the sheet's, or "" for a file that is one table. `roles` is empty if it could not be read.
+    `needs_choice` says that it was left out, or that a doubt is worth asking about. `choice` is the one that
+    applied to it.
+    """
+
+    name: str
+    columns: list[str]
+    roles: dict[str, str]
+    header: bool
+    sample: list[list[str]]
+    needs_choice: bool
+    choice: Choice | None
+
+
+Item = Entry | Fault | Table
 
 
 class ColumnsError(SearchAppError):
@@ -36,7 +56,6 @@ class ColumnsError(SearchAppError):
     def __init__(self, columns: Sequence[str]) -> None:
         self.columns = [column[:80] for column in columns if column]
         super().__init__(
-            "No column is named like a title or a text. Found: %(columns)s. "
-            "Choose them, as with --column title=NAME --column text=NAME.",
+            "No column is named like a title or a text. Found: %(columns)s.",
             columns=", ".join(self.columns),
         )

@@ -1,40 +1,29 @@
 """JSON Lines, and JSON that holds a list of records, such as Zotero's CSL."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.entries import ColumnsError, Fault, Item
+from searchapp.formats.columns import Columns
+from searchapp.formats.entries import Fault, Item, Table
 from searchapp.formats.fields import parse_json
-from searchapp.formats.tables import HEADER_SEARCH_ROWS, Columns, Layout
+from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
 
 _Numbered = tuple[int, Any]
 
 
-def _entries(source: Iterable[_Numbered], columns: Columns) -> Iterator[Item]:
-    values = iter(source)
-    head = list(islice(values, HEADER_SEARCH_ROWS))
-    objects = [value for _, value in head if isinstance(value, dict)]
-    if names := list(dict.fromkeys(chain(*objects))):
-        if not columns.fit(names):
-            raise ColumnsError(names)
-        sample = [[value.get(name) for name in names] for value in objects]
-        yield from Layout(names, columns).notices(head[0][0], sample)
-
-    layout = lru_cache(maxsize=256)(lambda names: Layout(names, columns))
-    for line, value in chain(head, values):
+def _objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any]] | Fault]:
+    for line, value in values:
         if isinstance(value, str):
-            value = {"text": value}
-        if isinstance(value, dict):
-            yield layout(tuple(value)).entry(line, list(value.values()))
+            yield line, {"text": value}
+        elif isinstance(value, dict):
+            yield line, value
+        elif isinstance(value, Fault):
+            yield value
         else:
-            yield (
-                value
-                if isinstance(value, Fault)
-                else Fault(line, Message("The record is not a JSON object."))
-            )
+            yield Fault(line, Message("The record is not a JSON object."))
 
 
 def _parsed_lines(lines: Iterable[str]) -> Iterator[_Numbered]:
@@ -49,7 +38,7 @@ def _parsed_lines(lines: Iterable[str]) -> Iterator[_Numbered]:
 
 
 def read_json_lines(lines: Iterable[str], columns: Columns) -> Iterator[Item]:
-    return _entries(_parsed_lines(lines), columns)
+    return read_objects(_objects(_parsed_lines(lines)), columns)
 
 
 def _records(value: Any, columns: Columns) -> list[Any]:
@@ -71,18 +60,40 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     return [value] if columns.fit(list(value)) or not lists else max(lists, key=len)
 
 
+def _fields(records: list[Any]) -> list[str]:
+    return list(dict.fromkeys(chain(*(r for r in records[:HEADER_SEARCH_ROWS] if isinstance(r, dict)))))
+
+
+def _numbered_records(whole: Any, columns: Columns) -> list[_Numbered]:
+    """Found without the user's choice where that can be, so that a number always means the same record."""
+    usual = Columns(needed=columns.needed)
+    records = _records(whole, usual)
+    if (fields := _fields(records)) and not usual.fit(fields):
+        # No name is known, so the records are whatever has a field in common with the likeliest.
+        records = _records(whole, replace(usual, chosen={usual.needed[0]: fields[0]}))
+    choices = list(columns.choices(""))
+    suited = any(choice.suits(_fields(records)) for choice in choices)
+    if not suited and any(choice.suits(_fields(_records(whole, columns))) for choice in choices):
+        numbers = {id(record): number for number, record in enumerate(records, 1)}
+        chosen = enumerate(_records(whole, columns), len(records) + 1)
+        return [(numbers.get(id(record), later), record) for later, record in chosen]
+    return list(enumerate(records, 1))
+
+
 def read_json(text: str, columns: Columns) -> Iterator[Item]:
     """An entry's `line` is its place in the list."""
     try:
-        records = _records(whole := parse_json(text), columns)
+        records = _numbered_records(whole := parse_json(text), columns)
     except (ValueError, RecursionError) as error:
         raise SearchAppError(
             "The file is not valid JSON at line %(line)s: %(cause)s.",
             line=getattr(error, "lineno", 1),
             cause=getattr(error, "msg", "too large"),
         ) from None
-    items = _entries(enumerate(records, 1), columns)
-    return (item._replace(line=None) for item in items) if records and records[0] is whole else items
+    items = read_objects(_objects(records), columns)
+    if records and records[0][1] is whole:
+        return (item if isinstance(item, Table) else item._replace(line=None) for item in items)
+    return items
 
 
 def is_json_lines(head: Iterable[str]) -> bool:

@@ -12,14 +12,14 @@ from typing import BinaryIO
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
+from searchapp.formats.columns import Columns, place_of
 from searchapp.formats.decoding import UNREADABLE, text_lines
 from searchapp.formats.delimited import best_delimiter, read_delimited
-from searchapp.formats.entries import ColumnsError, Entry, Fault, Item
+from searchapp.formats.entries import ColumnsError, Entry, Fault, Item, Table
 from searchapp.formats.fields import storable
 from searchapp.formats.json_records import is_json_lines, read_json, read_json_lines
 from searchapp.formats.prose import guess_title, read_markdown, read_text
 from searchapp.formats.sources import DAMAGE, unopened
-from searchapp.formats.tables import Columns
 from searchapp.formats.tagged import read_tagged, recognise
 
 _HEAD_LINES = 80
@@ -155,8 +155,15 @@ def _checked(entry: Entry) -> Iterator[Item]:
     yield entry
 
 
+def _missing_columns(tables: list[Table], columns: Columns) -> Iterator[Fault]:
+    for name in filter(None, columns.chosen.values()):
+        if tables and all(place_of(name, table.columns) is None for table in tables):
+            message = Message("There is no column %(name)s, so the usual names were used.", name=name)
+            yield Fault(None, message, lost=False, columns=tables[0].columns)
+
+
 class Reader:
-    """Iterates over one file's records and faults. If the file itself fails, the last fault says why."""
+    """One file's tables, records and faults. If the file itself fails, the last fault says why."""
 
     def __init__(self, path: Path, name: str, encoding: str | None, columns: Columns) -> None:
         self._path, self._name, self._encoding, self._columns = (
@@ -174,11 +181,16 @@ class Reader:
 
     def __iter__(self) -> Iterator[Item]:
         empty = True
+        tables: list[Table] = []
         try:
             with self._path.open("rb") as self._file:
                 for item in _read(self._path, self._file, self._name, self._encoding, self._columns):
-                    empty = False
+                    if isinstance(item, Table):
+                        tables.append(item)
+                    else:
+                        empty = False
                     yield from _checked(item) if isinstance(item, Entry) else [item]
+            yield from _missing_columns(tables, self._columns)
             if empty:
                 yield Fault(None, Message("The file holds no records."))
         except SearchAppError as error:

@@ -11,30 +11,33 @@ from selectolax.lexbor import LexborHTMLParser
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
-from searchapp.formats.entries import ColumnsError, Fault, Item
+from searchapp.formats.columns import Columns
+from searchapp.formats.entries import ColumnsError, Fault, Item, Table
 from searchapp.formats.extents import check_extents
 from searchapp.formats.fields import as_text
-from searchapp.formats.tables import Columns, Row, read_table
+from searchapp.formats.tables import Row, read_table
 
 
 def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) -> Iterator[Item]:
-    """Every sheet that holds records. The others are named, unless there is nothing else."""
-    unread: dict[str, ColumnsError] = {}
+    """Every sheet that holds records, and then the others, which are a loss only if there is nothing else."""
+    unread: list[tuple[Table, ColumnsError]] = []
     found = False
     for name, rows in sheets:
         try:
-            for item in read_table(rows, columns):
-                found = True
-                yield item
+            for item in read_table(rows, columns, name):
+                if isinstance(item, Table) and not item.roles:
+                    table = item
+                else:
+                    found = found or not isinstance(item, Table)
+                    yield item
         except ColumnsError as error:
-            unread[name] = error
-    if unread and not found:
-        raise max(unread.values(), key=lambda error: len(error.columns))
-    for name, cause in unread.items():
+            unread.append((table, error))
+    for table, cause in unread:
         message = Message(
-            "The sheet %(name)s was left out: no column is named like a title or a text.", name=name
+            "The sheet %(name)s was left out: no column is named like a title or a text.", name=table.name
         )
-        yield Fault(None, message, lost=False, columns=cause.columns)
+        yield table
+        yield Fault(None, message, lost=not found, columns=cause.columns)
 
 
 def _sheets(workbook: python_calamine.CalamineWorkbook) -> Iterator[tuple[str, Iterable[Row]]]:

@@ -2,23 +2,29 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from searchapp.errors import Message, SearchAppError
+from searchapp.errors import Message
 from searchapp.formats import exported
-from searchapp.formats.entries import ColumnsError, Entry, Fault, Item
-from searchapp.formats.fields import GATHERED, ROLES, as_text, make_document, name_key, role_of
+from searchapp.formats.columns import CONTENT, USUAL, Choice, Columns, unique_names
+from searchapp.formats.entries import ColumnsError, Entry, Fault, Item, Table
+from searchapp.formats.fields import GATHERED, as_text, make_document, role_of
 
 Row = tuple[int, Sequence[str]]
 
-CONTENT = ("title", "abstract", "text")
 HEADER_SEARCH_ROWS = 30
+# An object leaves out the fields that it has no value for, so it takes many to show them all.
+_FIELD_SEARCH_OBJECTS = 500
+_SAMPLE_ROWS = 3
+_SAMPLE_CHARACTERS = 120
+_LONGEST_NAME = 80
 # A table this wide comes from a database, which quotes its cells.
 _EXPORT_WIDTH = 12
 _CITED = frozenset(("doi", "authors", "journal"))
-# Long, but known not to be the record's text.
+# Long in a database's export, but known not to be the record's text.
 _NOT_PROSE = (
     "affiliation",
     "author",
@@ -34,57 +40,18 @@ _NOT_PROSE = (
 )
 
 
-@dataclass(frozen=True)
-class Columns:
-    """The user's choice of a column for some roles, and the roles of which a table must have one."""
-
-    chosen: Mapping[str, str] = field(default_factory=dict)
-    needed: Sequence[str] = CONTENT
-
-    def __post_init__(self) -> None:
-        for role in self.chosen.keys() - set(ROLES):
-            raise SearchAppError(
-                "A column cannot be the %(role)s. It can be one of: %(roles)s.",
-                role=role,
-                roles=", ".join(ROLES),
-            )
-
-    def roles(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """The places of each role's columns, best first."""
-        roles: dict[str, list[int]] = {}
-        if {"TI", "UT"} <= set(names):  # Web of Science's ID is no id
-            names = ["Keywords Plus" if name == "ID" else name for name in names]
-        keys = [name_key(name) or name for name in names] if self.chosen else []
-        for role, name in self.chosen.items():
-            if (key := name_key(name) or name) in keys:
-                roles[role] = [keys.index(key)]
-        taken, settled = set(chain(*roles.values())), set(roles)
-        for (role, _), place in sorted((r, n) for n, name in enumerate(names) if (r := role_of(name))):
-            if role not in settled and place not in taken:
-                roles.setdefault(role, []).append(place)
-        return roles
-
-    def fit(self, names: Sequence[str]) -> int:
-        """How much these look like the names of columns. 0 if a needed one is missing."""
-        roles = self.roles(names)
-        return len(roles) if any(role in roles for role in self.needed) else 0
-
-
 class Layout:
     """Turns values under these `names` into entries."""
 
-    def __init__(self, names: Sequence[str], columns: Columns, *, escaped: bool = False) -> None:
+    def __init__(self, names: Sequence[str], choice: Choice | None, *, escaped: bool = False) -> None:
         self.names = list(names)
-        self._columns, self._escaped = columns, escaped
-        self._ours = exported.is_ours(names)
-        self._roles = columns.roles(names)
+        self._choice, self._escaped = choice, escaped
+        self._keys = unique_names(names)
+        self._roles = (choice or USUAL).places(names)
+        self._ours = exported.is_ours(names) and _best(self._roles) == _best(USUAL.places(names))
         self._cited = not _CITED.isdisjoint(self._roles)
         used = set(chain(*self._roles.values()))
         self._others = [place for place in range(len(names)) if place not in used]
-        self._keys: list[str] = []
-        for place, name in enumerate(names, 1):
-            key = as_text(name) or f"column {place}"
-            self._keys.append(f"{key} ({place})" if key in self._keys else key)
 
     def entry(self, line: int, cells: Sequence[Any]) -> Entry:
         if self._ours:
@@ -116,46 +83,112 @@ class Layout:
         metadata = {**document.metadata, "unnamed cells": list(filter(None, cells[end:]))}
         return Entry(line, replace(document, metadata=metadata))
 
-    def notices(self, line: int, sample: Sequence[Sequence[Any]]) -> Iterator[Fault]:
-        """Doubts that the first rows raise."""
-        keys = {name_key(name) or name for name in self.names}
-        names = [name for name in self.names if name]
-        for name in self._columns.chosen.values():
-            if (name_key(name) or name) not in keys:
-                message = Message("There is no column %(name)s, so the usual names were used.", name=name)
-                yield Fault(line, message, lost=False, columns=names)
-        searched = "abstract" in self._roles or "text" in self._roles
-        if searched or self._ours or self._columns != Columns():
-            return
+    def table(self, name: str, rows: Sequence[Sequence[Any]], columns: Columns, *, header: bool) -> Table:
+        """`rows` are its first records."""
+        readable = columns.suffice(self._roles)
+        roles = {role: self._keys[place] for role, place in _best(self._roles).items() if readable}
+        sample = [[as_text(cell)[:_SAMPLE_CHARACTERS] for cell in row] for row in rows[:_SAMPLE_ROWS]]
+        return Table(name, self._keys, roles, header, sample, not readable, self._choice)
+
+    def unsearched_text(self, rows: Sequence[Sequence[Any]]) -> str | None:
+        """A column that looks like the records' text, where only their titles would be searched."""
+        if self._ours or {"abstract", "text"} & {*self._roles, *(self._choice or USUAL).roles}:
+            return None
         for place in self._others:
-            cells = [cell for row in sample if isinstance(cell := row[place], str) and cell]
-            prose = sum(len(cell.encode(errors="ignore")) for cell in cells) > 120 * len(cells)
-            unknown = not any(word in self.names[place].lower() for word in _NOT_PROSE)
-            if unknown and cells and (prose or len(names) == 2) and "://" not in cells[0]:
-                message = Message(
-                    "Only titles are searched, as no column is named like an abstract. "
-                    "If %(name)s is one, choose it, as with --column text=NAME.",
-                    name=self._keys[place],
-                )
-                yield Fault(line, message, lost=False, columns=names)
-                return
+            cells = [cell for row in rows if isinstance(cell := row[place], str) and cell]
+            length = sum(len(cell.encode(errors="ignore")) for cell in cells)
+            prose = length > (120 if self._cited else 60) * len(cells)
+            known = self._cited and any(word in self.names[place].lower() for word in _NOT_PROSE)
+            alone = sum(map(bool, self.names)) == 2
+            if cells and not known and (prose or alone) and "://" not in cells[0]:
+                return self._keys[place]
+        return None
 
 
-def _header(head: Sequence[Row], columns: Columns) -> tuple[int, Sequence[str]]:
-    """How many rows come before the records, and the columns' names."""
-    fits = [columns.fit(cells) for _, cells in head]
-    widths = [sum(map(bool, cells)) for _, cells in head]
-    if max(fits):
+def _best(roles: Mapping[str, list[int]]) -> dict[str, int]:
+    return {role: places[0] for role, places in roles.items()}
+
+
+def _opening(
+    table: Table, line: int, doubts: Sequence[Message], unsearched: str | None, columns: Columns
+) -> Iterator[Item]:
+    """The table, and the doubts that its first rows raise. A choice made for this table settles them."""
+    if not table.roles:
+        yield table
+        raise ColumnsError(table.columns)
+    settled = table.choice is not None and table.name in columns.tables
+    if unsearched and not settled and columns.needed == CONTENT:
+        message = Message(
+            "Only titles are searched, as no column is named like an abstract. "
+            "If %(name)s is one, choose it.",
+            name=unsearched,
+        )
+        doubts = [*doubts, message]
+    yield replace(table, needs_choice=bool(doubts) and not settled)
+    yield from (Fault(line, doubt, lost=False, columns=table.columns) for doubt in doubts)
+
+
+class _Header(NamedTuple):
+    """`rows` is how many come before the records: 0 for a table with no header."""
+
+    rows: int
+    names: Sequence[str]
+    choice: Choice | None = None
+
+
+def _header(head: Sequence[Row], columns: Columns, table: str) -> _Header:
+    rows = [_Header(number, cells) for number, (_, cells) in enumerate(head, 1)]
+    numbers = _Header(0, [str(number) for number in range(1, max(len(row.names) for row in rows) + 1)])
+    fits = [Columns(needed=columns.needed).fit(row.names) for row in rows]
+    widths = [sum(map(bool, row.names)) for row in rows]
+    if likely := [n for n, fit in enumerate(fits) if fit]:
         # The earliest that is about as wide as the table: one above it is a title, one below a record.
-        likely = [n for n, fit in enumerate(fits) if fit]
-        place = next((n for n in likely if fits[n] > 1), max(likely, key=lambda n: widths[n] > 1))
-        return place + 1, head[place][1]
-    numbers = [str(number) for number in range(1, max(len(cells) for _, cells in head) + 1)]
-    if columns.fit(numbers):
-        return 0, numbers
-    raise ColumnsError(
-        next(cells for (_, cells), width in zip(head, widths, strict=True) if 2 * width > max(widths))
-    )
+        usual = rows[next((n for n in likely if fits[n] > 1), max(likely, key=lambda n: widths[n] > 1))]
+    else:
+        usual = next(row for row, width in zip(rows, widths, strict=True) if 2 * width > max(widths))
+    # Data frames are saved under a header of numbers.
+    headed = bool(fits[0]) or max(fits) > 1 or "".join(usual.names).isdigit()
+
+    for choice in columns.choices(table):
+        if choice.header is False:
+            candidates = [numbers]
+        elif choice.header is None and choice.numbered and choice.suits(numbers.names):
+            candidates = [usual if headed else numbers]
+        else:
+            candidates = [usual, *rows]
+        if found := next((row for row in candidates if choice.suits(row.names)), None):
+            return found._replace(choice=choice if found.rows else replace(choice, header=False))
+    if likely:
+        return usual
+    if part := columns.last_resort(usual.names):
+        return usual._replace(choice=part)
+    return numbers if max(map(len, usual.names)) > _LONGEST_NAME else usual
+
+
+def read_objects(
+    source: Iterable[tuple[int, dict[str, Any]] | Fault], columns: Columns, name: str = ""
+) -> Iterator[Item]:
+    """Records that each name their own fields."""
+    records = iter(source)
+    start = list(islice(records, _FIELD_SEARCH_OBJECTS))
+    head = [record for record in start if not isinstance(record, Fault)]
+    choice = None
+    if names := list(dict.fromkeys(chain.from_iterable(fields for _, fields in head))):
+        choice = next((choice for choice in columns.choices(name) if choice.suits(names)), None)
+        if not (choice or columns.fit(names, name)):
+            choice = columns.last_resort(names)
+        whole = Layout(names, choice)
+        sample = [[fields.get(key) for key in names] for _, fields in head[:HEADER_SEARCH_ROWS]]
+        table = whole.table(name, sample, columns, header=True)
+        yield from _opening(table, head[0][0], [], whole.unsearched_text(sample), columns)
+
+    layout = lru_cache(maxsize=256)(lambda names: Layout(names, choice))
+    for record in chain(start, records):
+        if isinstance(record, Fault):
+            yield record
+        else:
+            line, fields = record
+            yield layout(tuple(fields)).entry(line, list(fields.values()))
 
 
 def _runs_downward(head: Sequence[Row]) -> bool:
@@ -164,7 +197,7 @@ def _runs_downward(head: Sequence[Row]) -> bool:
     return "TITLE" in names and not names.isdisjoint(("AUTHOR NAMES", "ABSTRACT"))
 
 
-def _read_downward(rows: Iterable[Row | Fault], columns: Columns) -> Iterator[Item]:
+def _downward_records(rows: Iterable[Row | Fault]) -> Iterator[tuple[int, dict[str, str]] | Fault]:
     start, record = 0, dict[str, str]()
     for row in chain(rows, [(0, ["TITLE"])]):
         if isinstance(row, Fault):
@@ -173,38 +206,42 @@ def _read_downward(rows: Iterable[Row | Fault], columns: Columns) -> Iterator[It
         line, (name, *values) = row
         if name == "TITLE":
             if start:
-                yield Layout(list(record), columns).entry(start, list(record.values()))
+                yield start, record
             start, record = line, {}
         record[name] = "; ".join(filter(None, values))
 
 
-def read_table(source: Iterable[Row | Fault], columns: Columns, *, escaped: bool = False) -> Iterator[Item]:
+def read_table(
+    source: Iterable[Row | Fault], columns: Columns, name: str = "", *, escaped: bool = False
+) -> Iterator[Item]:
     """`escaped` says that our own export to this format guards its cells against being formulas."""
     rows = (row for row in source if isinstance(row, Fault) or any(map(str.strip, row[1])))
     start = list(islice(rows, HEADER_SEARCH_ROWS))
     head = [row for row in start if not isinstance(row, Fault)]
-    yield from (row for row in start if isinstance(row, Fault))
+    faults = [row for row in start if isinstance(row, Fault)]
     if not head:
+        yield from faults
         return
     if _runs_downward(head):
-        yield from _read_downward(chain(head, rows), columns)
+        yield from read_objects(_downward_records(chain(start, rows)), columns, name)
         return
-    skipped, names = _header(head, columns)
+    skipped, names, choice = _header(head, columns, name)
+    layout, width = Layout(names, choice, escaped=escaped), len(names)
+    sample = [_padded(cells, width) for _, cells in head[skipped:]]
+    doubts = []
     if any(sum(map(bool, cells)) >= sum(map(bool, names)) for _, cells in head[: max(skipped - 1, 0)]):
-        message = Message("This line was taken for the header, and those above it were left out.")
-        yield Fault(head[skipped - 1][0], message, lost=False, columns=names)
-    width = max((len(cells) for _, cells in head[skipped - 1 : skipped]), default=len(names))
-    layout = Layout(names, columns, escaped=escaped)
-    yield from layout.notices(head[max(skipped - 1, 0)][0], [_padded(c, width) for _, c in head[skipped:]])
+        doubts.append(Message("This line was taken for the header, and those above it were left out."))
+    table = layout.table(name, sample, columns, header=bool(skipped))
+    yield from _opening(table, head[max(skipped - 1, 0)][0], doubts, layout.unsearched_text(sample), columns)
 
-    for row in chain(head[skipped:], rows):
+    for row in chain(faults, head[skipped:], rows):
         if isinstance(row, Fault):
             yield row
             continue
         line, cells = row
         # Exports pasted one below another repeat the header, and CNKI's changes it with the record type.
-        if cells == layout.names or (_starts_header(cells) and columns.fit(cells) > 2):
-            layout, width = Layout(cells, columns, escaped=escaped), len(cells)
+        if skipped and (cells == layout.names or (_starts_header(cells) and columns.fit(cells, name) > 2)):
+            layout, width = Layout(cells, choice, escaped=escaped), len(cells)
         elif any(map(str.strip, cells[width:])):
             yield layout.overlong_entry(line, cells)
         else:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from searchapp.errors import Message
+from searchapp.formats.columns import Columns
 from searchapp.formats.decoding import check_encoding
-from searchapp.formats.entries import Fault
+from searchapp.formats.entries import Fault, Table
 from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, location_of, unpacked
-from searchapp.formats.tables import Columns
 from searchapp.importing.batches import Batch, Pending
 from searchapp.importing.editions import Pair, is_edit, replaces
 from searchapp.importing.history import History, Past, as_new, is_under
@@ -28,6 +28,8 @@ def _content(
     reader: Reader, file: ImportedFile, report: FileReport
 ) -> Iterator[tuple[Document, Fingerprint]]:
     for item in reader:
+        if isinstance(item, Table):
+            continue
         if isinstance(item, Fault):
             report.note(item)
             continue
@@ -52,7 +54,7 @@ def _content(
 def _refusal(source: Source, reader: Reader) -> Fault | None:
     if source.problem:
         return Fault(None, source.problem)
-    first = next(iter(reader)) if source.size > _LARGE_BYTES else None
+    first = next(i for i in reader if not isinstance(i, Table)) if source.size > _LARGE_BYTES else None
     return first if isinstance(first, Fault) and first.lost and first.line is None else None
 
 

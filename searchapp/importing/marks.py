@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 from searchapp.checks import MAX_NOTE_LENGTH
 from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_doi, normal_title
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats.columns import CONTENT, Columns
 from searchapp.formats.decoding import text_lines
 from searchapp.formats.entries import Entry, Fault
 from searchapp.formats.fields import as_text
 from searchapp.formats.judgements import judgement, listed_papers, mark_column
 from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, unpacked
-from searchapp.formats.tables import CONTENT, Columns
 from searchapp.importing.report import Problem
 from searchapp.records import Document, Mark, Origin
 from searchapp.session import Session

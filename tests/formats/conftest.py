@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from searchapp.formats.columns import Columns
 from searchapp.formats.entries import Entry, Fault
 from searchapp.formats.reading import Reader
-from searchapp.formats.tables import Columns
 from searchapp.importing import import_files
 from searchapp.store import Store
 

@@ -45,7 +45,7 @@ def test_the_encoding_is_told_from_one_late_row(read, title, encoding):
 
 def test_a_damaged_byte_never_gives_silent_nonsense(read):
     content = ("题名,摘要\n" + "针灸治疗失眠,这是一项关于针灸治疗失眠的临床观察研究\n" * 2).encode() + b"\xff"
-    assert "--encoding" in read("a.csv", content).faults[0].message
+    assert "Name the encoding" in read("a.csv", content).faults[0].message
     found = read("a.csv", content + "猫,狗\n".encode(), encoding="utf-8")
     assert found.pairs[2] == ("\ufffd猫", "狗")
     assert [(fault.line, fault.lost) for fault in found.faults] == [(4, False)]
