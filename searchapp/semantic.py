@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from searchapp.checks import checked_text
 from searchapp.embedding.cache import IN_USE, WANTED, Model, digest
-from searchapp.embedding.embeddings import is_foreign
+from searchapp.embedding.embeddings import allow, is_foreign
 from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.errors import Message, SearchAppError, StorageError
 from searchapp.records import Progress, no_progress
@@ -65,6 +65,8 @@ class Semantic:
         named = None if name is None else _located(name)
         if not len(self._store.documents):
             raise SearchAppError("There are no documents to embed.")
+        if named:
+            allow(named)
         with self._alone():
             if named is None and (last := self._cache.model(WANTED)) and not last.automatic:
                 named = last.name

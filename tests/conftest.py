@@ -2,8 +2,15 @@ import shutil
 
 import pytest
 
-from searchapp import Collection
+from searchapp import Collection, consent
 from searchapp.sample import sample_documents
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_configuration(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(consent.CONFIG, str(tmp_path_factory.mktemp("configuration")))
+        yield
 
 
 @pytest.fixture

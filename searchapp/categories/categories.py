@@ -4,8 +4,8 @@ A model is written to a new folder. One transaction then records that folder, th
 so a kill leaves either the old three or the new. scikit-learn is imported only once there is work for it.
 """
 
+import re
 import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from searchapp.classification.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
 from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.files import is_intact, seal
+from searchapp.retrieval.files import MALFORMED, is_intact, seal, sweep
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.manifest import INDEX_VERSION
 from searchapp.retrieval.metric import FEEDBACK_METRIC
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 MODEL_VERSION = 2
 _MODEL, _REPORT = "classifier", "classifier_report"
 _BATCH = 2000
+_FOLDER_NAME = re.compile(r"[0-9a-f]{16}")
 
 Record = dict[str, Any]
 """What the store knows of the model: its `folder` and `seals`, `settings`, `labels` and `made_for`.
@@ -128,8 +129,12 @@ class Categories:
             folder, settings = self._folder / record["folder"], TrainingSettings(**record["settings"])
             try:
                 categoriser = Categoriser.load(folder, record["seals"], settings, record["labels"])
-            except FileNotFoundError:
-                continue  # another process has just replaced it
+            except (FileNotFoundError, *MALFORMED):
+                with self._store.database.transaction():
+                    # It is to be fitted again, unless another process has just replaced it.
+                    if self._store.settings.get(_MODEL) == record:
+                        self._store.settings.set(_MODEL, record | {"made_for": None})
+                continue
             self._loaded = record["folder"], categoriser
         return None
 
@@ -156,6 +161,7 @@ class Categories:
         return (
             record["made_for"] == self._made_for(vectors)
             and (_is_partial(vectors) or not record.get("provisional"))
+            and _FOLDER_NAME.fullmatch(record["folder"]) is not None
             and is_intact(self._folder / record["folder"], record["seals"])
         )
 
@@ -192,11 +198,8 @@ class Categories:
         )
 
     def _sweep(self) -> None:
-        """Remove models that were replaced, or that an interrupted training left."""
         current = self._store.settings.get(_MODEL) or {}
-        for path in self._folder.glob("*"):
-            if path.name != current.get("folder"):
-                shutil.rmtree(path, ignore_errors=True)
+        sweep(self._folder, _FOLDER_NAME, keep=[current.get("folder", "")])
 
 
 def _is_partial(vectors: Vectors | None) -> bool:

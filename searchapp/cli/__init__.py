@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, so that `--help` is instant."""
 
+import os
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -66,3 +67,5 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="searchapp")
 def main() -> None:
     """Find everything on a subject in your own Chinese and English documents."""
+    # Indexing's workers would import from the current folder, which may have come from someone else.
+    os.environ.setdefault("PYTHONSAFEPATH", "1")

@@ -41,7 +41,7 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=_EXISTING)
+@click.argument("paths", nargs=-1, type=_EXISTING)
 @click.option("--encoding", help="The files' encoding, such as gb18030.  [default: detected]")
 @click.option(
     "--column",
@@ -75,6 +75,8 @@ def index(
 ) -> None:
     """Add files, folders and archives. Indexing a folder again picks up what changed."""
     columns = Columns(_columns(choices)).chosen
+    if not paths and opensearch is None:
+        raise click.UsageError("Missing argument 'PATHS...'.")
     if shards != 1 and opensearch is None:
         raise click.UsageError("--shards needs --opensearch.")
     if encoding:

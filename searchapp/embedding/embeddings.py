@@ -1,5 +1,6 @@
 """A collection's model and its vectors, which are never mixed with another model's."""
 
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -7,14 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from searchapp import consent
 from searchapp.embedding.cache import Model, VectorCache
-from searchapp.embedding.encoder import Encoder, MissingExtraError
+from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
 from searchapp.feedback.weighting import Floats
 from searchapp.records import Document, Progress
 from searchapp.text.passages import passages
 
 _RETRY_SECONDS = 60
+_DEFAULTS = (ENGLISH_MODEL, MULTILINGUAL_MODEL)
 
 
 def passage_texts(document: Document) -> list[str]:
@@ -26,6 +29,23 @@ def is_foreign(text: str) -> bool:
     """Whether it is in a script, or has so many accents, that it cannot be English."""
     letters = [character for character in text[:500] if character.isalpha()]
     return sum(not letter.isascii() for letter in letters) > len(letters) / 10
+
+
+def allow(name: str) -> None:
+    """For a model that the user has named."""
+    if name not in _DEFAULTS:
+        consent.give(name)
+
+
+def _check_allowed(name: str, *, download: bool = False) -> None:
+    """A model can run code, so a collection's word is not enough to load a folder or to download one."""
+    is_folder = os.path.exists(name)  # noqa: PTH110 - `Path.exists` raises on some names
+    if (is_folder or (download and name not in _DEFAULTS)) and not consent.is_given(name):
+        raise SearchAppError(
+            "The collection names the model %(name)s, which you have not chosen on this computer. "
+            "If you trust it, name it with `searchapp embed --model`.",
+            name=name,
+        )
 
 
 class _Failure(NamedTuple):
@@ -44,6 +64,7 @@ class Embeddings:
 
     def fetch(self, name: str, progress: Progress, *, automatic: bool) -> Model:
         """Load a model afresh. One that is on this computer needs no connection, and is never updated."""
+        _check_allowed(name)
         progress("Loading the model", 0, 0)
         try:
             with self._loading:
@@ -51,6 +72,7 @@ class Embeddings:
         except SearchAppError as error:
             if isinstance(error, MissingExtraError) or Path(name).is_absolute():
                 raise
+            _check_allowed(name, download=True)
             progress("Downloading the model", 0, 0)
             encoder = Encoder(name, download=True)
         model = self.cache.register(name, encoder.signature, automatic=automatic)
@@ -91,6 +113,7 @@ class Embeddings:
 
 
 def _load(model: Model) -> Encoder:
+    _check_allowed(model.name)
     try:
         encoder = Encoder(model.name, download=False)
     except SearchAppError as error:

@@ -1,6 +1,7 @@
 """Where a collection lies, and what lets us in. Credentials are read from the environment alone."""
 
 import os
+import re
 import secrets
 import ssl
 from collections.abc import Iterable
@@ -10,12 +11,14 @@ from ipaddress import ip_address
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from searchapp import consent
 from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import SearchAppError
 
 USER, PASSWORD = "SEARCHAPP_OPENSEARCH_USER", "SEARCHAPP_OPENSEARCH_PASSWORD"
 CERTIFICATES = "SEARCHAPP_OPENSEARCH_CA"
 MAX_SHARDS = 1024
+_NAME = re.compile(r"searchapp-[0-9a-f]{12}")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -58,16 +61,22 @@ class Address:
 
     @classmethod
     def new(cls, urls: str | Iterable[str], shards: int) -> Self:
+        """Of `urls` that the user has named, and which may be sent their credentials from now on."""
         listed = checked_texts(urls.split(",") if isinstance(urls, str) else urls, "opensearch") or [""]
+        nodes = tuple(dict.fromkeys(map(_checked_url, listed)))
+        if os.environ.get(USER):
+            for url in nodes:
+                consent.give(url)
         return cls(
-            tuple(dict.fromkeys(map(_checked_url, listed))),
-            f"searchapp-{secrets.token_hex(6)}",
-            checked_count(shards, "shards", highest=MAX_SHARDS),
+            nodes, f"searchapp-{secrets.token_hex(6)}", checked_count(shards, "shards", highest=MAX_SHARDS)
         )
 
     @classmethod
     def recorded(cls, setting: dict[str, Any]) -> Self:
-        return cls(tuple(setting["urls"]), setting["name"], setting["shards"])
+        """Checked again, since another name could reach indexes that are not the collection's."""
+        if not _NAME.fullmatch(setting["name"]):
+            raise SearchAppError("The collection names indexes that searchapp did not make.")
+        return cls(tuple(map(_checked_url, setting["urls"])), setting["name"], setting["shards"])
 
     def security(self) -> dict[str, Any]:
         """The client's options. There is none for skipping the check of a certificate."""
@@ -75,6 +84,12 @@ class Address:
         if user := os.environ.get(USER):
             if not all(map(_is_private, self.urls)):
                 raise SearchAppError("A password is sent to another machine only over https.")
+            if not all(map(consent.is_given, self.urls)):
+                raise SearchAppError(
+                    "The collection names the cluster %(urls)s, to which you have not sent your password "
+                    "from this computer. If you trust it, name it with `searchapp index --opensearch`.",
+                    urls=",".join(self.urls),
+                )
             options["http_auth"] = user, os.environ.get(PASSWORD, "")
         if any(url.startswith("https:") for url in self.urls):
             try:

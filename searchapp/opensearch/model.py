@@ -25,6 +25,7 @@ from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import Keys, TermCounts
 
 COUNTED_TERMS = 500_000
+_PREFIX = "searchapp-"  # of every index, and so of the only files that may be removed
 _PART_BYTES = 3 * 2**20
 
 
@@ -114,7 +115,7 @@ class Models:
             return Model.load(self.path(name))
         try:
             self._folder.mkdir(exist_ok=True)
-            with NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+            with NamedTemporaryFile(prefix=_PREFIX, suffix=".npz", dir=self._folder, delete=False) as draft:
                 for row in self._cluster.scan(
                     self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2
                 ):
@@ -137,6 +138,6 @@ class Models:
         self._cluster.write(
             self._ledger, [{"_op_type": "delete", "_id": f"{r['model']}-{r['part']}"} for r in rows]
         )
-        for path in set(self._folder.glob("*")) - set(map(self.path, names)):
+        for path in set(self._folder.glob(f"{_PREFIX}*.npz")) - set(map(self.path, names)):
             if path.is_file():
                 path.unlink(missing_ok=True)

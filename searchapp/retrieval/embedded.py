@@ -1,8 +1,9 @@
 """The embedded index's snapshot: its segments as one matrix, which it scans whole."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,7 @@ from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.catalogue import Mask
 from searchapp.retrieval.dense import Dense
+from searchapp.retrieval.lexicon import ShardError
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
@@ -32,6 +34,8 @@ from searchapp.text.terms import TermCounts, kinds, own_keys
 BACKGROUND_ROWS = 500
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
+
+_Answer = TypeVar("_Answer")
 
 
 def _gist(query: Query) -> str:
@@ -51,9 +55,10 @@ class EmbeddedSnapshot(Snapshot):
         store: Store,
         embeddings: Embeddings,
         previous: "EmbeddedSnapshot | None",
+        rebuilt: Callable[[Manifest], "EmbeddedSnapshot"],
     ) -> None:
         self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
-        self._store = store
+        self._store, self._rebuilt = store, rebuilt
         opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
         self.matrix: Matrix
@@ -90,10 +95,10 @@ class EmbeddedSnapshot(Snapshot):
         return self.catalogue.narrow(self._unfiltered(scope), scope.filters)[1]
 
     def complete(self, typed: str, limit: int) -> list[str]:
-        return spelling.complete(self.matrix, typed, limit)
+        return self._ask(lambda snapshot: spelling.complete(snapshot.matrix, typed, limit))
 
     def respell(self, text: str) -> str | None:
-        return spelling.respell(self.matrix, text)
+        return self._ask(lambda snapshot: spelling.respell(snapshot.matrix, text))
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return np.flatnonzero(self._mask(scope))[:limit].tolist()
@@ -120,12 +125,12 @@ class EmbeddedSnapshot(Snapshot):
         if (mask := self._masks.get(node)) is None:
             if len(self._masks) >= _CACHED_MASKS:
                 self._masks.clear()
-            mask = self._masks[node] = self._matcher().match(node)
+            mask = self._masks[node] = self._matches(node)
         return mask
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         numbers, terms = self.matrix.numbers, self._query_terms(query)
-        matches = by_words = self._matcher().match(query.tree)
+        matches = by_words = self._matches(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
         hints = []
         if self.meaning_size and query.wanted:
@@ -225,9 +230,22 @@ class EmbeddedSnapshot(Snapshot):
     def shows(self, number: int) -> bool:
         return number < len(self.catalogue.shown) and bool(self.catalogue.shown[number])
 
+    def _ask(self, question: Callable[["EmbeddedSnapshot"], _Answer]) -> _Answer:
+        """For all that reads shards. One may prove unreadable only now, and then a new index answers."""
+        try:
+            return question(self)
+        except ShardError:
+            return question(self._rebuilt(self.manifest))
+
+    def _matches(self, node: Node) -> Mask:
+        shown = self.catalogue.shown
+        found = self._ask(lambda snapshot: snapshot._matcher().match(node))
+        # A new index may know more documents, or fewer.
+        return shown & np.pad(found[: len(shown)], (0, max(len(shown) - len(found), 0)))
+
     def _matcher(self) -> Matcher:
         return Matcher(self.matrix, self.catalogue, self.analyzer)
 
     def _query_terms(self, query: Query) -> TermCounts:
         # One matcher, so that all the wildcards share its limit on work.
-        return scoring_terms(self.analyzer, query, self._matcher().expand)
+        return self._ask(lambda snapshot: scoring_terms(self.analyzer, query, snapshot._matcher().expand))

@@ -1,7 +1,6 @@
 """Keep a current snapshot of the derived data, across threads, processes and crashes."""
 
 import secrets
-import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +9,10 @@ from searchapp.embedding.embeddings import Embeddings
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.embedded import EmbeddedSnapshot
+from searchapp.retrieval.files import MALFORMED, sweep
 from searchapp.retrieval.index import Index
-from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.lexicon import ShardError
+from searchapp.retrieval.manifest import FOLDER_NAME, Manifest
 from searchapp.retrieval.updating import Update
 from searchapp.store import Store
 
@@ -53,10 +54,19 @@ class EmbeddedIndex(Index):
                     self._path
                 )
             finally:
-                self._sweep(snapshot := self._load())
+                snapshot = self._load()
+                sweep(self._folder, FOLDER_NAME, keep=snapshot.manifest.seals if snapshot else ())
             if snapshot is None:
                 raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
             return snapshot
+
+    def _rebuilt(self, damaged: Manifest) -> EmbeddedSnapshot:
+        """One with none of its segments. Another reader may have made it already."""
+        with self.writing():
+            snapshot = self._load()
+            if snapshot and set(snapshot.manifest.segments).isdisjoint(damaged.segments):
+                return snapshot
+            return self.update(from_scratch=True)
 
     def _load(self) -> EmbeddedSnapshot | None:
         with self._loading:
@@ -64,9 +74,9 @@ class EmbeddedIndex(Index):
             while (stamp := self._read_stamp()) != self._stamp:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
                 if manifest and self._is_ours(manifest):
-                    with suppress(FileNotFoundError):
+                    with suppress(FileNotFoundError, ShardError, *MALFORMED):
                         self._snapshot = EmbeddedSnapshot(
-                            self._folder, manifest, self._store, self.embeddings, previous
+                            self._folder, manifest, self._store, self.embeddings, previous, self._rebuilt
                         )
                 self._stamp = stamp
             if self._snapshot and self._snapshot.manifest.origin != self._store.settings.get("origin"):
@@ -86,9 +96,3 @@ class EmbeddedIndex(Index):
         except OSError:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
-
-    def _sweep(self, snapshot: EmbeddedSnapshot | None) -> None:
-        """Remove folders that were replaced, or that an interrupted writer left."""
-        for path in self._folder.iterdir():
-            if path.is_dir() and not (snapshot and path.name in snapshot.manifest.seals):
-                shutil.rmtree(path, ignore_errors=True)

@@ -2,8 +2,10 @@
 
 import mmap
 import os
+import re
+import shutil
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,6 +15,9 @@ from numpy.typing import NDArray
 
 Seals = dict[str, tuple[int, int, int]]
 """Each file's size, time of change and checksum, by its path within a folder."""
+
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, EOFError)
+"""What loading raises if files that match their seals are not of our making, such as pickled arrays."""
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -60,12 +65,20 @@ def is_intact(folder: Path, seals: Seals) -> bool:
     return True
 
 
+def sweep(parent: Path, ours: re.Pattern[str], keep: Container[str]) -> None:
+    """Remove folders that were replaced or left unfinished. `parent` may be a link to anywhere."""
+    for path in parent.glob("*"):
+        if ours.fullmatch(path.name) and path.name not in keep:
+            shutil.rmtree(path, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` whole, or not at all."""
     draft = path.with_name(f"{path.name}.draft")
     try:
-        with draft.open("wb") as file:
+        draft.unlink(missing_ok=True)  # a link would be written through
+        with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -2,28 +2,68 @@
 
 Each batch of documents is a Whoosh index of its own, a shard, so that batches are written on every
 core and never merged. A shard's documents are numbered as they stand in its batch.
+
+Whoosh pickles much of what it writes, and a folder may have come from anyone. Only the table of contents
+needs classes, and it is never read, since all shards are made alike. The rest is read as plain data.
 """
 
+import struct
 import threading
 import warnings
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, NamedTuple
 
+from searchapp.errors import StorageError
+from searchapp.retrieval.unpickling import load_plain
 from searchapp.text.analyzer import is_chinese, stem
 from searchapp.text.query import TEXT_FIELDS
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)  # old escapes and `is 0` in its source
-    from whoosh import fields, index, query
+    from whoosh import columns, fields, formats, index, query
+    from whoosh.codec import whoosh3
     from whoosh.codec.base import Automata
+    from whoosh.filedb import structfile
     from whoosh.filedb.filestore import FileStorage
+    from whoosh.reading import SegmentReader
+    from whoosh.searching import Searcher
 
 # Every word as folded, for wildcards and spelling. The other fields hold stems.
 _SPELLED = "words"
+_DAMAGE = (UnpicklingError, zlib.error, struct.error)
+_IN_SHARD = ContextVar("in_shard", default=False)
+
+
+def _plain_in_shards(usual: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Whoosh takes no unpickler, so its own are wrapped. A program's other indexes are read as ever."""
+
+    def load(source: Any) -> Any:
+        if not _IN_SHARD.get():
+            return usual(source)
+        return load_plain(source if hasattr(source, "read") else BytesIO(source))
+
+    return load
+
+
+structfile.load_pickle = _plain_in_shards(structfile.load_pickle)
+for _module in (whoosh3, columns, formats):
+    _module.loads = _plain_in_shards(_module.loads)
+
+
+class ShardError(StorageError):
+    """It is damaged, or holds what no shard of ours does."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__("The index in %(path)s cannot be read back.", path=folder)
 
 
 class Spread(NamedTuple):
@@ -34,11 +74,14 @@ class Spread(NamedTuple):
     last: int
 
 
+def _schema() -> Any:
+    return fields.Schema(**{name: fields.ID() for name in (*TEXT_FIELDS, _SPELLED)})
+
+
 def write_shard(folder: Path, documents: Iterable[Mapping[str, Sequence[str]]]) -> None:
     """Index the folded words of each document's fields."""
     folder.mkdir()
-    schema = fields.Schema(**{name: fields.ID() for name in (*TEXT_FIELDS, _SPELLED)})
-    with index.create_in(str(folder), schema).writer(limitmb=256) as writer:
+    with index.create_in(str(folder), _schema()).writer(limitmb=256) as writer:
         # No field has lengths, and Whoosh would look for their file once for every posting.
         writer.per_document_reader = lambda: None
         listed: set[str] = set()
@@ -58,22 +101,44 @@ def _neighbourhood(word: str, edits: int) -> Any:
     return Automata.levenshtein_dfa(word, edits, prefix=1)
 
 
+def _open(folder: Path, size: int) -> Any:
+    [path] = folder.glob("*.seg")
+    segment = whoosh3.W3Segment(whoosh3.W3Codec(), "MAIN", size, path.stem.removeprefix("MAIN_"))
+    segment.compound = True
+    # Unmapped, because Whoosh copies what it maps.
+    storage = FileStorage(str(folder), supports_mmap=False, readonly=True)
+    return Searcher(SegmentReader(storage, _schema(), segment))
+
+
 class Shard:
-    def __init__(self, folder: Path) -> None:
-        # Opened now, so that it outlives its folder. Unmapped, because Whoosh copies what it maps.
-        self._searcher = FileStorage(str(folder), supports_mmap=False, readonly=True).open_index().searcher()
+    def __init__(self, folder: Path, size: int) -> None:
+        """`size` is the number of its documents."""
+        self._folder = folder
         self._lock = threading.Lock()  # a searcher shared between threads returns wrong hits
+        with self._reading((Exception,)):
+            self._searcher = _open(folder, size)  # now, so that it outlives its folder
+
+    @contextmanager
+    def _reading(self, damage: tuple[type[Exception], ...] = _DAMAGE) -> Iterator[None]:
+        token = _IN_SHARD.set(True)
+        try:
+            with self._lock:
+                yield
+        except damage as error:
+            raise ShardError(self._folder) from error
+        finally:
+            _IN_SHARD.reset(token)
 
     def with_words(self, words: Sequence[str], field: str | None) -> list[int]:
         """The documents that have every word, in some form, in `field` or anywhere."""
         names = [field] if field else [name for name in TEXT_FIELDS if name != "url"]
         question = query.And([query.Or([query.Term(name, stem(word)) for name in names]) for word in words])
-        with self._lock:
+        with self._reading():
             return list(self._searcher.docs_for_query(question))
 
     def with_spellings(self, words: Mapping[str, Spread], field: str | None) -> list[int]:
         """The documents with any of these words, spelled just so. One may come twice."""
-        with self._lock:
+        with self._reading():
             reader, found = self._searcher.reader(), list[int]()
             for word, spread in words.items():
                 # Most words are so rare that their postings need not be read.
@@ -88,7 +153,7 @@ class Shard:
 
     def spellings(self, prefix: str, limit: int) -> dict[str, Spread]:
         """The first `limit` words that begin with `prefix`."""
-        with self._lock:
+        with self._reading():
             reader = self._searcher.reader()
             if _SPELLED not in reader.indexed_field_names():
                 return {}
@@ -101,7 +166,7 @@ class Shard:
 
     def similar(self, word: str, edits: int) -> Counter[str]:
         """Document frequencies of the words within `edits` of `word` that begin with the same letter."""
-        with self._lock:
+        with self._reading():
             reader = self._searcher.reader()
             if _SPELLED not in reader.indexed_field_names():
                 return Counter()

@@ -1,6 +1,7 @@
 """The one file that says what the index consists of. Replacing it switches to a new index atomically."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -9,12 +10,13 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.retrieval.catalogue import Catalogue
-from searchapp.retrieval.files import Seals, is_intact, replacing
+from searchapp.retrieval.files import MALFORMED, Seals, is_intact, replacing
 from searchapp.retrieval.meanings import Meanings
 from searchapp.text.analyzer import Analyzer
 
 # Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.
 INDEX_VERSION = 4
+FOLDER_NAME = re.compile(r"[a-z]+-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Manifest:
     meanings: Meanings = field(default_factory=Meanings)
     seals: dict[str, Seals] = field(default_factory=dict)
 
+    @property
+    def folders(self) -> list[str]:
+        spaces = [self.space] if self.space else []
+        return [*self.segments, *self.vectors.values(), *self.meanings.folders.values(), *spaces]
+
     def save(self, path: Path) -> None:
         catalogue = self.catalogue
         header = vars(self) | {
@@ -62,7 +69,10 @@ class Manifest:
             header["meanings"] = Meanings(**header.get("meanings", {}))
             segmenter, dictionary = header["analyzer"].values()
             manifest = cls(**header | {"analyzer": Analyzer(segmenter, tuple(dictionary))})
-            intact = all(is_intact(path.parent / name, seals) for name, seals in manifest.seals.items())
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile, NotImplementedError):
+            intact = all(
+                FOLDER_NAME.fullmatch(name) and is_intact(path.parent / name, manifest.seals[name])
+                for name in manifest.folders
+            )
+        except (OSError, BadZipFile, NotImplementedError, *MALFORMED):
             return None
         return manifest if intact else None

@@ -6,6 +6,7 @@ of the postings that a query touches, are also kept whole.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -105,8 +106,8 @@ class Segment:
         )
         self._text = map_bytes(folder / "text.bin")
         self.text_starts = map_array(folder, "text_starts")
-        starts = map_array(folder, "shard_starts")[:-1].tolist()
-        self.shards = [(start, Shard(folder / f"whoosh-{n}")) for n, start in enumerate(starts)]
+        bounds = enumerate(pairwise(map_array(folder, "shard_starts").tolist()))
+        self.shards = [(start, Shard(folder / f"whoosh-{n}", end - start)) for n, (start, end) in bounds]
 
     def scores(self, keys: Keys, weights: Floats) -> Floats:
         """For each row, the sum of each term's weight times its BM25 saturation."""

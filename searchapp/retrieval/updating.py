@@ -76,13 +76,8 @@ class Update:
         new = replace(old, revision=revision, catalogue=catalogue, drift=old.drift + changed)
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
         new = replace(new, meanings=self._meanings(old, new, segments))
-        names = [
-            *new.segments,
-            *new.vectors.values(),
-            *new.meanings.folders.values(),
-            *filter(None, [new.space]),
-        ]
-        return replace(new, seals={name: old.seals.get(name) or seal(self._folder / name) for name in names})
+        seals = {name: old.seals.get(name) or seal(self._folder / name) for name in new.folders}
+        return replace(new, seals=seals)
 
     def _meanings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> Meanings:
         try:

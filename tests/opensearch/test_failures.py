@@ -10,7 +10,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from searchapp import Collection, SearchAppError
+from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
 from searchapp.errors import StorageError
 from searchapp.importing import batches
@@ -251,3 +251,37 @@ def test_a_lost_search_index_is_rebuilt(relayed):
     assert relayed.search("sleep").total == 6
     with pytest.raises(SearchAppError, match="pretrained"):
         relayed.embed()
+
+
+def test_a_cluster_that_only_the_collection_names_gets_no_password(relays, tmp_path, monkeypatch):
+    relay, folder = relays(), tmp_path / "index"
+    with Collection.open(folder, create=True, opensearch=relay.url) as sent:
+        sent.backup(tmp_path / "backup")
+    monkeypatch.setenv(consent.CONFIG, str(tmp_path / "someone else"))
+    monkeypatch.setenv(address.USER, "me")
+    relay.seen.clear()
+    for received in (Collection.open(folder), Collection.restore(tmp_path / "backup", tmp_path / "restored")):
+        with received, pytest.raises(SearchAppError, match="have not sent your password"):
+            len(received)
+    assert not relay.seen
+
+    named = CliRunner().invoke(main, ["index", "--opensearch", relay.url, "--index", str(folder)])
+    assert named.exit_code == 0, named.output
+    with Collection.open(folder) as received:
+        assert len(received) == 0
+    assert all(request.headers["Authorization"] for request in relay.seen)
+
+
+def test_a_collection_cannot_name_other_indexes():
+    with pytest.raises(SearchAppError, match="did not make"):
+        address.Address.recorded({"urls": ["http://cluster.invalid:9200"], "name": "*", "shards": 1})
+
+
+def test_a_linked_folder_loses_no_files_to_old_models(node, tmp_path):
+    (thesis := tmp_path / "home" / "thesis.npz").parent.mkdir()
+    thesis.write_text("mine")
+    with Collection.open(tmp_path / "index", create=True, opensearch=node) as received:
+        (received.folder / "derived").symlink_to(thesis.parent)
+        received.add(DOCUMENTS)
+        received.rebuild()
+    assert (thesis.read_text(), len(list(thesis.parent.iterdir())) > 1) == ("mine", True)

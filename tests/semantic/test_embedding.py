@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from searchapp import Collection, SearchAppError
+from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
+from searchapp.embedding.cache import WANTED
 from searchapp.embedding.encoder import Encoder
 from searchapp.semantic import EMBEDDING_STAGE, EmbeddingStatus
 
@@ -187,3 +188,30 @@ def test_a_failed_download_gets_one_line(notes, tmp_path):
     [line] = ended.stderr.splitlines()
     assert (ended.returncode, bool(asked)) == (1, True)
     assert line.startswith("Error: Cannot download the model sentence-transformers/all-MiniLM-L6-v2.")
+
+
+def test_a_model_that_only_the_collection_names_is_not_loaded(notes, model, tmp_path, monkeypatch):
+    notes.embed(model)
+    monkeypatch.setenv(consent.CONFIG, str(tmp_path / "someone else"))
+    with Collection.open(notes.folder) as received, monkeypatch.context() as patch:
+        patch.setattr(Encoder, "__init__", lambda *_, **__: pytest.fail("The model was loaded."))
+        page = received.search("cats")
+        assert (page.total, "not chosen on this computer" in page.hints[0]) == (75, True)
+        with pytest.raises(SearchAppError, match="not chosen on this computer"):
+            received.embed()
+    with Collection.open(notes.folder) as received:
+        assert received.embed(model).embedded == 0
+        assert not received.search("cats").hints
+
+
+def test_a_model_that_only_the_collection_names_is_not_downloaded(notes, model, monkeypatch):
+    def absent(self, name, *, download):
+        assert not download
+        raise SearchAppError("Not on this computer.")
+
+    notes.embed(model)
+    cache = notes.index.embeddings.cache
+    cache.choose(cache.model()._replace(name="stranger/model"), WANTED)
+    monkeypatch.setattr(Encoder, "__init__", absent)
+    with pytest.raises(SearchAppError, match="not chosen on this computer"):
+        notes.embed()
