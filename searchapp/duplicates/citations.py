@@ -3,89 +3,86 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 from zlib import crc32
 
+from searchapp.duplicates.authors import surnames
+from searchapp.duplicates.pages import Pages, read_pages
 from searchapp.duplicates.titles import normal_title
 from searchapp.formats.fields import as_text, find_doi
 from searchapp.records import Document
-from searchapp.text.folding import fold
 
-_FIELDS = ("authors", "year", "journal", "volume", "issue", "pages", "pmid")
+_FIELDS = ("authors", "year", "date", "journal", "volume", "issue", "pages", "type", "pmid", "url")
 _NUMBER = re.compile(r"\d{1,9}")
-_NAME = re.compile(r"[^\W\d_]{2,}")
-_INITIALS = re.compile(r"(?<=[^\W\d_][ ,])\s*[A-Z]{2,3}\b")
-_NOT_NAMES = frozenset(
-    ["et", "al", "and", "jr", "anonymous", "anon", "unknown", "佚名", "van", "von", "de", "der"]
+# Not the `1)` that is left of `(Suppl. 1)`, nor Scopus's `2016-January`.
+_VOLUME = re.compile(r"(?<!\d)\d{1,9}(?![\d)]|-[A-Za-z])")
+_ISSUE = re.compile(r"(?i)(?:no\W*|第)?(\d{1,4})(?![\d/]|-[a-z])")
+_PMID = re.compile(r"(?i)(?:pubmed|pmid)?\W*(\d{4,9})\b")
+_PUBMED_LINK = re.compile(
+    r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/|&D=med\w*&(?:NEWS=N&)?AN=)(\d{4,9})\b"
 )
-_PAGES = re.compile(r"([a-z]*)\s*(\d{1,9})[a-z]?(?:\s*[-—~]+\s*[a-z]*(\d{1,9}))?")
-_DATE = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|月|\d+[/-]\d+[/-]\d+")
-# In UTF-8 bytes without spaces: three short words, or five Chinese characters.
-_DISTINCTIVE_BYTES = 14
-
-
-class Pages(NamedTuple):
-    """`prefix` is the `s` of a supplement's `S34`, or the `e` of an article number."""
-
-    prefix: str
-    first: int
-    last: int
+_MEETING = re.compile(r"(?i)suppl|meeting ?abstr|\. ?conference\b|conference abstract|\[abstract|增刊")
+_THESIS = re.compile(r"(?i)thes|dissertation|学位|硕士|博士")
+_KEY_LETTERS = 16
 
 
 def normal_doi(document: Document) -> str:
     return find_doi(as_text(document.metadata.get("doi"))).lower()
 
 
-def _number(text: str) -> int | None:
-    return int(found[0]) if text and (found := _NUMBER.search(text)) else None
-
-
-def _pages(text: str) -> Pages | None:
-    """A spreadsheet turns `3-12` into a date, which says nothing."""
-    if not text or _DATE.search(text := fold(text)) or not (found := _PAGES.search(text)):
-        return None
-    prefix, first, last = found[1], found[2], found[3] or found[2]
-    return Pages(prefix, int(first), max(int(first), int(first[: -len(last)] + last)))  # `201-9` ends at 209
+def _number(found: re.Match[str] | None) -> int | None:
+    return int(found[found.re.groups]) or None if found else None
 
 
 @dataclass(frozen=True)
 class Citation:
-    """The title of a `whole_file`, such as a PDF, is only a guess."""
+    """The title of a `whole_file`, such as a PDF, is only a guess.
+
+    Labels are left out. They are opinions about a work, and two people may label one work differently.
+    """
 
     title: str
     text: str
-    label: str | None
-    authors: str
-    year: int | None
-    journal: str
-    volume: int | None
-    issue: int | None
-    pages: Pages | None
-    doi: str
-    pmid: int | None
-    whole_file: bool
-    source: object = field(compare=False)
+    doi: str = ""
+    pmid: int | None = None
+    authors: str = ""
+    year: int | None = None
+    day: tuple[int, ...] = ()
+    journal: str = ""
+    volume: int | None = None
+    issue: int | None = None
+    pages: Pages | None = None
+    from_meeting: bool = False
+    is_thesis: bool = False
+    whole_file: bool = False
+    source: object = field(default=None, compare=False)
 
     @classmethod
     def of(cls, document: Document, *, whole_file: bool = False) -> Self:
         metadata = document.metadata
-        authors, year, journal, volume, issue, pages, pmid = (
-            as_text(metadata[name]) if name in metadata else "" for name in _FIELDS
+        doi, source = normal_doi(document), metadata.get("source")
+        if metadata.keys().isdisjoint(_FIELDS):
+            return cls(document.title, document.text, doi, whole_file=whole_file, source=source)
+        authors, year, date, journal, volume, issue, pages, kind, pmid, url = (
+            as_text(metadata.get(name, "")) for name in _FIELDS
         )
+        day = sorted(map(int, _NUMBER.findall(date)[:3]))
         return cls(
             document.title,
             document.text,
-            document.label,
-            authors,
-            _number(year),
-            journal,
-            _number(volume),
-            _number(issue),
-            _pages(pages),
-            normal_doi(document),
-            _number(pmid),
-            whole_file,
-            metadata.get("source"),
+            doi,
+            pmid=_number(_PMID.match(pmid) or _PUBMED_LINK.search(url)),
+            authors=authors,
+            year=_number(_NUMBER.search(year)),
+            day=tuple(day) if len(day) == 3 and document.title else (),
+            journal=journal,
+            volume=_number(_VOLUME.search(volume)),
+            issue=_number(_ISSUE.match(issue)),
+            pages=read_pages(pages),
+            from_meeting=bool(_MEETING.search(f"{journal} {volume} {issue} {kind} {document.title[-30:]}")),
+            is_thesis=bool(_THESIS.search(kind)),
+            whole_file=whole_file,
+            source=source,
         )
 
     @cached_property
@@ -93,29 +90,23 @@ class Citation:
         return normal_title(self.title)
 
     @property
-    def has_distinctive_title(self) -> bool:
-        return len(self.letters.encode()) >= _DISTINCTIVE_BYTES
-
-    @cached_property
-    def names(self) -> list[str]:
-        """The words of the authors' names, in order, without initials."""
-        return [
-            name for name in _NAME.findall(fold(_INITIALS.sub("", self.authors))) if name not in _NOT_NAMES
-        ]
-
-    @property
     def keys(self) -> set[str]:
         """Two records are compared only if they share one of these."""
-        title, author = self.letters, self.names[0] if self.authors and self.names else ""
-        keys = {
-            title and f"title {title}",
-            self.doi and f"doi {self.doi}",
-            f"pmid {self.pmid}" if self.pmid else "",
-        }
+        title, text = self.letters, crc32("".join(self.text.split()).encode(errors="replace"))
+        author = "".join(surnames(self.authors.partition("\n")[0])[:1]) if self.authors else ""
+        details = (author, self.year, self.day, self.journal, self.volume, self.issue, self.pages)
+        # However many records share a title, the copies of one of them share this.
+        keys = {f"text {text} {title} {[*filter(None, details)]}"}
+        if title:
+            keys.add(f"title {title}")
+        if self.text and (self.whole_file or not title):
+            keys.add(f"text {text}  []")
         if title and author:
-            keys |= {f"opening {author} {title[:16]}", f"ending {author} {title[-16:]}"}
-        elif self.text:
-            keys.add(f"text {title} {crc32(''.join(self.text.split()).encode(errors='replace'))}")
-        if self.pages and self.volume:
-            keys.add(f"place {self.year} {self.volume} {self.pages.first}")
-        return keys - {""}
+            keys |= {f"opening {author} {title[:_KEY_LETTERS]}", f"ending {author} {title[-_KEY_LETTERS:]}"}
+        if self.pages and (self.volume or author):
+            keys.add(f"place {self.year} {self.volume or author} {self.pages.first}")
+        if self.doi:
+            keys.add(f"doi {self.doi}")
+        if self.pmid:
+            keys.add(f"pmid {self.pmid}")
+        return keys

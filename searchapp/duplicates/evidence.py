@@ -1,95 +1,140 @@
 """What each field says about two records: True if it agrees, False if it differs, None if it cannot tell."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from searchapp.duplicates.citations import Citation, Pages
-from searchapp.duplicates.texts import overlap, same_script, same_words, words
-from searchapp.duplicates.titles import Wording, wording
+from searchapp.duplicates.authors import same_authors, same_first_author
+from searchapp.duplicates.citations import Citation
+from searchapp.duplicates.journals import same_journal
+from searchapp.duplicates.pages import same_pages
+from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text
+from searchapp.duplicates.titles import Wording, title_words, wording
 from searchapp.records import Document
 
-_JOURNAL_PARTS = re.compile(r"(?i)[:=(\[/]| - |\.\s*(?=conference)")
-_JOURNAL_FILLERS = frozenset(["the", "of", "and", "for", "in", "on", "de", "la", "et", "fur", "und", "s"])
 # CNKI, and ISTIC for Wanfang, each register their own DOI for one paper.
 _CHINESE_DOI = re.compile(r"10\.3969/|10\.\d+/(?:j\.(?:cnki|issn)|cma\.j|d\.cnki)")
+_REISSUED = re.compile(
+    r"(?i)\b(?:annual|yearbook|report|update|guidelines?|recommendations|standards|statistics|cochrane)\b"
+    r"|报告|年报|年鉴|指南"
+)
+_PUNCTUATION = re.compile(r"[\W_]+")
+# In UTF-8 bytes without spaces. Three short words or five Chinese characters, and about three times that.
+_DISTINCTIVE_TITLE, _LONG_TITLE = 14, 40
 
 
 def _equal(first: object, second: object) -> bool | None:
     return first == second if first and second else None
 
 
-def _authors(first: Citation, second: Citation) -> bool | None:
-    if not (first.names and second.names and same_script(first.authors, second.authors)):
-        return None
-    one, other = set(first.names), set(second.names)
-    shared = len(one & other)
-    return shared >= min(len(one), len(other)) / 2 or (None if shared else False)
-
-
-@lru_cache(maxsize=4096)
-def _journal_names(journal: str) -> list[list[str]]:
-    names = (
-        [w for w in words(part) if w not in _JOURNAL_FILLERS]
-        for part in (journal, *_JOURNAL_PARTS.split(journal))
-    )
-    return [name for name in names if name]
-
-
-def _abbreviates(short: list[str], full: list[str]) -> bool:
-    if short == ["".join(word[0] for word in full)]:
-        return True
-    return len(short) == len(full) and all(
-        b.startswith(a) or a.startswith(b) for a, b in zip(short, full, strict=True)
-    )
-
-
-def _journals(first: str, second: str) -> bool | None:
-    ones, others = _journal_names(first), _journal_names(second)
-    if not (ones and others and same_script(first, second)):
-        return None
-    return any(_abbreviates(a, b) or _abbreviates(b, a) for a in ones for b in others)
-
-
-def _pages(first: Pages | None, second: Pages | None) -> bool | None:
-    if not (first and second):
-        return None
-    return first.first == second.first
-
-
 class Evidence:
+    """The costlier comparisons are made only when a rule asks for them."""
+
     def __init__(self, first: Citation, second: Citation) -> None:
-        self.first, self.second = first, second
+        self.both = self.first, self.second = first, second
         self.pmid = _equal(first.pmid, second.pmid)
-        self.doi = _equal(first.doi, second.doi)
-        if self.doi is False and (_CHINESE_DOI.match(first.doi) or _CHINESE_DOI.match(second.doi)):
-            self.doi = None if first.doi.split("/")[0] != second.doi.split("/")[0] else False
-        self.authors = _authors(first, second)
         self.year = _equal(first.year, second.year)
         self.years_apart = abs(first.year - second.year) if first.year and second.year else 0
-        self.journal = _journals(first.journal, second.journal)
-        self.volume = _equal(first.volume, second.volume)
+        self.day = _equal(first.day, second.day)
         self.issue = _equal(first.issue, second.issue)
-        self.pages = _pages(first.pages, second.pages)
-        self.label = _equal(first.label, second.label)
+        self.pages = same_pages(first.pages, second.pages)
+        self.journal = same_journal(first.journal, second.journal)
+        title_size = min(len(citation.letters.encode()) for citation in self.both)
+        self.distinctive_title, self.long_title = title_size >= _DISTINCTIVE_TITLE, title_size >= _LONG_TITLE
+
+    @cached_property
+    def volume(self) -> bool | None:
+        """The field may hold a year or a supplement's number: no journal doubles its volumes in a year."""
+        if not (self.first.volume and self.second.volume):
+            return None
+        lower, higher = sorted((self.first.volume, self.second.volume))
+        return None if self.year and self.journal and higher > 2 * lower + 2 else lower == higher
+
+    @cached_property
+    def doi(self) -> bool | None:
+        """A DOI may be cut short. A paper may have one from its publisher and one from an archive, and a
+        meeting's abstract its own and its supplement's.
+        """
+        dois = self.first.doi, self.second.doi
+        shorter, longer = sorted((_PUNCTUATION.sub("", doi) for doi in dois), key=len)
+        if not shorter or shorter == longer:
+            return _equal(shorter, longer)
+        two_registrants = len({doi.partition("/")[0] for doi in dois}) == 2
+        if two_registrants and any(map(_CHINESE_DOI.match, dois)):
+            return None
+        if self.own_pages:
+            return None if two_registrants or longer.startswith(shorter) else False
+        one_abstract = self.pages and self.year and self.journal and self.same_title and self.authors
+        return None if one_abstract and self.long_title and self.same_abstract else False
+
+    @cached_property
+    def authors(self) -> bool | None:
+        return same_authors(self.first.authors, self.second.authors)
+
+    @property
+    def first_author(self) -> bool:
+        return same_first_author(self.first.authors, self.second.authors)
 
     @cached_property
     def title(self) -> Wording | None:
-        if not (self.first.letters and self.second.letters):
+        """None if one has no title, or if they are in different scripts."""
+        first, second = self.both
+        if first.letters and second.letters:
+            return Wording.EQUAL if first.letters == second.letters else wording(first.title, second.title)
+        if not (first.title and second.title):
             return None
-        equal = self.first.letters == self.second.letters
-        return Wording.EQUAL if equal else wording(self.first.title, self.second.title)
+        return Wording.EQUAL if title_words(first.title) == title_words(second.title) else Wording.UNLIKE
+
+    def title_is(self, least: Wording) -> bool:
+        return self.title is not None and self.title >= least
+
+    @property
+    def same_title(self) -> bool:
+        return self.title_is(Wording.RESPELLED)
+
+    @property
+    def same_page(self) -> bool:
+        """Whether both start on one page of one issue."""
+        return bool(self.pages and self.volume and self.issue is not False)
+
+    @cached_property
+    def own_pages(self) -> bool:
+        """Whether they also run on from that page, too far for another work to start on it."""
+        ranges = [citation.pages for citation in self.both if citation.pages]
+        runs_on = any(not pages.are_shared and not pages.are_own_count for pages in ranges)
+        if not (self.pages and runs_on):
+            return False
+        same_range = self.first.pages == self.second.pages
+        if self.volume is None:  # as in proceedings
+            return bool(same_range and self.year and self.authors and self.issue is not False)
+        return bool(self.same_page and (self.journal or same_range))
+
+    @property
+    def reissued(self) -> bool:
+        """Whether this is a kind of work that comes out again under the same title."""
+        return any(_REISSUED.search(f"{citation.title} {citation.journal}") for citation in self.both)
 
     @cached_property
     def same_text(self) -> bool:
-        return bool(self.first.text) and same_words(self.first.text, self.second.text)
+        return bool(self.first.text.strip()) and same_text(self.first.text, self.second.text)
+
+    @cached_property
+    def same_abstract(self) -> bool:
+        return self.same_text or bool(self.text and same_abstract(self.first.text, self.second.text))
+
+    @cached_property
+    def overlap(self) -> tuple[float, float]:
+        return (1, 1) if self.same_text else overlap(self.first.text, self.second.text)
+
+    @cached_property
+    def both_have_texts(self) -> bool:
+        """In one script, so that they can be compared."""
+        return bool(self.first.text and self.second.text) and same_script(self.first.text, self.second.text)
 
     @cached_property
     def text(self) -> bool | None:
-        texts = self.first.text, self.second.text
-        if not (all(texts) and same_script(*texts)):
+        if not self.both_have_texts:
             return None
-        shared = 1 if self.same_text else overlap(*texts)[0]
-        return shared >= 0.8 or (None if shared >= 0.5 else False)
+        return self.overlap[0] >= 0.8 or (None if self.overlap[0] >= 0.5 else False)
 
 
 def contradict(first: Document, second: Document) -> bool:

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from rapidfuzz.distance import OSA, Indel
 
-from searchapp.duplicates.texts import same_script, words
+from searchapp.duplicates.texts import differences, same_script, words
 from searchapp.formats.fields import plain
 
 _GENERIC = """
@@ -21,44 +21,87 @@ oral presentations, contents, table of contents, index, author index, subject in
 back matter, issue information, title page, copyright page, acknowledgements, acknowledgments,
 announcement, announcements, call for papers, instructions for authors, news, news in brief, in this issue,
 obituary, in memoriam, case report, annual report, meeting minutes, untitled, untitled document, no title,
+editor's comments, editorial note, editorial notes, highlights, in brief, the author replies,
 not available, title not available, unknown, notice, home, home page, 通知, 公告, 通告, 声明, 启事, 更正,
 更正声明, 更正启事, 前言, 序, 序言, 引言, 后记, 目录, 总目录, 目次, 社论, 编者按, 编者的话, 卷首语,
 主编寄语, 主持人语, 稿约, 本刊稿约, 征稿启事, 征稿简则, 征订启事, 投稿须知, 会议通知, 会议纪要, 简讯, 书评,
 读者来信, 读者作者编者, 本期导读, 致谢, 无标题, 工作总结, 年度工作总结, 政府工作报告
 """
 
-# Ovid's `[Review] [45 refs]`, Embase's `[French]` and `[3]`, and the original title after a translation.
-_REMARKS = re.compile(r"(?<=[^\s\[])\s*(?:(?<![\w-])\[[^\[\]]*\]?[\s.]*)+$")
+_LANGUAGES = (
+    "arabic|bulgarian|chinese|croatian|czech|danish|dutch|english|finnish|french|german|greek|hebrew|"
+    "hungarian|italian|japanese|korean|norwegian|persian|polish|portuguese|romanian|russian|serbian|slovak|"
+    "slovene|spanish|swedish|turkish|ukrainian"
+)
+_REMARK = re.compile(
+    rf"""
+      [\[(] (?: (?:(?:article\ )?in\ )? (?:{_LANGUAGES}) (?:,\ \w+)*
+              | review | letter | editorial | comment | corrected | see\ comments? | \d+\ refs
+              | (?:structured\ |provisional\ |meeting\ )? abstract (?:\ no\b[^\])]{{0,20}})?
+              | author'?s\ transl | 英文 ) [\])]
+    | [\[(] (?: (?:published\ )? (?:erratum|correction|retraction|comment)s?\ (?:appears?\ )?in\b
+              | retracted\ article | reprinted\ from ) .*
+    | (?<=\s) \[\d\d?\] \.? $       # Embase numbers the letters of an issue
+    | <original> .* | \bLA:\ \w{{3}}$  # CENTRAL gives the original title, or its language
+    | ^ (?:retracted|withdrawn) (?:\ article)? :
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Web of Science and Embase end an erratum's title by citing the work that it corrects.
+_CORRECTED_WORK = re.compile(r"(?i)\(vol\.? \d+, pg.*|\([^()]{3,150}\((?:19|20)\d\d\),? \d+.*")
+_NOTICE = re.compile(
+    r"""
+      \b (?: errat(?:um|a) | corrigend(?:um|a) | repl(?:y|ies) | rejoinder | addendum | correction\ to
+           | authors?\W{0,2}\ respon\w+ | comment(?:s|ary)?\ on | retraction\ not\w+ | expression\ of\ concern
+         ) \b
+    | ^\W* (?: re | (?:author\ |publisher\ )?correction | retraction | comment(?:ary)? | response ) \s*:
+    | ^\W* (?:in\ )? response\ to\ (?:letter|comment|["“'‘])
+    | [-:.]\ (?:response|comment(?:ary)?|discussion|correction) \W{0,3}$
+    | 更正 | 勘误 | 商榷
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FOREIGN = re.compile(
+    rf"(?i)^\W*\[|<original>|\[(?:{_LANGUAGES})\]|[à-öø-žа-яぁ-ヿ가-힣]"
+    r"|\b(?:und|der|die|bei|von|de|des|du|la|le|les|el|en|del|di|da|em|och|og|van)\b"
+)
 _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
     for code in range(ord("α"), ord("ω") + 1)
 }
-_ROMAN = {
+_SYNONYMS = {"vs": "versus"} | {
     numeral: str(n) for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"], 1)
 }
-_SMALL_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to"])
-_NOTICE = re.compile(
-    r"(?i)\b(?:errat(?:um|a)|corrigend(?:um|a)|reply|replies|rejoinder|retraction)\b|^\W*(?:re|correction|comment)\b"
-    r"|\(vol\.? \d+, pg"
-)
+_SPELLINGS = (("ae", "e"), ("oe", "e"), ("our", "or"), ("iz", "is"), ("yz", "ys"))
+_SMALL_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to", "s", "amp", "的"])
+_NUMBERING = re.compile(r"\d+|[a-z]|one|two|three|first|second|third|[一二三四五六七八九十上中下续]")
+_COMPARED_CHARACTERS = 1000
 
 
 class Wording(IntEnum):
     """How alike two titles are."""
 
-    UNLIKE = 0
-    SIMILAR = 1
-    EXTENDED = 2  # one has a subtitle, or is cut short
-    RESPELLED = 3
-    EQUAL = 4
+    RENUMBERED = 0  # alike but for a number or a letter, as two parts or editions are
+    UNLIKE = 1
+    SIMILAR = 2  # a few words stand in place of others
+    EXTENDED = 3  # one has words that the other lacks, such as a subtitle
+    RESPELLED = 4
+    EQUAL = 5
+
+
+def _without_remarks(title: str) -> str:
+    title = plain(title)
+    return _REMARK.sub(" ", title) if any(sign in title for sign in "[(:<") else title
 
 
 def title_words(title: str) -> list[str]:
-    title = plain(title)
-    found = words(_REMARKS.sub("", title) if "[" in title else title)
-    if not title.isascii():
-        found = " ".join(found).translate(_GREEK).split()
-    return [_ROMAN.get(word, word) for word in found]
+    """With Greek letters spelled out, Roman numerals in digits, and one spelling for British and American."""
+    text = " ".join(words(_CORRECTED_WORK.sub("", _without_remarks(title))))
+    if not text.isascii():
+        text = text.translate(_GREEK)
+    for variant, usual in _SPELLINGS:
+        text = text.replace(variant, usual)
+    return [_SYNONYMS.get(word, word) for word in text.split()]
 
 
 _GENERIC_TITLES = frozenset("".join(title_words(title)) for title in _GENERIC.split(","))
@@ -72,39 +115,48 @@ def normal_title(title: str) -> str:
 
 def is_notice(title: str) -> bool:
     """Whether this is an erratum, a comment or a reply, which repeats the title of another work."""
-    return bool(_NOTICE.search(title))
+    title = _without_remarks(title)
+    return bool(_NOTICE.search(title) or _CORRECTED_WORK.search(title))
 
 
-def _differences(first: list[str], second: list[str]) -> list[tuple[str, str]]:
-    """The stretches in which they differ, each as one says it and as the other does."""
-    blocks = Indel.opcodes(first, second).as_matching_blocks()
-    found, i, j = [], 0, 0
-    for block in blocks:
-        pair = [
-            "".join(w for w in part if w not in _SMALL_WORDS)
-            for part in (first[i : block.a], second[j : block.b])
-        ]
-        if pair[0] != pair[1]:
-            found.append((pair[0], pair[1]))
-        i, j = block.a + block.size, block.b + block.size
-    return found
+def may_be_translations(first: str, second: str) -> bool:
+    """Whether one is not in English or is marked as translated, or both put one title into English."""
+    marked = not same_script(first, second) or any(map(_FOREIGN.search, (first, second)))
+    one, other = ({word[:5] for word in title_words(title) if len(word) > 3} for title in (first, second))
+    return marked or 2 * len(one & other) >= min(len(one), len(other)) > 0
 
 
-def _respelled(first: str, second: str) -> bool:
-    short = min(len(first), len(second))
-    return short >= 5 and (first + second).isalpha() and OSA.distance(first, second) <= 1 + short // 12
+def _is_slip(first: list[str], second: list[str]) -> bool:
+    """A letter or two is wrong. Words that differ early, as `hyper` and `hypo` do, are two words."""
+    one, other = ("".join(word for word in side if word not in _SMALL_WORDS) for side in (first, second))
+    if one == other or "".join(first) == "".join(second):
+        return True
+    if not ((one + other).isalpha() and (one + other).isascii()):
+        return False
+    slips = OSA.distance(one, other)
+    return slips <= 2 and min(len(one), len(other)) >= 4 * slips and one[: 2 * slips] == other[: 2 * slips]
+
+
+def _is_renumbering(first: list[str], second: list[str]) -> bool:
+    one, other = (set(filter(_NUMBERING.fullmatch, side)) for side in (first, second))
+    return bool(one - other and other - one) and max(len(first), len(second)) <= 4
 
 
 def wording(first: str, second: str) -> Wording | None:
-    """None if they are in different scripts."""
+    """None if they are in different scripts, so that one may be a translation."""
     if not same_script(first, second):
         return None
-    one, other = sorted((title_words(first), title_words(second)), key=lambda w: (len("".join(w)), w))
+    one, other = sorted(
+        (title_words(title[:_COMPARED_CHARACTERS]) for title in (first, second)),
+        key=lambda found: (len("".join(found)), found),
+    )
     shorter, longer = "".join(one), "".join(other)
-    if shorter == longer:
-        return Wording.EQUAL
-    if all(_respelled(*pair) for pair in _differences(one, other)):
+    changes = [change for change in differences(one, other) if not _is_slip(*change)]
+    if not changes:
         return Wording.RESPELLED
-    if shorter in longer:
+    similar = Indel.normalized_similarity(shorter, longer) >= 0.8
+    if similar and any(_is_renumbering(*change) for change in changes):
+        return Wording.RENUMBERED
+    if shorter in longer or not any(lost for lost, _ in changes):
         return Wording.EXTENDED
-    return Wording.SIMILAR if Indel.normalized_similarity(shorter, longer) >= 0.8 else Wording.UNLIKE
+    return Wording.SIMILAR if similar else Wording.UNLIKE

@@ -1,11 +1,13 @@
 """From links between records, and the user's decisions, to works."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
 from searchapp.duplicates.citations import Citation
+from searchapp.duplicates.evidence import Evidence
 from searchapp.duplicates.rules import Likeness, compare
 
 Pair = tuple[str, str]
@@ -19,7 +21,8 @@ class _Works:
 
     def __init__(self, citations: Mapping[str, Citation]) -> None:
         self._parent = {id_: id_ for id_ in citations}
-        self.variants = {id_: {citation} for id_, citation in citations.items()}
+        # Copies from different files are one variant.
+        self.variants = {id_: {replace(citation, source=None)} for id_, citation in citations.items()}
         self._kept_from: defaultdict[str, set[str]] = defaultdict(set)
 
     def of(self, id_: str) -> str:
@@ -58,19 +61,34 @@ def _components(among: Iterable[str], neighbours: Mapping[str, set[str]]) -> Ite
         yield component
 
 
-def _join_undisputed(
-    works: _Works, links: Iterable[Pair], grade: Likeness, likeness: Callable[[Citation, Citation], Likeness]
-) -> None:
-    """Follow all the links of one grade at once, so that their order is of no account."""
+def _identifiers_clash(ones: Iterable[Citation], others: Iterable[Citation]) -> bool:
+    found = [Evidence(*pair) for pair in product(ones, others)]
+    return any(
+        False in verdicts and True not in verdicts
+        for verdicts in ({each.doi for each in found}, {each.pmid for each in found})
+    )
+
+
+def _join_undisputed(works: _Works, links: Iterable[Pair]) -> None:
+    """Follow these links all at once, so that their order is of no account.
+
+    A link is followed only within a group whose works all agree with each other.
+    """
 
     @cache
-    def rivals(first: str, second: str) -> bool:
-        found = [likeness(*pair) for pair in product(works.variants[first], works.variants[second])]
-        unproven = grade < Likeness.SAME and max(found) < grade  # a weak link bridges nothing
-        return unproven or Likeness.DIFFERENT in found or works.kept_apart(first, second)
+    def agree(first: str, second: str) -> bool:
+        variants = works.variants[first], works.variants[second]
+        if works.kept_apart(first, second) or _identifiers_clash(*variants):
+            return False
+        found = {compare(*pair) for pair in product(*variants)}
+        # One copy's misprint does not outweigh another's proof.
+        return Likeness.SAME in found or (Likeness.LIKELY in found and Likeness.DIFFERENT not in found)
 
     def disputed(group: Collection[str]) -> bool:
-        return any(rivals(*pair) for pair in combinations(sorted(group), 2))
+        if len(group) == 1:
+            return False
+        too_many = sum(len(works.variants[work]) for work in group) > _MOST_VARIANTS
+        return too_many or not all(agree(*pair) for pair in combinations(sorted(group), 2))
 
     neighbours = defaultdict(set)
     for link in links:
@@ -78,13 +96,9 @@ def _join_undisputed(
         if first != second and not works.kept_apart(first, second):
             neighbours[first].add(second)
             neighbours[second].add(first)
-    agreed: list[list[str]] = []
-    for component in _components(neighbours, neighbours):
-        if sum(len(works.variants[work]) for work in component) <= _MOST_VARIANTS:
-            torn = {work for work in component if disputed(neighbours[work])}
-            for side in (torn, set(component) - torn):
-                agreed += (group for group in _components(side, neighbours) if not disputed(group))
-    for first, *others in agreed:
+    torn = {work for work in neighbours if disputed(neighbours[work])}
+    sides = torn, neighbours.keys() - torn
+    for first, *others in [g for side in sides for g in _components(side, neighbours) if not disputed(g)]:
         for other in others:
             works.join(first, other)
 
@@ -99,14 +113,17 @@ def partition(
     `decisions` are the user's, newest first: True joins two records, and False keeps them apart.
     A record that fits two different works joins neither.
     """
-    works, likeness = _Works(citations), cache(compare)
+    works = _Works(citations)
     for first, second, same in decisions:
         (works.join if same else works.keep_apart)(first, second)
-    for (first, second), grade in links.items():
-        if grade >= Likeness.LIKELY and citations[first] == citations[second]:
+    likely = sorted(link for link, likeness in links.items() if likeness >= Likeness.LIKELY)
+    for first, second in likely:
+        if citations[first] == citations[second]:
             works.join(first, second)
-    for least in (Likeness.SAME, Likeness.LIKELY):
-        _join_undisputed(works, (link for link, grade in links.items() if grade >= least), least, likeness)
+    sure = [link for link in likely if links[link] == Likeness.SAME]
+    identified = [(a, b) for a, b in sure if citations[a].doi and citations[a].doi == citations[b].doi]
+    for strongest_first in (identified, sure, likely):
+        _join_undisputed(works, strongest_first)
     members = defaultdict(list)
     for id_ in citations:
         members[works.of(id_)].append(id_)
