@@ -220,10 +220,22 @@ class Collection:
         filters: Filters | None = None,
         like: str | None = None,
         covariance: str = "diagonal",
+        actor: str = "",
     ) -> Session:
         """`like` is the id of an earlier session whose clusters to start from."""
         query = "" if query is None else query
-        return self._sessions.start(query, relevant or (), irrelevant or (), name, filters, like, covariance)
+        return self._sessions.start(
+            query, relevant or (), irrelevant or (), name, filters, like, covariance, actor
+        )
+
+    def session_for_search(
+        self, query: str, filters: Filters | None, *, name: str = "", actor: str, since: float
+    ) -> Session:
+        """The session that `actor` has begun from this search `since` then, or else a new one."""
+        return self._sessions.for_search(query, filters, name, actor, since)
+
+    def session_begun(self, query: str, *, actor: str, since: float) -> Session | None:
+        return self._sessions.begun(query, actor, since)
 
     def session(self, session_id: str) -> Session:
         return self._sessions.get(session_id)

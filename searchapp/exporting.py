@@ -35,7 +35,7 @@ def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
 def _search_results(store: Store, ids: Iterable[str]) -> Iterator[Result]:
     rank = 0
     for batch in _batches(ids):
-        numbers = store.documents.numbers(batch)
+        numbers = store.works.numbers(batch)
         entries = store.documents.entries(numbers.values())
         for id_ in batch:
             if entry := entries.get(numbers.get(id_, 0)):
@@ -54,8 +54,7 @@ def _session_results(session: Session, store: Store) -> Iterator[Result]:
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
 
-    shown = store.documents.shown_as(marks)
-    met = [shown[id_] for id_ in marks if id_ in shown] + [hit.document for hit in ahead]
+    met = [*marks, *(hit.document for hit in ahead)]
     ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}
     others = (id_ for id_ in imports.shown_ids() if id_ not in ranks)
 
@@ -81,6 +80,6 @@ def export_session(session: Session, store: Store, output: BinaryIO, extension: 
     """One row for every record in the collection. Returns how many.
 
     The marked come first, as they were marked; then those that the session would show next; then the rest.
-    Each is followed by its duplicates.
+    Each is followed by its duplicates. A work's mark and note are in its first row alone, so they count once.
     """
     return _write(_session_results(session, store), output, extension)

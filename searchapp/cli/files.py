@@ -14,6 +14,7 @@ from searchapp.formats.columns import Columns
 from searchapp.formats.decoding import check_encoding, decode
 from searchapp.formats.writers import writer_for
 from searchapp.importing import FileReport, ImportReport, duplicate_groups
+from searchapp.importing.marks import NoMarksError
 from searchapp.importing.report import COUNTS
 from searchapp.text.analyzer import SEGMENTERS
 
@@ -167,11 +168,20 @@ def export(
 def import_marks(session: str, file: Path, all_relevant: bool, folder: Path) -> None:
     """Bring the marks in FILE, exported by searchapp, ASReview or Rayyan, into SESSION (an id or a name)."""
     with Collection.open(folder) as collection:
-        report = collection.import_marks(_session_id(collection, session), file, all_relevant=all_relevant)
+        try:
+            report = collection.import_marks(
+                _session_id(collection, session), file, all_relevant=all_relevant
+            )
+        except NoMarksError as error:
+            raise click.ClickException(f"{error} Add --all-relevant.") from None
     for problem in report.problems:
         _say(problem, err=True)
+    for item in report.disagreements:
+        _say(f"{item.id}  {item.title}: kept as {item.kept}, though the file says {item.given}.", err=True)
     _say(
-        f"{report.marked:,} marked ({report.relevant:,} relevant), {report.kept:,} already marked, "
+        f"{report.marked:,} marked ({report.relevant:,} relevant), {report.notes:,} with a note, "
+        f"{report.kept - len(report.disagreements):,} already marked alike, "
+        f"{len(report.disagreements):,} marked differently, "
         f"{report.unmatched:,} not found, {report.unjudged:,} without a mark."
     )
 

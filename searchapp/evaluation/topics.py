@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -76,10 +75,10 @@ def _decisions(corpus: Corpus) -> dict[str, bool]:
     column = mark_column(Entry(None, record) for _, record in records)
     decisions: dict[str, bool] = {}
     for document, record in records:
-        with suppress(SearchAppError):  # a cell that is no mark is no decision, and the notes count those
-            mark = judgement(Entry(None, record), column)[0]
-            if mark and mark is not Mark.SKIP:
-                decisions[document] = decisions.get(document, False) or mark.is_relevant
+        # A cell that is no mark is no decision, and the notes count those.
+        mark = judgement(Entry(None, record), column).mark
+        if mark and mark is not Mark.SKIP:
+            decisions[document] = decisions.get(document, False) or mark.is_relevant
     return decisions
 
 

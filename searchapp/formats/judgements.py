@@ -1,9 +1,10 @@
 """The marks in a file: in our exports, in ASReview's and Rayyan's, or in a column of the user's own."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from searchapp.errors import SearchAppError
+from searchapp.errors import Message
 from searchapp.formats.entries import Entry
 from searchapp.formats.fields import as_text, find_doi, name_key
 from searchapp.records import Document, Mark
@@ -24,7 +25,16 @@ _MARK_COLUMNS = (
     "是否纳入",
     "是否相关",
 )
-_NOTE_COLUMNS = ("note", "asreviewnote", "asreviewnotes", "exportednotes1", "备注")
+_NOTE_COLUMN = re.compile(
+    r"(?:asreview|exported|my|user|reviewer|research|screening)?(?:note|comment|remark)s?\d*"
+    r"|(?:exclusion)?reasons?(?:forexclusion)?|备注|笔记|批注|说明|(?:排除)?(?:原因|理由)"
+)
+# Lines that a program, and not a reader, wrote among a record's notes.
+_BOOKKEEPING = re.compile(
+    r"(?i)asreview_\w+(?::|$)|RAYYAN-INCLUSION:"
+    r"|(?:export date|cited by|coden|eid|conference code|times cited)\b"
+)
+_QUOTED = r'"((?:[^"\\]|\\.)*)"'
 _WORDS = {
     Mark.HIGHLY_RELEVANT: "highlyrelevant 高度相关 非常相关",
     Mark.RELEVANT: "relevant 1 true yes y include included 相关 纳入 是",
@@ -35,22 +45,61 @@ _MARK_OF_WORD = {word: mark for mark, words in _WORDS.items() for word in words.
 _UNSEEN = ("", "-1", "-1.0", "nan", "NA")
 
 
-def _mark(cell: object) -> Mark | None:
+class Judgement(NamedTuple):
+    """What a file says of a record, and any `doubt` to tell the user of."""
+
+    mark: Mark | None
+    note: str = ""
+    doubt: Message | None = None
+
+
+def _mark(cell: object) -> Judgement:
     text = as_text(cell)
-    if text in _UNSEEN:
-        return None
-    if mark := _MARK_OF_WORD.get(name_key(text.removesuffix(".0"))):
-        return mark
-    raise SearchAppError("%(value)s is not a mark, such as relevant, irrelevant, 1 or 0.", value=text[:40])
+    if (mark := _MARK_OF_WORD.get(name_key(text.removesuffix(".0")))) and text not in _UNSEEN:
+        return Judgement(mark)
+    doubt = Message("%(value)s is not a mark, such as relevant, irrelevant, 1 or 0.", value=text[:40])
+    return Judgement(None, doubt=None if text in _UNSEEN else doubt)
 
 
-def _mark_in_notes(notes: str) -> Mark | None:
+def _mark_in_notes(notes: str) -> Judgement | None:
     if found := re.search(r"ASReview_(relevant|irrelevant)\b", notes):
-        return Mark(found[1])
+        return Judgement(Mark(found[1]))
     if found := re.search(r"RAYYAN-INCLUSION: *\{(.*?)\}", notes):
-        votes = {_mark(vote) for vote in re.findall(r'=> *"(\w+)"', found[1])}
-        return votes.pop() if len(votes) == 1 else Mark.SKIP if votes else None  # reviewers who disagree
+        if len(votes := set(map(_mark, re.findall(r'=> *"(\w+)"', found[1])))) <= 1:
+            return next(iter(votes), None)
+        doubt = Message("Its reviewers disagree, so it counts as skipped: %(votes)s.", votes=found[1][:200])
+        return Judgement(Mark.SKIP, doubt=doubt)
     return None
+
+
+def _written(notes: str) -> Iterator[str]:
+    """What people wrote, out of a field that ASReview, Rayyan and the databases write in too."""
+    if re.fullmatch(r"\['.*'\]", notes):  # a list, as ASReview saves RIS notes in a table
+        notes = notes[2:-2].replace("', '", "\n")
+    for line in re.split(r"\n| \| (?=RAYYAN-|USER-NOTES:)", notes):
+        if line.startswith("USER-NOTES:"):
+            yield from (
+                re.sub(r'\\(["\\])', r"\1", text.replace("\\n", "\n"))
+                for text, key in re.findall(_QUOTED + r"( *=>)?", line)
+                if not key
+            )
+        elif found := re.fullmatch(r"(?i)(?:RAYYAN-(?:EXCLUSION-REASONS|LABELS)|asreview_note): *(.*)", line):
+            yield found[1]
+        elif not _BOOKKEEPING.match(line):
+            yield line
+
+
+def _note(cells: Mapping[str, object]) -> str:
+    texts = (as_text(cell) for name, cell in cells.items() if _NOTE_COLUMN.fullmatch(name))
+    return "\n".join(line for text in dict.fromkeys(texts) for line in _written(text)).strip()
+
+
+def id_column(names: Sequence[str]) -> str | None:
+    """In a table of marks or notes, the first column that holds neither."""
+    others = [
+        n for n in names if name_key(n) not in _MARK_COLUMNS and not _NOTE_COLUMN.fullmatch(name_key(n))
+    ]
+    return others[0] if 0 < len(others) < len(names) else None
 
 
 def mark_column(entries: Iterable[Entry]) -> str | None:
@@ -59,17 +108,18 @@ def mark_column(entries: Iterable[Entry]) -> str | None:
     return next((name for name in _MARK_COLUMNS if name in names), None)
 
 
-def judgement(entry: Entry, column: str | None) -> tuple[Mark | None, str]:
-    """A record's mark and note."""
+def judgement(entry: Entry, column: str | None, *, in_table: bool = True) -> Judgement:
     cells = {name_key(name): cell for name, cell in (entry.exported or entry.document.metadata).items()}
-    note = next((as_text(cells[name]) for name in _NOTE_COLUMNS if cells.get(name)), "")
-    if entry.exported:
-        return _mark(cells.get("mark")), note
-    if column:
-        return _mark(cells.get(column)), note
+    if entry.exported:  # its note is as it was typed, but the user may have added columns
+        notes = as_text(cells.pop("note", "")), _note(cells)
+        return _mark(cells.get("mark"))._replace(note="\n".join(filter(None, notes)))
     # Older ASReview data has its decisions under `label`, where others have a category.
-    label = _mark(entry.document.label) if entry.document.label in ("0", "1", *Mark) else None
-    return _mark_in_notes(as_text(cells.get("notes"))) or label, note
+    label = entry.document.label if entry.document.label in ("0", "1", *Mark) else None
+    notes_field = as_text(cells.get("notes") or cells.get("note"))
+    found = _mark(cells.get(column)) if column else _mark_in_notes(notes_field) or _mark(label)
+    # The notes of a citation that nobody has screened are its database's.
+    screened = in_table or found.mark or re.search("(?i)asreview_note:|USER-NOTES:", notes_field)
+    return found._replace(note=_note(cells)) if screened else found
 
 
 def listed_papers(lines: Iterable[str]) -> Iterator[Entry]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from searchapp.opensearch.cluster import Cluster, Json
 from searchapp.store.writer import Writer
@@ -56,8 +57,8 @@ class Ledger:
     def begin(self) -> None:
         self._cluster.request("PUT", self._path, asdict(State()))
 
-    def state(self) -> State:
-        return _state(self._cluster.request("GET", self._path)["_source"])
+    def state(self, **params: Any) -> State:
+        return _state(self._cluster.request("GET", self._path, **params)["_source"])
 
     @contextmanager
     def changing(self) -> Iterator[State]:

@@ -1,5 +1,6 @@
 """A store whose documents are on a cluster. Its sessions and settings stay in the SQLite file."""
 
+from collections.abc import Hashable
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,10 @@ class ClusterStore(Store):
         self.documents = documents = ClusterDocuments(self.records)
         self.imports = ClusterImports(self.records, documents, self.settings)
         self.predictions = ClusterPredictions(self.records)
+
+    def revision(self) -> Hashable:
+        state = self.ledger.state(request_timeout=2)  # marks ask for it, and are taken without it
+        return state.revision, state.unfinished
 
     def transaction(self) -> AbstractContextManager[object]:
         """A cluster has none, and marks must not wait for the network."""

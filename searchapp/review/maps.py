@@ -47,7 +47,7 @@ def short_title(document: Document) -> str:
 def draw_map(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Map:
     snapshot, state, marked = subtopics.snapshot, subtopics.state, subtopics.marked
     hits = state.pages[-1].hits if state.pages else []
-    known = store.documents.numbers(hit.document for hit in hits)
+    known = store.works.numbers(hit.document for hit in hits)
     shown = snapshot.shown(known.values())
     page = {number: hit for hit in hits if (number := known.get(hit.document, 0)) in shown}
     # The relevant come first, so that a cluster's rows are also its rows here.

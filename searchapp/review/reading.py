@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.snapshot import Scope
-from searchapp.review.trail import Terms, Trail
 from searchapp.session.log import Marking
 from searchapp.session.subtopics import Subtopics
+from searchapp.session.terms import Terms
 
 
 class Place(NamedTuple):
@@ -31,9 +31,9 @@ class Judgement(NamedTuple):
 class Reading:
     """The `covered` documents are `judged`, `skipped` or `unmarked`. No round offers a skipped one again."""
 
-    def __init__(self, subtopics: Subtopics, trail: Trail) -> None:
-        self.subtopics, self.trail, self.snapshot = subtopics, trail, subtopics.snapshot
-        self.scope = trail.terms.bounds.scope
+    def __init__(self, subtopics: Subtopics) -> None:
+        self.subtopics, self.terms, self.snapshot = subtopics, subtopics.state.terms, subtopics.snapshot
+        self.scope = self.terms.bounds.scope
         self.covered = self.snapshot.count(self.scope)
         marked = self.among(subtopics.marked, self.scope)
         self.judged = {n: m for n, m in subtopics.marked.items() if m.mark is not Mark.SKIP and n in marked}
@@ -52,7 +52,7 @@ class Reading:
 
     def is_steered(self, terms: Terms) -> bool:
         """A cluster whose members are no longer relevant steers nothing."""
-        return not (self._relevant.isdisjoint(terms.muted) and self._relevant.isdisjoint(terms.focus))
+        return not self._relevant.isdisjoint(terms.steered)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
@@ -70,9 +70,10 @@ class Reading:
     @cached_property
     def _places(self) -> dict[str, list[Place]]:
         places: dict[str, list[Place]] = {}
-        for page, served in enumerate(self.subtopics.state.pages):
+        state = self.subtopics.state
+        for page, served in enumerate(state.pages):
             for rank, hit in enumerate(served.hits):
-                places.setdefault(hit.document, []).append(Place(self.trail.pages[page][0], rank, page))
+                places.setdefault(hit.document, []).append(Place(state.occasions[page].position, rank, page))
         return places
 
     def _place(self, marking: Marking) -> Place:
@@ -93,13 +94,13 @@ class Reading:
         def open_to_all(terms: Terms) -> bool:
             if self.is_steered(terms):
                 return False
-            return terms.bounds == self.trail.terms.bounds or (
+            return terms.bounds == self.terms.bounds or (
                 snapshot.count(replace(self._unmarked, within=terms.bounds.scope)) == self.unmarked
             )
 
         fair = [
             nothing_since(served.last_number) and open_to_all(terms)
-            for served, (_, terms) in zip(pages, self.trail.pages, strict=True)
+            for served, (_, terms) in zip(pages, self.subtopics.state.occasions, strict=True)
         ]
         for marking in self.judged.values():
             place = self._place(marking)

@@ -71,7 +71,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Arrivals:
-    """Unmarked documents that came after the last round and pass the filters. Up to a hundred are listed."""
+    """Unmarked documents that pass the filters, new since the last round or the start. 100 are listed."""
 
     count: int
     sources: dict[str, int]
@@ -112,13 +112,18 @@ def settings(state: State, analyzer: Analyzer) -> Settings:
 
 
 def arrivals(reading: Reading, store: Store) -> Arrivals:
-    pages, snapshot = reading.subtopics.state.pages, reading.snapshot
-    new = reading.arrived_after(pages[-1].last_number if pages else snapshot.last_number)
+    state, snapshot = reading.subtopics.state, reading.snapshot
+    new = reading.arrived_after(snapshot.last_number if state.last_number is None else state.last_number)
     if not (count := snapshot.count(new)):
         return Arrivals(0, {}, [], Message("Nothing new has been imported since the last round."))
     return Arrivals(
         count,
         snapshot.facets(Scope(within=new))["source"],
         list(store.documents.ids(snapshot.listed(new, _LISTED)).values()),
-        Message("New since the last round: %(count)d. The next round ranks them too.", count=count),
+        Message(
+            "New since the last round: %(count)d. The next round ranks them too."
+            if state.pages
+            else "New since the session began: %(count)d. The next round ranks them too.",
+            count=count,
+        ),
     )

@@ -1,13 +1,14 @@
 """The public face of a review."""
 
-from searchapp.checks import checked_count
+from collections.abc import Mapping
+
+from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.index import Index
 from searchapp.review import maps, progress, report, sampling
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import Stopping, assess, checked_share
-from searchapp.review.trail import SAMPLE_EVENT, trail_of
 from searchapp.session import Session
 from searchapp.store import Store
 
@@ -26,21 +27,28 @@ class Review:
     def draw_sample(self, size: int) -> list[str]:
         """Choose unread documents at random, in place of any earlier sample."""
         checked_count(size, "size", highest=sampling.MAX_SAMPLE)
-        documents, details = sampling.choose(self._reading(), self._store, size)
-        self._journal.append(SAMPLE_EVENT, documents=documents, **details)
-        return documents
+        sampled = sampling.choose(self._reading(), self._store, size)
+        self._journal.append(self._session.author, sampled)
+        return sampled.documents
 
     def mark_sampled(self, document_id: str, mark: Mark | str | None) -> None:
-        draw = trail_of(self._session, self._session.state, self._store).draw
-        if not draw or document_id not in draw.documents:
-            raise NotFoundError("%(id)r is not in the sample.", id=document_id)
-        self._session.mark(document_id, mark, origin=Origin.SAMPLED)
+        self.mark_many_sampled({checked_texts([document_id], "id")[0]: mark})
+
+    def mark_many_sampled(
+        self, marks: Mapping[str, Mark | str | None], *, only_unmarked: bool = False
+    ) -> None:
+        """All or none. An earlier sample counts too, since another may be drawn while its page is open."""
+        state, grouping = self._journal.grouped(marks)
+        drawn = {grouping.work(record) for draw in state.draws for record in draw.documents}
+        if others := [record for record in marks if grouping.work(record) not in drawn]:
+            raise NotFoundError("%(id)r is not in the sample.", id=others[0])
+        self._session.mark_many(marks, origin=Origin.SAMPLED, only_unmarked=only_unmarked)
 
     def sample_check(self, confidence: float = 0.95) -> sampling.SampleCheck | None:
         """What the latest sample says, if one has been drawn."""
         reading, confidence = self._reading(), checked_share(confidence, "confidence")
-        draw = reading.trail.draw
-        return sampling.check(reading, draw, self._store, confidence) if draw else None
+        draws = reading.subtopics.state.draws
+        return sampling.check(reading, draws[-1], confidence) if draws else None
 
     def map(self) -> maps.Map:
         subtopics = self._journal.subtopics()
@@ -74,5 +82,4 @@ class Review:
         )
 
     def _reading(self) -> Reading:
-        subtopics = self._journal.subtopics()
-        return Reading(subtopics, trail_of(self._session, subtopics.state, self._store))
+        return Reading(self._journal.subtopics())

@@ -8,7 +8,8 @@ from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import percent
-from searchapp.review.trail import Draw
+from searchapp.session.events import Sampled
+from searchapp.session.terms import Draw
 from searchapp.store import Store
 
 MAX_SAMPLE = 1000
@@ -39,20 +40,18 @@ class SampleCheck:
     notes: list[Message]
 
 
-def choose(reading: Reading, store: Store, size: int) -> tuple[list[str], dict[str, int]]:
-    """The documents of a new `Draw`, and what else the log must keep of it."""
+def choose(reading: Reading, store: Store, size: int) -> Sampled:
     if not reading.unread:
         raise SearchAppError("There are no unread documents to draw from.")
     numbers = reading.snapshot.draw(reading.unread_scope, size)
     ids = store.documents.ids(numbers)
     documents = [ids[number] for number in numbers if number in ids]
-    return documents, {"population": reading.unread, "last_number": reading.snapshot.last_number}
+    return Sampled(documents, reading.unread, reading.snapshot.last_number)
 
 
-def check(reading: Reading, draw: Draw, store: Store, confidence: float) -> SampleCheck:
-    marked, numbers = reading.subtopics.marked, store.documents.numbers(draw.documents)
-    documents = [document for document in draw.documents if document in numbers]
-    marks = {d: marked[numbers[d]].mark for d in documents if numbers[d] in marked}
+def check(reading: Reading, draw: Draw, confidence: float) -> SampleCheck:
+    markings, documents = reading.subtopics.state.markings, draw.documents
+    marks = {document: markings[document].mark for document in documents if document in markings}
     pending = [document for document in documents if document not in marks]
     relevant = sum(mark.is_relevant for mark in marks.values())
     skipped = sum(mark is Mark.SKIP for mark in marks.values())

@@ -74,7 +74,7 @@ def assess(reading: Reading, store: Store, target: float, confidence: float) -> 
 
 
 def _undecided(reading: Reading, store: Store) -> int:
-    passed_over = store.documents.numbers(reading.passed_over).values()
+    passed_over = store.works.numbers(reading.passed_over).values()
     return len(reading.skipped | reading.among(passed_over, reading.unread_scope))
 
 
@@ -135,5 +135,5 @@ def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
             "those are read (%(count)d to go).",
             count=late,
         )
-    if reading.is_steered(reading.trail.terms) and reading.unmarked:
+    if reading.is_steered(reading.terms) and reading.unmarked:
         yield Message("While a cluster is muted or shown alone, reading does not bring the end nearer.")

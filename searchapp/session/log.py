@@ -1,12 +1,17 @@
-"""A session's log of events, and the state that reading it in order gives."""
+"""The state that reading a session's log in order gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import reduce
+from typing import Generic, NamedTuple, TypeVar
 
-from searchapp.records import Filters, Mark, Origin, Span, Verdict
-from searchapp.store.sessions import Event
+from searchapp.records import Filters, Mark, Origin
+from searchapp.session import events
+from searchapp.session.events import Action, Event, Marked, Noted, Served, ServedHit, Setting
+from searchapp.session.terms import Bounds, Draw, Occasion, Terms
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -22,31 +27,6 @@ class Marking:
 
 
 @dataclass(frozen=True)
-class ServedHit:
-    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole."""
-
-    document: str
-    score: float
-    passage: Span
-    cluster: str | None = None
-    proposed: bool = False
-    verdict: Verdict = Verdict.UNDECIDED
-    nearest: str | None = None
-    words: list[str] = field(default_factory=list)
-    by_meaning: bool = False
-
-
-@dataclass(frozen=True)
-class Served:
-    """A page as it was served. `last_number` is that of the newest document in the collection then."""
-
-    hits: list[ServedHit]
-    words_for: list[str]
-    words_against: list[str]
-    last_number: int
-
-
-@dataclass(frozen=True)
 class Steering:
     """The user's wishes for the cluster that had these members."""
 
@@ -57,12 +37,45 @@ class Steering:
     boosted: bool = False
 
 
+class Layer(NamedTuple, Generic[_Value]):
+    """What an action laid over earlier values. Undo takes out its layers, and leaves any that came later."""
+
+    action: int
+    actor: str
+    value: _Value
+
+
+def _without(action: int, layers: Iterable[Layer[_Value]]) -> tuple[Layer[_Value], ...]:
+    return tuple(layer for layer in layers if layer.action != action)
+
+
+def _over(old: Marking | None, layer: Layer[Marking | None]) -> Marking | None:
+    """A correction keeps the document's place in the order of reading."""
+    new = layer.value
+    return replace(old, mark=new.mark, time=new.time) if old and new and old.mark is not Mark.SKIP else new
+
+
+def _can_be_undone(position: int, event: Event) -> bool:
+    """Not how the session began, nor a typed note, which there would be no way to bring back."""
+    if isinstance(event, Noted):
+        return event.imported
+    opens = position == 0 or (position == 1 and isinstance(event, events.QueryAdded))
+    return isinstance(event, Marked | Setting) and not opens
+
+
 @dataclass
 class State:
-    """`markings` are in the order made. `fresh_query` has been added since the last page."""
+    """`markings` are in the order made. `fresh_query` has been added since the last page.
+
+    `last_number` is that of the newest document at the last page, or else at the `opening`.
+    `actions` are those that can be undone, by position. `requests` are those that have been carried out, each
+    with the action that it took back, if any. `mentioned` holds the id of every record that an event names.
+    """
 
     length: int = 0
     updated: float = 0.0
+    opening: Action | None = None
+    last_number: int | None = None
     covariance: str = "diagonal"
     queries: list[str] = field(default_factory=list)
     fresh_query: str | None = None
@@ -70,65 +83,139 @@ class State:
     markings: dict[str, Marking] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     pages: list[Served] = field(default_factory=list)
+    occasions: list[Occasion] = field(default_factory=list)
     served: dict[str, ServedHit] = field(default_factory=dict)
+    draws: list[Draw] = field(default_factory=list)
     steerings: list[Steering] = field(default_factory=list)
     focus: list[str] = field(default_factory=list)
     struck: list[str] = field(default_factory=list)
     include_words: list[str] = field(default_factory=list)
     exclude_words: list[str] = field(default_factory=list)
-    # For each action that can be undone, the markings that it replaced.
-    replaced: list[dict[str, Marking | None]] = field(default_factory=list)
+    mentioned: set[str] = field(default_factory=set)
+    actions: dict[int, Action] = field(default_factory=dict)
+    requests: dict[str, tuple[int, Action] | None] = field(default_factory=dict)
+    mark_layers: dict[str, tuple[Layer[Marking | None], ...]] = field(default_factory=dict)
+    note_layers: dict[str, tuple[Layer[str], ...]] = field(default_factory=dict)
+    setting_layers: list[Layer[tuple[int, Setting]]] = field(default_factory=list)
 
-    def after(self, events: Iterable[Event]) -> "State":
+    @property
+    def terms(self) -> Terms:
+        """Those in force now."""
+        muted: frozenset[str] = frozenset()
+        for steering in self.steerings:
+            muted = (muted.union if steering.muted else muted.difference)(steering.members)
+        filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
+        return Terms(Bounds(tuple(self.queries), filters), muted.union(self.focus))
+
+    def last_action(self, actor: str) -> int | None:
+        """The position of what this actor's Undo would take back."""
+        return next((p for p, action in reversed(self.actions.items()) if action.author.actor == actor), None)
+
+    def after(self, actions: Iterable[Action]) -> "State":
         """A new state. This one stays as it is, so that other threads can go on reading it."""
         state = replace(self, **{name: copy(value) for name, value in vars(self).items()})
-        for event in events:
-            state._apply(event)
-            state.length, state.updated = state.length + 1, event.time
+        for action in actions:
+            start = state.length
+            state.opening = state.opening or action
+            if _can_be_undone(start, action.events[0]):
+                state.actions[start] = action
+            if action.author.request:
+                state.requests[action.author.request] = None
+            for event, state.updated in zip(action.events, action.times, strict=True):
+                state._apply(event, start, action.author)
+                state.length += 1
         return state
 
-    def _apply(self, event: Event) -> None:
-        details = event.details
-        match event.kind:
-            case "set":  # covariance, filters, focus, struck, include_words or exclude_words
-                vars(self).update(details)
-            case "query":
-                self.queries.append(details["text"])
-                self.fresh_query = details["text"] if self.pages else None
-            case "unquery":
-                self.queries.remove(details["text"])
-                self.fresh_query = None if self.fresh_query == details["text"] else self.fresh_query
-            case "mark":
-                self._mark(details, event.time)
-            case "undo":
-                for document, marking in self.replaced.pop().items():
-                    self.markings.pop(document, None)
-                    self.markings |= {document: marking} if marking else {}
-                self.markings = dict(sorted(self.markings.items(), key=lambda item: item[1].position))
-            case "note":
-                self.notes[details["document"]] = details["text"]
-            case "steer":
-                self.steerings.append(Steering(self.length, **details))
-            case "page":
-                hits = [ServedHit(**hit | {"verdict": Verdict(hit["verdict"])}) for hit in details["hits"]]
-                self.pages.append(Served(**{**details, "hits": hits}))
+    def _apply(self, event: Event, action: int, author: events.Author) -> None:
+        match event:
+            case Marked(id_, mark, origin):
+                marking = (
+                    Marking(id_, mark, origin, self.length, len(self.pages), self.updated) if mark else None
+                )
+                self._lay_marks(id_, (*self.mark_layers.get(id_, ()), Layer(action, author.actor, marking)))
+            case Noted(id_, text):
+                self._lay_notes(id_, (*self.note_layers.get(id_, ()), Layer(action, author.actor, text)))
+            case Served(hits):
+                self.pages.append(event)
+                self.occasions.append(Occasion(self.length, self.terms))
                 self.served |= {hit.document: hit for hit in hits}
-                self.fresh_query = None
+                self.mentioned.update(hit.document for hit in hits)
+                self.fresh_query, self.last_number = None, event.last_number
+            case events.Sampled(documents, population, last_number):
+                self.draws.append(Draw(self.length, self.terms.bounds, documents, population, last_number))
+                self.mentioned.update(documents)
+            case events.Undid(position):
+                position = self._last_marking() if position is None else position
+                undone = position, self._undo(position)
+                self.requests |= {author.request: undone} if author.request else {}
+            case _:
+                self.setting_layers.append(Layer(action, author.actor, (self.length, event)))
+                self._set(self.length, event)
+                if isinstance(event, events.QueryAdded) and self.pages:
+                    self.fresh_query = event.text
+                elif isinstance(event, events.Began):
+                    self.last_number = event.last_number
+        if self.fresh_query not in self.queries:
+            self.fresh_query = None
 
-    def _mark(self, details: Mapping[str, Any], time: float) -> None:
-        document = details["document"]
-        old = self.markings.get(document)
-        earlier = self.replaced.pop() if details.get("continues") else {}
-        earlier[document] = old
-        self.replaced.append(earlier)
-        if details["mark"] is None:
+    def _set(self, position: int, setting: Setting) -> None:
+        match setting:
+            case events.Began(covariance, filters):
+                self.covariance, self.filters = covariance, filters
+            case events.QueryAdded(text):
+                self.queries = list(dict.fromkeys([*self.queries, text]))
+            case events.QueryRemoved(text):
+                self.queries = [query for query in self.queries if query != text]
+            case events.Filtered(filters):
+                self.filters = filters
+            case events.Steered(members, label, muted, boosted):
+                self.steerings.append(Steering(position, members, label, muted, boosted))
+                self.mentioned.update(members)
+            case events.Focused(members):
+                self.focus = members
+                self.mentioned.update(members)
+            case events.WordStruck(word, struck):
+                self.struck = [other for other in self.struck if other != word] + ([word] if struck else [])
+            case events.StruckListed(words):
+                self.struck = words
+            case events.Highlighted(include, exclude):
+                self.include_words, self.exclude_words = include, exclude
+
+    def _lay_marks(self, document: str, layers: tuple[Layer[Marking | None], ...]) -> None:
+        self.mark_layers[document] = layers
+        self.mentioned.add(document)
+        old, new = self.markings.get(document), reduce(_over, layers, None)
+        if old and not (new and new.position == old.position):
             del self.markings[document]
-        elif old and old.mark is not Mark.SKIP:
-            # A correction keeps the document's place in the order of reading.
-            self.markings[document] = Marking(
-                document, Mark(details["mark"]), old.origin, old.position, old.round, time
-            )
+        if new:
+            self.markings[document] = new
+
+    def _lay_notes(self, document: str, layers: tuple[Layer[str], ...]) -> None:
+        self.note_layers[document] = layers
+        self.mentioned.add(document)
+        if layers and layers[-1].value:
+            self.notes[document] = layers[-1].value
         else:
-            self.markings.pop(document, None)
-            mark, origin = Mark(details["mark"]), Origin(details["origin"])
-            self.markings[document] = Marking(document, mark, origin, self.length, len(self.pages), time)
+            self.notes.pop(document, None)
+
+    def _last_marking(self) -> int:
+        return next(p for p, action in reversed(self.actions.items()) if isinstance(action.events[0], Marked))
+
+    def _undo(self, position: int) -> Action:
+        action = self.actions.pop(position)
+        for event in action.events:
+            if isinstance(event, Marked):
+                self._lay_marks(event.document, _without(position, self.mark_layers[event.document]))
+            elif isinstance(event, Noted):
+                self._lay_notes(event.document, _without(position, self.note_layers[event.document]))
+        self.markings = in_order(self.markings.values())
+        self.setting_layers = list(_without(position, self.setting_layers))
+        self.queries, self.steerings, self.focus, self.struck = [], [], [], []
+        self.include_words, self.exclude_words = [], []
+        for layer in self.setting_layers:
+            self._set(*layer.value)
+        return action
+
+
+def in_order(markings: Iterable[Marking]) -> dict[str, Marking]:
+    return {marking.document: marking for marking in sorted(markings, key=lambda marking: marking.position)}

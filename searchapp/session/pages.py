@@ -7,7 +7,7 @@ from searchapp.errors import Message
 from searchapp.hits import make_hits
 from searchapp.records import Cluster, Explanation, Hit, Page
 from searchapp.retrieval.snapshot import Found, Scope
-from searchapp.session.log import Served, ServedHit
+from searchapp.session.events import Served, ServedHit
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
 from searchapp.text.snippets import Highlighter
@@ -19,7 +19,7 @@ def session_hits(
     served: Sequence[ServedHit], subtopics: Subtopics, clusters: Sequence[Cluster], store: Store
 ) -> list[Hit]:
     state, snapshot = subtopics.state, subtopics.snapshot
-    numbers = store.documents.numbers(hit.document for hit in served)
+    numbers = store.works.numbers(hit.document for hit in served)
     served = [hit for hit in served if hit.document in numbers]
     wanted = [leaf for query in subtopics.queries for leaf in query.wanted]
     found = [Found(numbers[hit.document], hit.score, hit.passage, hit.by_meaning) for hit in served]

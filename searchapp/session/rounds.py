@@ -14,7 +14,7 @@ from searchapp.feedback.verdicts import neighbour_radius, squared_distances, ver
 from searchapp.feedback.weighting import Floats, Ints, best
 from searchapp.retrieval.search import admits_meaning
 from searchapp.retrieval.snapshot import Found, Scope
-from searchapp.session.log import Served, ServedHit
+from searchapp.session.events import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
@@ -64,7 +64,7 @@ class Round:
         """In order of preference. Until something is relevant, the query's own matches come first."""
         state, evidence = self._subtopics.state, self._evidence()
         passed_over = state.served.keys() - state.markings.keys() if fresh else set()
-        seen = set(self._store.documents.numbers(passed_over).values())
+        seen = set(self._store.works.numbers(passed_over).values())
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
             own = evidence.of_query(self._snapshot.query_features([query]))

@@ -1,7 +1,9 @@
 """The public face of a session: mark, steer, and ask for the next round."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from copy import copy
+from dataclasses import replace
+from typing import Self
 
 from searchapp.checks import (
     MAX_NOTE_LENGTH,
@@ -15,14 +17,16 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
+from searchapp.session import events
+from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.journal import Journal
-from searchapp.session.log import Marking, Served, ServedHit, State
+from searchapp.session.log import Marking, State
 from searchapp.session.pages import round_page, session_hits
 from searchapp.session.rounds import Round
 from searchapp.session.subtopics import Subtopic, Subtopics
+from searchapp.session.undoing import Subject, Undoable, undoable
 from searchapp.store import Store
 from searchapp.store.documents import unknown
-from searchapp.store.sessions import Event
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.query import parse
 
@@ -37,11 +41,21 @@ class Session:
         self.id = session_id
         self._store, self._index = store, index
         self.journal = Journal(session_id, store, index)
+        self.author = Author()
+
+    def acting_as(self, actor: str, request: str = "") -> Self:
+        """The same session, for a user whose actions only they can undo.
+
+        With a `request` key it makes one change, and none if a change has been made under that key before.
+        """
+        session = copy(self)
+        session.author = Author(checked_text(actor, "actor"), checked_text(request, "request"))
+        return session
 
     @property
     def state(self) -> State:
-        """Everything that the log says. Read it; do not change it."""
-        return self.journal.state()
+        """What the log says of the works that the collection holds now. Read it; do not change it."""
+        return self.journal.works()
 
     @property
     def name(self) -> str:
@@ -50,24 +64,24 @@ class Session:
     @property
     def query(self) -> str:
         """The first query, or nothing if the session began from examples."""
-        return next(iter(self.state.queries), "")
+        return next(iter(self.queries), "")
 
     @property
     def queries(self) -> list[str]:
-        return list(self.state.queries)
+        return list(self.journal.state().queries)
 
     @property
     def marks(self) -> dict[str, Mark]:
-        """By document id, in the order made."""
+        """By the id that is shown for each work, in the order made."""
         return {document: marking.mark for document, marking in self.state.markings.items()}
 
     @property
     def notes(self) -> dict[str, str]:
-        return {document: note for document, note in self.state.notes.items() if note}
+        return dict(self.state.notes)
 
     @property
     def rounds(self) -> int:
-        return len(self.state.pages)
+        return len(self.journal.state().pages)
 
     @property
     def clusters(self) -> list[Cluster]:
@@ -115,9 +129,9 @@ class Session:
         checked_count(limit, "limit", highest=MAX_ROUND)
         subtopics = self.journal.subtopics()
         served = Round(subtopics, self._store).serve(limit, fresh=fresh, explain=explain)
-        with self.journal.changing() as (state, events):
-            events.append(Event("page", vars(served) | {"hits": [vars(hit) for hit in served.hits]}))
-        return len(state.pages) + 1, served, subtopics
+        with self.journal.changing(Author()) as change:
+            change.events.append(served)
+        return len(change.state.pages) + 1, served, subtopics
 
     def page(self, number: int | None = None) -> Page:
         """A round that was served, the latest by default, with the marks that its hits have now."""
@@ -131,9 +145,10 @@ class Session:
     def hits(self, ids: Iterable[str]) -> list[Hit]:
         """Any documents as this session shows them, with their marks and notes."""
         subtopics = self.journal.subtopics()
-        known = subtopics.state.served
+        shown = self._store.works.shown_as(ids := checked_texts(ids, "ids"))
         served = [
-            known.get(id_) or ServedHit(id_, 0, (0, PASSAGE_BYTES)) for id_ in checked_texts(ids, "ids")
+            subtopics.state.served.get(work) or ServedHit(work, 0, (0, PASSAGE_BYTES))
+            for work in dict.fromkeys(shown[id_] for id_ in ids if id_ in shown)
         ]
         return session_hits(served, subtopics, self.journal.clusters(subtopics), self._store)
 
@@ -141,109 +156,184 @@ class Session:
         """Set a mark, or with None take it away."""
         self.mark_many({checked_texts([document_id], "id")[0]: mark}, origin=origin)
 
-    def mark_many(self, marks: Mapping[str, Mark | str | None], *, origin: Origin | None = None) -> None:
+    def mark_many(
+        self,
+        marks: Mapping[str, Mark | str | None],
+        *,
+        origin: Origin | None = None,
+        only_unmarked: bool = False,
+    ) -> None:
         """All or none, as one action to undo. The origin of a served document's mark is `RANKED`."""
-        checked = {id_: None if mark is None else checked_mark(mark) for id_, mark in marks.items()}
-        self._check_known(checked)
-        with self.journal.changing() as (state, events):
-            for document, mark in checked.items():
-                old = state.markings.get(document)
-                if mark != (old.mark if old else None):
-                    source = origin or (Origin.RANKED if document in state.served else Origin.CHOSEN)
-                    details = {
-                        "document": document,
-                        "mark": mark,
-                        "origin": source,
-                        "continues": bool(events),
-                    }
-                    events.append(Event("mark", details))
+        if not isinstance(marks, Mapping):
+            raise SearchAppError("“marks” must map document ids to marks.")
+        given = (None if mark is None else checked_mark(mark) for mark in marks.values())
+        checked = dict(zip(self._known(marks.keys()), given, strict=True))
+        with self.journal.changing(self.author, checked) as change:
+            change.mark(checked, origin, only_unmarked=only_unmarked)
 
-    def _check_known(self, ids: Iterable[str]) -> None:
+    def marks_of(self, ids: Iterable[str]) -> dict[str, Mark | None]:
+        """The mark that holds for each of these records, and for the other copies of their works."""
+        state, grouping = self.journal.grouped(ids := checked_texts(ids, "ids"))
+        markings = {id_: grouping.marking(state, id_) for id_ in ids}
+        return {
+            record: m.mark if m else None for id_, m in markings.items() for record in grouping.records(id_)
+        }
+
+    def note(self, document_id: str, text: str, *, seen: str | None = None) -> str:
+        """Write over the note as it was `seen`, or else over one's own. Returns the note as it stands.
+
+        What someone else has written meanwhile is kept beside the text.
+        """
+        [record] = self._known([document_id])
+        with self.journal.changing(self.author, [record]) as change:
+            current = change.grouping.note(change.state, record)
+            # Notes that were put together may be longer than one, and must still be open to editing.
+            checked_text(text, "note", max(MAX_NOTE_LENGTH, len(current)))
+            if self.author.request in change.state.requests:
+                return current
+            return change.note(record, text, seen if seen is None else checked_text(seen, "seen", 10**7))
+
+    def take_in(self, marks: Mapping[str, Mark], notes: Mapping[str, str]) -> dict[str, Mark]:
+        """Marks and notes from elsewhere, as one action that replaces nothing. Returns the marks kept."""
+        with self.journal.changing(self.author, self._known([*marks, *notes])) as change:
+            kept = change.mark(marks, Origin.IMPORTED, only_unmarked=True)
+            for record, text in notes.items():
+                change.note(record, text, "", imported=True)
+        return kept
+
+    def _known(self, ids: Iterable[str]) -> list[str]:
         """What the session has shown is not looked up, so it can be marked while a cluster is down."""
-        state = self.state
-        if new := [id_ for id_ in ids if id_ not in state.markings and id_ not in state.served]:
-            known = self._store.documents.numbers(new)
+        ids, mentioned = checked_texts(ids, "id"), self.journal.state().mentioned
+        if new := [id_ for id_ in ids if id_ not in mentioned]:
+            known = self._store.works.numbers(new)
             if missing := [id_ for id_ in new if id_ not in known]:
                 raise unknown(missing[0])
+        return ids
+
+    @property
+    def last_action(self) -> Undoable | None:
+        """What `undo` would take back."""
+        state, grouping = self.journal.grouped()
+        position = state.last_action(self.author.actor)
+        return None if position is None else undoable(position, state.actions[position], state, grouping)
 
     def undo(self) -> list[str]:
-        """Take back the last action that changed marks. Returns the ids of its documents."""
-        with self.journal.changing() as (state, events):
-            events += [Event("undo", {})] if state.replaced else []
-        return list(state.replaced[-1]) if state.replaced else []
+        """Take back one's own last action. Returns the ids of the documents that it marked."""
+        undone = self.take_back()
+        return undone.documents if undone else []
 
-    def note(self, document_id: str, text: str) -> None:
-        self._check_known(checked_texts([document_id], "id"))
-        self.journal.append("note", document=document_id, text=checked_text(text, "note", MAX_NOTE_LENGTH))
+    def take_back(self, only: Subject | None = None) -> Undoable | None:
+        """The same as `undo`, saying what it was. With `only`, an action of another kind is refused."""
+        _, grouping = self.journal.grouped()
+        with self.journal.changing(self.author) as change:
+            state = change.state
+            if earlier := state.requests.get(self.author.request):
+                return undoable(*earlier, state, grouping)
+            if (position := state.last_action(self.author.actor)) is None:
+                return None
+            action = undoable(position, state.actions[position], state, grouping)
+            if only and action.subject is not only:
+                raise SearchAppError("That is no longer your last action, so nothing was undone.")
+            change.events.append(events.Undid(position))
+        return action
 
     def add_query(self, query: str) -> None:
         """Its matches get half of the next page. Marks are kept."""
         self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
         if not (query := query.strip()):
             raise SearchAppError("The query has no words to search for.")
-        with self.journal.changing() as (state, events):
-            if len(state.queries) >= MAX_QUERIES:
+        with self.journal.changing(self.author) as change:
+            if query in change.state.queries:
+                return
+            if len(change.state.queries) >= MAX_QUERIES:
                 raise SearchAppError("A session can hold %(limit)d queries at most.", limit=MAX_QUERIES)
-            events += [] if query in state.queries else [Event("query", {"text": query})]
+            change.events.append(events.QueryAdded(query))
 
     def remove_query(self, query: str) -> None:
-        with self.journal.changing() as (state, events):
-            if query not in state.queries:
+        with self.journal.changing(self.author) as change:
+            if query not in change.state.queries:
                 raise NotFoundError("This session has no query %(query)r.", query=query)
-            events.append(Event("unquery", {"text": query}))
+            change.events.append(events.QueryRemoved(query))
 
     def set_filters(self, filters: Filters) -> None:
         """They hold in every later round, and say nothing about relevance."""
-        self.journal.append("set", filters=checked_filters(filters))
+        self.journal.append(self.author, events.Filtered(checked_filters(filters)))
 
     def set_highlight_words(self, include: Sequence[str], exclude: Sequence[str]) -> None:
         """The user's own words to look out for. They do not change the ranking."""
-        words = {
-            "include_words": checked_texts(include, "include"),
-            "exclude_words": checked_texts(exclude, "exclude"),
-        }
-        if max(map(len, words.values())) > 200:
+        words = checked_texts(include, "include"), checked_texts(exclude, "exclude")
+        if max(map(len, words)) > 200:
             raise SearchAppError("Up to %(limit)d words of each kind can be highlighted.", limit=200)
-        self.journal.append("set", **words)
+        self.journal.append(self.author, events.Highlighted(*words))
 
     def strike_word(self, word: str, struck: bool = True) -> None:
         """Stop counting a word for or against any document, or count it again."""
-        word = checked_text(word, "word").strip()
-        with self.journal.changing() as (state, events):
-            words = [other for other in state.struck if other != word] + ([word] if struck and word else [])
-            events.append(Event("set", {"struck": words}))
+        if word := checked_text(word, "word").strip():
+            self.journal.append(self.author, events.WordStruck(word, bool(struck)))
+
+    def steer_cluster(
+        self,
+        cluster_id: str,
+        *,
+        label: str | None = None,
+        muted: bool | None = None,
+        boosted: bool | None = None,
+        focused: bool | None = None,
+    ) -> None:
+        """Several changes as one action. Muting and boosting each end the other."""
+        subtopic, changes = self._subtopic(cluster_id), list[events.Event]()
+        steered = _together([subtopic])
+        if label is not None:
+            steered = replace(steered, label=checked_text(label, "label").strip() or None)
+        if (muted, boosted) != (None, None):
+            steered = replace(steered, muted=bool(muted and not boosted), boosted=bool(boosted))
+        if (label, muted, boosted) != (None, None, None):
+            changes.append(steered)
+        if focused is not None:
+            changes.append(events.Focused(subtopic.members if focused else []))
+        self.journal.append(self.author, *changes)
 
     def rename_cluster(self, cluster_id: str, label: str) -> None:
         """An empty label brings back the automatic one."""
-        self._steer([cluster_id], label=checked_text(label, "label").strip() or None)
+        self.steer_cluster(cluster_id, label=checked_text(label, "label"))
 
     def mute_cluster(self, cluster_id: str, muted: bool = True) -> None:
         """Its marks stand, but documents like them go to the back."""
-        self._steer([cluster_id], muted=bool(muted), boosted=False)
+        self.steer_cluster(cluster_id, muted=bool(muted))
 
     def boost_cluster(self, cluster_id: str, boosted: bool = True) -> None:
-        self._steer([cluster_id], boosted=bool(boosted), muted=False)
+        self.steer_cluster(cluster_id, boosted=bool(boosted))
 
     def merge_clusters(self, cluster_ids: Sequence[str]) -> None:
-        """The result keeps the steering of the first."""
+        """The result keeps the first name that any was given, and any boost, unless the first is muted."""
         if len(set(ids := checked_texts(cluster_ids, "clusters"))) < 2:
             raise SearchAppError("Choose two or more clusters to merge.")
-        self._steer(ids)
+        self.journal.append(self.author, _together(list(map(self._subtopic, ids))))
 
     def focus_cluster(self, cluster_id: str | None) -> None:
         """Draw every result from this cluster alone, or with None from all again."""
-        self.journal.append("set", focus=[] if cluster_id is None else self._subtopic(cluster_id).members)
+        members = [] if cluster_id is None else self._subtopic(cluster_id).members
+        self.journal.append(self.author, events.Focused(members))
 
-    def _subtopic(self, cluster_id: str) -> Subtopic:
-        """By any member, so that an id still works after its cluster has merged with an older one."""
-        for subtopic in self.journal.subtopics().all:
-            if cluster_id in subtopic.members:
+    def cluster(self, cluster_id: str) -> Cluster:
+        subtopics = self.journal.subtopics()
+        founder = self._subtopic(cluster_id, subtopics).id
+        return next(cluster for cluster in self.journal.clusters(subtopics) if cluster.id == founder)
+
+    def _subtopic(self, cluster_id: str, among: Subtopics | None = None) -> Subtopic:
+        """By any copy of any member, so that an id still works after a merge or a regrouping."""
+        member = self.journal.grouped()[1].work(checked_text(cluster_id, "cluster"))
+        for subtopic in (among or self.journal.subtopics()).all:
+            if member in subtopic.members:
                 return subtopic
         raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
 
-    def _steer(self, cluster_ids: Sequence[str], **changes: str | bool | None) -> None:
-        subtopics = [self._subtopic(cluster_id) for cluster_id in cluster_ids]
-        members = list(dict.fromkeys(member for subtopic in subtopics for member in subtopic.members))
-        details = asdict(replace(subtopics[0].steering, members=members)) | changes
-        del details["position"]
-        self.journal.append("steer", **details)
+
+def _together(subtopics: Sequence[Subtopic]) -> Steered:
+    steerings = [subtopic.steering for subtopic in subtopics]
+    return Steered(
+        list(dict.fromkeys(member for subtopic in subtopics for member in subtopic.members)),
+        next((steering.label for steering in steerings if steering.label), None),
+        muted := steerings[0].muted,
+        not muted and any(steering.boosted for steering in steerings),
+    )

@@ -1,24 +1,26 @@
 """A collection's sessions: start, find, copy, delete, and recall those like a new query."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from threading import Lock
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from searchapp.checks import checked_filters, checked_text, checked_texts
-from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.errors import NotFoundError, SearchAppError, StorageError
 from searchapp.feedback.weighting import QUERY_WEIGHTS, tf_idf
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
+from searchapp.session import stored
+from searchapp.session.events import Action, Author, Began, Event, Marked, QueryAdded, Steered
 from searchapp.session.journal import events_since
 from searchapp.session.session import Session
 from searchapp.store import Store
-from searchapp.store.sessions import Event
 from searchapp.text.query import parse, standing
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
@@ -26,12 +28,13 @@ _NAME_LENGTH = 80
 
 
 class _Listing(NamedTuple):
-    """What lists need of a session, as of the `length` events of which the last came at `updated`."""
+    """What lists need of a session, at a store's `revision` and `length` events, the last at `updated`."""
 
     summary: SessionSummary
     queries: list[str]
     length: int
     updated: float
+    revision: Hashable
 
 
 class Sessions:
@@ -41,6 +44,7 @@ class Sessions:
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._session = lru_cache(maxsize=64)(self._open)
         self._listed: dict[str, _Listing] = {}
+        self._starting = Lock()
 
     def _open(self, session_id: str) -> Session:
         return self._in_use.setdefault(session_id, Session(session_id, self._store, self._index))
@@ -57,27 +61,30 @@ class Sessions:
         ids: set[str] = set()
         for session_id in self._store.sessions.ids():
             with suppress(NotFoundError):  # deleted meanwhile
-                state = self._open(session_id).state
-                ids.update(state.markings, (id_ for id_, note in state.notes.items() if note))
+                state = self._open(session_id).journal.state()
+                ids.update(state.markings, state.notes)
         return ids
 
     def _listings(self) -> list[_Listing]:
-        """The most recently used first. Only a log that has changed is read again."""
-        listed = {}
+        """The most recently used first. A log is read again only if it, or the collection, has changed."""
+        listed, revision = {}, None
+        with suppress(StorageError):  # sessions are listed while a cluster is down, too
+            revision = self._store.revision()
         for session_id in self._store.sessions.ids():
             with suppress(NotFoundError):  # deleted meanwhile
-                listed[session_id] = self._listing(session_id)
+                listed[session_id] = self._listing(session_id, revision)
         self._listed = listed
         return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
 
-    def _listing(self, session_id: str) -> _Listing:
+    def _listing(self, session_id: str, revision: Hashable) -> _Listing:
         known = self._listed.get(session_id)
+        known = known if known and revision in (known.revision, None) else None
         if known and events_since(self._store, session_id, known.length, known.updated) == []:
             name, _ = self._store.sessions.describe(session_id)
             return known._replace(summary=replace(known.summary, name=name))
         session = self._open(session_id)  # past the cache, from which a long list would push those in use
-        state = session.state
-        return _Listing(session.summary(), state.queries, state.length, state.updated)
+        state = session.journal.state()
+        return _Listing(session.summary(), state.queries, state.length, state.updated, revision)
 
     def start(
         self,
@@ -88,38 +95,65 @@ class Sessions:
         filters: Filters | None,
         like: str | None,
         covariance: str,
+        actor: str,
     ) -> Session:
         if covariance not in ("diagonal", "full"):
             raise SearchAppError("The covariance is diagonal or full.")
-        for condition in (tree := parse(query).tree, standing(tree)):
-            self._index.snapshot().count(Scope(condition))  # refuses now what could not be answered later
         marks = dict.fromkeys(checked_texts(relevant, "relevant"), Mark.RELEVANT)
         for document in checked_texts(irrelevant, "irrelevant"):
             if marks.setdefault(document, Mark.IRRELEVANT) is Mark.RELEVANT:
                 raise SearchAppError("%(id)r cannot be both relevant and irrelevant.", id=document)
         examples = [self._store.documents.get(document) for document in marks]
-        events = [Event("set", {"covariance": covariance, "filters": checked_filters(filters)})]
-        events += [Event("query", {"text": query.strip()})] if query.strip() else []
-        events += self._inheritance(self.get(like)) if like is not None else []
-        events += [
-            Event("mark", {"document": d, "mark": m, "origin": Origin.CHOSEN}) for d, m in marks.items()
-        ]
-        if len(events) == 1:
+        opening = self._opening(query, filters, covariance, from_examples=bool(marks))
+        opening += self._inheritance(self.get(like)) if like is not None else []
+        if len(opening) == 1 and not marks:
             raise SearchAppError("A session starts from a query, from examples or from both.")
-        names = [checked_text(name or "", "name"), query, *(e.title or e.text for e in examples[:1]), "…"]
-        name = next(" ".join(text.split())[:_NAME_LENGTH] for text in names if text.strip())
-        return self._session(self._store.sessions.create(name, events))
+        names = [checked_text(name or "", "name"), query, *(e.title or e.text for e in examples[:1])]
+        return self._create(names, actor, opening, *([Marked(*m, Origin.CHOSEN)] for m in marks.items()))
+
+    def begun(self, query: str, actor: str, since: float) -> Session | None:
+        """The first session that this actor has begun from this search since then."""
+        for session_id in self._store.sessions.ids(since):
+            with suppress(NotFoundError):  # deleted meanwhile
+                match self._open(session_id).journal.state().opening:
+                    # A copy is made later than it began.
+                    case Action([Began(search=search), *_], author, [time, *_]) if time >= since:
+                        if (search, author.actor) == (query.strip(), actor):
+                            return self.get(session_id).acting_as(actor)
+        return None
+
+    def for_search(self, query: str, filters: Filters | None, name: str, actor: str, since: float) -> Session:
+        """One session for a search that was opened at `since`, however often its page asks for one."""
+        opening = self._opening(query, filters, "diagonal", from_examples=False)
+        with self._starting:
+            return self.begun(query, actor, since) or self._create([query, name], actor, opening)
+
+    def _opening(
+        self, query: str, filters: Filters | None, covariance: str, *, from_examples: bool
+    ) -> list[Event]:
+        snapshot = self._index.snapshot()
+        for condition in (tree := parse(query).tree, standing(tree)):
+            snapshot.count(Scope(condition))  # refuses now what could not be answered later
+        query = query.strip()
+        began = Began(
+            covariance, checked_filters(filters), snapshot.last_number, None if from_examples else query
+        )
+        return [began, QueryAdded(query)] if query else [began]
+
+    def _create(self, names: Iterable[str], actor: str, *actions: Sequence[Event]) -> Session:
+        name = next((" ".join(text.split())[:_NAME_LENGTH] for text in names if text.strip()), "…")
+        author = Author(checked_text(actor, "actor"))
+        log = [event for events in actions for event in stored.write(Action(events, author))]
+        return self._session(self._store.sessions.create(name, log)).acting_as(actor)
 
     def _inheritance(self, earlier: Session) -> list[Event]:
         """Its clusters, with their names. Its irrelevant marks answered another question, and stay behind."""
-        marks, events = earlier.marks, []
-        for subtopic in earlier.journal.subtopics().all:
+        subtopics, events = earlier.journal.subtopics(), list[Event]()
+        for subtopic in subtopics.all:
             if not subtopic.steering.muted:
-                details = [
-                    {"document": d, "mark": marks[d], "origin": Origin.IMPORTED} for d in subtopic.members
-                ]
-                events += [Event("mark", detail) for detail in details]
-                events.append(Event("steer", {"members": subtopic.members, "label": subtopic.steering.label}))
+                markings = (subtopics.state.markings[member] for member in subtopic.members)
+                events += [Marked(marking.document, marking.mark, Origin.IMPORTED) for marking in markings]
+                events.append(Steered(subtopic.members, subtopic.steering.label))
         return events
 
     def copy(self, session_id: str, name: str | None) -> Session:

@@ -46,12 +46,12 @@ class Subtopic:
 
 
 class Subtopics:
-    """Marks on documents that are gone are passed over, and a mark on a duplicate counts for its primary."""
+    """Its `state` is by work. One that the snapshot does not show yet is passed over."""
 
     def __init__(self, state: State, snapshot: Snapshot, store: Store, previous: "Subtopics | None") -> None:
         self.state, self.snapshot = state, snapshot
         known = previous.numbers if previous and previous.snapshot is snapshot else {}
-        self.numbers: dict[str, int] = known | store.documents.numbers(state.markings.keys() - known.keys())
+        self.numbers: dict[str, int] = known | store.works.numbers(state.markings.keys() - known.keys())
         shown = snapshot.shown(self.numbers.values())
         self.marked: dict[int, Marking] = {
             number: marking

@@ -1,5 +1,6 @@
 """The truth about a collection, in one SQLite file. Everything else is derived from it."""
 
+from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -35,6 +36,10 @@ class Store:
     @property
     def works(self) -> Works:
         return Works(self.documents)
+
+    def revision(self) -> Hashable:
+        """Differs after any change to the documents or their grouping, and after a restore."""
+        return self.settings.get("origin"), self.revisions.current()
 
     def transaction(self) -> AbstractContextManager[object]:
         """Several changes to the documents as one, where the store can do that."""

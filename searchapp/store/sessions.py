@@ -10,7 +10,9 @@ from searchapp.errors import NotFoundError
 from searchapp.store.database import Database
 
 
-class Event(NamedTuple):
+class StoredEvent(NamedTuple):
+    """A row of a log. `session/stored.py` says what it means."""
+
     kind: str
     details: Mapping[str, Any]
     time: float = 0.0
@@ -20,15 +22,16 @@ class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, name: str, events: Iterable[Event]) -> str:
+    def create(self, name: str, events: Iterable[StoredEvent]) -> str:
         session_id = secrets.token_hex(4)
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", [session_id, name, time.time()])
             self.append(session_id, events)
         return session_id
 
-    def ids(self) -> list[str]:
-        return [id_ for (id_,) in self._database.read("SELECT id FROM sessions ORDER BY created")]
+    def ids(self, since: float = 0) -> list[str]:
+        sql = "SELECT id FROM sessions WHERE created >= ? ORDER BY created"
+        return [id_ for (id_,) in self._database.read(sql, [since])]
 
     def describe(self, session_id: str) -> tuple[str, float]:
         """Its name and when it began."""
@@ -47,7 +50,7 @@ class Sessions:
             self.describe(session_id)
             connection.execute("DELETE FROM sessions WHERE id = ?", [session_id])
 
-    def append(self, session_id: str, events: Iterable[Event]) -> None:
+    def append(self, session_id: str, events: Iterable[StoredEvent]) -> None:
         with self._database.transaction() as connection:
             self.describe(session_id)
             sql = "SELECT coalesce(max(position) + 1, 0) FROM events WHERE session = ?"
@@ -66,10 +69,10 @@ class Sessions:
                 ],
             )
 
-    def events(self, session_id: str, start: int = 0) -> list[Event]:
+    def events(self, session_id: str, start: int = 0) -> list[StoredEvent]:
         sql = "SELECT kind, details, time FROM events WHERE session = ? AND position >= ? ORDER BY position"
         rows = self._database.read(sql, [session_id, start])
-        return [Event(kind, json.loads(details), moment) for kind, details, moment in rows]
+        return [StoredEvent(kind, json.loads(details), moment) for kind, details, moment in rows]
 
     def marked_ids(self) -> set[str]:
         """Every document that any session has ever marked or annotated."""

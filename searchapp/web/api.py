@@ -10,6 +10,7 @@ from searchapp.checks import MAX_PAGE, checked_text
 from searchapp.errors import SearchAppError
 from searchapp.session import Session
 from searchapp.text.query import MAX_QUERY_LENGTH
+from searchapp.web.actors import acting_in, actor
 from searchapp.web.context import chosen_filters, collection, review_of, share, whole_number
 from searchapp.web.downloads import download
 
@@ -99,6 +100,15 @@ def list_sessions() -> Json:
 @routes.post("/sessions")
 def start_session() -> tuple[Json, int]:
     body = Body()
+    if (since := body.get("since", None)) is not None:
+        if isinstance(since, bool) or not isinstance(since, int | float) or not 0 <= since < 10**11:
+            raise SearchAppError("“since” must be a time in seconds.")
+        if others := [name for name in ("relevant", "irrelevant", "like", "covariance") if name in body]:
+            raise SearchAppError("“since” cannot go with “%(name)s”.", name=others[0])
+        query, filters, name = body.text("query", ""), body.get("filters", None), body.text("name", "")
+        return _described(
+            collection.session_for_search(query, filters, name=name, actor=actor(), since=since)
+        ), 201
     session = collection.start_session(
         body.text("query", ""),
         body.get("relevant", ()),
@@ -107,6 +117,7 @@ def start_session() -> tuple[Json, int]:
         filters=body.get("filters", None),
         like=body.text("like", "") or None,
         covariance=body.text("covariance", "diagonal"),
+        actor=actor(),
     )
     return _described(session), 201
 
@@ -118,13 +129,13 @@ def show_session(session_id: str) -> Json:
 
 @routes.put("/sessions/<session_id>/name")
 def rename_session(session_id: str) -> Json:
-    collection.session(session_id).rename(Body().text("name"))
+    acting_in(session_id).rename(Body().text("name"))
     return show_session(session_id)
 
 
 @routes.put("/sessions/<session_id>/filters")
 def set_filters(session_id: str) -> Json:
-    collection.session(session_id).set_filters(Body().get("filters"))
+    acting_in(session_id).set_filters(Body().get("filters"))
     return show_session(session_id)
 
 
@@ -141,19 +152,19 @@ def delete_session(session_id: str) -> Json:
 
 @routes.post("/sessions/<session_id>/rounds")
 def next_round(session_id: str) -> Json:
-    session, body = collection.session(session_id), Body()
+    session, body = acting_in(session_id), Body()
     limit, after = body.get("limit", 10), body.get("after", None)
     return asdict(session.next_round(limit, after=after, fresh=bool(body.flag("fresh"))))
 
 
 @routes.get("/sessions/<session_id>/rounds/<int:number>")
 def show_round(session_id: str, number: int) -> Json:
-    return asdict(collection.session(session_id).page(number))
+    return asdict(acting_in(session_id).page(number))
 
 
 @routes.route("/sessions/<session_id>/marks/<id:document_id>", methods=["PUT", "DELETE"])
 def mark(session_id: str, document_id: str) -> Json:
-    session = collection.session(session_id)
+    session = acting_in(session_id)
     given = Body().get("mark") if request.method == "PUT" else None
     session.mark(document_id, given)
     return {"id": document_id, "mark": given}
@@ -161,78 +172,70 @@ def mark(session_id: str, document_id: str) -> Json:
 
 @routes.patch("/sessions/<session_id>/marks")
 def mark_many(session_id: str) -> Json:
-    session, body = collection.session(session_id), Body()
+    session, body = acting_in(session_id), Body()
     if not isinstance(marks := body.get("marks"), dict):
         raise SearchAppError("“marks” must map document ids to marks.")
-    if body.flag("sampled"):
-        for document_id, given in marks.items():
-            review_of(session).mark_sampled(document_id, given)
-    else:
-        session.mark_many(marks)
-    return asdict(session.summary())
+    give = review_of(session).mark_many_sampled if body.flag("sampled") else session.mark_many
+    give(marks, only_unmarked=bool(body.flag("only_unmarked")))
+    return asdict(session.summary()) | {"marks": session.marks_of(list(marks))}
 
 
 @routes.post("/sessions/<session_id>/undo")
 def undo(session_id: str) -> Json:
-    return {"undone": collection.session(session_id).undo()}
+    return {"undone": acting_in(session_id).undo()}
 
 
 @routes.patch("/sessions/<session_id>/notes")
 def note(session_id: str) -> Json:
-    session, body = collection.session(session_id), Body()
-    session.note(body.text("id"), body.text("note"))
-    return asdict(session.summary())
+    session, body = acting_in(session_id), Body()
+    text = body.get("note")
+    note = session.note(body.text("id"), "" if text is None else text, seen=body.get("seen", None))
+    return asdict(session.summary()) | {"note": note}
 
 
 @routes.route("/sessions/<session_id>/queries", methods=["POST", "DELETE"])
 def change_queries(session_id: str) -> Json:
-    session = collection.session(session_id)
+    session = acting_in(session_id)
     (session.add_query if request.method == "POST" else session.remove_query)(Body().text("query"))
     return _described(session)
 
 
 @routes.route("/sessions/<session_id>/struck-words/<id:word>", methods=["PUT", "DELETE"])
 def strike_word(session_id: str, word: str) -> Json:
-    collection.session(session_id).strike_word(word, request.method == "PUT")
+    acting_in(session_id).strike_word(word, request.method == "PUT")
     return show_session(session_id)
 
 
 @routes.patch("/sessions/<session_id>/clusters/<id:cluster_id>")
 def steer(session_id: str, cluster_id: str) -> Json:
-    session, body = collection.session(session_id), Body()
-    switches = {
-        session.mute_cluster: body.flag("muted"),
-        session.boost_cluster: body.flag("boosted"),
-    }
-    focused = body.flag("focused")
-    if "label" in body:
-        session.rename_cluster(cluster_id, body.text("label"))
-    # Each switch clears the other, so the one turned on goes last.
-    for switch, state in sorted(switches.items(), key=lambda pair: bool(pair[1])):
-        if state is not None:
-            switch(cluster_id, state)
-    if focused is not None:
-        session.focus_cluster(cluster_id if focused else None)
+    session, body = acting_in(session_id), Body()
+    session.steer_cluster(
+        cluster_id,
+        label=body.text("label") if "label" in body else None,
+        muted=body.flag("muted"),
+        boosted=body.flag("boosted"),
+        focused=body.flag("focused"),
+    )
     return _described(session)
 
 
 @routes.post("/sessions/<session_id>/merges")
 def merge(session_id: str) -> Json:
-    collection.session(session_id).merge_clusters(Body().get("clusters"))
+    acting_in(session_id).merge_clusters(Body().get("clusters"))
     return show_session(session_id)
 
 
 @routes.get("/sessions/<session_id>/report")
 def report(session_id: str) -> Json:
-    return asdict(review_of(collection.session(session_id)).report(share("target"), share("confidence")))
+    return asdict(review_of(acting_in(session_id)).report(share("target"), share("confidence")))
 
 
 @routes.post("/sessions/<session_id>/samples")
 def draw_sample(session_id: str) -> Json:
-    return {"documents": review_of(collection.session(session_id)).draw_sample(Body().get("size"))}
+    return {"documents": review_of(acting_in(session_id)).draw_sample(Body().get("size"))}
 
 
 @routes.get("/sessions/<session_id>/export")
 def export(session_id: str) -> Response:
-    name = collection.session(session_id).name
+    name = acting_in(session_id).name
     return download(name, lambda output, extension: collection.export_session(session_id, output, extension))

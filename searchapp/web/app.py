@@ -13,6 +13,7 @@ from werkzeug.routing import BaseConverter
 
 from searchapp.collection import Collection
 from searchapp.web import (
+    actors,
     api,
     categories,
     documents,
@@ -29,6 +30,7 @@ from searchapp.web import (
     sessions,
     sharing,
     steering,
+    undoing,
 )
 from searchapp.web.context import Site
 
@@ -73,6 +75,6 @@ def create_app(collection: Collection, *, shared: bool = False, sample_queries: 
     # Guards come first, so that nothing else sees a request from another site.
     for module in (guards, sharing, failures, preferences, api, searching, screening, steering, sessions):
         app.register_blueprint(module.routes)
-    for module in (reviewing, documents, library, categories, meaning):
+    for module in (actors, undoing, reviewing, documents, library, categories, meaning):
         app.register_blueprint(module.routes)
     return app

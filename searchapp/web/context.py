@@ -62,8 +62,13 @@ def share(name: str) -> float:
     return request.args.get(name, math.nan, float) if name in request.args else 0.95
 
 
+def opened_at() -> float | None:
+    """When the search that a form was sent from was first shown, by the server's clock."""
+    return request.values.get("since", None, float)
+
+
 def review_of(session: Session) -> Review:
-    return collection.review(session.id)
+    return Review(collection.store, collection.index, session)
 
 
 def go(endpoint: str, **values: Any) -> Response:

@@ -1,9 +1,10 @@
 """How a session is going: when to stop, its pictures, a random check, and the report."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, url_for
 from werkzeug import Response
 
 from searchapp.errors import NotFoundError
+from searchapp.session import Session
 from searchapp.web import charts
 from searchapp.web.context import collection, go, review_of, share, whole_number
 from searchapp.web.painting import Painter
@@ -50,6 +51,10 @@ def stopping(session_id: str) -> str:
 def draw_sample(session_id: str) -> Response:
     review_of(collection.session(session_id)).draw_sample(whole_number("size", 50))
     return go("reviewing.sample", session_id=session_id)
+
+
+def sample_address(session: Session, place: int) -> str:
+    return url_for("reviewing.sample", session_id=session.id, page=place // _PAGE_SIZE + 1)
 
 
 @routes.get("/sample")

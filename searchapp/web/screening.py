@@ -1,18 +1,36 @@
 """A session's rounds. The page saves its marks through the JSON API."""
 
-from flask import Blueprint, render_template, request
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from searchapp.records import Filters
 from searchapp.session import Session
-from searchapp.web.context import chosen_filters, chosen_session, collection, go, review_of, whole_number
+from searchapp.web.actors import acting_in, actor
+from searchapp.web.context import chosen_filters, collection, go, opened_at, review_of, whole_number
 from searchapp.web.painting import Painter
 
 routes = Blueprint("screening", __name__)
 
 
+def round_address(session: Session, number: int | None) -> str:
+    filters: dict[str, Any] = dict(session.state.filters)
+    return url_for("screening.show_round", session_id=session.id, round=number, **filters)
+
+
 def go_to_round(session: Session, number: int | None) -> Response:
-    return go("screening.show_round", session_id=session.id, round=number, **session.state.filters)
+    return redirect(round_address(session, number), 303)
+
+
+def _session_for(query: str, filters: Filters) -> Session:
+    examples, like, since = request.form.getlist("relevant"), request.form.get("like"), opened_at()
+    if session_id := request.values.get("session"):
+        return acting_in(session_id)
+    if since is not None:
+        return collection.session_for_search(query, filters, actor=actor(), since=since)
+    return collection.start_session(query, examples, filters=filters, like=like, actor=actor())
 
 
 def _left_unmarked(session: Session) -> bool:
@@ -24,12 +42,7 @@ def _left_unmarked(session: Session) -> bool:
 def next_round() -> Response:
     """From a round, or from a search, whose query then starts the session or joins it."""
     query, filters = request.form.get("q", "").strip(), chosen_filters()
-    session = chosen_session() or collection.start_session(
-        query,
-        request.form.getlist("relevant"),
-        filters=filters,
-        like=request.form.get("like"),
-    )
+    session = _session_for(query, filters)
     if query:
         session.add_query(query)
     after = whole_number("after", session.rounds, 0)
@@ -48,10 +61,14 @@ def show_round(session_id: str) -> ResponseReturnValue:
         return go("searching.search", q=session.query, session=session.id, **session.state.filters)
     if "round" not in request.args:  # Back and undo need an address that stays with this round
         return go_to_round(session, session.rounds)
+    page = session.page(whole_number("round", session.rounds))
+    # Its results have all been deleted, or there were none and more have been imported.
+    if page.round == session.rounds and page.total and not page.hits and session.preview(1):
+        return go_to_round(session, session.next_round(after=page.round).round)
     return render_template(
         "round.html",
         current=session,
-        page=session.page(whole_number("round", session.rounds)),
+        page=page,
         filters=chosen_filters() or session.state.filters,
         painter=Painter(session),
         arrivals=review_of(session).new_since_import(),

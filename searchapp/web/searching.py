@@ -1,5 +1,6 @@
 """The first page, search results, and browsing. Nothing here changes anything."""
 
+import time
 from dataclasses import replace
 
 from flask import Blueprint, render_template, request
@@ -7,7 +8,15 @@ from werkzeug import Response
 
 from searchapp.records import Hit
 from searchapp.session import Session
-from searchapp.web.context import chosen_filters, chosen_session, collection, whole_number
+from searchapp.web.actors import actor
+from searchapp.web.context import (
+    chosen_filters,
+    chosen_session,
+    collection,
+    opened_at,
+    review_of,
+    whole_number,
+)
 from searchapp.web.downloads import download
 from searchapp.web.painting import Painter
 
@@ -43,8 +52,17 @@ def search() -> str:
         pages=-(-page.total // PAGE_SIZE),
         current=session,
         painter=Painter(session, query),
+        now=time.time(),
+        arrivals=review_of(session).new_since_import() if session and not session.rounds else None,
         offers=collection.similar_sessions(query)[:_OFFERS] if query.strip() and not session else [],
     )
+
+
+@routes.get("/begun")
+def begun() -> dict[str, str | None]:
+    """For a search that is returned to: the session that this browser has begun from it meanwhile."""
+    session = collection.session_begun(request.args["q"], actor=actor(), since=opened_at() or time.time())
+    return {"id": session.id if session else None}
 
 
 @routes.get("/suggestions")

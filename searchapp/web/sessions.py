@@ -8,9 +8,10 @@ from flask import Blueprint, flash, render_template, request
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.errors import NotFoundError
-from searchapp.records import Cluster
+from searchapp.importing import marks
+from searchapp.records import Mark
 from searchapp.session import Session
+from searchapp.web.actors import acting_in
 from searchapp.web.context import collection, go, go_back, whole_number
 from searchapp.web.painting import Painter
 from searchapp.web.uploads import save_uploads
@@ -25,23 +26,15 @@ def index() -> str:
     return render_template("sessions.html", summaries=collection.sessions())
 
 
-def _cluster_of(session: Session, member: str) -> Cluster:
-    for cluster in session.clusters:
-        if member in cluster.members:
-            return cluster
-    raise NotFoundError("This session has no cluster %(id)r.", id=member)
-
-
 def _headings(session: Session) -> dict[str, list[str]]:
     """For each document in the history, the lists that hold it. "" is the main one."""
     state = session.state
-    headings = {id_: ["", mark] for id_, mark in reversed(session.marks.items())}
+    headings = {id_: ["", marking.mark] for id_, marking in reversed(state.markings.items())}
     on_screen = {hit.document for page in state.pages[-1:] for hit in page.hits}
     headings |= {id_: ["passed"] for id_ in state.served if id_ not in headings and id_ not in on_screen}
-    for id_ in session.notes:
+    for id_ in state.notes:
         headings.setdefault(id_, [""]).append("note")
-    existing = collection.store.documents.numbers(headings)
-    return {id_: names for id_, names in headings.items() if id_ in existing}
+    return headings
 
 
 @routes.get("/<session_id>/history")
@@ -49,13 +42,14 @@ def history(session_id: str) -> str:
     """The latest first, narrowed by mark, by cluster, and by words in the document or its note."""
     session = collection.session(session_id)
     ids = list(headings := _headings(session))
-    if cluster := _cluster_of(session, member) if (member := request.args.get("cluster")) else None:
+    if cluster := session.cluster(member) if (member := request.args.get("cluster")) else None:
         ids = [id_ for id_ in ids if id_ in cluster.members]
     if words := request.args.get("find", "").strip():
         matches = set(collection.matching_ids(words))
         matches |= {id_ for id_, note in session.notes.items() if words.casefold() in note.casefold()}
         ids = [id_ for id_ in ids if id_ in matches]
     counts = Counter(heading for id_ in ids for heading in headings[id_])
+    counts[""] = sum(counts[mark] for mark in Mark)  # the main list also shows what has only a note
     shown, number = request.args.get("show", ""), whole_number("page", 1)
     ids = [id_ for id_ in ids if shown in headings[id_]]
     return render_template(
@@ -74,7 +68,7 @@ def history(session_id: str) -> str:
 
 @routes.get("/<session_id>/manage")
 def manage(session_id: str) -> str:
-    return render_template("manage.html", current=collection.session(session_id))
+    return render_template("manage.html", current=acting_in(session_id))
 
 
 @routes.post("/<session_id>/name")
@@ -99,8 +93,10 @@ def delete(session_id: str) -> Response:
 
 @routes.post("/<session_id>/marks")
 def import_marks(session_id: str) -> str:
-    session = collection.session(session_id)
+    session = acting_in(session_id)
     with TemporaryDirectory() as folder:
         path = save_uploads(Path(folder))[0]
-        report = collection.import_marks(session_id, path, all_relevant="all_relevant" in request.form)
-    return render_template("parts/marks_report.html", current=session, report=report)
+        report = marks.import_marks(
+            session, collection.store, path, all_relevant="all_relevant" in request.form
+        )
+    return render_template("parts/marks_import.html", current=session, report=report)

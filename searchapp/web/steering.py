@@ -6,7 +6,8 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from searchapp.web.context import chosen_session, collection, go_back, is_htmx
+from searchapp.web.actors import acting_in
+from searchapp.web.context import chosen_session, go_back, is_htmx
 from searchapp.web.screening import go_to_round
 
 routes = Blueprint("steering", __name__)
@@ -26,7 +27,7 @@ def clusters() -> str:
 
 @routes.post("/sessions/<session_id>/clusters")
 def steer(session_id: str) -> ResponseReturnValue:
-    session, cluster = collection.session(session_id), request.form["cluster"]
+    session, cluster = acting_in(session_id), request.form["cluster"]
     match action := request.form["change"]:
         case "rename":
             session.rename_cluster(cluster, request.form["label"])
@@ -46,19 +47,19 @@ def steer(session_id: str) -> ResponseReturnValue:
 
 @routes.post("/sessions/<session_id>/queries/remove")
 def remove_query(session_id: str) -> Response:
-    session = collection.session(session_id)
+    session = acting_in(session_id)
     session.remove_query(request.form["query"])
     return go_to_round(session, session.next_round().round)
 
 
 @routes.post("/sessions/<session_id>/words")
 def strike_word(session_id: str) -> str:
-    session = collection.session(session_id)
+    session = acting_in(session_id)
     session.strike_word(request.form.get("strike") or request.form["restore"], "strike" in request.form)
     return render_template("parts/words.html", current=session, page=session.page())
 
 
 @routes.post("/sessions/<session_id>/highlights")
 def highlight(session_id: str) -> Response:
-    collection.session(session_id).set_highlight_words(_listed("include"), _listed("exclude"))
+    acting_in(session_id).set_highlight_words(_listed("include"), _listed("exclude"))
     return go_back()

@@ -1,11 +1,10 @@
-// The results on the page: which one is current, marking it, notes and undo.
+// The results on the page: which one is current, marking it, and undo.
 
-import { say } from "./page.js";
-import { afterSaving, save } from "./saving.js";
+import { watchNote } from "./notes.js";
+import { remember, say, sayNext } from "./page.js";
+import { afterSaving, save, waiting } from "./saving.js";
 
-const UNDO_DEPTH = 200;
 const LEAVING_MS = 10000;
-const NOTE_DELAY_MS = 600;
 
 export const workspace = document.getElementById("workspace");
 const hits = [...document.querySelectorAll(".hit")];
@@ -13,11 +12,15 @@ const pips = document.querySelectorAll(".pips i");
 const onward = document.querySelector("[data-do=next]");
 const oneAtATime = workspace?.dataset.view === "one";
 let current = null;
+// The marks as the server last gave them, and where each marking was made on this page, for Undo to go back to.
+const confirmed = new Map(hits.map((hit) => [hit, hit.dataset.mark]));
+const trail = [];
 
 const idOf = (hit) => JSON.parse(hit.dataset.id);
 const hitOf = (id) => hits.find((hit) => idOf(hit) === id);
 
 function draw() {
+  if (current && history.state?.current !== idOf(current)) remember({ current: idOf(current) });
   hits.forEach((hit, place) => {
     for (const shown of [hit, pips[place]].filter(Boolean)) {
       shown.dataset.mark = hit.dataset.mark;
@@ -37,58 +40,65 @@ function goTo(hit) {
   else hit?.scrollIntoView({ block: "nearest" });
 }
 
-// Undo belongs to the tab, not to the session, so that nobody takes back another person's mark.
-// Each step has the page that it was made on, and the marks that it replaced.
-const steps = () => JSON.parse(sessionStorage.getItem(`undo ${workspace.dataset.session}`) ?? "[]");
-const keep = (all) =>
-  sessionStorage.setItem(`undo ${workspace.dataset.session}`, JSON.stringify(all.slice(-UNDO_DEPTH)));
-
-if (workspace) {
-  // Steps made before the session existed move into it.
-  sessionStorage.removeItem("undo ");
-  workspace.addEventListener("started", () => {
-    keep(JSON.parse(sessionStorage.getItem("undo ") ?? "[]").map((step) => ({ ...step, page: location.href })));
-  });
-}
-
-/** `marks` are pairs of an id and a mark or null. */
-function apply(marks, onRefused) {
-  const shown = marks.map(([id, mark]) => [hitOf(id), mark]).filter(([hit]) => hit);
-  const before = shown.map(([hit]) => hit.dataset.mark);
-  for (const [hit, mark] of shown) hit.dataset.mark = mark ?? "";
-  draw();
-  const body = { marks: Object.fromEntries(marks), sampled: "sampled" in workspace.dataset };
-  body.sampled &&= shown.length === marks.length;
-  save("marks", body, shown.map(([hit]) => hit), () => {
-    shown.forEach(([hit], place) => (hit.dataset.mark = before[place]));
-    draw();
-    onRefused?.();
-  });
-}
-
-function mark(targets, given) {
-  const changed = targets.filter((hit) => (hit.dataset.mark || null) !== given);
-  if (!changed.length) return;
-  const step = { page: location.href, marks: changed.map((hit) => [idOf(hit), hit.dataset.mark || null]) };
-  keep([...steps(), step]);
-  const forget = () => keep(steps().filter((other) => JSON.stringify(other.marks) !== JSON.stringify(step.marks)));
-  apply(changed.map((hit) => [idOf(hit), given]), forget);
-}
-
-function undo() {
-  const all = steps();
-  const step = all.pop();
-  if (!step) return say(workspace.dataset.nothingToUndo);
-  keep(all);
-  apply(step.marks);
-  const [[id]] = step.marks;
-  if (hitOf(id)) {
-    afterSaving(() => document.body.dispatchEvent(new Event("saved"))); // and not on to the next round
-    goTo(hitOf(id));
-  } else {
-    sessionStorage.setItem("current", id);
-    afterSaving(() => location.assign(step.page));
+/** Show the server's `marks`, under whatever is still on its way there. */
+function showMarks(marks = {}) {
+  for (const hit of hits) {
+    if (Object.hasOwn(marks, idOf(hit))) confirmed.set(hit, marks[idOf(hit)] ?? "");
+    hit.dataset.mark = confirmed.get(hit);
   }
+  for (const change of waiting()) change.foresee?.();
+  draw();
+}
+
+/** Always sent, even if the page shows that mark already: another tab may have changed it. */
+function mark(targets, given, { onlyUnmarked = false } = {}) {
+  if (!targets.length) return;
+  const affected = () => targets.filter((hit) => !(onlyUnmarked && hit.dataset.mark));
+  const expected = affected();
+  const changed = expected.find((hit) => (hit.dataset.mark || null) !== given);
+  if (changed) trail.push(changed);
+  const body = {
+    marks: Object.fromEntries(targets.map((hit) => [idOf(hit), given])),
+    only_unmarked: onlyUnmarked,
+    sampled: "sampled" in workspace.dataset,
+  };
+  save({
+    hits: expected,
+    request: (session) => ["PATCH", `/api/sessions/${session}/marks`, body],
+    foresee: () => affected().forEach((hit) => (hit.dataset.mark = given ?? "")),
+    onSaved({ marks }) {
+      showMarks(marks);
+      if (expected.some((hit) => marks[idOf(hit)] !== given)) say(workspace.dataset.marksKept);
+    },
+    onRefused: showMarks,
+  });
+  showMarks();
+}
+
+/** The server knows what the last action was. The page goes to the likely result at once, for the next key. */
+function undo() {
+  if (!workspace.dataset.session && !waiting().length) return say(workspace.dataset.nothingToUndo);
+  const likely = trail.pop();
+  if (likely) goTo(likely);
+  const stay = () => document.body.dispatchEvent(new Event("saved"));
+  save({
+    hits: likely ? [likely] : [],
+    request: (session) => ["POST", `/sessions/${session}/undo`, {}],
+    onSaved({ undone, message, documents, marks, address }) {
+      showMarks(marks);
+      say(message);
+      const shown = hits.find((hit) => Object.hasOwn(marks, idOf(hit)));
+      if (shown && shown !== likely && !waiting().length) goTo(shown);
+      if (shown || !undone) return;
+      afterSaving(() => {
+        sayNext(message);
+        if (documents.length) sessionStorage.setItem("current", documents[0]);
+        address ? location.assign(address) : location.reload();
+      });
+    },
+  });
+  afterSaving(stay); // and not on to the next round
+  workspace.ariaBusy = !likely; // a key pressed now is meant for a result that is not known yet
 }
 
 /** Mark the current result and move on. After the last, one at a time goes straight to the next round. */
@@ -114,7 +124,7 @@ export const commands = {
   clear: () => mark([current], null),
   expand: () => current?.classList.toggle("expanded"),
   rest() {
-    mark(hits.filter((hit) => !hit.dataset.mark), "irrelevant");
+    mark(hits, "irrelevant", { onlyUnmarked: true });
     goTo(null);
   },
   note() {
@@ -123,22 +133,6 @@ export const commands = {
     note?.focus();
   },
 };
-
-function watchNote(hit) {
-  const note = hit.querySelector(".note");
-  let saved = note.value;
-  let timer;
-  const flush = () => {
-    clearTimeout(timer);
-    if (note.value !== saved) save("notes", { id: idOf(hit), note: (saved = note.value) }, [hit]);
-  };
-  note.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(flush, NOTE_DELAY_MS);
-  });
-  note.addEventListener("blur", flush);
-  addEventListener("beforeunload", flush, true);
-}
 
 function onClick(event) {
   const hit = event.target.closest(".hit");
@@ -153,12 +147,14 @@ function onClick(event) {
 }
 
 if (workspace) {
-  const wanted = hitOf(sessionStorage.getItem("current"));
+  const wanted = hitOf(sessionStorage.getItem("current")) ?? hitOf(history.state?.current);
+  const returning = history.state?.current !== undefined;
   sessionStorage.removeItem("current");
   current = wanted ?? hits.find((hit) => !hit.dataset.mark) ?? hits[0] ?? null;
   draw();
-  if (wanted) goTo(wanted);
-  hits.forEach(watchNote);
+  // After Back the browser restores its place, which must not leave the keys on a result that is out of sight.
+  if (hits.length > 1 && (wanted || returning)) goTo(current);
+  for (const hit of hits) watchNote(hit, idOf(hit));
   workspace.addEventListener("click", onClick);
   document.getElementById("next-round")?.addEventListener("submit", () => {
     workspace.ariaBusy = true; // a key pressed now is meant for a document that has not arrived

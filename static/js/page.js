@@ -10,6 +10,14 @@ export function say(text, { lasting = false } = {}) {
   if (!lasting) toastTimer = setTimeout(() => (toast.textContent = ""), 6000);
 }
 
+/** Show a notice on the page that this tab opens next. */
+export const sayNext = (text) => sessionStorage.setItem("notice", text);
+if (sessionStorage.getItem("notice")) say(sessionStorage.getItem("notice"));
+sessionStorage.removeItem("notice");
+
+/** Keep something with this entry of the browser's history, for Back and reload. */
+export const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+
 /** The server's own words for a failed XMLHttpRequest. */
 export function complain(request) {
   try {

@@ -149,7 +149,7 @@ def test_marks_stay_on_their_documents(sample):
     session.mark_many(marks := {id_: "relevant" if n % 2 else "irrelevant" for n, id_ in enumerate(shown)})
     sample.delete(shown[:2])
     sample.rebuild()
-    assert session.marks == marks
+    assert session.marks == {id_: marks[id_] for id_ in shown[2:]}
     assert ids(session.page(1)) == shown[2:]
     assert not set(ids(session.next_round())) & set(shown)
 

@@ -11,7 +11,7 @@ import pytest
 from searchapp import SearchAppError
 from searchapp.formats import limits
 from searchapp.importing.report import COUNTS
-from searchapp.store.sessions import Event
+from searchapp.store.sessions import StoredEvent
 
 ROWS = ["Owls at night,They hunt mice", "Bats in caves,They use echoes", "Cats at home,They sleep all day"]
 ESSAY = "Owls\n" + " ".join(f"word{n}" for n in range(50))
@@ -30,7 +30,7 @@ def ids(store):
 
 
 def mark(store, document_id):
-    store.sessions.create("review", [Event("mark", {"document": document_id, "mark": "relevant"})])
+    store.sessions.create("review", [StoredEvent("mark", {"document": document_id, "mark": "relevant"})])
 
 
 def zipped(members):

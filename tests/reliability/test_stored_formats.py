@@ -42,6 +42,9 @@ def within(found, expected):
 
 def test_everything_that_was_stored_is_there(old, stored):
     expected = json.loads((stored / "expected.json").read_text("utf-8"))
+    for session in expected["sessions"]:
+        if session["state"].pop("replaced", None):  # how 0.2.0 kept track of Undo
+            session["summary"]["marked"] -= "baking-13" in session["state"]["markings"]  # it has been deleted
     assert within(json.loads(json.dumps(seen(old))), expected) == expected
     status = old.status()
     assert (status.documents, status.duplicates, status.dictionary_words) == (32, 1, 1)

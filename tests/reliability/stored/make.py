@@ -19,6 +19,10 @@ SUBJECTS = {
     "birds": ["owl", "heron", "nest", "feather", "migration", "候鸟", "鸟巢"],
     "baking": ["dough", "yeast", "oven", "crust", "flour", "面包", "发酵"],
 }
+LOGGED = (
+    "length", "updated", "covariance", "queries", "fresh_query", "filters", "markings", "notes", "pages",
+    "served", "steerings", "focus", "struck", "include_words", "exclude_words",
+)  # fmt: skip
 FILES = {
     "first.ris": "TY  - JOUR\nTI  - Barn owls hunt voles by ear\nAU  - Field Station\nPY  - 2019\n"
     "DO  - 10.1000/owls\nER  - \n\nTY  - JOUR\nTI  - Rye sourdough rises slowly in the cold\nPY  - 2021\n"
@@ -92,8 +96,14 @@ def seen(collection):
             if (duplicates := collection.store.documents.duplicates(document.id))
         },
         "matches": {q: sorted(collection.matching_ids(q)) for q in ("owl", "title:rye", "发酵", "year:2019")},
-        "sessions": [{"summary": asdict(s.summary()), "state": asdict(s.state)} for s in sessions],
+        "sessions": [{"summary": asdict(s.summary()), "state": logged(s)} for s in sessions],
     }
+
+
+def logged(session):
+    """What its log says, also of documents that have been deleted."""
+    state = asdict(session.journal.state())
+    return {name: state[name] for name in LOGGED}
 
 
 if __name__ == "__main__":

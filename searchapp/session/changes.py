@@ -1,0 +1,66 @@
+"""Turn what a user meant into events, by what the session holds at that very moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from searchapp.records import Mark, Origin
+from searchapp.session.events import Event, Marked, Noted
+from searchapp.session.log import State
+from searchapp.session.works import Grouping, highest
+
+
+def merged_note(seen: str, current: str, text: str) -> str:
+    """`text` was written over `seen`, but the note is now `current`. No line that either added is lost."""
+    if current == seen:
+        return text
+    before, theirs, mine = seen.splitlines(), current.splitlines(), text.splitlines()
+    kept = [line for line in theirs if line in mine or line not in before]
+    added = [line for line in mine if line not in theirs and line not in before]
+    return "\n".join(kept + added).strip("\n")
+
+
+@dataclass
+class Change:
+    """An action in the making. Nobody else can write until its `events` are logged."""
+
+    state: State
+    grouping: Grouping
+    actor: str
+    events: list[Event] = field(default_factory=list)
+
+    def mark(
+        self, marks: Mapping[str, Mark | None], origin: Origin | None, *, only_unmarked: bool = False
+    ) -> dict[str, Mark]:
+        """Returns the marks that `only_unmarked` left standing."""
+        named: dict[str, list[str]] = {}
+        for record in marks:
+            named.setdefault(self.grouping.work(record), []).append(record)
+        kept: dict[str, Mark] = {}
+        for work, records in named.items():
+            if only_unmarked and (old := self.grouping.marking(self.state, work)):
+                kept |= dict.fromkeys(records, old.mark)
+            else:
+                given = [mark for record in records if (mark := marks[record])]
+                self._mark_work(records, highest(given) if given else None, origin)
+        return kept
+
+    def _mark_work(self, named: list[str], mark: Mark | None, origin: Origin | None) -> None:
+        """Every copy that has a mark takes this one, so that none can outrank it."""
+        state, copies = self.state, self.grouping.records(named[0])
+        origin = origin or (Origin.RANKED if any(id_ in state.served for id_ in copies) else Origin.CHOSEN)
+        for record in (id_ for id_ in copies if id_ in named or id_ in state.markings):
+            old = state.markings.get(record)
+            # Agreeing with someone else is logged, so that the mark outlasts their Undo.
+            agrees = old and state.mark_layers[record][-1].actor != self.actor
+            if agrees or mark != (old.mark if old else None):
+                self.events.append(Marked(record, mark, origin))
+
+    def note(self, record: str, text: str, seen: str | None, *, imported: bool = False) -> str:
+        """Without `seen`, the actor is taken to know only a note that they wrote. Returns the work's note."""
+        state, current = self.state, self.grouping.note(self.state, record)
+        noted = [id_ for id_ in self.grouping.records(record) if id_ in state.notes]
+        if seen is None:
+            seen = current if all(state.note_layers[id_][-1].actor == self.actor for id_ in noted) else ""
+        if (text := merged_note(seen, current, text)) != current:
+            self.events += [Noted(id_, text, imported) for id_ in dict.fromkeys([record, *noted])]
+        return text

@@ -1,0 +1,142 @@
+"""What can happen in a session. Events name records by id. `stored.py` has their form on disk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from searchapp.records import Filters, Mark, Origin, Span, Verdict
+
+
+@dataclass(frozen=True)
+class Began:
+    """`last_number` is that of the newest document then. `search` is the query, unless examples began it."""
+
+    covariance: str
+    filters: Filters
+    last_number: int | None = None
+    search: str | None = None
+
+
+@dataclass(frozen=True)
+class Marked:
+    document: str
+    mark: Mark | None
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Noted:
+    document: str
+    text: str
+    imported: bool = False
+
+
+@dataclass(frozen=True)
+class ServedHit:
+    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole."""
+
+    document: str
+    score: float
+    passage: Span
+    cluster: str | None = None
+    proposed: bool = False
+    verdict: Verdict = Verdict.UNDECIDED
+    nearest: str | None = None
+    words: list[str] = field(default_factory=list)
+    by_meaning: bool = False
+
+
+@dataclass(frozen=True)
+class Served:
+    """A page as it was served. `last_number` is that of the newest document in the collection then."""
+
+    hits: list[ServedHit]
+    words_for: list[str]
+    words_against: list[str]
+    last_number: int
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """A random sample of the `population` documents that were then unread."""
+
+    documents: list[str]
+    population: int
+    last_number: int
+
+
+@dataclass(frozen=True)
+class QueryAdded:
+    text: str
+
+
+@dataclass(frozen=True)
+class QueryRemoved:
+    text: str
+
+
+@dataclass(frozen=True)
+class Filtered:
+    filters: Filters
+
+
+@dataclass(frozen=True)
+class Steered:
+    """The user's wishes for the cluster that had these members."""
+
+    members: list[str]
+    label: str | None = None
+    muted: bool = False
+    boosted: bool = False
+
+
+@dataclass(frozen=True)
+class Focused:
+    members: list[str]
+
+
+@dataclass(frozen=True)
+class WordStruck:
+    word: str
+    struck: bool
+
+
+@dataclass(frozen=True)
+class StruckListed:
+    """All the struck words at once, as format 1 logged them."""
+
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class Highlighted:
+    include: list[str]
+    exclude: list[str]
+
+
+@dataclass(frozen=True)
+class Undid:
+    """`action` is where in the log it began. Format 1 has none, and means the last that changed marks."""
+
+    action: int | None
+
+
+Setting = (
+    Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
+)
+Event = Setting | Marked | Noted | Served | Sampled | Undid
+
+
+class Author(NamedTuple):
+    """The `actor` is empty for a program that gives no name. A `request` is carried out only once."""
+
+    actor: str = ""
+    request: str = ""
+
+
+class Action(NamedTuple):
+    """Events that were logged together, and are taken back together. `times` has the time of each."""
+
+    events: Sequence[Event]
+    author: Author = Author()
+    times: Sequence[float] = ()

@@ -1,0 +1,42 @@
+"""The terms on which a page or a sample is drawn."""
+
+from typing import NamedTuple
+
+from searchapp.retrieval.snapshot import Scope
+from searchapp.text.query import And, parse, standing
+
+
+class Bounds(NamedTuple):
+    """The queries and filters that decide which documents a session may show."""
+
+    queries: tuple[str, ...]
+    filters: tuple[tuple[str, tuple[str, ...]], ...]
+
+    @property
+    def scope(self) -> Scope:
+        conditions = dict.fromkeys(standing(parse(text).tree) for text in self.queries)
+        return Scope(And(tuple(conditions)), dict(self.filters))
+
+
+class Terms(NamedTuple):
+    """Bounds, and the members of the clusters that were muted or in focus."""
+
+    bounds: Bounds
+    steered: frozenset[str]
+
+
+class Occasion(NamedTuple):
+    """Where in the log a page was served, and on what terms."""
+
+    position: int
+    terms: Terms
+
+
+class Draw(NamedTuple):
+    """A random sample of the `population` documents that were then unread."""
+
+    position: int
+    bounds: Bounds
+    documents: list[str]
+    population: int
+    last_number: int
