@@ -1,6 +1,5 @@
 """A backup is a compact copy of the SQLite file, and nothing else."""
 
-import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -9,21 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
-from searchapp.store import CLUSTER, STORE_FILE, Store
+from searchapp.store import STORE_FILE, Store
+from searchapp.store.database import Database
+from searchapp.store.migrations import migrate
+from searchapp.store.settings import CLUSTER
 
 
 def back_up(store: Store, path: Path) -> None:
     if path.exists():
         raise SearchAppError("%(path)s already exists. Choose a new name for the backup.", path=path)
-    try:
-        # Beside its place, so that a backup that was interrupted never looks like a whole one.
-        with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
-            store.database.copy_to(draft := Path(folder, STORE_FILE))
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=error.strerror) from error
+    store.database.copy_to(path)
 
 
 @contextmanager
@@ -39,14 +33,12 @@ def opened(path: Path) -> Iterator[Store]:
 
 
 def _checked(copy: Path, path: Path) -> Store:
-    with suppress(DamagedError):
-        if size := copy.stat().st_size:
-            store = Store(copy)
-            # SQLite would read the missing end of a page as zeros, and find nothing wrong.
-            [(page,)] = store.database.read("PRAGMA page_size")
-            if size % page == 0 and store.database.read("PRAGMA quick_check") == [("ok",)]:
-                return store
-            store.close()
+    with suppress(DamagedError), closing(Database(copy)) as database:
+        # SQLite would read the missing end of a page as zeros, and find nothing wrong.
+        [(page,)] = database.read("PRAGMA page_size")
+        if copy.stat().st_size % page == 0 and database.read("PRAGMA quick_check") == [("ok",)]:
+            migrate(database)
+            return Store(copy)
     raise SearchAppError("%(path)s is not a searchapp backup, or is damaged.", path=path)
 
 

@@ -1,7 +1,7 @@
 """The public API: the one place where the store, the index and the features meet."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -19,17 +19,19 @@ from searchapp.retrieval.snapshot import Scope
 from searchapp.semantic import EmbeddingReport, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
-from searchapp.store import CLUSTER, STORE_FILE, Store
+from searchapp.store import STORE_FILE, Store
 from searchapp.store.documents import refusal
+from searchapp.store.settings import CLUSTER
 from searchapp.store.spooling import spooled
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import HAN_RUN, fold
 from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
+from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
 
 if TYPE_CHECKING:
     from searchapp.categories import Categories, TrainingReport
-    from searchapp.importing import ImportReport, MarksReport
+    from searchapp.importing import ImportReport, Imports, MarksReport
     from searchapp.review import Review
 
 AnyPath = str | PathLike[str]
@@ -86,6 +88,12 @@ class Collection:
         self.cluster: list[str] = self.store.settings.get(CLUSTER, {}).get("urls", [])
         """The URLs of the OpenSearch nodes that hold the documents, if the folder does not."""
         self._sessions = Sessions(self.store, self.index)
+        self._deleter = Deleter(self.store, self._sessions.annotated_ids)
+        self.duplicates = Duplicates(self.store, self._changing)
+        if not self.store.is_settled:
+            # If it is busy the writer will see to this, and if it cannot be written it must still open.
+            with suppress(StorageError), self.index.writing(wait=0):
+                settle(self.store)
 
     @classmethod
     def open(
@@ -133,7 +141,7 @@ class Collection:
         refused: dict[str, str] = {}
         with self._changing(progress):
             for batch in spooled(map(checked_document, documents), self.folder):
-                refused |= self.store.documents.put(batch)
+                refused |= put(self.store, batch)
         if refused:
             raise refusal(refused)
 
@@ -143,25 +151,44 @@ class Collection:
         *,
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
+        remove_missing: bool = False,
+        uploaded: bool = False,
         progress: Progress = no_progress,
     ) -> "ImportReport":
-        from searchapp.importing import import_files
+        """`columns` names the column for a role, such as `{"title": "Name"}`.
 
+        `remove_missing` removes whatever is gone from these files and folders, however much that is.
+        `uploaded` says that the paths are temporary, and so tell nothing about which files these are.
+        """
         listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-        with self._changing(progress):
-            return import_files(self.store, listed, encoding=encoding, columns=columns, progress=progress)
+        return self.imports.add(
+            listed,
+            encoding=encoding,
+            columns=columns,
+            remove_missing=remove_missing,
+            uploaded=uploaded,
+            progress=progress,
+        )
+
+    @cached_property
+    def imports(self) -> "Imports":
+        from searchapp.importing import Imports
+
+        return Imports(self.store, self._deleter, self._changing)
 
     def delete(self, ids: Iterable[str]) -> int:
-        """Marks on them stay in their sessions, and count again if the documents come back."""
+        """Their marks and labels pass to any other copy, and count again if the documents come back."""
         with self._changing(embeds=False):
-            return self.store.documents.delete(checked_texts(ids, "ids"))
+            return self._deleter.delete(checked_texts(ids, "ids"))
+
+    def delete_source(self, name: str, *, dry_run: bool = False) -> Deletion:
+        """All but the last copy of what is marked, noted or labelled. A `dry_run` only counts."""
+        with nullcontext() if dry_run else self._changing(embeds=False):
+            return self._deleter.delete_source(checked_text(name, "source", 10**4), dry_run=dry_run)
 
     def separate(self, document_id: str) -> None:
         """Show a record that was taken for a duplicate as a document of its own."""
-        from searchapp.importing import separate
-
-        with self._changing():
-            separate(self.store, document_id)
+        self.duplicates.separate(document_id)
 
     # Searching
 
@@ -283,11 +310,14 @@ class Collection:
 
         return Categories(self.store, self.index, self.folder / "classifier")
 
-    def set_label(self, document_id: str, label: str | None) -> None:
-        """Give a document its category, or with None leave that to the classifier."""
-        self.store.documents.set_label(document_id, checked_text(label or "", "label").strip() or None)
-        if not label:
+    def set_label(self, document_id: str, label: str | None) -> str | None:
+        """Give a work its category, or with None leave that to the classifier. No file overrules this.
+
+        Returns the label, spelled as its category is.
+        """
+        if not (label := set_label(self.store, str(document_id), label)):
             self.categories.catch_up()
+        return label
 
     def train(self, *, progress: Progress = no_progress, **settings: Any) -> "TrainingReport":
         """Learn from the labelled documents, and categorise the rest. See `TrainingSettings`."""
@@ -355,7 +385,7 @@ class Collection:
     def backup(self, path: AnyPath) -> None:
         """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile.
 
-        On a cluster that is the sessions and settings. The documents belong to the cluster's own snapshots.
+        On a cluster that is all but the documents, which belong to the cluster's own snapshots.
         """
         backups.back_up(self.store, Path(path))
 
@@ -372,6 +402,7 @@ class Collection:
                 with collection.index.writing():
                     backups.restore(backup, collection.store, overwrite=overwrite)
                     if not (collection.cluster or backup.settings.get(CLUSTER)):
+                        settle(collection.store)
                         collection.rebuild(progress=progress)
                         return collection
             except BaseException:
@@ -391,6 +422,7 @@ class Collection:
             raise SearchAppError("The collection is on a cluster already.")
         address = Address.new(opensearch, shards)
         with self.index.writing():
+            settle(self.store)
             move(self.store, _folder(Path(folder).absolute(), create=True), address, progress)
         return self.open(folder)
 
@@ -399,7 +431,10 @@ class Collection:
         """What the block stores can be found when it ends."""
         with self.index.writing():
             self.index.prepare()
+            settle(self.store)
             yield
+            settle(self.store)
+            self.store.copies.sweep()
             self.index.update(progress)
         self._catch_up(progress, embeds=embeds)
 

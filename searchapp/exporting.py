@@ -49,21 +49,21 @@ def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extensi
 
 
 def _session_results(session: Session, store: Store) -> Iterator[Result]:
-    marks, notes, imports = session.marks, session.notes, store.imports
+    marks, notes = session.marks, session.notes
     ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
 
     met = [*marks, *(hit.document for hit in ahead)]
     ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}
-    others = (id_ for id_ in imports.shown_ids() if id_ not in ranks)
+    others = (id_ for id_ in store.documents.shown_ids() if id_ not in ranks)
 
     for batch in _batches(chain(ranks, others)):
-        primaries, groups = imports.primaries(batch), {id_: [id_] for id_ in batch}
+        primaries, groups = store.documents.primaries(batch), {id_: [id_] for id_ in batch}
         for hidden, primary in primaries.items():
             groups[primary].append(hidden)
         ids = list(chain.from_iterable(groups.values()))
-        documents, categories = store.documents.find(ids), imports.categories(ids)
+        documents, categories = store.documents.find(ids), store.documents.categories(ids)
         for id_ in filter(documents.__contains__, ids):
             yield Result(
                 documents[id_],

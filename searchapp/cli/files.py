@@ -13,9 +13,9 @@ from searchapp.errors import SearchAppError
 from searchapp.formats.columns import Columns
 from searchapp.formats.decoding import check_encoding, decode
 from searchapp.formats.writers import writer_for
-from searchapp.importing import FileReport, ImportReport, duplicate_groups
+from searchapp.importing import FileReport, ImportReport
 from searchapp.importing.marks import NoMarksError
-from searchapp.importing.report import COUNTS
+from searchapp.store.imports import COUNTS
 from searchapp.text.analyzer import SEGMENTERS
 
 _LISTED_FILES = 100
@@ -203,7 +203,7 @@ def duplicates(ids: tuple[str, ...], folder: Path) -> None:
             _say(f"Separated {document_id}.")
         if ids:
             return
-        groups = duplicate_groups(collection.store)
+        groups = list(map(collection.duplicates.records, collection.duplicates.groups()))
     for group in groups:
         for place, record in enumerate(group):
             title = (record.title or record.text)[:80]

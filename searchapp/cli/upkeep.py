@@ -8,7 +8,7 @@ import click
 
 from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
 from searchapp.collection import Collection
-from searchapp.store import CLUSTER
+from searchapp.store.settings import CLUSTER
 
 _LISTED = 8
 

@@ -13,11 +13,12 @@ from searchapp.checks import checked_document
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.evaluation import trec
-from searchapp.importing import duplicate_groups, import_files
+from searchapp.importing import Imports
 from searchapp.records import Document, Progress
 from searchapp.store import STORE_FILE, Store
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import SEARCHED_METADATA
+from searchapp.works import Deleter, duplicate_groups
 
 _DOCUMENT_FILES = ("corpus.jsonl", "docs.jsonl")
 
@@ -42,7 +43,8 @@ class Corpus:
         """A test collection's folder, whose documents are taken as they are, or a file to import."""
         if not path.is_dir():
             with TemporaryDirectory() as folder, closing(Store(Path(folder, STORE_FILE))) as store:
-                problems = [str(p) for p in import_files(store, [path], progress=progress).problems]
+                imports = Imports(store, Deleter(store, set), lambda _: store.writer.holding())
+                problems = [str(p) for p in imports.add([path], progress=progress).problems]
                 if problems and not len(store.documents):
                     raise SearchAppError("%(problem)s", problem=problems[0])
                 return replace(cls._stored(path.stem, store), problems=problems)
@@ -62,7 +64,10 @@ class Corpus:
 
     @classmethod
     def _stored(cls, name: str, store: Store) -> Self:
-        groups = {group[0].id: group for group in duplicate_groups(store)}
+        groups = {
+            shown: [store.documents.get(shown), *store.documents.duplicates(shown)]
+            for shown, *_ in duplicate_groups(store)
+        }
         hidden = {record.id for group in groups.values() for record in group[1:]}
         records = {d.id: groups.get(d.id, [d]) for d in store.documents if d.id not in hidden}
         documents = [

@@ -1,92 +1,168 @@
 """Write records in short transactions, so that a review can go on during an import."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from searchapp.duplicates import Citation, Likeness
 from searchapp.errors import Message
 from searchapp.formats.entries import Fault
-from searchapp.importing.duplicates import group_duplicates, release
-from searchapp.importing.likeness import digest
-from searchapp.importing.report import FileReport
+from searchapp.importing.report import FileReport, stored_tables
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.imports import Fingerprint, Imported, ImportedFile
+from searchapp.store.fingerprints import Fingerprint, digest
+from searchapp.store.imports import Version
+from searchapp.store.register import Record, SourceFile
+from searchapp.works import put, settle
+from searchapp.works.labelling import Spelling
 
 _RECORDS = 10_000
 _CHARACTERS = 16_000_000
+_TELLING_CHARACTERS = 100  # a shorter text may be a stock phrase, such as "No abstract available"
 
 
 class Pending(NamedTuple):
-    """A record that is new if its document has no id. One that has not `changed` is only noted."""
+    """A record that was read. `earlier` is the one that it is, and `doubtful` one that it may be."""
 
     document: Document
     fingerprint: Fingerprint
-    file: ImportedFile
+    file: int
     report: FileReport
-    changed: bool = True
+    earlier: Record | None
+    doubtful: str | None
 
 
-def _new_id(number: int) -> str:
+def versions(store: Store, ids: Iterable[str]) -> dict[str, Version]:
+    """Those of these records that are stored, each with the label that it came with."""
+    documents = store.documents.find(ids)
+    own = store.labels.own(documents)
+    return {
+        id_: Version(record, replace(documents[id_], label=own.get(id_, documents[id_].label)))
+        for id_, record in store.register.find(documents).items()
+    }
+
+
+def _id(number: int) -> str:
     return f"{number & (1 << 64) - 1:016x}"
 
 
-def _note_refusal(record: Pending, cause: str) -> None:
-    if record.document.id:
-        record.report.updated -= 1
-    else:
-        record.report.added -= 1
-    message = Message("The cluster refused the record: %(cause)s", cause=cause)
-    record.report.note(Fault(record.fingerprint.line, message))
+def _has_returned(old: Fingerprint, record: Pending) -> bool:
+    """For a deleted record that has this one's content or title."""
+    new = record.fingerprint
+    if old.doi and new.doi:
+        return old.doi == new.doi
+    return old.content == new.content or (
+        old.text == new.text and len(record.document.text) > _TELLING_CHARACTERS
+    )
 
 
 class Batch:
-    def __init__(self, store: Store) -> None:
-        self._store, self._imports = store, store.imports
-        self._files: dict[int, ImportedFile] = {}
+    """`claimed` are the deleted records that a file which is being read will bring back."""
+
+    def __init__(self, store: Store, import_id: int) -> None:
+        self._store, self._import, self._spelling = store, import_id, Spelling(store)
+        self.claimed: set[str] = set()
+        self._reports: dict[int, tuple[FileReport, SourceFile | None]] = {}
         self._traits: set[object] = set()
         self._records: list[Pending] = []
         self._characters = 0
 
-    def holds_file_like(self, file: ImportedFile) -> bool:
+    def holds_file_like(self, file: SourceFile) -> bool:
         return not self._traits.isdisjoint((file.name, file.location))
 
-    def put_file(self, file: ImportedFile) -> None:
-        self._files[file.key] = file
-        self._traits.update((file.name, file.location))
+    def put_file(self, position: int, report: FileReport, file: SourceFile | None = None) -> None:
+        self._reports[position] = report, file
+        self._traits.update(filter(None, (file.name, file.location)) if file else ())
 
-    def put(self, record: Pending) -> None:
+    def put(self, record: Pending) -> bool:
+        """Returns whether the batch is full."""
         self._records.append(record)
         self._characters += len(record.document.text)
-        if len(self._records) >= _RECORDS or self._characters >= _CHARACTERS:
-            self.flush()
+        return len(self._records) >= _RECORDS or self._characters >= _CHARACTERS
 
-    def _identified(self) -> list[Document]:
-        """An id comes from the record's source and content, so a deleted record returns to its marks."""
-        ids = {n: _new_id(r.fingerprint.whole) for n, r in enumerate(self._records) if not r.document.id}
-        taken = set(self._store.documents.numbers(ids.values()))
-        for place, id_ in ids.items():
-            record = self._records[place]
-            while id_ in taken:
-                id_ = _new_id(digest(f"{id_} {record.file.key} {record.fingerprint.line}"))
-                taken.update(self._store.documents.numbers([id_]))
+    def _ids(self) -> Iterator[str]:
+        """A deleted record returns to its id, and so to its marks. A new id comes from source and content."""
+        register, taken = self._store.register, set(self.claimed)
+        new = [record.fingerprint for record in self._records if not record.earlier]
+        known = register.find(_id(fingerprint.whole) for fingerprint in new)
+        deleted: defaultdict[int | None, dict[str, Fingerprint]] = defaultdict(dict)
+        for old in register.deleted_like(new):
+            deleted[old.fingerprint.content][old.id] = deleted[old.fingerprint.title][old.id] = (
+                old.fingerprint
+            )
+        for record in self._records:
+            if record.earlier:
+                yield record.earlier.id
+                continue
+            fingerprint = record.fingerprint
+            like = (deleted.get(part, {}) for part in (fingerprint.content, fingerprint.title) if part)
+            returned = (
+                i for olds in like for i, old in olds.items() if i not in taken and _has_returned(old, record)
+            )
+            id_ = _id(fingerprint.whole)
+            if not (id_ in known and known[id_].deleted) or id_ in taken:
+                id_ = next(returned, id_)
+            while id_ in taken or (id_ in known and not known[id_].deleted):
+                known |= register.find([id_ := _id(digest(f"{id_} {fingerprint.place}"))])
             taken.add(id_)
-            ids[place] = id_
-        return [
-            replace(r.document, id=ids[n]) if n in ids else r.document for n, r in enumerate(self._records)
-        ]
+            yield id_
+
+    def _document(self, id_: str, record: Pending, before: Version | None) -> Document:
+        label = self._spelling.of(record.document.label)
+        if before and before.record.fingerprint.place != record.fingerprint.place:
+            label = label or before.document.label  # an edit that names no label takes none away
+        return replace(record.document, id=id_, label=label)
 
     def flush(self) -> None:
-        records = list(zip(self._identified(), self._records, strict=True))
-        changed = {document.id: record for document, record in records if record.changed}
-        with self._imports.settling(changed) as unsettled:
-            imported = [Imported(document, r.file.key, r.fingerprint, r.changed) for document, r in records]
-            for id_, cause in self._imports.put(self._files.values(), imported).items():
-                _note_refusal(changed.pop(id_), cause)
-            # An edit may have made a record a duplicate, or stopped it being one.
-            released = release(
-                self._store, [id_ for id_, record in changed.items() if record.document.id] + unsettled
+        store, records = self._store, dict(zip(self._ids(), self._records, strict=True))
+        rows = {id_: Record(id_, record.file, record.fingerprint) for id_, record in records.items()}
+        before = versions(store, (id_ for id_, record in records.items() if record.earlier))
+        changed = {
+            id_: self._document(id_, record, before.get(id_))
+            for id_, record in records.items()
+            if id_ not in before or before[id_].record.fingerprint.whole != record.fingerprint.whole
+        }
+        # A cluster has no transactions. In this order, reading the file again mends any interruption.
+        with store.transaction():
+            with store.database.transaction():
+                store.register.put_files(f._replace(records=None) for _, f in self._reports.values() if f)
+                store.register.put(row for id_, row in rows.items() if id_ not in before)
+                store.imports.note_changes(self._import, {id_: before.get(id_) for id_ in changed})
+                store.links.unsettle(changed)
+            for id_, cause in put(store, list(changed.values())).items():
+                message = Message("The cluster refused the record: %(cause)s", cause=cause)
+                records[id_].report.note(Fault(records[id_].fingerprint.line, message))
+                del records[id_], changed[id_]
+            store.register.put(rows[id_] for id_ in records if id_ in before)
+            doubts = [(id_, r.doubtful) for id_, r in records.items() if r.doubtful and not r.earlier]
+            store.links.put(dict.fromkeys(doubts, Likeness.POSSIBLE))
+        settle(
+            store,
+            {i: Citation.of(d, whole_file=rows[i].fingerprint.line is None) for i, d in changed.items()},
+        )
+        self._count(records)
+        self._reports, self._traits, self._records, self._characters = {}, set(), [], 0
+
+    def _count(self, records: dict[str, Pending]) -> None:
+        """By the import's changes, so that a file which it reads again is counted against the same past."""
+        store = self._store
+        added = store.imports.added(self._import, records)
+        standings = store.documents.standings(id_ for id_ in added if added[id_])
+        for id_, record in records.items():
+            if standing := standings.get(id_):
+                record.report.added += 1
+                record.report.duplicates += standing.shown != standing.number
+            elif id_ in added:
+                record.report.updated += 1
+            else:
+                record.report.unchanged += 1
+        with store.database.transaction():
+            store.imports.put_readings(self._import, (r.stored(n) for n, (r, _) in self._reports.items()))
+            store.register.put_files(
+                file._replace(
+                    tables=stored_tables(report.tables), records=None if report.problems else file.records
+                )
+                for report, file in self._reports.values()
+                if file
             )
-            for id_ in group_duplicates(self._store, [*unsettled, *changed, *released]):
-                if id_ in changed and not changed[id_].document.id:
-                    changed[id_].report.duplicates += 1
-        self._files, self._traits, self._records, self._characters = {}, set(), [], 0

@@ -1,34 +1,36 @@
-"""Import files and folders, and on a later import only what changed."""
+"""Read files into the store, and on a later import only what changed."""
 
+import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from searchapp.errors import Message
-from searchapp.formats.columns import Columns
-from searchapp.formats.decoding import check_encoding
+from searchapp.errors import Message, SearchAppError
+from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.entries import Fault, Table
 from searchapp.formats.reading import Reader
-from searchapp.formats.sources import Source, find_files, location_of, unpacked
+from searchapp.formats.sources import Source
 from searchapp.importing.batches import Batch, Pending
-from searchapp.importing.editions import Pair, is_edit, replaces
-from searchapp.importing.history import History, Past, as_new, is_under
-from searchapp.importing.likeness import fingerprint
-from searchapp.importing.report import FileReport, ImportReport
-from searchapp.records import Document, Progress, no_progress
+from searchapp.importing.missing import few_lost, is_under
+from searchapp.importing.pairing import Pairing, pair
+from searchapp.importing.report import FileReport, tables_in
+from searchapp.importing.sources import Sources
+from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.imports import Fingerprint, ImportedFile
+from searchapp.store.copies import checksum_of
+from searchapp.store.fingerprints import Fingerprint, fingerprint
+from searchapp.store.register import Record, SourceFile
 
-STAGE = "Reading files"
 # A file this large is tried before its checksum is taken, so that a film in a folder is refused at once.
 _LARGE_BYTES = 100_000_000
 
 
-def _content(
-    reader: Reader, file: ImportedFile, report: FileReport
-) -> Iterator[tuple[Document, Fingerprint]]:
+def _content(reader: Reader, file: SourceFile, report: FileReport) -> Iterator[tuple[Document, Fingerprint]]:
+    table = ""
     for item in reader:
         if isinstance(item, Table):
+            report.tables.append(item)
+            table = item.name
             continue
         if isinstance(item, Fault):
             report.note(item)
@@ -42,130 +44,166 @@ def _content(
             )
             report.note(Fault(line, lack))
             continue
-        metadata = {**document.metadata, "source": file.name}
+        metadata = {**document.metadata, "source": file.source}
         if "source" in document.metadata:
             metadata.setdefault("original_source", document.metadata["source"])
         # Documents are put in folders by subject, but exports by database or by date.
         label = document.label or (file.label if line is None else None)
         document = Document("", document.title, document.text, label, metadata, document.fields)
-        yield document, fingerprint(line, document)
+        yield document, fingerprint(document, file.checksum, table, line)
 
 
-def _refusal(source: Source, reader: Reader) -> Fault | None:
-    if source.problem:
-        return Fault(None, source.problem)
-    first = next(i for i in reader if not isinstance(i, Table)) if source.size > _LARGE_BYTES else None
-    return first if isinstance(first, Fault) and first.lost and first.line is None else None
+class Run:
+    """One import's reading of files. `columns` are for every table that has them."""
 
-
-class _Import:
-    def __init__(self, store: Store, folders: Sequence[str], encoding: str | None, columns: Columns) -> None:
-        self._store, self._imports = store, store.imports
-        self._batch, self._history = Batch(store), History(store, folders)
-        self._folders, self._encoding, self._columns = folders, encoding, columns
-        self._marked = store.sessions.marked_ids()
-        self._reports: list[FileReport] = []
+    def __init__(
+        self,
+        store: Store,
+        import_id: int,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> None:
+        self._store, self._import, self._encoding, self._columns = store, import_id, encoding, columns or {}
+        self._batch, self._sources = Batch(store, import_id), Sources(store)
+        self._reports: list[tuple[FileReport, str | None]] = []
         self._unreadable: list[str] = []
-        self._dropped: list[tuple[FileReport, ImportedFile, set[str]]] = []
+        self._lost: dict[str, list[str]] = {}
 
-    def read(self, source: Source) -> Iterator[int]:
-        """Import one file, yielding now and then how many of its bytes are done."""
-        report = FileReport(file=source.name)
-        self._reports.append(report)
-        reader = Reader(source.path, source.name, self._encoding, self._columns)
-        if refusal := _refusal(source, reader):
-            report.note(refusal)
-            if source.location not in self._folders:
-                self._unreadable.append(source.location)
-            return
-        file = as_new(source)
-        if self._batch.holds_file_like(file):
-            self._batch.flush()
-        file, earlier = self._history.recognise(file)
-        if not (self._encoding or self._columns.chosen) and (same := self._history.unchanged(file, earlier)):
-            report.unchanged = same.records or 0
-            self._batch.put_file(same)
-            return
-
-        past = (
-            self._history.compare(file, earlier, _content(reader, file, FileReport())) if earlier else Past()
+    def _reader(self, path: Path, file: SourceFile, choices: Mapping[str, Choice] | None = None) -> Reader:
+        remembered = {table.name: table.choice for table in tables_in(file.tables) if table.choice}
+        return Reader(
+            path, file.name, file.encoding, Columns(self._columns, tables={**remembered, **(choices or {})})
         )
-        dropped = set(past.held)
-        self._batch.put_file(file)
-        for place, content in enumerate(_content(reader, file, report)):
-            record = self._continued(Pending(*content, file, report), past.pairs.get(place), past)
-            dropped.discard(record.document.id)
-            self._batch.put(record)
-            if place % 1000 == 0:
-                yield reader.position
-        if not report.problems:
-            self._batch.put_file(file._replace(records=report.added + report.updated + report.unchanged))
-        # A folder is mirrored, but a download saved over an earlier one is no order to forget the first.
-        if dropped and not report.rejected and is_under(file.location, self._folders):
-            self._dropped.append((report, file, dropped))
 
-    def _continued(self, record: Pending, pair: Pair | None, past: Past) -> Pending:
-        """Count the record, and give it the id that it had, if it had one."""
-        document, report = record.document, record.report
-        if pair and pair.whole == record.fingerprint.whole:
-            report.unchanged += 1
-            return record._replace(document=Document(pair.id), changed=False)
-        if pair and (old := self._store.documents.find([pair.id]).get(pair.id)):
-            trust_ids = past.edition and pair.id not in self._marked
-            replaced = record.fingerprint.line is None and not past.same_bytes and replaces(old, document)
-            if not replaced and (not pair.by or is_edit(old, document, pair.by, trust_ids=trust_ids)):
-                report.updated += 1
-                # A label that the file does not give may be the user's own.
-                label = document.label or old.label
-                return record._replace(document=replace(document, id=pair.id, label=label))
-        report.added += 1
-        return record
+    def _report(self, name: str, location: str | None, key: int | None = None) -> tuple[int, FileReport]:
+        self._reports.append((report := FileReport(file=name, key=key), location))
+        return len(self._reports) - 1, report
 
-    def finish(self) -> ImportReport:
-        """Remove what the folders no longer hold, unless it was marked."""
+    def _refusal(self, source: Source) -> Fault | None:
+        if source.problem or source.size <= _LARGE_BYTES:
+            return Fault(None, source.problem) if source.problem else None
+        first = next(iter(Reader(source.path, source.name, self._encoding, Columns(self._columns))))
+        return first if isinstance(first, Fault) and first.lost and first.line is None else None
+
+    def read(self, source: Source, *, uploaded: bool, unpacked: bool) -> Iterator[int]:
+        """Import one file, yielding now and then how many of its bytes are done."""
+        location = None if uploaded else source.location
+        if refusal := self._refusal(source):
+            position, report = self._report(source.name, None)
+            report.note(refusal)
+            self._batch.put_file(position, report)
+            self._unreadable.append(source.location)
+            return
+        found = SourceFile(
+            0, source.name, source.name, location, checksum_of(source.path), source.label, self._encoding
+        )
+        if self._batch.holds_file_like(found):
+            self._batch.flush()
+        file, pairing = self._recognise(source.path, found)
+        self._sources.seen.add(file.key)
+        position, report = self._report(file.source, location, file.key)
+        if pairing is None:
+            report.unchanged, report.tables = file.records or 0, tables_in(file.tables)
+            report.missing = len(self._stored(file)) - report.unchanged
+            self._batch.put_file(position, report, file)
+        else:
+            yield from self._take_in(self._reader(source.path, file), file, pairing, position, report)
+        if report.tables and (uploaded or unpacked):
+            self._store.copies.keep(source.path, file)
+
+    def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
+        """The same bytes, with other columns. What the user has deleted since stays deleted."""
+        reader = self._reader(self._store.copies.find(file), file, {table: choice})
+        read = next((item for item in reader if isinstance(item, Table) and item.name == table), None)
+        if not (read and read.choice):
+            raise SearchAppError("The table does not have these columns.")
+        if not Columns().suffice(read.roles):
+            raise SearchAppError("Choose a column for the title or the text.")
+        file = self._sources.continued(file, file)
+        report = FileReport(file=file.source, key=file.key)
+        pairing = self._pairing(reader, file)
+        for _ in self._take_in(reader, file, pairing, position, report, revives=False):
+            pass
         self._batch.flush()
-        for file in self._history.vanished():
-            if not is_under(file.location, self._unreadable) and (held := self._imports.records(file)):
-                self._reports.append(FileReport(file=file.name))
-                self._dropped.append((self._reports[-1], file, set(held)))
-        with self._store.transaction():
-            marked = self._store.sessions.marked_ids()
-            for report, file, dropped in self._dropped:
-                dropped &= self._imports.records(file).keys()  # a namesake may have taken some over
-                if unmarked := dropped - marked:
-                    report.removed = self._store.documents.delete(unmarked)
-                if kept := len(dropped & marked):
-                    message = Message(
-                        "Gone from the folder, but kept for their marks: %(count)s.", count=kept
-                    )
-                    report.note(Fault(None, message, lost=False))
-            self._imports.forget_empty_files()
-        return ImportReport.of(self._reports)
 
+    def _stored(self, file: SourceFile) -> list[Record]:
+        records = self._store.register.records(file.key)
+        stored = self._store.documents.numbers(record.id for record in records)
+        return [record for record in records if record.id in stored]
 
-def import_files(
-    store: Store,
-    paths: Sequence[Path],
-    *,
-    encoding: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    progress: Progress = no_progress,
-) -> ImportReport:
-    """`columns` names the column for a role, such as `{"title": "Name"}`. Faults go into the report."""
-    if encoding:
-        check_encoding(encoding)
-    folders = [location_of(path) for path in paths if path.is_dir()]
-    run = _Import(store, folders, encoding, Columns(columns or {}))
-    sources = list({source.location: source for path in paths for source in find_files(path)}.values())
-    done, total = 0, sum(source.size for source in sources)
-    with store.imports.in_bulk():
-        for source in sources:
-            progress(STAGE, done, total)
-            for file in unpacked(source):
-                for position in run.read(file):
-                    # How far into an archive a member lies is not known.
-                    progress(STAGE, *((done + position, total) if file.path == source.path else (done, 0)))
-            done += source.size
-        report = run.finish()
-    progress(STAGE, total, total)
-    return report
+    def _pairing(self, reader: Reader, file: SourceFile) -> Pairing:
+        records = self._store.register.records(file.key)
+        return pair(records, _content(reader, file, FileReport()), self._store.documents)
+
+    def _recognise(self, path: Path, found: SourceFile) -> tuple[SourceFile, Pairing | None]:
+        """The file as a source, and its records' earlier selves. None if it need not be read."""
+        doubtful: dict[int, str] = {}
+        for earlier in self._sources.candidates(found):
+            file = self._sources.continued(found, earlier)
+            as_before = file._replace(location=earlier.location, records=earlier.records) == earlier
+            if (
+                as_before
+                and not self._columns
+                and earlier.records == sum(not r.missing_since for r in self._stored(file))
+            ):
+                return file._replace(records=earlier.records), None
+            pairing = self._pairing(self._reader(path, file), file)
+            if pairing.is_edition or earlier.checksum == file.checksum:
+                return file, pairing
+            doubtful = pairing.doubtful | doubtful
+        return self._sources.new(found), Pairing({}, doubtful)
+
+    def _take_in(
+        self,
+        reader: Reader,
+        file: SourceFile,
+        pairing: Pairing,
+        position: int,
+        report: FileReport,
+        *,
+        revives: bool = True,
+    ) -> Iterator[int]:
+        paired = {record.id for record in pairing.same.values()}
+        gone = [record for record in self._stored(file) if record.id not in paired]
+        self._batch.claimed.update(record.id for record in pairing.same.values() if record.deleted)
+        count = 0
+        for count, (document, found) in enumerate(_content(reader, file, report), 1):
+            earlier, doubtful = pairing.same.get(count - 1), pairing.doubtful.get(count - 1)
+            if earlier and earlier.deleted and not revives:
+                continue
+            if self._batch.put(Pending(document, found, file.key, report, earlier, doubtful)):
+                self._batch.put_file(position, report, file._replace(records=None))
+                self._batch.flush()
+            if count % 1000 == 1:
+                yield reader.position
+        self._batch.put_file(position, report, file._replace(records=count))
+        if not report.rejected:  # or they may only have become unreadable
+            # A file that has gained records too may be another search's results, saved over the first's.
+            self._miss(report, gone, file.location if count == len(paired) else None)
+
+    def _miss(self, report: FileReport, records: Sequence[Record], location: str | None) -> None:
+        report.missing = len(records)
+        if ids := [record.id for record in records if not record.missing_since]:
+            self._store.register.set_missing(ids, self._import)
+            if location:
+                self._lost.setdefault(location, []).extend(ids)
+
+    def finish(self, folders: Sequence[str]) -> list[str]:
+        """Note what these folders no longer hold. Returns the records that can go unasked."""
+        self._batch.flush()
+        kept = Counter[str]()
+        for report, location in self._reports:
+            kept.update({location: report.updated + report.unchanged} if location else {})
+        unreadable = [location for location in self._unreadable if location not in folders]
+        for file in {
+            f.key: f for folder in folders for f in self._store.register.files_under(folder)
+        }.values():
+            location = file.location or ""
+            met = file.key in self._sources.seen or location in kept or os.path.lexists(location)
+            if not met and not is_under(location, unreadable) and (records := self._stored(file)):
+                position, report = self._report(file.source, None, file.key)
+                self._miss(report, records, location)
+                self._batch.put_file(position, report)
+        self._batch.flush()
+        few = few_lost({location: len(ids) for location, ids in self._lost.items()}, kept, folders)
+        return [id_ for location in few for id_ in self._lost[location]]

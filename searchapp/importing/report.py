@@ -1,12 +1,15 @@
-"""What an import did."""
+"""What an import did, and how that is stored."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from searchapp.errors import Message
-from searchapp.formats.entries import Fault
+from searchapp.formats.columns import Choice
+from searchapp.formats.entries import Fault, Table
+from searchapp.store.imports import COUNTS, ImportState, Reading
 
-COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "rejected")
 PROBLEMS_PER_FILE = 1000
 
 
@@ -28,7 +31,8 @@ class Problem:
 class _Tally:
     """`duplicates` are those of the added records that are shown behind another.
 
-    A file that cannot be read at all counts as one `rejected`.
+    `missing` records are gone from their file or folder, but were not removed. A file that cannot be read
+    at all counts as one `rejected`.
     """
 
     added: int = 0
@@ -36,13 +40,18 @@ class _Tally:
     unchanged: int = 0
     duplicates: int = 0
     removed: int = 0
+    missing: int = 0
     rejected: int = 0
     problems: list[Problem] = field(default_factory=list)
 
 
 @dataclass
 class FileReport(_Tally):
+    """`file` is the name of the source, and `key` its number. `tables` are as they were last read."""
+
     file: str = ""
+    key: int | None = None
+    tables: list[Table] = field(default_factory=list)
 
     def note(self, fault: Fault) -> None:
         self.rejected += fault.lost
@@ -52,14 +61,51 @@ class FileReport(_Tally):
             message = Message("Further problems in this file are counted, but not listed.")
             self.problems.append(Problem(self.file, fault.line, message))
 
+    def stored(self, position: int) -> Reading:
+        problems = [[p.line, p.message.template, p.message.values, p.columns] for p in self.problems]
+        return Reading(position, self.key, self.file, problems, [getattr(self, name) for name in COUNTS])
+
+    @classmethod
+    def of(cls, reading: Reading, tables: list[Table]) -> Self:
+        problems = [
+            Problem(reading.source, line, Message(template, **values), columns)
+            for line, template, values, columns in reading.problems
+        ]
+        counts: dict[str, Any] = dict(zip(COUNTS, reading.counts, strict=True))
+        return cls(**counts, problems=problems, file=reading.source, key=reading.file, tables=tables)
+
 
 @dataclass
 class ImportReport(_Tally):
+    """`time` is in seconds since the epoch. A list of imports leaves out their `files` and `problems`."""
+
+    id: int = 0
+    time: float | None = None
+    paths: list[str] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    state: ImportState = ImportState.DONE
+    file_count: int = 0
     files: list[FileReport] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, files: list[FileReport]) -> "ImportReport":
-        report = cls(problems=[problem for file in files for problem in file.problems], files=files)
-        for name in COUNTS:
-            setattr(report, name, sum(getattr(file, name) for file in files))
-        return report
+
+def stored_tables(tables: Sequence[Table]) -> str:
+    rows = [
+        [
+            t.name,
+            t.columns,
+            t.roles,
+            t.header,
+            t.sample,
+            t.needs_choice,
+            t.choice and [t.choice.roles, t.choice.header],
+        ]
+        for t in tables
+    ]
+    return json.dumps(rows)
+
+
+def tables_in(stored: str) -> list[Table]:
+    return [
+        Table(name, columns, roles, header, sample, needs_choice, choice and Choice(*choice))
+        for name, columns, roles, header, sample, needs_choice, choice in json.loads(stored)
+    ]

@@ -4,16 +4,15 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
+from more_itertools import chunked
 from opensearchpy import OpenSearch, exceptions, helpers
 
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.opensearch.address import CERTIFICATES, PASSWORD, USER, Address
 
 Json = dict[str, Any]
-_Item = TypeVar("_Item")
 
 # OpenSearch's default limits, which docs/scaling.md lists.
 RESULT_WINDOW = 10_000
@@ -22,12 +21,6 @@ BULK_BYTES = 5 * 2**20
 
 RETRIES, FIRST_BACKOFF = 7, 0.5  # doubling, so a cluster may push back for a minute
 _TIMEOUT_SECONDS, _BULK_TIMEOUT_SECONDS = 30, 120
-
-
-def chunked(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
 
 
 def all_of(*clauses: Json, but: Sequence[Json] = ()) -> Json:

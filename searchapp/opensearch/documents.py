@@ -7,7 +7,7 @@ from itertools import count
 from searchapp.opensearch.cluster import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
 from searchapp.opensearch.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
 from searchapp.records import Document
-from searchapp.store.documents import Documents, Entry, unknown
+from searchapp.store.documents import Documents, Entry, Standing, unknown
 
 _LABELLED = all_of(SHOWN, having("label"))
 
@@ -44,11 +44,8 @@ class ClusterDocuments(Documents):
         return {row["id"]: document_in(row) for row in self._records.where("id", ids)}
 
     def number(self, document_id: str) -> int:
-        return self._place(document_id)["number"]
-
-    def _place(self, document_id: str) -> Json:
-        for row in self._records.where("id", [str(document_id)], "duplicate_of"):
-            return row
+        for row in self._records.where("id", [str(document_id)], "number"):
+            return row["number"]
         raise unknown(document_id)
 
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
@@ -56,6 +53,16 @@ class ClusterDocuments(Documents):
 
     def ids(self, numbers: Iterable[int]) -> dict[int, str]:
         return {row["number"]: row["id"] for row in self._records.where("number", numbers, "id")}
+
+    def standings(self, ids: Iterable[str]) -> dict[str, Standing]:
+        rows = self._records.where("id", ids, "id", "duplicate_of", "label")
+        return {row["id"]: Standing(row["number"], _shown_number(row), row.get("label")) for row in rows}
+
+    def ids_from(self, source: str) -> list[str]:
+        return [row["id"] for row in self._records.where("source", [source], "id")]
+
+    def shown_ids(self) -> Iterator[str]:
+        return (row["id"] for row in self._records.scan(SHOWN, "id"))
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
         wanted = set(numbers)
@@ -69,11 +76,7 @@ class ClusterDocuments(Documents):
         return {row["number"]: _entry(row, duplicates[row["number"]]) for row in rows}
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
-        return self.put_rows([row_for(document) for document in documents])
-
-    def put_rows(self, rows: Sequence[Json]) -> dict[str, str]:
-        """What a row does not set stays as it was, apart from the prediction."""
-        given = {row["id"]: row for row in rows}
+        given = {document.id: row_for(document) for document in documents}
         old = {row["id"]: row for row in self._records.where("id", given)}
         changed = {id_: row for id_, row in given.items() if not row.items() <= old.get(id_, {}).items()}
         if not changed:
@@ -110,18 +113,29 @@ class ClusterDocuments(Documents):
             )
         return len(numbers)
 
-    def set_label(self, document_id: str, label: str | None) -> None:
-        row_for(Document(document_id, label=label))  # refuses what cannot be stored
-        self._records.revise({self.number(document_id): {"label": label}})
+    def set_labels(self, labels: Mapping[str, str | None]) -> None:
+        for label in set(labels.values()):
+            row_for(Document("", label=label))  # refuses what cannot be stored
+        rows = self._records.where("id", labels, "id")
+        self._records.revise({row["number"]: {"label": labels[row["id"]]} for row in rows})
+
+    def label_names(self) -> list[str]:
+        return list(self._label_sizes(having("label")))
+
+    def _label_sizes(self, query: Json) -> dict[str, int]:
+        terms = {"terms": {"field": "label", "size": RESULT_WINDOW}}
+        found = self._records.cluster.aggregate(self._records.index, query, terms)
+        return {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
+
+    def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
+        rows = self._records.where("id", ids, "id", "label", "predicted")
+        return {row["id"]: row.get("label") or row.get("predicted") for row in rows}
 
     def labels(self, enough: int | None = None) -> dict[str, str]:
         records = self._records
         if enough is None or self.count_labelled() <= enough:
             return {row["id"]: row["label"] for row in records.scan(_LABELLED, "id", "label")}
-        found = records.cluster.aggregate(
-            records.index, _LABELLED, {"terms": {"field": "label", "size": RESULT_WINDOW}}
-        )
-        quotas = _even_quotas({bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}, enough)
+        quotas = _even_quotas(self._label_sizes(_LABELLED), enough)
         return {
             row["id"]: label
             for label, quota in quotas.items()
@@ -133,16 +147,21 @@ class ClusterDocuments(Documents):
     def count_labelled(self) -> int:
         return self._records.count(_LABELLED)
 
-    def group(self, duplicate_id: str, primary_id: str) -> None:
-        row, primary = self._place(duplicate_id), _shown_number(self._place(primary_id))
-        if primary != row["number"]:
-            moved = [*self._records.where("duplicate_of", [row["number"]], "number"), row]
-            touched: dict[int, Json] = {primary: {}, _shown_number(row): {}}
-            self._records.revise(touched | {other["number"]: {"duplicate_of": primary} for other in moved})
+    def regroup(self, works: Iterable[Sequence[int]]) -> None:
+        self._records.revise(
+            {n: {"duplicate_of": None if n == work[0] else work[0]} for work in works for n in work}
+        )
 
-    def ungroup(self, duplicate_id: str) -> None:
-        row = self._place(duplicate_id)
-        self._records.revise({_shown_number(row): {}, row["number"]: {"duplicate_of": None}})
+    def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
+        if shown is None:
+            hidden = list(self._records.scan(HIDDEN, "id", "duplicate_of"))
+        else:
+            numbers = (row["number"] for row in self._records.where("id", shown, "number"))
+            hidden = self._records.where("duplicate_of", numbers, "id", "duplicate_of")
+        ids = self.ids(row["duplicate_of"] for row in hidden)
+        return {
+            row["id"]: ids[row["duplicate_of"]] for row in sorted(hidden, key=lambda row: row["duplicate_of"])
+        }
 
     def duplicates(self, primary_id: str) -> list[Document]:
         return [document_in(row) for row in self._records.where("duplicate_of", [self.number(primary_id)])]

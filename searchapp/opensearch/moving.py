@@ -25,15 +25,12 @@ def move(source: Store, folder: Path, address: Address, progress: Progress) -> N
     attach(folder / _DRAFT, address)
     with closing(ClusterStore(folder / _DRAFT)) as target, target.writer.holding():
         _copy_records(source, target, progress)
-        target.imports.put_files(transfer.files(source.database))
-        target.imports.forget_empty_files()
-        for document_id in transfer.separated(source.database):
-            target.imports.separate(document_id)
         transfer.copy_settings(source.database, target.database)
         ClusterIndex(folder / "derived", target).update(progress)
-        if (classifier := source.database.path.with_name("classifier")).is_dir():
-            shutil.copytree(classifier, folder / classifier.name, dirs_exist_ok=True)
-        transfer.copy_sessions(source.database, target.database)  # last, to have the latest marks
+        for name in ("classifier", "tables"):
+            if (kept := source.database.path.with_name(name)).is_dir():
+                shutil.copytree(kept, folder / name, dirs_exist_ok=True)
+        transfer.copy_tables(source.database, target.database)  # last, to have the latest marks
     (folder / _DRAFT).replace(folder / STORE_FILE)
 
 

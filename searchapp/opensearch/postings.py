@@ -86,7 +86,7 @@ def _facets(entry: Entry) -> Json:
 
 
 def postings(model: Model, entries: Sequence[Entry]) -> Iterator[Json]:
-    batch, words = count(model.analyzer, [(entry.number, entry.document) for entry in entries])
+    batch, words = count(model.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
     vectors, lengths = model.space.project(batch.terms), text_lengths(counts, keys) / model.mean_length
     names = np.array([term_name(key) for key in keys.tolist()], object)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from searchapp.opensearch.cluster import all_of, chunked, having
+from more_itertools import chunked
+
+from searchapp.opensearch.cluster import all_of, having
 from searchapp.opensearch.records import SHOWN, Records
 from searchapp.records import Prediction
 from searchapp.store.predictions import BATCH, Predictions

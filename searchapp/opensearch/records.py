@@ -3,8 +3,10 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from more_itertools import chunked
+
 from searchapp.errors import Message, SearchAppError
-from searchapp.opensearch.cluster import RESULT_WINDOW, Cluster, Json, all_of, chunked, having, one_of, only
+from searchapp.opensearch.cluster import RESULT_WINDOW, Cluster, Json, all_of, having, one_of, only
 from searchapp.opensearch.ledger import Ledger
 from searchapp.opensearch.schema import lot
 from searchapp.records import Document

@@ -1,7 +1,6 @@
 """A collection's three indexes. The records and the ledger are the truth, and the search index is derived."""
 
 from searchapp.opensearch.cluster import Cluster, Json
-from searchapp.store.imports import Fingerprint
 from searchapp.text.query import TEXT_FIELDS
 
 _NUMBER, _WORD = {"type": "long"}, {"type": "keyword"}
@@ -18,17 +17,11 @@ RECORDS = {
         **dict.fromkeys(("number", "lot", "size", "revision", "written", "duplicate_of"), _NUMBER),
         **dict.fromkeys(("id", "label", "predicted", "source"), _WORD),
         "confidence": {"type": "double"},
-        **dict.fromkeys(("file", *Fingerprint._fields), _NUMBER),
     }
 }
 
-# The state, imported files, records that the user separated, and the parts of the fitted model.
-LEDGER = {
-    "properties": {
-        **dict.fromkeys(("key", "checksum", "part"), _NUMBER),
-        **dict.fromkeys(("name", "location", "separated", "model"), _WORD),
-    }
-}
+# The state, and the parts of the fitted model.
+LEDGER = {"properties": {"part": _NUMBER, "model": _WORD}}
 
 # Conditions hold for whole documents, and passages are scored. See `postings.py`.
 SEARCH = {

@@ -5,6 +5,8 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from more_itertools import chunked
+
 from searchapp.opensearch.cluster import (
     RESULT_WINDOW,
     Cluster,
@@ -12,7 +14,6 @@ from searchapp.opensearch.cluster import (
     all_of,
     any_of,
     bounded,
-    chunked,
     one_of,
     only,
     row_of,

@@ -1,32 +1,29 @@
-"""A store whose documents are on a cluster. Its sessions and settings stay in the SQLite file."""
+"""A store whose documents are on a cluster. All else stays in the SQLite file."""
 
 from collections.abc import Hashable
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
 
 from searchapp.errors import SearchAppError
 from searchapp.opensearch import schema
 from searchapp.opensearch.address import Address
-from searchapp.opensearch.cluster import Cluster
+from searchapp.opensearch.cluster import Cluster, having
 from searchapp.opensearch.documents import ClusterDocuments
-from searchapp.opensearch.imports import ClusterImports
 from searchapp.opensearch.ledger import Ledger
 from searchapp.opensearch.predictions import ClusterPredictions
-from searchapp.opensearch.records import Records
-from searchapp.store import CLUSTER, Store
+from searchapp.opensearch.records import HIDDEN, Records, document_in
+from searchapp.store import Store, format_1
+from searchapp.store.settings import CLUSTER
 
 
 class ClusterStore(Store):
-    imports: ClusterImports
-
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.cluster = Cluster(Address.recorded(self.settings.get(CLUSTER)))
         self.ledger = Ledger(self.cluster, self.writer)
         self.records = Records(self.cluster, self.ledger)
-        self.documents = documents = ClusterDocuments(self.records)
-        self.imports = ClusterImports(self.records, documents, self.settings)
+        self.documents = ClusterDocuments(self.records)
         self.predictions = ClusterPredictions(self.records)
 
     def revision(self) -> Hashable:
@@ -34,8 +31,27 @@ class ClusterStore(Store):
         return state.revision, state.unfinished
 
     def transaction(self) -> AbstractContextManager[object]:
-        """A cluster has none, and marks must not wait for the network."""
-        return nullcontext()
+        """A cluster has none, and marks must not wait for the network. Other writers do."""
+        return self.writer.holding()
+
+    def finish_migrating(self) -> None:
+        """Format 1 kept the record of imports on the cluster. It stays there, for older backups."""
+        if not self.settings.get(format_1.ON_CLUSTER):
+            return
+        with self.writer.holding():
+            files, separated = (
+                list(self.cluster.scan(self.ledger.index, having(field), {}, order=[field]))
+                for field in ("key", "separated")
+            )
+            # Only the words of the copy that is shown were indexed.
+            self.records.revise(
+                {row["duplicate_of"]: {} for row in self.records.scan(HIDDEN, "duplicate_of")}
+            )
+            records = ((document_in(row), row) for row in self.records.scan(having("file")))
+            with self.database.transaction():
+                if self.settings.get(format_1.ON_CLUSTER):  # or another process was first
+                    format_1.adopt(self.database, files, records, [row["separated"] for row in separated])
+                    self.settings.set(format_1.ON_CLUSTER, False)
 
     def close(self) -> None:
         super().close()

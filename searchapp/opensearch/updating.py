@@ -54,7 +54,7 @@ def _batched(rows: Iterable[Json]) -> Iterator[list[Json]]:
 def _count(path: Path, analyzer: Analyzer, rows: list[Json]) -> TermCounts:
     with closing(ClusterStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows)
-    return count(analyzer, [(number, entry.document) for number, entry in entries.items()])[0].terms
+    return count(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
 
 
 def _send(path: Path, index: str, model: Path, rows: list[Json]) -> list[Json]:

@@ -99,7 +99,7 @@ class Update:
     def _documents(self, numbers: Ints) -> Iterator[Numbered]:
         for start in range(0, len(numbers), _READ_DOCUMENTS):
             entries = self._store.documents.entries(numbers[start : start + _READ_DOCUMENTS].tolist())
-            yield from ((number, entries[number].document) for number in sorted(entries))
+            yield from ((number, entries[number].indexed) for number in sorted(entries))
 
     def _write_segments(self, manifest: Manifest, numbers: Ints, others: list[Segment]) -> list[Segment]:
         if not len(numbers):

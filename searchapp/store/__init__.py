@@ -4,13 +4,17 @@ from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from searchapp.store.database import Database
+from searchapp.store import migrations
+from searchapp.store.copies import Copies
 from searchapp.store.documents import Documents
+from searchapp.store.format_1 import ON_CLUSTER
 from searchapp.store.imports import Imports
+from searchapp.store.labels import Labels
+from searchapp.store.links import Links
 from searchapp.store.local_documents import LocalDocuments
-from searchapp.store.local_imports import LocalImports
 from searchapp.store.local_predictions import LocalPredictions
 from searchapp.store.predictions import Predictions
+from searchapp.store.register import Register
 from searchapp.store.revisions import Revisions
 from searchapp.store.sessions import Sessions
 from searchapp.store.settings import Settings
@@ -18,16 +22,18 @@ from searchapp.store.works import Works
 from searchapp.store.writer import Writer
 
 STORE_FILE = "collection.sqlite3"
-CLUSTER = "opensearch"
-"""A setting that says where the documents are, if they are not in the file."""
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self.database = Database(path)
+        self.database = migrations.opened(path)
         self.documents: Documents = LocalDocuments(self.database)
-        self.imports: Imports = LocalImports(self.database, self.documents)
+        self.imports = Imports(self.database)
+        self.labels = Labels(self.database)
+        self.links = Links(self.database)
         self.predictions: Predictions = LocalPredictions(self.database)
+        self.register = Register(self.database)
+        self.copies = Copies(path.with_name("tables"), self.register)
         self.revisions = Revisions(self.database)
         self.sessions = Sessions(self.database)
         self.settings = Settings(self.database)
@@ -35,7 +41,15 @@ class Store:
 
     @property
     def works(self) -> Works:
-        return Works(self.documents)
+        return Works(self.database, self.documents)
+
+    @property
+    def is_settled(self) -> bool:
+        """Not so after a migration, or a change that was interrupted."""
+        return not (self.links.unsettled(limit=1) or self.settings.get(ON_CLUSTER))
+
+    def finish_migrating(self) -> None:
+        """Whatever needs more than the file, and so could not be done when it was opened."""
 
     def revision(self) -> Hashable:
         """Differs after any change to the documents or their grouping, and after a restore."""

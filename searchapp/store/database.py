@@ -1,19 +1,28 @@
-"""The SQLite file: connections, transactions and the format version."""
+"""The SQLite file: connections and transactions."""
 
+import json
+import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
 
-FORMAT_VERSION = 1
-APPLICATION_ID = 0x53524348  # "SRCH"
 BUSY_SECONDS = 30
+LISTED = "IN (SELECT value FROM json_each(?))"
+"""A condition whose parameter is `listed`, and may hold any number of values."""
+
+_SMALLEST_PAGE = 512
+_BULK_CACHE_KIB = 200_000
+
+
+def listed(values: Iterable[object]) -> str:
+    return json.dumps(list(values))
 
 
 class _Connection(sqlite3.Connection):
@@ -32,15 +41,17 @@ class Database:
         # SQLite's own waiting is by polling, under which a mark could starve behind an import.
         self._writing = threading.RLock()
         self._closed = False
-        try:
-            self._check_format()
-        except SearchAppError:
-            self.close()
-            raise
+        self._identity = self._identify()
 
     def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._connected() as connection:
             return connection.execute(sql, parameters).fetchall()
+
+    def write(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run a statement for each row of parameters."""
+        if rows := list(rows):
+            with self.transaction() as connection:
+                connection.executemany(sql, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -49,13 +60,35 @@ class Database:
             if connection.in_transaction:
                 yield connection
                 return
+            self._check_in_place()
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield connection
+                self._check_in_place()
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """For a long import. Hashes land all over their indexes, which would not fit in the default cache."""
+        [(usual,)] = self.read("PRAGMA cache_size")
+        self.read(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            self.read(f"PRAGMA cache_size = {usual}")
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, compact copy, without stopping other readers or writers."""
-        self.read("VACUUM INTO ?", [str(path)])
+        try:
+            # Beside its place, so that a copy that was interrupted never looks like a whole one.
+            with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+                self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name))])
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+                draft.replace(path)
+        except OSError as error:
+            raise StorageError(
+                "Cannot write to %(path)s: %(cause)s.", path=path, cause=error.strerror
+            ) from error
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
@@ -80,6 +113,7 @@ class Database:
                 yield self._local.connection
 
     def _connect(self) -> _Connection:
+        self._check_in_place()
         connection = sqlite3.connect(
             self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
         )
@@ -88,31 +122,24 @@ class Database:
         self._connections.add(connection)
         return connection
 
-    def _check_format(self) -> None:
-        if not self.read("SELECT 1 FROM sqlite_schema LIMIT 1"):
-            self._create_tables()
-        if self.read("PRAGMA application_id")[0][0] != APPLICATION_ID:
-            raise DamagedError("%(path)s is not a searchapp collection.", path=self.path)
-        if (version := self.read("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+    def _identify(self) -> tuple[int, int]:
+        try:
+            status = self.path.stat()
+        except OSError as error:
             raise StorageError(
-                "%(path)s has format %(version)d, from a newer searchapp. Upgrade searchapp to open it.",
-                path=self.path,
-                version=version,
-            )
-        self.read("PRAGMA journal_mode = WAL")
+                "Cannot use %(path)s: %(cause)s.", path=self.path, cause=error.strerror
+            ) from error
+        if status.st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database, and drop its journal
+            raise DamagedError("%(path)s is damaged. Restore a backup.", path=self.path)
+        return status.st_dev, status.st_ino
 
-    def _create_tables(self) -> None:
-        with self.transaction() as connection:
-            if self.read("SELECT 1 FROM sqlite_schema LIMIT 1"):  # another process was first
-                return
-            for script in sorted((files(__package__) / "schema").iterdir(), key=str):
-                statement = ""  # `executescript` would commit, and a kill could then leave half a schema
-                for line in script.read_text("utf-8").splitlines(keepends=True):
-                    if sqlite3.complete_statement(statement := statement + line):
-                        connection.execute(statement)
-                        statement = ""
-            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    def _check_in_place(self) -> None:
+        """SQLite goes on writing to a file that has been moved or replaced, where nobody will look."""
+        if not self.path.exists() or self._identify() != self._identity:
+            raise StorageError(
+                "%(path)s has been moved or replaced, so nothing was saved. Start searchapp again.",
+                path=self.path,
+            )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document
+from searchapp.text.copies import with_other_wording
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Entry:
     sources: list[str]
     predicted: str | None
     confidence: float | None
+    copies: Sequence[Document] = ()
 
     @classmethod
     def of(
@@ -25,7 +27,20 @@ class Entry:
     ) -> Self:
         """From a record and then its duplicates."""
         sources = list(dict.fromkeys(filter(None, map(source_of, group))))
-        return cls(number, _completed(group), sources, predicted, confidence)
+        return cls(number, _completed(group), sources, predicted, confidence, group if len(group) > 1 else ())
+
+    @property
+    def indexed(self) -> Document:
+        """With what its copies say in other words."""
+        return with_other_wording(self.document, self.copies) if self.copies else self.document
+
+
+class Standing(NamedTuple):
+    """A document's number, that of the record which is shown for its work, and its label."""
+
+    number: int
+    shown: int
+    label: str | None
 
 
 def _completed(group: Sequence[Document]) -> Document:
@@ -83,11 +98,14 @@ class Documents(ABC):
     @abstractmethod
     def ids(self, numbers: Iterable[int]) -> dict[int, str]: ...
 
-    def shown_as(self, ids: Iterable[str]) -> dict[str, str]:
-        """The id of the record that is shown for each that exists."""
-        numbers = self.numbers(ids)
-        shown = self.ids(numbers.values())
-        return {id_: shown[number] for id_, number in numbers.items() if number in shown}
+    @abstractmethod
+    def standings(self, ids: Iterable[str]) -> dict[str, Standing]: ...
+
+    @abstractmethod
+    def ids_from(self, source: str) -> list[str]: ...
+
+    @abstractmethod
+    def shown_ids(self) -> Iterator[str]: ...
 
     @abstractmethod
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]: ...
@@ -108,7 +126,14 @@ class Documents(ABC):
         """Remove these records, or none if one is unknown. The first duplicate of each takes its place."""
 
     @abstractmethod
-    def set_label(self, document_id: str, label: str | None) -> None: ...
+    def set_labels(self, labels: Mapping[str, str | None]) -> None: ...
+
+    @abstractmethod
+    def label_names(self) -> list[str]: ...
+
+    @abstractmethod
+    def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
+        """The given label, or else the predicted one."""
 
     @abstractmethod
     def labels(self, enough: int | None = None) -> dict[str, str]:
@@ -121,12 +146,12 @@ class Documents(ABC):
     def count_labelled(self) -> int: ...
 
     @abstractmethod
-    def group(self, duplicate_id: str, primary_id: str) -> None:
-        """Hide a record, and any duplicates of its own, behind another."""
+    def regroup(self, works: Iterable[Sequence[int]]) -> None:
+        """Show the first of each list of numbers, hide the others behind it, and have all indexed again."""
 
     @abstractmethod
-    def ungroup(self, duplicate_id: str) -> None:
-        """Show a duplicate as a document of its own again."""
+    def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
+        """Each duplicate's id, with that of its primary, which must be among `shown` if that is given."""
 
     @abstractmethod
     def duplicates(self, primary_id: str) -> list[Document]: ...

@@ -1,108 +1,187 @@
-"""What each imported file held, and the keys by which its records find their duplicates."""
+"""Each import: what was asked, what it found in each file, and what it changed."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import NamedTuple
+import json
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
 
+from searchapp.errors import NotFoundError
 from searchapp.records import Document
+from searchapp.store.database import LISTED, Database, listed
+from searchapp.store.fingerprints import Fingerprint
+from searchapp.store.register import Record
 
-DUPLICATE_KEYS = ("doi", "wording", "title")
-# So that a title shared by thousands of records does not have each compared with all the others.
-CANDIDATES = 25
+COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
 
-
-class ImportedFile(NamedTuple):
-    key: int
-    name: str
-    location: str
-    checksum: int
-    label: str | None
-    records: int | None = None
-
-
-class Fingerprint(NamedTuple):
-    """A record's line, and hashes of all of it, of its title with its text, and of single parts.
-
-    `title` is of the normalised title. A part that is missing, or a generic title, has no hash.
-    """
-
-    line: int | None
-    whole: int
-    wording: int
-    title: int | None
-    text: int | None
-    doi: int | None
-    own_id: int | None
+_KEY = "(SELECT key FROM records WHERE id = ?1)"
+# The first later import that changed a record, or found it in its file.
+_NEXT_IMPORT = """
+    SELECT min(id) FROM imports WHERE state != 'undone' AND id IN (
+        SELECT import FROM changes WHERE record = records.key AND import > ?1
+        UNION ALL
+        SELECT import FROM readings
+        WHERE file = records.file AND import > ?1 AND import < coalesce(missing_since, import + 1))
+"""
 
 
-class Imported(NamedTuple):
-    """A record from the file with this key. Of one that has not `changed`, only the id is given."""
+class ImportState(StrEnum):
+    RUNNING = "running"
+    INTERRUPTED = "interrupted"
+    DONE = "done"
+    UNDONE = "undone"
 
+
+class Summary(NamedTuple):
+    id: int
+    time: float | None
+    paths: list[str]
+    options: dict[str, Any]
+    state: ImportState
+    files: int
+    counts: dict[str, int]
+
+
+class Reading(NamedTuple):
+    """What an import found in one file. `counts` are in the order of `COUNTS`."""
+
+    position: int
+    file: int | None
+    source: str
+    problems: list[Any]
+    counts: Sequence[int]
+
+
+class Version(NamedTuple):
+    """A record as it once was."""
+
+    record: Record
     document: Document
-    file: int
-    fingerprint: Fingerprint
-    changed: bool
 
 
-class Suspect(NamedTuple):
-    """A record, and the `earlier` ones that share a key with it, the strongest key first."""
+def _written(version: Version | None) -> str | None:
+    if not version:
+        return None
+    record, d = version
+    content = [d.title, d.text, d.label, dict(d.metadata), dict(d.fields)]
+    return json.dumps([record.file, record.fingerprint, *content], ensure_ascii=False)
 
-    id: str
-    fingerprint: Fingerprint
-    earlier: dict[str, Fingerprint]
+
+def _version(id_: str, written: str | None) -> Version | None:
+    if not written:
+        return None
+    file, parts, *content = json.loads(written)
+    return Version(Record(id_, file, Fingerprint(*parts)), Document(id_, *content))
 
 
-class Imports(ABC):
-    def in_bulk(self) -> AbstractContextManager[None]:
-        """For the length of a whole import."""
-        return nullcontext()
+class Imports:
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
-    @abstractmethod
-    def settling(self, ids: Collection[str]) -> AbstractContextManager[list[str]]:
-        """For a block that stores these records and groups their duplicates.
+    def begin(self, paths: Sequence[str], options: Mapping[str, Any]) -> int:
+        """Only one runs at a time, so any that still seems to was interrupted."""
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE imports SET state = 'interrupted' WHERE state = 'running'")
+            sql = "INSERT INTO imports VALUES (NULL, ?, ?, ?, 'running')"
+            return (
+                connection.execute(sql, [time.time(), json.dumps(paths), json.dumps(options)]).lastrowid or 0
+            )
 
-        Gives the ids that an interrupted block left stored but not grouped.
-        """
+    def set_state(self, import_id: int, state: ImportState) -> None:
+        self._database.write("UPDATE imports SET state = ? WHERE id = ?", [(state, import_id)])
 
-    @abstractmethod
-    def files_like(self, file: ImportedFile) -> list[ImportedFile]:
-        """Those with its name, its location or its checksum."""
+    def summaries(self, import_id: object = None) -> list[Summary]:
+        """The latest first, or only this one."""
+        totals = ", ".join(f"coalesce(sum({name}), 0)" for name in COUNTS)
+        sql = f"""SELECT imports.*, count(position), {totals} FROM imports LEFT JOIN readings ON import = id
+                  WHERE {"?1 IS NULL" if import_id is None else "id = ?1"} GROUP BY id ORDER BY id DESC"""
+        return [
+            Summary(
+                id_,
+                moment,
+                json.loads(paths),
+                json.loads(options),
+                ImportState(state),
+                files,
+                dict(zip(COUNTS, counts, strict=True)),
+            )
+            for id_, moment, paths, options, state, files, *counts in self._database.read(sql, [import_id])
+        ]
 
-    @abstractmethod
-    def files_under(self, folder: str) -> list[ImportedFile]: ...
+    def summary(self, import_id: object) -> Summary:
+        for summary in self.summaries(str(import_id)):
+            return summary
+        raise NotFoundError("There is no import with the number %(id)s.", id=import_id)
 
-    @abstractmethod
-    def forget_empty_files(self) -> None: ...
+    def readings(self, import_id: int) -> list[Reading]:
+        rows = self._database.read("SELECT * FROM readings WHERE import = ? ORDER BY position", [import_id])
+        return [
+            Reading(position, file, source, json.loads(problems), counts)
+            for _, position, file, source, problems, *counts in rows
+        ]
 
-    @abstractmethod
-    def count(self, file: ImportedFile) -> int: ...
+    def last_reading(self, file: int) -> tuple[int, int] | None:
+        """The latest import that read this file and still stands, and the file's position in it."""
+        sql = """SELECT import, position FROM readings JOIN imports ON id = import
+                 WHERE file = ? AND state != 'undone' ORDER BY import DESC LIMIT 1"""
+        return next(iter(self._database.read(sql, [file])), None)
 
-    @abstractmethod
-    def records(self, file: ImportedFile) -> dict[str, Fingerprint]:
-        """By document id, in the order in which they were added."""
+    def put_readings(self, import_id: int, readings: Iterable[Reading]) -> None:
+        self._database.write(
+            f"INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?{', ?' * len(COUNTS)})",
+            (
+                (import_id, r.position, r.file, r.source, json.dumps(r.problems, default=str), *r.counts)
+                for r in readings
+            ),
+        )
 
-    @abstractmethod
-    def put(self, files: Collection[ImportedFile], records: Sequence[Imported]) -> dict[str, str]:
-        """Returns the reason for each record that was refused, by id."""
+    def note_changes(self, import_id: int, before: Mapping[str, Version | None]) -> None:
+        """If the import has changed a record already, what it was at first is kept."""
+        rows = ((id_, import_id, _written(version)) for id_, version in before.items())
+        self._database.write(f"INSERT OR IGNORE INTO changes VALUES ({_KEY}, ?2, ?3)", rows)
 
-    @abstractmethod
-    def suspects(self, ids: Iterable[str]) -> Iterator[Suspect]:
-        """Those that share a key with an earlier record, and that the user has not separated, in order."""
+    def added(self, import_id: int, ids: Iterable[str]) -> dict[str, bool]:
+        """Of those that the import changed, whether it added each."""
+        sql = f"""SELECT id, before IS NULL FROM records CROSS JOIN changes ON record = key
+                  WHERE import = ? AND id {LISTED}"""
+        return dict(self._database.read(sql, [import_id, listed(ids)]))
 
-    @abstractmethod
-    def group_dois(self, document_id: str) -> set[int]:
-        """The DOIs in the group that this record belongs to."""
+    def missing(self, import_id: int) -> list[str]:
+        """The records that the import found gone from their files, and that have not been seen since."""
+        sql = """SELECT id FROM records WHERE missing_since <= ?1
+                 AND file IN (SELECT file FROM readings WHERE import = ?1 AND missing)"""
+        return [id_ for (id_,) in self._database.read(sql, [import_id])]
 
-    @abstractmethod
-    def separate(self, document_id: str) -> None: ...
+    def count_removed(self, import_id: int, by_file: Mapping[int, int]) -> None:
+        self._database.write(
+            """UPDATE readings SET removed = removed + ?3, missing = max(missing - ?3, 0)
+               WHERE import = ?1 AND file = ?2""",
+            ((import_id, *counted) for counted in by_file.items()),
+        )
 
-    @abstractmethod
-    def shown_ids(self) -> Iterator[str]: ...
+    def changes(self, import_id: int) -> tuple[dict[str, Version | None], dict[str, int]]:
+        """What each record was before the import, and the later import that relies on it, if one does."""
+        sql = f"""SELECT id, before, ({_NEXT_IMPORT}) FROM changes JOIN records ON key = record
+                  WHERE import = ?1 ORDER BY record"""
+        rows = self._database.read(sql, [import_id])
+        return {id_: _version(id_, before) for id_, before, _ in rows}, {r[0]: r[2] for r in rows if r[2]}
 
-    @abstractmethod
-    def categories(self, ids: Iterable[str]) -> dict[str, str | None]: ...
+    def withdraw(self, import_id: int, successors: Mapping[str, int]) -> None:
+        """Record an import as undone. Its change to a record becomes that of the record's successor."""
+        with self._database.transaction() as connection:
+            connection.executemany(
+                f"UPDATE OR REPLACE changes SET import = ?2 WHERE record = {_KEY} AND import = ?3",
+                ((id_, later, import_id) for id_, later in successors.items()),
+            )
+            read = "SELECT file FROM readings WHERE import = ?1"
+            for sql in (
+                "DELETE FROM changes WHERE import = ?1",
+                f"UPDATE records SET missing_since = NULL WHERE file IN ({read}) AND missing_since = ?1",
+                f"UPDATE files SET records = NULL WHERE key IN ({read})",
+                "UPDATE imports SET state = 'undone' WHERE id = ?1",
+            ):
+                connection.execute(sql, [import_id])
 
-    @abstractmethod
-    def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
-        """Each duplicate's id, with that of its primary, which must be among `shown` if that is given."""
+    def forget_changes(self, ids: Iterable[str]) -> None:
+        sql = f"DELETE FROM changes WHERE record IN (SELECT key FROM records WHERE id {LISTED})"
+        self._database.write(sql, [[listed(ids)]])

@@ -2,18 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from searchapp.records import Document
-from searchapp.store.database import Database
-from searchapp.store.documents import Documents, Entry, source_of, unknown, year_of
+from searchapp.store.database import LISTED, Database, listed
+from searchapp.store.documents import Documents, Entry, Standing, source_of, unknown, year_of
 from searchapp.store.revisions import next_revision
 
 _BATCH = 2000
 _COLUMNS = "id, title, text, label, metadata, fields"
 _TABLES = "documents JOIN contents USING (number)"
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
 
 
@@ -47,8 +46,8 @@ class LocalDocuments(Documents):
             last = rows[-1][0]
 
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
-        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {_LISTED}"
-        return {row[0]: _document(row) for row in self._database.read(sql, [json.dumps(list(ids))])}
+        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {LISTED}"
+        return {row[0]: _document(row) for row in self._database.read(sql, [listed(ids)])}
 
     def number(self, document_id: str) -> int:
         rows = self._database.read("SELECT number FROM documents WHERE id = ?", [str(document_id)])
@@ -57,22 +56,33 @@ class LocalDocuments(Documents):
         return int(rows[0][0])
 
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
-        sql = f"SELECT id, coalesce(duplicate_of, number) FROM documents WHERE id {_LISTED}"
-        return dict(self._database.read(sql, [json.dumps(list(ids))]))
+        sql = f"SELECT id, coalesce(duplicate_of, number) FROM documents WHERE id {LISTED}"
+        return dict(self._database.read(sql, [listed(ids)]))
 
     def ids(self, numbers: Iterable[int]) -> dict[int, str]:
-        sql = f"SELECT number, id FROM documents WHERE number {_LISTED}"
-        return dict(self._database.read(sql, [json.dumps(list(numbers))]))
+        sql = f"SELECT number, id FROM documents WHERE number {LISTED}"
+        return dict(self._database.read(sql, [listed(numbers)]))
+
+    def standings(self, ids: Iterable[str]) -> dict[str, Standing]:
+        sql = f"SELECT id, number, coalesce(duplicate_of, number), label FROM documents WHERE id {LISTED}"
+        return {id_: Standing(*row) for id_, *row in self._database.read(sql, [listed(ids)])}
+
+    def ids_from(self, source: str) -> list[str]:
+        return [id_ for (id_,) in self._database.read("SELECT id FROM documents WHERE source = ?", [source])]
+
+    def shown_ids(self) -> Iterator[str]:
+        sql = "SELECT id FROM documents WHERE duplicate_of IS NULL ORDER BY number"
+        return (id_ for (id_,) in self._database.read(sql))
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        listed = [json.dumps(list(numbers))]
+        wanted = [listed(numbers)]
         duplicates: dict[int, list[Document]] = {}
-        sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {_LISTED} ORDER BY +number"
-        for primary, *row in self._database.read(sql, listed):
+        sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {LISTED} ORDER BY +number"
+        for primary, *row in self._database.read(sql, wanted):
             duplicates.setdefault(primary, []).append(_document(row))
         entries = {}
-        sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {_LISTED}"
-        for number, predicted, confidence, *row in self._database.read(sql, listed):
+        sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {LISTED}"
+        for number, predicted, confidence, *row in self._database.read(sql, wanted):
             group = [_document(row), *duplicates.get(number, ())]
             entries[number] = Entry.of(number, group, predicted, confidence)
         return entries
@@ -108,7 +118,7 @@ class LocalDocuments(Documents):
     def delete(self, ids: Iterable[str]) -> int:
         with self._database.transaction() as connection:
             numbers, revision = {self.number(id_) for id_ in ids}, next_revision(connection)
-            for number in numbers:
+            for number in sorted(numbers, reverse=True):  # duplicates first, so that few need a new primary
                 sql = "SELECT number FROM documents WHERE duplicate_of = ? ORDER BY number"
                 if heirs := [heir for (heir,) in connection.execute(sql, [number])]:
                     sql = "UPDATE documents SET duplicate_of = nullif(?, number) WHERE duplicate_of = ?"
@@ -119,10 +129,19 @@ class LocalDocuments(Documents):
                 connection.execute("INSERT INTO deletions VALUES (?, ?)", [number, revision])
         return len(numbers)
 
-    def set_label(self, document_id: str, label: str | None) -> None:
+    def set_labels(self, labels: Mapping[str, str | None]) -> None:
         with self._database.transaction() as connection:
-            parameters = [label, next_revision(connection), self.number(document_id)]
-            connection.execute("UPDATE documents SET label = ?, revision = ? WHERE number = ?", parameters)
+            revision = next_revision(connection)
+            rows = [(label, revision, id_) for id_, label in labels.items()]
+            connection.executemany("UPDATE documents SET label = ?, revision = ? WHERE id = ?", rows)
+
+    def label_names(self) -> list[str]:
+        sql = "SELECT DISTINCT label FROM documents WHERE label IS NOT NULL"
+        return [label for (label,) in self._database.read(sql)]
+
+    def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
+        sql = f"SELECT id, coalesce(label, predicted) FROM documents WHERE id {LISTED}"
+        return dict(self._database.read(sql, [listed(ids)]))
 
     def labels(self, enough: int | None = None) -> dict[str, str]:
         return dict(self._database.read(f"SELECT id, label FROM documents WHERE {_LABELLED} ORDER BY number"))
@@ -130,25 +149,19 @@ class LocalDocuments(Documents):
     def count_labelled(self) -> int:
         return int(self._database.read(f"SELECT count(*) FROM documents WHERE {_LABELLED}")[0][0])
 
-    def group(self, duplicate_id: str, primary_id: str) -> None:
+    def regroup(self, works: Iterable[Sequence[int]]) -> None:
+        rows = [(work[0], number) for work in works for number in work]
         with self._database.transaction() as connection:
-            number = self.number(duplicate_id)
-            self.number(primary_id)
-            shown = self.numbers([duplicate_id, primary_id])
-            if shown[primary_id] == number:
-                return
-            moved = connection.execute(
-                """UPDATE documents SET duplicate_of = ?1
-                   WHERE number = ?2 OR duplicate_of = ?2 RETURNING number""",
-                [shown[primary_id], number],
-            ).fetchall()
-            _touch(connection, [*shown.values(), *(row[0] for row in moved)], next_revision(connection))
+            connection.executemany(
+                "UPDATE documents SET duplicate_of = nullif(?, number) WHERE number = ?", rows
+            )
+            _touch(connection, (number for _, number in rows), next_revision(connection))
 
-    def ungroup(self, duplicate_id: str) -> None:
-        with self._database.transaction() as connection:
-            number, primary = self.number(duplicate_id), self.numbers([duplicate_id])[duplicate_id]
-            connection.execute("UPDATE documents SET duplicate_of = NULL WHERE number = ?", [number])
-            _touch(connection, [number, primary], next_revision(connection))
+    def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
+        chosen = "hidden.duplicate_of IS NOT NULL" if shown is None else f"shown.id {LISTED}"
+        sql = f"""SELECT hidden.id, shown.id FROM documents hidden JOIN documents shown
+                  ON shown.number = hidden.duplicate_of WHERE {chosen} ORDER BY shown.number, hidden.number"""
+        return dict(self._database.read(sql, [] if shown is None else [listed(shown)]))
 
     def duplicates(self, primary_id: str) -> list[Document]:
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE duplicate_of = ? ORDER BY number"

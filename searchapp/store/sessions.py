@@ -73,8 +73,3 @@ class Sessions:
         sql = "SELECT kind, details, time FROM events WHERE session = ? AND position >= ? ORDER BY position"
         rows = self._database.read(sql, [session_id, start])
         return [StoredEvent(kind, json.loads(details), moment) for kind, details, moment in rows]
-
-    def marked_ids(self) -> set[str]:
-        """Every document that any session has ever marked or annotated."""
-        sql = "SELECT DISTINCT json_extract(details, '$.document') FROM events WHERE kind IN ('mark', 'note')"
-        return {id_ for (id_,) in self._database.read(sql)}

@@ -5,6 +5,9 @@ from typing import Any
 
 from searchapp.store.database import Database
 
+CLUSTER = "opensearch"
+"""A setting that says where the documents are, if they are not in the file."""
+
 
 class Settings:
     """Names with JSON values."""

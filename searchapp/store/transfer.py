@@ -1,15 +1,15 @@
 """Read a SQLite store whole, for moving it elsewhere."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from searchapp.records import Document
 from searchapp.store.database import Database
-from searchapp.store.imports import Fingerprint, ImportedFile
 
 _BATCH = 1000
-_KEPT = ("number", "predicted", "confidence", "duplicate_of", "file")
+_KEPT = ("number", "predicted", "confidence", "duplicate_of")
+# What a cluster holds instead, or what is copied in another way.
+_NOT_COPIED = ("documents", "contents", "deletions", "revision", "settings")
 
 
 def last_number(database: Database) -> int:
@@ -21,38 +21,26 @@ def last_number(database: Database) -> int:
 
 def records(database: Database, after: int) -> list[tuple[Document, dict[str, Any]]]:
     """The next batch of documents, each with all else that is known of it."""
-    columns = [*_KEPT, *(f"imported_records.{name}" for name in Fingerprint._fields)]
-    sql = f"""SELECT id, contents.title, contents.text, label, metadata, fields, {", ".join(columns)}
-              FROM documents JOIN contents USING (number) LEFT JOIN imported_records USING (number)
-              WHERE number > ? ORDER BY number LIMIT {_BATCH}"""
+    sql = f"""SELECT id, title, text, label, metadata, fields, {", ".join(_KEPT)}
+              FROM documents JOIN contents USING (number) WHERE number > ? ORDER BY number LIMIT {_BATCH}"""
     return [
         (
             Document(id_, title, text, label, json.loads(metadata), json.loads(fields)),
-            dict(zip((*_KEPT, *Fingerprint._fields), rest, strict=True)),
+            dict(zip(_KEPT, rest, strict=True)),
         )
         for id_, title, text, label, metadata, fields, *rest in database.read(sql, [after])
     ]
 
 
-def files(database: Database) -> Iterator[ImportedFile]:
-    return map(ImportedFile._make, database.read("SELECT * FROM imported_files"))
-
-
-def separated(database: Database) -> list[str]:
-    return [id_ for (id_,) in database.read("SELECT id FROM separated")]
-
-
 def copy_settings(source: Database, target: Database) -> None:
-    with target.transaction() as connection:
-        connection.executemany(
-            "INSERT OR REPLACE INTO settings VALUES (?, ?)", source.read("SELECT * FROM settings")
-        )
+    target.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", source.read("SELECT * FROM settings"))
 
 
-def copy_sessions(source: Database, target: Database) -> None:
-    with target.transaction() as connection:
-        connection.execute("DELETE FROM sessions")
-        for session in source.read("SELECT * FROM sessions"):
-            connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", session)
-            events = source.read("SELECT * FROM events WHERE session = ?", session[:1])
-            connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", events)
+def copy_tables(source: Database, target: Database) -> None:
+    """All that stays in the file when the documents are on a cluster."""
+    sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid"
+    with source.transaction() as reader, target.transaction() as writer:
+        for table in [name for (name,) in target.read(sql) if name not in _NOT_COPIED]:
+            rows = reader.execute(f"SELECT * FROM {table}")
+            writer.execute(f"DELETE FROM {table}")
+            writer.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)

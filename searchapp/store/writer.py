@@ -15,6 +15,13 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, FileLock(folder / "writer.lock")
 
+    def is_busy(self) -> bool:
+        try:
+            with self.holding(wait=0):
+                return self._lock.lock_counter > 1
+        except StorageError:
+            return True
+
     @contextmanager
     def holding(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
         """Hold off other writers, in this process or another."""

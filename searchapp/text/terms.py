@@ -27,6 +27,8 @@ PAGE_TITLE_WEIGHT = 4
 # Counted on top of the body, which holds all of these but the meta tags.
 FIELD_WEIGHTS = {"heading": 2, "subheading": 1, "description": 2, "keywords": 2, "emphasis": 1, "anchor": 0}
 SEARCHED_METADATA = ("authors", "journal", "keywords", "doi")
+TRANSLATIONS = ("translated_title", "translated_abstract")
+OTHER_WORDING = "other_wording"
 
 _KIND_SHIFT = 60
 _HASH_MASK = (1 << _KIND_SHIFT) - 1
@@ -171,9 +173,9 @@ def title_weight(document: Document) -> int:
 
 
 def weighted_fields(document: Document) -> list[tuple[str, int]]:
-    """The parts of a web page, and the translations that Chinese databases supply."""
+    """The parts of a web page, the translations that Chinese databases supply, and what duplicates add."""
     pieces = [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items()]
-    pieces += [(metadata_text(document, name), 1) for name in ("translated_title", "translated_abstract")]
+    pieces += [(metadata_text(document, name), 1) for name in (*TRANSLATIONS, OTHER_WORDING)]
     return [(text, weight) for text, weight in pieces if text and weight]
 
 

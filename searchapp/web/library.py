@@ -54,12 +54,12 @@ def choose_columns(job_id: str) -> Response:
 
 @routes.post("/sources/delete")
 def delete_source() -> Response:
-    source, marked = request.form["source"], collection.store.sessions.marked_ids()
-    ids = {document.id for document in collection.documents() if document.metadata.get("source") == source}
-    deleted = collection.delete(ids - marked)
+    deletion = collection.delete_source(request.form["source"])
     flash(
         gettext(
-            "Deleted: %(deleted)d. Kept for their marks: %(kept)d.", deleted=deleted, kept=len(ids & marked)
+            "Deleted: %(deleted)d. Kept for their marks: %(kept)d.",
+            deleted=deletion.deleted,
+            kept=deletion.kept,
         )
     )
     return go("library.overview")
@@ -87,12 +87,13 @@ def job_progress(job_id: str) -> ResponseReturnValue:
 
 @routes.get("/duplicates")
 def duplicates() -> str:
-    from searchapp.importing import duplicate_groups
-
-    groups, number = duplicate_groups(collection.store), whole_number("page", 1)
+    groups, number = collection.duplicates.groups(), whole_number("page", 1)
     return render_template(
         "duplicates.html",
-        groups=groups[(number - 1) * _GROUPS_PER_PAGE : number * _GROUPS_PER_PAGE],
+        groups=[
+            collection.duplicates.records(g)
+            for g in groups[(number - 1) * _GROUPS_PER_PAGE : number * _GROUPS_PER_PAGE]
+        ],
         number=number,
         pages=-(-len(groups) // _GROUPS_PER_PAGE),
     )

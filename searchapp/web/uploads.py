@@ -74,7 +74,9 @@ class Upload:
     def add_to(
         self, collection: Collection, progress: Progress, columns: Mapping[str, str] | None = None
     ) -> "Imported":
-        report = collection.add_files(self.paths, encoding=self.encoding, columns=columns, progress=progress)
+        report = collection.add_files(
+            self.paths, encoding=self.encoding, columns=columns, uploaded=True, progress=progress
+        )
         if any(problem.columns for problem in report.problems):
             return Imported(report, self)
         if not columns:  # otherwise the first report may have more tables to ask about

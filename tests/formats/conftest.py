@@ -5,8 +5,9 @@ import pytest
 from searchapp.formats.columns import Columns
 from searchapp.formats.entries import Entry, Fault
 from searchapp.formats.reading import Reader
-from searchapp.importing import import_files
+from searchapp.importing import Imports
 from searchapp.store import Store
+from searchapp.works import Deleter
 
 
 @pytest.fixture
@@ -48,4 +49,5 @@ def store(tmp_path):
 @pytest.fixture
 def load(store):
     """Imports paths into the store, with no index to keep up."""
-    return lambda *paths, **options: import_files(store, paths, **options)
+    imports = Imports(store, Deleter(store, set), lambda _: store.writer.holding())
+    return lambda *paths, **options: imports.add(paths, **options)

@@ -14,7 +14,7 @@ import pytest
 from searchapp import Collection
 from searchapp.opensearch import address
 from searchapp.opensearch.cluster import Cluster
-from searchapp.store import CLUSTER
+from searchapp.store.settings import CLUSTER
 
 
 @pytest.fixture(scope="session", autouse=True)

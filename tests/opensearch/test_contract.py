@@ -7,7 +7,6 @@ import pytest
 
 from searchapp import Collection, SearchAppError
 from searchapp.errors import NotFoundError
-from searchapp.importing import duplicate_groups
 from searchapp.sample import sample_documents
 from searchapp.web import create_app
 
@@ -185,7 +184,7 @@ def test_files_are_mirrored_and_their_duplicates_grouped(collection, tmp_path):
         ["a.csv", "b.csv"],
         {"a.csv": 2, "b.csv": 2},
     )
-    [[first, second]] = duplicate_groups(collection.store)
+    [[first, second]] = map(collection.duplicates.records, collection.duplicates.groups())
 
     session = collection.start_session("naps", relevant=[second.id])
     prisma = collection.review(session.id).report().prisma
@@ -204,7 +203,7 @@ def test_a_separated_duplicate_stays_apart(collection, tmp_path):
     (tmp_path / "a.csv").write_text(PAPERS)
     (tmp_path / "b.csv").write_text(PAPERS)
     collection.add_files(tmp_path)
-    collection.separate(duplicate_groups(collection.store)[0][1].id)
+    collection.separate(collection.duplicates.groups()[0][1])
     (tmp_path / "b.csv").write_text(PAPERS.replace("2020", "2021"))
     collection.add_files(tmp_path)
     assert (collection.search("naps").total, collection.search("diesel").total) == (2, 1)

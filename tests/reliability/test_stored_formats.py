@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from searchapp import Collection
-from searchapp.store.database import FORMAT_VERSION
+from searchapp.store.migrations import FORMAT_VERSION
 
 from .stored.make import seen
 
-VERSIONS = range(1, FORMAT_VERSION + 1)
+VERSIONS = range(1, FORMAT_VERSION)
 
 
 @pytest.fixture(params=VERSIONS, ids="format-{}".format)

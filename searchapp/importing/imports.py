@@ -1,0 +1,182 @@
+"""A collection's imports: make one, read its report, change its columns, undo it."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from searchapp.checks import checked_count
+from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.formats.columns import Choice
+from searchapp.formats.decoding import check_encoding
+from searchapp.formats.sources import find_files, location_of, unpacked
+from searchapp.importing.batches import versions
+from searchapp.importing.files import Run
+from searchapp.importing.report import FileReport, ImportReport, tables_in
+from searchapp.records import Progress, no_progress
+from searchapp.store import Store
+from searchapp.store.imports import ImportState, Summary, Version
+from searchapp.works import Deleter, Deletion, put
+
+STAGE = "Reading files"
+
+
+class Imports:
+    """`changing` surrounds a change, and makes it searchable."""
+
+    def __init__(
+        self, store: Store, deleter: Deleter, changing: Callable[[Progress], AbstractContextManager[None]]
+    ) -> None:
+        self._store, self._deleter, self._changing = store, deleter, changing
+
+    def add(
+        self,
+        paths: Sequence[Path],
+        *,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        remove_missing: bool = False,
+        uploaded: bool = False,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Faults in the files go into the report."""
+        if encoding:
+            check_encoding(encoding)
+        Choice(columns := dict(columns or {}))  # refuses an unknown role
+        options = {
+            "encoding": encoding,
+            "columns": columns,
+            "remove_missing": remove_missing,
+            "uploaded": uploaded,
+        }
+        names = [location_of(path).rpartition("/")[2] if uploaded else location_of(path) for path in paths]
+        sources = list({source.location: source for path in paths for source in find_files(path)}.values())
+        done, total = 0, sum(source.size for source in sources)
+        with self._changing(progress), self._store.database.in_bulk():
+            import_id = self._store.imports.begin(
+                names, {name: value for name, value in options.items() if value}
+            )
+            run = Run(self._store, import_id, encoding, columns)
+            for source in sources:
+                progress(STAGE, done, total)
+                for file in unpacked(source):
+                    packed = file.path != source.path  # how far into an archive a member lies is not known
+                    for position in run.read(file, uploaded=uploaded, unpacked=packed):
+                        progress(STAGE, *((done, 0) if packed else (done + position, total)))
+                done += source.size
+            few = run.finish([location_of(path) for path in paths if path.is_dir() and not uploaded])
+            self._remove(import_id, self._missing(import_id) if remove_missing else few)
+            self._store.imports.set_state(import_id, ImportState.DONE)
+            progress(STAGE, total, total)
+        return self.report(import_id)
+
+    def list(self) -> Sequence[ImportReport]:
+        """The latest first."""
+        return [self._totals(summary) for summary in self._store.imports.summaries()]
+
+    def report(self, import_id: int) -> ImportReport:
+        report = self._totals(self._store.imports.summary(import_id))
+        readings = self._store.imports.readings(report.id)
+        files = self._store.register.files(reading.file for reading in readings if reading.file)
+        tables = {key: tables_in(file.tables) for key, file in files.items()}
+        report.files = [FileReport.of(reading, tables.get(reading.file or 0, [])) for reading in readings]
+        report.problems = [problem for file in report.files for problem in file.problems]
+        return report
+
+    def choose_columns(
+        self,
+        file: int,
+        table: str,
+        columns: Mapping[str, str],
+        *,
+        header: bool | None = None,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Read one table again, as part of its latest import. Its records keep their marks.
+
+        `file` is a report's `key`, and `table` the name of one of its `tables`.
+        """
+        store, choice = self._store, Choice(dict(columns), header)
+        checked_count(file, "file", 1, 10**15)
+        with self._changing(progress):
+            source, reading = store.register.files([file]).get(file), store.imports.last_reading(file)
+            if not source or not reading or all(known.name != table for known in tables_in(source.tables)):
+                raise NotFoundError("There is no such table among the imports.")
+            import_id, position = reading
+            Run(store, import_id).read_again(source, position, table, choice)
+        return self.report(import_id)
+
+    def remove_missing(self, import_id: int, *, dry_run: bool = False) -> Deletion:
+        """Remove what the import found gone from its files and folders. Undoing the import brings it back."""
+        if dry_run:
+            going = self._deleter.dispensable(ids := self._missing(self._standing(import_id)))
+            return Deletion(len(going), len(ids) - len(going))
+        with self._changing(no_progress):
+            return self._remove(import_id := self._standing(import_id), self._missing(import_id))
+
+    def undo(self, import_id: int, *, dry_run: bool = False) -> Deletion:
+        """Delete what it added, and restore what it changed or removed. A `dry_run` only counts."""
+        if dry_run:
+            return self._undo(self._standing(import_id), dry_run=True)
+        with self._changing(no_progress), self._store.transaction():
+            return self._undo(self._standing(import_id), dry_run=False)
+
+    def _totals(self, summary: Summary) -> ImportReport:
+        id_, time, paths, options, state, files, counts = summary
+        if state is ImportState.RUNNING and not self._store.writer.is_busy():
+            id_, time, paths, options, state, files, counts = self._store.imports.summary(
+                id_
+            )  # it may just have ended
+            state = ImportState.INTERRUPTED if state is ImportState.RUNNING else state
+        totals: dict[str, Any] = counts
+        return ImportReport(
+            **totals, id=id_, time=time, paths=paths, options=options, state=state, file_count=files
+        )
+
+    def _standing(self, import_id: int) -> int:
+        if (summary := self._store.imports.summary(import_id)).state is ImportState.UNDONE:
+            raise SearchAppError("This import has been undone.")
+        return summary.id
+
+    def _missing(self, import_id: int) -> Collection[str]:
+        return self._store.documents.numbers(self._store.imports.missing(import_id)).keys()
+
+    def _remove(self, import_id: int, ids: Collection[str]) -> Deletion:
+        store = self._store
+        with store.transaction():
+            before = versions(store, self._deleter.dispensable(ids))
+            store.imports.note_changes(import_id, before)
+            self._deleter.withdraw(before)
+            store.imports.count_removed(
+                import_id, Counter(version.record.file for version in before.values())
+            )
+        return Deletion(len(before), len(ids) - len(before))
+
+    def _undo(self, import_id: int, *, dry_run: bool) -> Deletion:
+        store = self._store
+        before, successors = store.imports.changes(import_id)
+        stored = store.documents.numbers(before)
+        restored = [version for id_, version in before.items() if version and id_ not in successors]
+        added = [id_ for id_ in stored if not before[id_] and id_ not in successors]
+        going = self._deleter.dispensable(added)
+        if not dry_run:
+            self._deleter.withdraw(going)
+            store.labels.replace_own(dict.fromkeys(going))  # their labels go with them
+            self._restore(restored)
+            store.imports.withdraw(import_id, successors)
+        return Deletion(len(going), len(added) - len(going), len(restored), len(successors.keys() & stored))
+
+    def _restore(self, earlier: Sequence[Version]) -> None:
+        """Each under the name that its source has now."""
+        store = self._store
+        files = store.register.files({record.file for record, _ in earlier})
+        put(
+            store,
+            [
+                replace(d, metadata={**d.metadata, "source": files[record.file].source})
+                for record, d in earlier
+            ],
+        )
+        store.register.put(record for record, _ in earlier)

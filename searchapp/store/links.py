@@ -1,0 +1,109 @@
+"""The evidence from which works are formed: links between like records, and the user's decisions."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from searchapp.store.database import LISTED, Database, listed
+from searchapp.store.fingerprints import digest
+
+Pair = tuple[str, str]
+
+_KEYS_OF = f"record IN (SELECT key FROM records WHERE id {LISTED})"
+_TOUCHING = f"(first {LISTED} OR second {LISTED})"
+_NAMING = (
+    "records.id",
+    "heirs.id",
+    "heirs.heir",
+    "chosen_labels.id",
+    "own_labels.id",
+    "decisions.first",
+    "decisions.second",
+)
+
+
+class Ruling(NamedTuple):
+    """One pair of a decision."""
+
+    decision: int
+    time: float | None
+    first: str
+    second: str
+    same: bool
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def unsettle(self, ids: Iterable[str]) -> None:
+        """Have the works and labels of these records worked out again."""
+        self._database.write(
+            "INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?)", [[listed(ids)]]
+        )
+
+    def unlink(self, ids: Iterable[str]) -> None:
+        """These records are about to change, so what was known of their likeness to others is void."""
+        changing = listed(ids)
+        with self._database.transaction() as connection:
+            connection.execute(f"DELETE FROM keys WHERE {_KEYS_OF}", [changing])
+            sql = f"DELETE FROM links WHERE {_TOUCHING} RETURNING first, second"
+            self.unsettle([id_ for pair in connection.execute(sql, [changing, changing]) for id_ in pair])
+            # A record that no table names is a work of its own, and has the label that it came with.
+            named = " OR ".join("value IN (SELECT {1} FROM {0})".format(*name.split(".")) for name in _NAMING)
+            connection.execute(
+                f"INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?) WHERE {named}", [changing]
+            )
+
+    def unsettled(self, limit: int = -1) -> list[str]:
+        return [id_ for (id_,) in self._database.read("SELECT id FROM unsettled LIMIT ?", [limit])]
+
+    def set_settled(self) -> None:
+        self._database.write("DELETE FROM unsettled", [()])
+
+    def put_keys(self, keys: Mapping[str, Iterable[str]]) -> None:
+        numbers = dict(self._database.read(f"SELECT id, key FROM records WHERE id {LISTED}", [listed(keys)]))
+        rows = sorted((digest(key), numbers[id_]) for id_, own in keys.items() for key in own)
+        self._database.write("INSERT OR IGNORE INTO keys VALUES (?, ?)", rows)
+
+    def sharing_keys(self, ids: Iterable[str], limit: int) -> Iterator[tuple[list[str], list[str]]]:
+        """For each key that others have too: which of these records hold it, and its first holders."""
+        sql = f"""SELECT own.key, id FROM keys own JOIN records ON records.key = record WHERE id {LISTED}
+                  AND EXISTS (SELECT 1 FROM keys WHERE key = own.key AND record != own.record)"""
+        shared: dict[int, list[str]] = {}
+        for key, id_ in self._database.read(sql, [listed(ids)]):
+            shared.setdefault(key, []).append(id_)
+        sql = """SELECT id FROM keys JOIN records ON records.key = record
+                 WHERE keys.key = ? ORDER BY record LIMIT ?"""
+        for key, own in shared.items():
+            yield own, [id_ for (id_,) in self._database.read(sql, [key, limit])]
+
+    def put(self, links: Mapping[Pair, int]) -> None:
+        """A link that is there already keeps the higher likeness."""
+        self._database.write(
+            "INSERT INTO links VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET likeness = max(likeness, ?3)",
+            ((*sorted(pair), likeness) for pair, likeness in links.items()),
+        )
+
+    def of(self, ids: Iterable[str] | None = None) -> dict[Pair, int]:
+        """The links of these records, or all."""
+        sql, parameters = ("", []) if ids is None else (f"WHERE {_TOUCHING}", [listed(ids)] * 2)
+        return {
+            (a, b): likeness
+            for a, b, likeness in self._database.read(f"SELECT * FROM links {sql}", parameters)
+        }
+
+    def decide(self, rulings: Sequence[tuple[str, str, bool]]) -> None:
+        with self._database.transaction():
+            [(decision,)] = self._database.read("SELECT coalesce(max(id), 0) + 1 FROM decisions")
+            rows = [(decision, time.time(), *ruling) for ruling in rulings]
+            self._database.write("INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", rows)
+
+    def rulings(self) -> list[Ruling]:
+        """The latest first."""
+        sql = "SELECT * FROM decisions WHERE same IS NOT NULL ORDER BY id DESC, rowid"
+        return [Ruling(id_, moment, a, b, bool(same)) for id_, moment, a, b, same in self._database.read(sql)]
+
+    def withdraw(self, decision: int) -> None:
+        """Its rows stay, so that its number is never another's."""
+        self._database.write("UPDATE decisions SET same = NULL WHERE id = ?", [[decision]])

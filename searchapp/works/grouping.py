@@ -1,0 +1,130 @@
+"""Form works from records. Nothing is merged: the copies of a work are only hidden behind the first.
+
+A change first notes its records as unsettled, so whatever is interrupted is finished by the next `settle`.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from more_itertools import chunked
+
+from searchapp.duplicates import Citation, Likeness, compare, partition
+from searchapp.records import Document
+from searchapp.store import Store
+from searchapp.store.links import Pair, Ruling
+from searchapp.works.labelling import relabel
+
+# A key with more holders than this says little, and comparing each with each would take too long.
+_MOST_HOLDERS = 25
+_RECORDS, _PAIRS = 10_000, 2000  # at once
+
+
+def put(store: Store, documents: Sequence[Document]) -> dict[str, str]:
+    """Add or replace records, each with the label that it came with. Returns any refusals, by id."""
+    ids = [document.id for document in documents]
+    with store.transaction():
+        store.links.unlink(ids)
+        store.labels.replace_own({document.id: document.label for document in documents})
+        chosen = store.labels.chosen(ids)
+        return store.documents.put(
+            [replace(d, label=chosen[d.id]) if d.id in chosen else d for d in documents]
+        )
+
+
+def settle(store: Store, at_hand: Mapping[str, Citation] | None = None) -> None:
+    """Bring the unsettled records' works and labels up to date. Those `at_hand` need not be read."""
+    with store.writer.holding():
+        store.finish_migrating()
+        if not (ids := store.links.unsettled()):
+            return
+        stored = {id_ for chunk in chunked(ids, _RECORDS) for id_ in _link(store, chunk, at_hand or {})}
+        rulings = standing_rulings(store)
+        for chunk in chunked(ids, _RECORDS):
+            stored -= _regroup(store, stored.intersection(chunk), rulings, at_hand or {})
+        store.links.set_settled()
+
+
+def standing_rulings(store: Store) -> list[Ruling]:
+    """The user's decisions, latest first, with heirs in the place of deleted records."""
+    rulings = store.links.rulings()
+    named = {id_ for ruling in rulings for id_ in (ruling.first, ruling.second)}
+    now = {id_: id_ for id_ in named} | store.works.heirs(named)
+    stored = store.documents.numbers(now.values())
+    moved = (ruling._replace(first=now[ruling.first], second=now[ruling.second]) for ruling in rulings)
+    return [ruling for ruling in moved if ruling.first in stored and ruling.second in stored]
+
+
+def _citations(store: Store, ids: Collection[str], at_hand: Mapping[str, Citation]) -> dict[str, Citation]:
+    documents = store.documents.find(id_ for id_ in ids if id_ not in at_hand)
+    files = {id_ for id_, record in store.register.find(documents).items() if record.fingerprint.line is None}
+    read = {id_: Citation.of(document, whole_file=id_ in files) for id_, document in documents.items()}
+    return read | {id_: at_hand[id_] for id_ in ids if id_ in at_hand}
+
+
+def _link(store: Store, ids: Sequence[str], at_hand: Mapping[str, Citation]) -> Collection[str]:
+    """Compare these records with those that share a key. Returns the ones that are stored."""
+    citations = _citations(store, ids, at_hand)
+    store.works.take_back(citations)
+    with store.database.transaction():
+        store.register.set_deleted(citations, False)
+        store.register.set_deleted((id_ for id_ in ids if id_ not in citations), True)
+        store.links.put_keys({id_: citation.keys for id_, citation in citations.items()})
+    pairs = {
+        (min(id_, other), max(id_, other))
+        for own, holders in store.links.sharing_keys(citations, _MOST_HOLDERS + 1)
+        for id_ in own
+        for other in (holders if len(holders) <= _MOST_HOLDERS else holders[:1])
+        if other != id_
+    }
+    known, links = {**at_hand, **citations}, dict[Pair, Likeness]()
+    for chunk in chunked(sorted(pairs), _PAIRS):
+        found = _citations(store, set(chain(*chunk)), known)
+        links |= {(a, b): compare(found[a], found[b]) for a, b in chunk if a in found and b in found}
+    store.links.put({pair: likeness for pair, likeness in links.items() if likeness >= Likeness.POSSIBLE})
+    return citations.keys()
+
+
+def _surroundings(
+    store: Store, ids: Iterable[str], rulings: Sequence[Ruling]
+) -> tuple[list[list[str]], dict[Pair, Likeness]]:
+    """The present works that a change to these records can reach, and the links among them."""
+    joined = defaultdict(list)
+    for ruling in (ruling for ruling in rulings if ruling.same):
+        joined[ruling.first].append(ruling.second)
+        joined[ruling.second].append(ruling.first)
+    works: list[list[str]] = []
+    links: dict[Pair, Likeness] = {}
+    reached, edge = set[str](), set(ids)
+    while edge:
+        works += (found := store.works.members(edge))
+        members = set(chain(*found))
+        near = {pair: Likeness(n) for pair, n in store.links.of(members).items() if n >= Likeness.LIKELY}
+        links |= near
+        reached |= members | edge
+        edge = {*chain(*near), *chain(*(joined[id_] for id_ in members & joined.keys()))} - reached
+    return works, links
+
+
+def _regroup(
+    store: Store, ids: Collection[str], rulings: Sequence[Ruling], at_hand: Mapping[str, Citation]
+) -> set[str]:
+    """Returns every record that it has dealt with."""
+    before, links = _surroundings(store, ids, rulings)
+    reached = set(chain(*before))
+    links = {pair: likeness for pair, likeness in links.items() if reached.issuperset(pair)}
+    decided = [(r.first, r.second, r.same) for r in rulings if r.first in reached and r.second in reached]
+    related = {*chain(*links), *(id_ for decision in decided for id_ in decision[:2])}
+    numbers = {id_: standing.number for id_, standing in store.documents.standings(reached).items()}
+    citations = _citations(store, related, at_hand)
+    works = partition(
+        {id_: citations[id_] for id_ in sorted(related, key=numbers.__getitem__)}, links, decided
+    )
+    works += [[id_] for id_ in reached - related]
+    unchanged = set(map(tuple, before))
+    with store.transaction():
+        if changed := [work for work in works if tuple(work) not in unchanged]:
+            store.documents.regroup([numbers[id_] for id_ in work] for work in changed)
+        relabel(store, works)
+    return reached
