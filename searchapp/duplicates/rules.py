@@ -216,14 +216,14 @@ def one_title(e: Evidence) -> Likeness:
     """A title alone is weak evidence. In one file, the record without an abstract is often a letter."""
     if e.year is False:
         return POSSIBLE if e.authors else DIFFERENT
+    translated = e.first.text and e.second.text  # they would have been compared, if in one script
     if e.authors:
-        return LIKELY if e.first_author else POSSIBLE
+        return LIKELY if e.first_author and not translated else POSSIBLE
     if not e.distinctive_title or (is_notice(e.first.title) and not e.volume):
         return UNKNOWN
     in_one_file = e.first.source is not None and e.first.source == e.second.source
     letter = in_one_file and (e.first.text or e.second.text) and not (e.volume and e.issue)
-    two_texts = e.first.text and e.second.text
-    return LIKELY if e.title == Wording.EQUAL and not (letter or two_texts) else POSSIBLE
+    return LIKELY if e.title == Wording.EQUAL and not (letter or translated) else POSSIBLE
 
 
 _RULES = (

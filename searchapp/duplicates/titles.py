@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import IntEnum
 
 from rapidfuzz.distance import OSA, Indel
@@ -35,8 +36,8 @@ _LANGUAGES = (
 )
 _REMARK = re.compile(
     rf"""
-      [\[(] (?: (?:(?:article\ )?in\ )? (?:{_LANGUAGES}) (?:,\ \w+)*
-              | review | letter | editorial | comment | corrected | see\ comments? | \d+\ refs
+      (?: \[ | [\[(] (?:article\ )? in\  ) (?:{_LANGUAGES}) (?:,\ \w+)* [\])]
+    | [\[(] (?: review | letter | editorial | comment | corrected | see\ comments? | \d+\ refs
               | (?:structured\ |provisional\ |meeting\ )? abstract (?:\ no\b[^\])]{{0,20}})?
               | author'?s\ transl | 英文 ) [\])]
     | [\[(] (?: (?:published\ )? (?:erratum|correction|retraction|comment)s?\ (?:appears?\ )?in\b
@@ -62,7 +63,7 @@ _NOTICE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FOREIGN = re.compile(
-    rf"(?i)^\W*\[|<original>|\[(?:{_LANGUAGES})\]|[à-öø-žа-яぁ-ヿ가-힣]"
+    rf"(?i)^\W*\[|<original>|\[(?:{_LANGUAGES})\]|(?-i:[À-ÖØ-öø-žА-яぁ-ヿ가-힣])"
     r"|\b(?:und|der|die|bei|von|de|des|du|la|le|les|el|en|del|di|da|em|och|og|van)\b"
 )
 _GREEK = {
@@ -75,7 +76,8 @@ _SYNONYMS = {"vs": "versus"} | {
 _SPELLINGS = (("ae", "e"), ("oe", "e"), ("our", "or"), ("iz", "is"), ("yz", "ys"))
 _SMALL_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to", "s", "amp", "的"])
 _NUMBERING = re.compile(r"\d+|[a-z]|one|two|three|first|second|third|[一二三四五六七八九十上中下续]")
-_COMPARED_CHARACTERS = 1000
+# `1.2` is not `12`, but `1,000` is `1000`.
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)(?!\d{3}\b)")
 
 
 class Wording(IntEnum):
@@ -104,12 +106,16 @@ def title_words(title: str) -> list[str]:
     return [_SYNONYMS.get(word, word) for word in text.split()]
 
 
-_GENERIC_TITLES = frozenset("".join(title_words(title)) for title in _GENERIC.split(","))
+def _letters(found: Iterable[str]) -> str:
+    return _BETWEEN_NUMBERS.sub(".", " ".join(found)).replace(" ", "")
+
+
+_GENERIC_TITLES = frozenset(_letters(title_words(title)) for title in _GENERIC.split(","))
 
 
 def normal_title(title: str) -> str:
     """Only the letters and digits of a title. Empty if it is generic."""
-    letters = "".join(title_words(title))
+    letters = _letters(title_words(title))
     return "" if letters in _GENERIC_TITLES else letters
 
 
@@ -128,12 +134,12 @@ def may_be_translations(first: str, second: str) -> bool:
 
 def _is_slip(first: list[str], second: list[str]) -> bool:
     """A letter or two is wrong. Words that differ early, as `hyper` and `hypo` do, are two words."""
-    one, other = ("".join(word for word in side if word not in _SMALL_WORDS) for side in (first, second))
-    if one == other or "".join(first) == "".join(second):
+    one, other = (_letters(word for word in side if word not in _SMALL_WORDS) for side in (first, second))
+    if one == other or _letters(first) == _letters(second):
         return True
     if not ((one + other).isalpha() and (one + other).isascii()):
         return False
-    slips = OSA.distance(one, other)
+    slips = OSA.distance(one, other, score_cutoff=2)
     return slips <= 2 and min(len(one), len(other)) >= 4 * slips and one[: 2 * slips] == other[: 2 * slips]
 
 
@@ -146,11 +152,8 @@ def wording(first: str, second: str) -> Wording | None:
     """None if they are in different scripts, so that one may be a translation."""
     if not same_script(first, second):
         return None
-    one, other = sorted(
-        (title_words(title[:_COMPARED_CHARACTERS]) for title in (first, second)),
-        key=lambda found: (len("".join(found)), found),
-    )
-    shorter, longer = "".join(one), "".join(other)
+    one, other = sorted(map(title_words, (first, second)), key=lambda found: (len(_letters(found)), found))
+    shorter, longer = _letters(one), _letters(other)
     changes = [change for change in differences(one, other) if not _is_slip(*change)]
     if not changes:
         return Wording.RESPELLED

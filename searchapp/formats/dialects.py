@@ -180,6 +180,7 @@ COCHRANE = Dialect(
         "doi": "DOI",
         "url": "US",
         "id": "ID",
+        "pmid": "PM",
         "volume": "VL",
         "issue": "NO",
         "pages": "PG",

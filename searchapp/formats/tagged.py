@@ -16,6 +16,8 @@ _Tags = dict[str, list[list[str]]]
 # A word processor turns the hyphen after a tag into a dash.
 _RETYPED_DASH = re.compile(r"^([A-Z][A-Z0-9]{1,3} {0,3})[–—]")
 _PREAMBLE_LINES = 12
+_PUBMED = re.compile(r"(?i)\b(?:medline|pubmed(?! central)|nlm)\b")
+_PUBMED_ID = re.compile(r"\d{7,8}")  # longer than a reference manager's own numbers
 _JOINED = {"abstract": " ", "authors": "\n", "keywords": "\n", "notes": "\n"}
 
 
@@ -82,6 +84,13 @@ def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:
     return "\n".join(unwrap("\n".join(map(str.strip, part.split("\n")))) for part in parts).strip()
 
 
+def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
+    """RIS has no tag for these, so their place depends on the database that the record names."""
+    database = " ".join(texts.get("DB", []) + texts.get("DP", []))
+    tags = "AN UI ID" if _PUBMED.search(database) else "C2" if database == "Scopus" else ""
+    return [text for tag in tags.split() for text in texts.get(tag, ()) if _PUBMED_ID.fullmatch(text)][:1]
+
+
 def _entry(line: int, tags: _Tags, dialect: Dialect) -> Entry:
     texts = {
         tag: [text for lines in values if (text := _joined(lines, listed=listed, paragraphs=_is_prose(tag)))]
@@ -108,6 +117,8 @@ def _entry(line: int, tags: _Tags, dialect: Dialect) -> Entry:
             found = [text.replace(dialect.separators[role], ";") for text in found]
         if found:
             values[role] = found if role in (*GATHERED, "doi", "year", "url") else found[:1]
+    if "pmid" not in values and (pubmed_ids := _pubmed_ids(texts)):
+        values["pmid"] = pubmed_ids
     if "url" in values:
         values["url"] = values["url"][0].split("\n") + values["url"][1:]
     if (last := values.pop("last_page", None)) and "pages" in values:

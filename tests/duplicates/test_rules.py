@@ -1,0 +1,237 @@
+import random
+
+import pytest
+
+from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_title
+from searchapp.formats.dialects import RIS
+from searchapp.formats.tagged import read_tagged
+from searchapp.records import Document
+
+TITLE = "Evening light and sleep onset in hospital shift workers"
+TEXT = (
+    "We followed forty nurses for a year. Those who saw bright light late in the evening fell asleep "
+    "half an hour later than the rest, and woke more often in the night."
+)
+OTHER_TEXT = "Rabbits were fed cholesterol for twelve weeks, and their arteries were examined."
+LEASE = "This lease is with %s. " + " ".join(f"clause{n} applies" for n in range(80))
+
+BARE = {"title": TITLE}
+UNPLACED = BARE | {"authors": ["Okafor, Ngozi", "Müller, Per"], "year": 2011, "journal": "Sleep Notes"}
+PAPER = UNPLACED | {"volume": "12", "issue": "3", "pages": "201-209"}
+ABSTRACT = PAPER | {"issue": "Suppl. 1", "pages": "S34"}
+COLUMN = PAPER | {"title": "Notes from the society", "pages": "1-2"}
+CHINESE = PAPER | {"title": "温针灸治疗膝骨关节炎", "authors": ["赵一", "钱二"], "journal": "针灸杂志"}
+DOI, OTHER_DOI = {"doi": "10.1000/a"}, {"doi": "10.1000/b"}
+
+
+def document(fields):
+    metadata = {name: value for name, value in fields.items() if value is not None}
+    title, text, label = metadata.pop("title", ""), metadata.pop("text", ""), metadata.pop("label", None)
+    return Document("", title, text, label, metadata)
+
+
+def cite(fields):
+    return Citation.of(document(fields), whole_file=fields.get("whole", False))
+
+
+def verdict(first, second):
+    """What an import makes of the two."""
+    one, other = cite(first), cite(second)
+    likeness = compare(one, other)
+    assert compare(other, one) == likeness
+    if likeness < Likeness.POSSIBLE or one.keys.isdisjoint(other.keys):
+        return "apart"
+    return "ask" if likeness == Likeness.POSSIBLE else "one"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "{}. [Review] [45 refs]",
+        "[{}]. [Chinese]",
+        "[{}] LA: Chi",
+        "{} (author's transl)",
+        "{} [abstract no: 134]",
+        "{} [3]",
+        "{}.[Erratum appears in Sleep Notes. 2012;13(1):9 Note: Okafor, M [corrected to Okafor, N]]",
+        "{}. <ORIGINAL> LUMIERE DU SOIR",
+        "RETRACTED: {}",
+        "<i>{}</i>",
+    ],
+)
+def test_what_databases_add_is_no_part_of_a_title(written):
+    assert normal_title(written.format(TITLE)) == normal_title(TITLE)
+    assert verdict(PAPER, PAPER | {"title": written.format(TITLE)}) == "one"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "equal"),
+    [
+        ("A randomised trial of TNF-α in anaemia", "A randomized trial of TNF-alpha in anemia", True),
+        ("Tumour growth, part II", "TUMOR GROWTH: PART 2", True),
+        ("針灸治療失眠：臨床觀察", "针灸治疗失眠: 临床观察", True),
+        ("A survey of 1,000 nurses", "A survey of 1000 nurses", True),
+        ("Article 1.2", "Article 12", False),
+        ("Programming in C++", "Programming in C", False),
+        ("Lease [Northwind]", "Lease [Southgate]", False),
+        ("A short grammar (French)", "A short grammar (German)", False),
+    ],
+)
+def test_titles_are_compared_by_what_they_say(first, second, equal):
+    assert (normal_title(first) == normal_title(second)) is equal
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"pages": "201-9"},
+        {"pages": "pp. 201–209; discussion 210"},
+        {"pages": "201"},
+        {"pages": "202-209"},
+        {"pages": "21-Aug"},
+        {"pages": "e1234"},
+        {"pages": "1-9", "volume": None, "issue": None},
+        {"authors": ["Okafor N", "Mueller PK"]},
+        {"authors": ["N. Okafor", "et al."]},
+        {"authors": ["OKAFOR N.MULLER P."]},
+        {"authors": None},
+        {"journal": "Slp Notes", "volume": None, "pages": None},
+        {"journal": "Sleep notes : official journal of the Society", "volume": None, "pages": None},
+        {"journal": "Schlafnotizen"},
+        {"year": 2010},
+        {"volume": "Vol. 12 (Pt 3)"},
+        {"volume": "2011"},
+        {"title": TITLE[:30]},
+        {"title": f"{TITLE}: a cohort study"},
+        {"title": TITLE.replace("hospital", "hospitl"), "pages": None},
+        {"title": "Abendlicht und Einschlafen bei Schichtarbeitern"},
+        {"title": "[Light in the evening and the sleep of workers on shifts]"},
+        {"title": "夜间光照与轮班工人的入睡"},
+    ],
+    ids=str,
+)
+def test_one_paper_as_another_database_cites_it(change):
+    assert verdict(PAPER, PAPER | change) == "one"
+
+
+ONE = {
+    "a DOI and a title": (BARE | DOI, {"title": TITLE.upper(), "doi": "https://doi.org/10.1000/A"}),
+    "a DOI and a translation": (CHINESE | DOI, PAPER | DOI),
+    "a DOI, online and in print": (PAPER | DOI, UNPLACED | DOI | {"year": 2009}),
+    "an abstract, online and in print": (PAPER | {"text": TEXT}, UNPLACED | {"year": 2010, "text": TEXT}),
+    "CNKI and Wanfang": (CHINESE | {"doi": "10.13703/j.0255.6"}, CHINESE | {"doi": "10.3969/j.issn.0255.6"}),
+    "publisher and archive": (PAPER | DOI, PAPER | {"doi": "10.2307/123"}),
+    "a PubMed id": (UNPLACED | {"pmid": "12345678"}, PAPER | {"title": "Lumière", "pmid": 12345678}),
+    "a link to PubMed": (BARE | {"pmid": "12345678"}, {"url": "https://pubmed.ncbi.nlm.nih.gov/12345678/"}),
+    "a supplement's number as volume": (ABSTRACT, ABSTRACT | {"volume": "1", "issue": None}),
+    "one erratum": (
+        PAPER | {"title": f"Erratum: {TITLE} (Sleep Notes (2011) 12 (201-209))", "pages": "616"},
+        PAPER | {"title": f"{TITLE} (vol 12, pg 201, 2011)", "pages": "616-616"},
+    ),
+    "one editorial": (COLUMN | {"title": "Editorial"}, COLUMN | {"title": "EDITORIAL."}),
+    "headings and rights": (BARE | {"text": TEXT}, BARE | {"text": f"Background: {TEXT} © 2020 Elsevier."}),
+    "a title from another file": (BARE | {"source": "a"}, BARE | {"text": TEXT, "source": "b"}),
+    "two labels": ({"text": "好评", "label": "good"}, {"text": "好评", "label": "bad"}),
+    "a renamed file": ({"title": "a", "text": TEXT, "whole": True}, {"text": f"{TEXT}\n", "whole": True}),
+}
+ASK = {
+    "two DOIs": (PAPER | DOI, PAPER | OTHER_DOI),
+    "letters under one DOI": (PAPER | DOI, PAPER | DOI | {"authors": ["Berg, L"]}),
+    "an abstract and its paper": (ABSTRACT, PAPER),
+    "an abstract and a paper ahead of print": (ABSTRACT, UNPLACED),
+    "a thesis and its paper": (UNPLACED | {"journal": None, "type": "THES"}, PAPER),
+    "a preprint and its paper": (UNPLACED | {"journal": "medRxiv"}, PAPER),
+    "two abstracts on a page": (ABSTRACT, ABSTRACT | {"title": TITLE.replace("hospital", "factory")}),
+    "parts on one page": (PAPER | {"title": f"{TITLE}: part I"}, PAPER | {"title": f"{TITLE}: part II"}),
+    "an erratum cited as its paper": (PAPER, PAPER | {"title": f"Erratum: {TITLE}"}),
+    "unlike titles in one place": (PAPER, PAPER | {"title": "Kidney outcomes after bariatric surgery"}),
+    "next year's edition": tuple(UNPLACED | {"title": f"Annual report: {TITLE}", "year": y} for y in (1, 2)),
+    "a Cochrane update": tuple(
+        PAPER | {"journal": "Cochrane Database Syst Rev", "pages": "CD006828", "year": year}
+        for year in (2011, 2012)
+    ),
+    "a letter in the paper's file": (BARE | {"source": "a"}, BARE | {"text": TEXT, "source": "a"}),
+    "two leases as rows": tuple({"title": "Lease", "text": LEASE % name} for name in ("North", "South")),
+    "two leases as files": tuple({"title": "Lease", "text": LEASE % n, "whole": True} for n in "NS"),
+    "a file and its citation": (PAPER, BARE | {"text": TEXT, "whole": True}),
+}
+APART = {
+    "two PubMed ids": (PAPER | {"pmid": "12345678"}, PAPER | {"pmid": "12345679"}),
+    "two DOIs and little else": (BARE | DOI, BARE | OTHER_DOI),
+    "a supplement's DOI": (ABSTRACT | DOI, ABSTRACT | DOI | {"title": "Kidney outcomes", "pages": "S410"}),
+    "a book's DOI": tuple(DOI | {"title": t, "authors": "Li W"} for t in ("Introduction", "Rice yields")),
+    "an erratum": (PAPER, PAPER | {"title": f"{TITLE} (vol 12, pg 201, 2011)", "pages": "616"}),
+    "a correction": (UNPLACED, UNPLACED | {"title": f"Correction to: {TITLE}"}),
+    "a reply": (ABSTRACT, ABSTRACT | {"title": f"{TITLE} - Reply", "authors": ["Berg, L"]}),
+    "two parts": (UNPLACED | {"title": f"{TITLE}, part I"}, UNPLACED | {"title": f"{TITLE}, part II"}),
+    "two Chinese parts": tuple(CHINESE | {"title": f"针灸治疗综述({n})", "pages": None} for n in "上下"),
+    "two meetings": (ABSTRACT, ABSTRACT | {"journal": "Chest", "volume": "140", "pages": "77A"}),
+    "a column in two issues": (COLUMN, COLUMN | {"issue": "4"}),
+    "a column in two journals": tuple({"title": COLUMN["title"], "journal": j} for j in ("Fern", "Dental")),
+    "a weekly": tuple(BARE | {"authors": "Li W", "date": f"2020-01-{day}"} for day in (3, 10)),
+    "other authors": (BARE | {"authors": ["Sato, Ken"]}, BARE | {"authors": ["Silva, Maria"]}),
+    "other years": (BARE | {"year": 2019}, BARE | {"year": 2020}),
+    "other texts": (BARE | {"text": TEXT}, BARE | {"text": OTHER_TEXT}),
+    "two statutes": tuple(
+        {"title": f"{city}口岸条例 第九条", "text": "本条例自公布之日起施行。"} for city in "沪津"
+    ),
+    "a sign": ({"text": "Profit: +5%"}, {"text": "Profit: -5%"}),
+    "a generic title": ({"title": "Editorial", "year": 2020, "authors": "Li, W"},) * 2,
+    "a short title": ({"title": "Owls"},) * 2,
+}
+
+
+@pytest.mark.parametrize(
+    ("expected", "pair"),
+    [
+        pytest.param(expected, pair, id=f"{expected}: {name}")
+        for expected, pairs in {"one": ONE, "ask": ASK, "apart": APART}.items()
+        for name, pair in pairs.items()
+    ],
+)
+def test_the_verdict_on_a_pair(expected, pair):
+    assert verdict(*pair) == expected
+
+
+@pytest.mark.parametrize(("word", "opposite"), [("hyperglycaemia", "hypoglycaemia"), ("micro", "macro")])
+def test_an_opposite_is_no_misprint(word, opposite):
+    assert verdict(*(UNPLACED | {"title": f"{TITLE} with {each}"} for each in (word, opposite))) != "one"
+
+
+def test_any_mixture_of_fields_is_compared_alike_both_ways_and_is_a_copy_of_itself():
+    records = [record for pairs in (ONE, ASK, APART) for pair in pairs.values() for record in pair]
+    odd = ["", "?", "0", "9" * 5000, "((", "\ud800", "１２", "²", [], {"a": 1}, 1.5, True]
+    draw = random.Random(0)
+    for _ in range(3000):
+        first, second = (
+            {name: value for record in draw.sample(records, 2) for name, value in record.items()}
+            | {
+                draw.choice(["pages", "volume", "issue", "authors", "journal", "year", "pmid"]): draw.choice(
+                    odd
+                )
+            }
+            for _ in range(2)
+        )
+        verdict(first, second)
+        if first.get("text") or first.get("title") == TITLE:
+            assert compare(cite(first), cite(first | {"label": "other"})) == Likeness.SAME
+
+
+def test_records_contradict_by_identifier_author_year_or_volume():
+    changes = [OTHER_DOI, {"authors": ["Berg, L"]}, {"year": 2015}, {"volume": "13"}, {"title": "Other"}]
+    found = [contradict(document(PAPER | DOI), document(PAPER | DOI | change)) for change in changes]
+    assert found == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("tags", "pmid"),
+    [
+        ("DB  - Ovid MEDLINE(R)|ID  - 32672909", 32672909),
+        ("DP  - NLM|ID  - 17|AN  - 32672909", 32672909),
+        ("DB  - Scopus|C2  - 32672909", 32672909),
+        ("DB  - Embase|AN  - 32672909", None),
+    ],
+)
+def test_ris_gives_a_pubmed_id_where_its_database_keeps_one(tags, pmid):
+    [entry] = read_tagged(["TY  - JOUR", "TI  - Naps", *tags.split("|"), "ER  - "], RIS)
+    assert Citation.of(entry.document).pmid == pmid
