@@ -15,7 +15,7 @@ from searchapp.collection import Collection
 from searchapp.records import FACETS
 from searchapp.review import Review
 from searchapp.session import Session
-from searchapp.web.access import Attempts
+from searchapp.web.access import Attempts, SignIns
 from searchapp.web.jobs import Jobs
 
 
@@ -26,6 +26,7 @@ class Site:
     sample_queries: Sequence[str]
     jobs: Jobs = field(default_factory=Jobs)
     attempts: Attempts = field(default_factory=Attempts)
+    sign_ins: SignIns = field(default_factory=SignIns)
 
 
 site = cast(Site, LocalProxy(lambda: current_app.extensions["searchapp"]))

@@ -11,6 +11,7 @@ from werkzeug import Response
 from searchapp.importing import marks
 from searchapp.records import Mark
 from searchapp.session import Session
+from searchapp.web import api
 from searchapp.web.actors import acting_in
 from searchapp.web.context import collection, go, go_back, whole_number
 from searchapp.web.painting import Painter
@@ -100,3 +101,9 @@ def import_marks(session_id: str) -> str:
             session, collection.store, path, all_relevant="all_relevant" in request.form
         )
     return render_template("parts/marks_import.html", current=session, report=report)
+
+
+@routes.get("/<session_id>/export")
+def export(session_id: str) -> Response:
+    """Outside the API, so that a failure is a page."""
+    return api.export(session_id)

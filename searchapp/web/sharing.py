@@ -10,6 +10,7 @@ from searchapp.web.context import collection, go, is_api, is_htmx, local_address
 
 routes = Blueprint("sharing", __name__)
 
+_KEY = "sign_in"
 _OPEN_TO_ALL = ("static", "sharing.sign_in", "preferences.choose")
 
 
@@ -19,14 +20,16 @@ def require_password() -> Response | None:
     g.has_password = access.has_password
     if access.has_password:
         token = credentials.token if credentials and credentials.type == "bearer" else None
-        g.admitted = session.get("stamp") == access.stamp or access.accepts_token(token or "")
+        g.admitted = site.sign_ins.holds(session.get(_KEY, ""), access) or access.accepts_token(token or "")
     else:
         g.admitted = not site.shared
     if g.admitted or request.endpoint in _OPEN_TO_ALL:
         return None
     if is_api() or is_htmx():
         abort(401, gettext("Sign in again in another tab, or send the API token."))
-    wanted = request.full_path.rstrip("?") if request.method == "GET" else local_address(request.referrer)
+    # A browser that is sent on to a download goes on showing the sign-in form.
+    is_page = request.method == "GET" and not (request.referrer and str(request.endpoint).endswith(".export"))
+    wanted = request.full_path.rstrip("?") if is_page else local_address(request.referrer)
     return go("sharing.sign_in", next=wanted)
 
 
@@ -44,11 +47,12 @@ def sign_in() -> ResponseReturnValue:
     if not access.accepts_password(request.form.get("password", "")):
         return render_template("sign_in.html", problem=gettext("That is not the password.")), 401
     site.attempts.forgive(address)
-    session["stamp"] = access.stamp
+    session[_KEY] = site.sign_ins.begin(access)
     return onwards
 
 
 @routes.post("/sign-out")
 def sign_out() -> Response:
+    site.sign_ins.end(session.get(_KEY, ""))
     session.clear()
     return go("sharing.sign_in")

@@ -74,6 +74,42 @@ def test_signing_in_and_out(shared, sample):
     assert shared.get("/api/status").status_code == 401
 
 
+def test_signing_out_ends_that_sign_in_alone_and_for_good(shared):
+    app = shared.application
+    name, colleague, copy = app.config["SESSION_COOKIE_NAME"], app.test_client(), app.test_client()
+    for person in (shared, colleague):
+        person.post("/sign-in", data={"password": PASSWORD})
+    copy.set_cookie(name, shared.get_cookie(name).value)
+    assert copy.get("/api/status").status_code == 200
+    shared.post("/sign-out")
+    assert [person.get("/api/status").status_code for person in (copy, colleague)] == [401, 200]
+    shared.post("/sign-in", data={"password": PASSWORD})
+    assert [person.get("/api/status").status_code for person in (copy, shared)] == [401, 200]
+
+
+@pytest.mark.parametrize("address", ["/?q=jaguar", "/sessions/{}/manage"])
+def test_an_export_link_leads_to_signing_in_and_back(visit, sample, token, address):
+    page, address = visit(), address.format(sample.start_session("jaguar").id)
+
+    def sign_in(tab):
+        tab.get_by_label("Password").fill(PASSWORD)
+        tab.get_by_role("button", name="Sign in").click()
+        tab.wait_for_url(lambda url: url.endswith(address))
+
+    page.goto(address)
+    sign_in(page)
+    (other := page.context.new_page()).goto(address)
+    other.get_by_role("button", name="Sign out").click()
+    other.get_by_label("Password").wait_for()
+
+    page.get_by_role("link", name="RIS", exact=True).click()
+    sign_in(page)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="RIS", exact=True).click()
+    assert started.value.suggested_filename == "jaguar.ris"
+    assert page.url.endswith(address)
+
+
 def test_a_new_password_ends_old_sign_ins_and_tokens(shared, sample, token):
     bearer = {"Authorization": f"Bearer {token}", "Host": "desk.example:8000"}
     assert shared.get("/api/status", headers=bearer).status_code == 200
