@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from searchapp.categories import examples
 from searchapp.categories.report import TrainingReport
 from searchapp.categories.vectors import Vectors
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
@@ -57,11 +58,12 @@ class Categories:
             raise SearchAppError("A collection on a cluster cannot use a learned metric for feedback.")
         snapshot, vectors = self._index.update(progress), self._vectors()
         made_for = self._made_for(vectors)
-        categoriser, report = train(self._store, snapshot, vectors, settings, progress)
+        categoriser, report, learned = train(self._store, snapshot, vectors, settings, progress)
         with self._index.writing():
             name = secrets.token_hex(8)
             try:
                 categoriser.save(self._folder / name)
+                examples.save(self._folder / name, learned)
                 record: Record = {"folder": name, "seals": seal(self._folder / name)}
                 record |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
                 with self._store.predictions.replacing(self._predict_all(categoriser, vectors, progress)):
@@ -70,6 +72,14 @@ class Categories:
                 self._sweep()
             self._index.update(progress)
         return report
+
+    def clear(self) -> None:
+        """Remove the classifier, its report and its predictions. Given labels stay."""
+        with self._index.writing():
+            with self._store.predictions.replacing([]):
+                self._record(None, None)
+            self._sweep()
+            self._index.update()
 
     def classify(self, texts: Iterable[str]) -> list[Prediction]:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
@@ -89,6 +99,13 @@ class Categories:
     def report(self) -> TrainingReport | None:
         fields = self._store.settings.get(_REPORT)
         return TrainingReport.from_json(fields) if fields else None
+
+    def count_outdated(self) -> int:
+        """How many of the documents that it learned from have since been deleted, edited or relabelled."""
+        record, report = self._current_record(), self.report()
+        if not (record and report):
+            return 0
+        return examples.count_outdated(self._store, self._folder / record["folder"], report)
 
     def least_certain(self, limit: int) -> list[tuple[Document, Prediction]]:
         """The unlabelled documents that are most worth labelling next."""
@@ -151,9 +168,7 @@ class Categories:
                 except StorageError:
                     raise
                 except SearchAppError:
-                    with self._store.predictions.replacing([]):
-                        self._record(None, None)
-                    self._sweep()
+                    self.clear()
             return self._store.settings.get(_MODEL)  # type: ignore[no-any-return]
 
     def _is_usable(self, record: Record) -> bool:

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from searchapp.categories import examples
 from searchapp.classification.base import Floats
 from searchapp.classification.calibration import Calibration
 from searchapp.classification.meaning import Blend
@@ -47,6 +48,7 @@ class Categoriser:
     @classmethod
     def load(cls, folder: Path, files: Iterable[str], settings: TrainingSettings, labels: list[str]) -> Self:
         arrays = {name: map_array(folder, name) for name in (Path(file).stem for file in files)}
+        arrays.pop(examples.NAME, None)
         calibration = Calibration(*arrays.pop("calibration").tolist())
         blended = {n.removeprefix(_BLEND): arrays.pop(n) for n in list(arrays) if n.startswith(_BLEND)}
         blend = Blend.from_arrays(blended) if blended else None

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from searchapp.categories.categoriser import Categoriser
+from searchapp.categories.examples import digests
 from searchapp.categories.report import ClassReport, TrainingReport
 from searchapp.categories.vectors import Vectors
 from searchapp.classification.base import Ints, even_sample, presence
@@ -34,7 +35,8 @@ _CHARACTERS_READ = 10_000
 
 def train(
     store: Store, snapshot: Snapshot, vectors: Vectors | None, settings: TrainingSettings, progress: Progress
-) -> tuple[Categoriser, TrainingReport]:
+) -> tuple[Categoriser, TrainingReport, dict[str, str]]:
+    """The model, its report, and the digests of the documents that it learned from."""
     given = store.documents.labels(settings.max_documents)
     labels = _checked_labels(given)
     numbers = {label: number for number, label in enumerate(labels)}
@@ -43,7 +45,7 @@ def train(
     ids, classes = np.array(list(given), object)[rows].tolist(), classes[rows]
 
     progress("Training", 0, 0)
-    terms = used_terms(snapshot.term_counts(ids))
+    terms, examples = used_terms(snapshot.term_counts(ids)), digests(store, ids)
     try:
         model = TextModel.fit(terms, classes, settings)
     except NoTermsError:
@@ -78,7 +80,7 @@ def train(
         covered_accuracy=_mean((truth == guesses)[covered].tolist()),
         notes=_notes(described, len(ids), store.documents.count_labelled()),
     )
-    return Categoriser(labels, model, calibration, blend), report
+    return Categoriser(labels, model, calibration, blend), report, examples
 
 
 def _checked_labels(given: Mapping[str, str]) -> list[str]:

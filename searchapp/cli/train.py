@@ -60,11 +60,19 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Co
     show_default=True,
     help="Let feedback's clusters live in a space that is learned from the labels.",
 )
+@click.option("--clear", is_flag=True, help="Remove the classifier and its predictions instead. Labels stay.")
 @index_option
-def train(folder: Path, **settings: Any) -> None:
+def train(folder: Path, clear: bool, **settings: Any) -> None:
     """Learn the categories from the labelled documents, report how well, and categorise the rest."""
     from searchapp import Collection
 
+    if clear:
+        if TrainingSettings(**settings) != TrainingSettings():
+            raise click.UsageError("--clear takes no settings for training.")
+        with Collection.open(folder) as collection:
+            collection.categories.clear()
+        click.echo("The classifier was cleared. Your labels are kept.")
+        return
     with Collection.open(folder) as collection, progress_bar() as progress:
         report = collection.train(progress=progress, **settings)
     for line in _described(report):

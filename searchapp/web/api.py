@@ -68,6 +68,12 @@ def status() -> Json:
     return asdict(collection.status())
 
 
+@routes.delete("/classifier")
+def clear_classifier() -> Json:
+    collection.categories.clear()
+    return status()
+
+
 @routes.get("/search")
 def search() -> Json:
     page = collection.search(

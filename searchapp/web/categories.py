@@ -1,6 +1,7 @@
 """The category page: how good the classifier is, and what to label next."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, flash, render_template
+from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp.web.context import collection, go, site
@@ -12,11 +13,18 @@ _TO_LABEL = 8
 
 @routes.get("")
 def overview() -> str:
+    # First, since a classifier that no longer serves is fitted again, or dropped, on being used.
+    doubtful, outdated = (
+        collection.categories.least_certain(_TO_LABEL),
+        collection.categories.count_outdated(),
+    )
     return render_template(
         "categories.html",
+        labelled=collection.store.documents.count_labelled(),
         counts=collection.search(limit=0).facets["category"],
         report=collection.categories.report(),
-        doubtful=collection.categories.least_certain(_TO_LABEL),
+        doubtful=doubtful,
+        outdated=outdated,
     )
 
 
@@ -25,3 +33,10 @@ def train() -> Response:
     start = site.collection.train
     job = site.jobs.running("training") or site.jobs.start("training", lambda bar: start(progress=bar))
     return go("library.show_job", job_id=job.id)
+
+
+@routes.post("/clearing")
+def clear() -> Response:
+    collection.categories.clear()
+    flash(gettext("The classifier was cleared. Your labels are kept."))
+    return go("categories.overview")

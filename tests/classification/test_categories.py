@@ -280,3 +280,11 @@ def test_catching_up_with_nothing_to_do_does_not_import_scikit_learn(labelled):
     assert run_python(labelled.folder, code) == 0
     labelled.train()
     assert run_python(labelled.folder, code) == 0
+
+
+def test_clearing_takes_the_learned_metric_too(labelled):
+    labelled.train(feedback_metric=True)
+    assert labelled.index.snapshot().manifest.metric
+    labelled.categories.clear()
+    assert labelled.index.snapshot().manifest.metric is None
+    assert not list(labelled.folder.glob("classifier/*"))

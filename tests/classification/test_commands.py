@@ -103,3 +103,11 @@ def test_a_bad_data_file_gets_one_line(command, name, content, tmp_path):
     (tmp_path / name).write_text(content)
     result = run("evaluate", command, tmp_path / name)
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+
+
+def test_train_clears_the_classifier(labelled):
+    labelled.train()
+    assert run("train", "--clear", "--classifier", "knn", "--index", labelled.folder).exit_code == 2
+    assert labelled.categories.report()
+    assert "cleared" in run("train", "--clear", "--index", labelled.folder).stdout
+    assert labelled.categories.report() is None

@@ -275,6 +275,29 @@ def test_the_classifier_categorises_what_has_no_label(collection):
     assert len(collection.categories.least_certain(3)) == 3
 
 
+def test_a_classifier_counts_its_outdated_documents_and_can_be_cleared(collection):
+    words = {"birds": "owl heron nest", "baking": "yeast flour oven"}
+    collection.add(
+        {"id": f"{k}{n}", "text": f"{v} {n}", "label": k} for k, v in words.items() for n in range(4)
+    )
+    collection.add([{"id": "new", "text": "a heron and an owl"}])
+    collection.train(min_confidence=0)
+    assert (collection.status().categories["birds"], collection.categories.count_outdated()) == (5, 0)
+    collection.delete(["birds0"])
+    collection.set_label("birds1", "baking")
+    collection.set_label("baking0", "birds")
+    collection.add([{"id": "baking1", "text": "rye", "label": "baking"}])
+    assert collection.categories.count_outdated() == 4
+
+    answer = create_app(collection).test_client().delete("/api/classifier")
+    assert answer.json["categories"] == {"birds": 3, "baking": 4, "uncategorised": 1}
+    assert (collection.categories.report(), collection.categories.least_certain(5)) == (None, [])
+    collection.add([{"id": "later", "text": "owl nest"}])
+    assert collection.status().categories["uncategorised"] == 2
+    with pytest.raises(SearchAppError, match="no classifier"):
+        collection.classify(["owl"])
+
+
 def test_the_pages_open(sample):
     client = create_app(sample).test_client()
     session = client.post("/api/sessions", json={"query": "virus"}).json["id"]

@@ -66,3 +66,9 @@ def test_work_goes_on_where_it_stopped(old, stored):
     assert (report.added, report.updated, report.unchanged) == (0, 0, 5)
     old.add([{"id": "baking-13", "text": "flour"}])
     assert session.hits(["baking-13"])[0].mark == "irrelevant"
+
+
+def test_an_old_classifier_knows_that_its_documents_have_gone(old):
+    assert old.categories.count_outdated() == 0
+    old.delete(["birds-0", "birds-1"])
+    assert old.categories.count_outdated() == 2

@@ -1,0 +1,38 @@
+"""The documents that a model learned from, so that it can be told when they have gone or changed."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+import numpy as np
+
+from searchapp.categories.report import TrainingReport
+from searchapp.retrieval.files import MALFORMED, map_array, save_arrays
+from searchapp.store import Store
+
+NAME = "examples"
+_READ_DOCUMENTS = 1000
+
+
+def digests(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Of the label and the words of each of these documents that is left."""
+    return {
+        id_: blake2b(json.dumps([d.label, d.title, d.text]).encode(), digest_size=8).hexdigest()
+        for start in range(0, len(ids), _READ_DOCUMENTS)
+        for id_, d in store.documents.find(ids[start : start + _READ_DOCUMENTS]).items()
+    }
+
+
+def save(folder: Path, examples: dict[str, str]) -> None:
+    save_arrays(folder, {NAME: np.frombuffer(json.dumps(examples).encode(), np.uint8)})
+
+
+def count_outdated(store: Store, folder: Path, report: TrainingReport) -> int:
+    try:
+        examples = dict(json.loads(map_array(folder, NAME).tobytes()))
+    except (FileNotFoundError, *MALFORMED):  # 0.2.0 kept only how many each category had
+        left = Counter(store.documents.labels(report.settings.max_documents).values())
+        return sum(max(row.support - left[row.label], 0) for row in report.classes)
+    return len(examples.items() - digests(store, list(examples)).items())
