@@ -5,19 +5,19 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
+from searchapp.store.identity import Identity, set_stamp, stamp, stamp_of
 
 BUSY_SECONDS = 30
 LISTED = "IN (SELECT value FROM json_each(?))"
 """A condition whose parameter is `listed`, and may hold any number of values."""
 
-_SMALLEST_PAGE = 512
 _BULK_CACHE_KIB = 200_000
 
 
@@ -41,7 +41,7 @@ class Database:
         # SQLite's own waiting is by polling, under which a mark could starve behind an import.
         self._writing = threading.RLock()
         self._closed = False
-        self._identity = self._identify()
+        self._identity = Identity(path)
 
     def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._connected() as connection:
@@ -60,11 +60,17 @@ class Database:
             if connection.in_transaction:
                 yield connection
                 return
-            self._check_in_place()
+            self._identity.check()
             connection.execute("BEGIN IMMEDIATE")
             with connection:
+                changes = connection.total_changes
                 yield connection
-                self._check_in_place()
+                if connection.total_changes == changes:
+                    return
+                self._identity.check()
+                stamp(connection)
+            self._empty_journal(connection)
+            self._identity.check()
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
@@ -82,6 +88,8 @@ class Database:
             # Beside its place, so that a copy that was interrupted never looks like a whole one.
             with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
                 self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name))])
+                with closing(sqlite3.connect(draft)) as copy, self._explained(), copy:
+                    set_stamp(copy, None)
                 with draft.open("rb+") as file:
                     os.fsync(file.fileno())
                 draft.replace(path)
@@ -93,7 +101,10 @@ class Database:
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
         with self._writing, self._connected() as connection, other._connected() as source:
+            self._identity.check()
+            set_stamp(source, stamp_of(connection))
             source.backup(connection)
+            self._empty_journal(connection)
 
     def close(self) -> None:
         self._closed = True
@@ -113,7 +124,7 @@ class Database:
                 yield self._local.connection
 
     def _connect(self) -> _Connection:
-        self._check_in_place()
+        self._identity.check()
         connection = sqlite3.connect(
             self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
         )
@@ -122,24 +133,12 @@ class Database:
         self._connections.add(connection)
         return connection
 
-    def _identify(self) -> tuple[int, int]:
-        try:
-            status = self.path.stat()
-        except OSError as error:
-            raise StorageError(
-                "Cannot use %(path)s: %(cause)s.", path=self.path, cause=error.strerror
-            ) from error
-        if status.st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database, and drop its journal
-            raise DamagedError("%(path)s is damaged. Restore a backup.", path=self.path)
-        return status.st_dev, status.st_ino
-
-    def _check_in_place(self) -> None:
-        """SQLite goes on writing to a file that has been moved or replaced, where nobody will look."""
-        if not self.path.exists() or self._identify() != self._identity:
-            raise StorageError(
-                "%(path)s has been moved or replaced, so nothing was saved. Start searchapp again.",
-                path=self.path,
-            )
+    def _empty_journal(self, connection: sqlite3.Connection) -> None:
+        """So that the file is whole by itself, wherever it is taken. A reader may put this off."""
+        connection.execute("PRAGMA busy_timeout = 0")
+        with suppress(sqlite3.Error):  # the journal is on disk, and counts
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        connection.execute(f"PRAGMA busy_timeout = {round(BUSY_SECONDS * 1000)}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -50,7 +50,7 @@ def test_any_derived_file_may_be_cut_short(small):
             assert reopened.classify(["yeast oven"])[0].label == "baking", path.name
 
 
-@pytest.mark.parametrize("share", [0.001, 0.1, 0.5, 0.9])
+@pytest.mark.parametrize("share", [0, 0.001, 0.1, 0.5, 0.9])
 def test_a_store_that_was_cut_short_is_named(small, share):
     small.close()
     os.truncate(path := small.folder / "collection.sqlite3", int(share * path.stat().st_size))
