@@ -1,6 +1,5 @@
 """Write records in short transactions, so that a review can go on during an import."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from searchapp.duplicates import Citation, Likeness
 from searchapp.errors import Message
 from searchapp.formats.entries import Fault
 from searchapp.importing.report import FileReport, stored_tables
+from searchapp.importing.returns import Returns
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.fingerprints import Fingerprint, digest
@@ -19,7 +19,6 @@ from searchapp.works.labelling import Spelling
 
 _RECORDS = 10_000
 _CHARACTERS = 16_000_000
-_TELLING_CHARACTERS = 100  # a shorter text may be a stock phrase, such as "No abstract available"
 
 
 class Pending(NamedTuple):
@@ -45,16 +44,6 @@ def versions(store: Store, ids: Iterable[str]) -> dict[str, Version]:
 
 def _id(number: int) -> str:
     return f"{number & (1 << 64) - 1:016x}"
-
-
-def _has_returned(old: Fingerprint, record: Pending) -> bool:
-    """For a deleted record that has this one's content or title."""
-    new = record.fingerprint
-    if old.doi and new.doi:
-        return old.doi == new.doi
-    return old.content == new.content or (
-        old.text == new.text and len(record.document.text) > _TELLING_CHARACTERS
-    )
 
 
 class Batch:
@@ -86,23 +75,15 @@ class Batch:
         register, taken = self._store.register, set(self.claimed)
         new = [record.fingerprint for record in self._records if not record.earlier]
         known = register.find(_id(fingerprint.whole) for fingerprint in new)
-        deleted: defaultdict[int | None, dict[str, Fingerprint]] = defaultdict(dict)
-        for old in register.deleted_like(new):
-            deleted[old.fingerprint.content][old.id] = deleted[old.fingerprint.title][old.id] = (
-                old.fingerprint
-            )
+        returns = Returns(register, new)
         for record in self._records:
             if record.earlier:
                 yield record.earlier.id
                 continue
             fingerprint = record.fingerprint
-            like = (deleted.get(part, {}) for part in (fingerprint.content, fingerprint.title) if part)
-            returned = (
-                i for olds in like for i, old in olds.items() if i not in taken and _has_returned(old, record)
-            )
             id_ = _id(fingerprint.whole)
             if not (id_ in known and known[id_].deleted) or id_ in taken:
-                id_ = next(returned, id_)
+                id_ = next((i for i in returns.of(record.document, fingerprint) if i not in taken), id_)
             while id_ in taken or (id_ in known and not known[id_].deleted):
                 known |= register.find([id_ := _id(digest(f"{id_} {fingerprint.place}"))])
             taken.add(id_)

@@ -91,15 +91,9 @@ class Register:
         """In the order in which they first came, the deleted ones too."""
         return self._records("file = ?", file)
 
-    def deleted_like(self, fingerprints: Sequence[Fingerprint]) -> list[Record]:
-        """Deleted records with the content of one of these, and then those with the title of one."""
-        return [
-            record
-            for part in ("content", "title")
-            for record in self._records(
-                f"deleted AND {part} {LISTED}", listed(getattr(found, part) for found in fingerprints)
-            )
-        ]
+    def deleted_with(self, part: str, hashes: Iterable[int | None]) -> list[Record]:
+        """Deleted records that have one of these as that part of their fingerprint."""
+        return self._records(f"deleted AND {part} {LISTED}", listed(hashes))
 
     def put(self, records: Iterable[Record]) -> None:
         self._database.write(

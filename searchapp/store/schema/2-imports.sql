@@ -59,6 +59,7 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_file ON records (file, deleted);
 CREATE INDEX deleted_records_by_content ON records (content) WHERE deleted;
+CREATE INDEX deleted_records_by_doi ON records (doi) WHERE deleted;
 CREATE INDEX deleted_records_by_title ON records (title) WHERE deleted;
 
 -- What a record was before an import changed it: JSON, or NULL if it was not there.
