@@ -63,7 +63,7 @@ class Links:
 
     def put_keys(self, keys: Mapping[str, Iterable[str]]) -> None:
         numbers = dict(self._database.read(f"SELECT id, key FROM records WHERE id {LISTED}", [listed(keys)]))
-        rows = sorted((digest(key), numbers[id_]) for id_, own in keys.items() for key in own)
+        rows = sorted((digest(key), number) for id_, number in numbers.items() for key in keys[id_])
         self._database.write("INSERT OR IGNORE INTO keys VALUES (?, ?)", rows)
 
     def sharing_keys(self, ids: Iterable[str], limit: int) -> Iterator[tuple[list[str], list[str]]]:

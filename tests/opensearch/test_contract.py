@@ -317,3 +317,10 @@ def test_a_backup_brings_the_sessions_back(cases, tmp_path):
     with Collection.restore(tmp_path / "backup", tmp_path / "restored") as restored:
         assert restored.session(session.id).marks == {"p1": "relevant"}
         assert ids(restored.session(session.id).next_round(3)) == ids(session.next_round(3))
+
+
+def test_an_added_document_is_labelled_and_replaced(collection):
+    collection.add([{"id": "owl", "title": "Barn owls hunt voles by ear"}])
+    collection.set_label("owl", "birds")
+    collection.add([{"id": "owl", "title": "Barn owls hunt mice by ear"}])
+    assert (collection.get("owl").label, collection.matching_ids("mice")) == ("birds", ["owl"])
