@@ -82,4 +82,4 @@ def export_session(session: Session, store: Store, output: BinaryIO, extension: 
     The marked come first, as they were marked; then those that the session would show next; then the rest.
     Each is followed by its duplicates. A work's mark and note are in its first row alone, so they count once.
     """
-    return _write(_session_results(session, store), output, extension)
+    return _write(_session_results(session.paused(), store), output, extension)

@@ -1,7 +1,8 @@
-"""The marks in a file: in our exports, in ASReview's and Rayyan's, or in a column of the user's own."""
+"""The marks in a file: ours, those of ASReview, Rayyan and Covidence, or a column of the user's own."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from searchapp.errors import Message
@@ -42,6 +43,12 @@ _WORDS = {
     Mark.SKIP: "skip maybe unsure 跳过 待定",
 }
 _MARK_OF_WORD = {word: mark for mark, words in _WORDS.items() for word in words.split()}
+_COVIDENCE_LISTS = {
+    "irrelevant": Mark.IRRELEVANT,
+    "excluded": Mark.IRRELEVANT,
+    "select": Mark.RELEVANT,  # passed on to the full text
+    "included": Mark.RELEVANT,
+}
 _UNSEEN = ("", "-1", "-1.0", "nan", "NA")
 
 
@@ -64,12 +71,18 @@ def _mark(cell: object) -> Judgement:
 def _mark_in_notes(notes: str) -> Judgement | None:
     if found := re.search(r"ASReview_(relevant|irrelevant)\b", notes):
         return Judgement(Mark(found[1]))
-    if found := re.search(r"RAYYAN-INCLUSION: *\{(.*?)\}", notes):
+    if found := re.search(r"RAYYAN-INCLUSION: *\{?([^}|\n]*)", notes):  # BibTeX loses the braces
         if len(votes := set(map(_mark, re.findall(r'=> *"(\w+)"', found[1])))) <= 1:
             return next(iter(votes), None)
         doubt = Message("Its reviewers disagree, so it counts as skipped: %(votes)s.", votes=found[1][:200])
         return Judgement(Mark.SKIP, doubt=doubt)
-    return None
+    return Judgement(Mark.IRRELEVANT) if notes.startswith("Exclusion reason:") else None  # Covidence's
+
+
+def mark_in_name(name: str) -> Mark | None:
+    """Covidence exports one list at a time, and says which only in the file's name."""
+    found = re.search(r"review_\d+_([a-z]+)_(?:[a-z]+_)?\d{14}", PurePosixPath(name).name)
+    return _COVIDENCE_LISTS.get(found[1]) if found else None
 
 
 def _written(notes: str) -> Iterator[str]:
@@ -102,6 +115,12 @@ def id_column(names: Sequence[str]) -> str | None:
     return others[0] if 0 < len(others) < len(names) else None
 
 
+def is_header(line: str) -> bool:
+    """Of a table of marks."""
+    names = re.split(r"[\t,;]", line)
+    return len(names) > 1 and any(name_key(name) in _MARK_COLUMNS for name in names)
+
+
 def mark_column(entries: Iterable[Entry]) -> str | None:
     """One column decides for a whole file: where it is empty, the record is yet to be judged."""
     names = set(map(name_key, {name for entry in entries for name in entry.document.metadata}))
@@ -129,4 +148,5 @@ def listed_papers(lines: Iterable[str]) -> Iterator[Entry]:
             pmid = re.fullmatch(r"(?i)(?:pmid:? *|https?://pubmed\S+?/)?(\d+)/?", text)
             metadata = {"doi": find_doi(text), "pmid": pmid and pmid[1], "id": text}
             title = re.sub(r"^(?:\[\d+\]|\d+[.)、]\s|[-*•]\s)\s*", "", text)
-            yield Entry(number, Document("", title, metadata=metadata))
+            # A line with a DOI is a link or a whole reference, which would contradict the real title.
+            yield Entry(number, Document("", "" if metadata["doi"] else title, metadata=metadata))

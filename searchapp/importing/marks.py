@@ -10,7 +10,14 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.formats.columns import CONTENT, Choice, Columns
 from searchapp.formats.decoding import text_lines
 from searchapp.formats.entries import Entry, Fault, Item, Table
-from searchapp.formats.judgements import Judgement, id_column, judgement, listed_papers, mark_column
+from searchapp.formats.judgements import (
+    Judgement,
+    id_column,
+    judgement,
+    listed_papers,
+    mark_column,
+    mark_in_name,
+)
 from searchapp.formats.reading import Reader
 from searchapp.formats.sources import Source, find_files, unpacked
 from searchapp.importing.finding import Finder, name_of
@@ -57,6 +64,9 @@ class _Judged(NamedTuple):
     file: str
     entry: Entry
     judgement: Judgement
+
+    def given(self, mark: Mark) -> "_Judged":
+        return self._replace(judgement=Judgement(mark, self.judgement.note))
 
 
 def _items(source: Source, id_columns: set[str]) -> list[Item]:
@@ -107,8 +117,10 @@ def _judged(source: Source, items: list[Item], report: MarksReport, *, all_relev
     for is_table, entries in _tables(source, items):
         column = mark_column(entries)
         judged += [_Judged(source.name, e, judgement(e, column, in_table=is_table)) for e in entries]
+    if listed := mark_in_name(source.name):
+        judged = [one if one.judgement.mark else one.given(listed) for one in judged]
     if all_relevant and not any(one.judgement.mark for one in judged):
-        return [one._replace(judgement=Judgement(Mark.RELEVANT, one.judgement.note)) for one in judged]
+        return [one.given(Mark.RELEVANT) for one in judged]
     if all_relevant:
         message = Message("The file has marks of its own, so those were used. The rest were left unmarked.")
         report.problems.append(Problem(source.name, None, message))

@@ -28,7 +28,7 @@ class ClusterStore(Store):
 
     def revision(self) -> Hashable:
         state = self.ledger.state(request_timeout=2)  # marks ask for it, and are taken without it
-        return state.revision, state.unfinished
+        return state.revision, state.unfinished, super().revision()
 
     def transaction(self) -> AbstractContextManager[object]:
         """A cluster has none, and marks must not wait for the network. Other writers do."""

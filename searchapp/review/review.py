@@ -10,6 +10,7 @@ from searchapp.review import maps, progress, report, sampling
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
+from searchapp.session.events import Author
 from searchapp.store import Store
 
 
@@ -28,7 +29,7 @@ class Review:
         """Choose unread documents at random, in place of any earlier sample."""
         checked_count(size, "size", highest=sampling.MAX_SAMPLE)
         sampled = sampling.choose(self._reading(), self._store, size)
-        self._journal.append(self._session.author, sampled)
+        self._journal.append(Author(), sampled)
         return sampled.documents
 
     def mark_sampled(self, document_id: str, mark: Mark | str | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from searchapp.records import Mark, Origin
-from searchapp.session.events import Event, Marked, Noted
+from searchapp.session.events import Author, Event, Marked, Noted
 from searchapp.session.log import State
 from searchapp.session.works import Grouping, highest
 
@@ -25,8 +25,13 @@ class Change:
 
     state: State
     grouping: Grouping
-    actor: str
+    author: Author
     events: list[Event] = field(default_factory=list)
+
+    @property
+    def is_repeat(self) -> bool:
+        """This request has been carried out before, and its answer was lost."""
+        return self.author in self.state.requests
 
     def mark(
         self, marks: Mapping[str, Mark | None], origin: Origin | None, *, only_unmarked: bool = False
@@ -51,7 +56,7 @@ class Change:
         for record in (id_ for id_ in copies if id_ in named or id_ in state.markings):
             old = state.markings.get(record)
             # Agreeing with someone else is logged, so that the mark outlasts their Undo.
-            agrees = old and state.mark_layers[record][-1].actor != self.actor
+            agrees = old and state.mark_layers[record][-1].actor != self.author.actor
             if agrees or mark != (old.mark if old else None):
                 self.events.append(Marked(record, mark, origin))
 
@@ -60,7 +65,8 @@ class Change:
         state, current = self.state, self.grouping.note(self.state, record)
         noted = [id_ for id_ in self.grouping.records(record) if id_ in state.notes]
         if seen is None:
-            seen = current if all(state.note_layers[id_][-1].actor == self.actor for id_ in noted) else ""
+            writers = {state.note_layers[id_][-1].actor for id_ in noted}
+            seen = current if writers == {self.author.actor} else ""
         if (text := merged_note(seen, current, text)) != current:
             self.events += [Noted(id_, text, imported) for id_ in dict.fromkeys([record, *noted])]
         return text

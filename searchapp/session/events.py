@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from searchapp.records import Filters, Mark, Origin, Span, Verdict
@@ -54,6 +55,10 @@ class Served:
     words_for: list[str]
     words_against: list[str]
     last_number: int
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        return {id_ for hit in self.hits for id_ in (hit.document, hit.cluster, hit.nearest) if id_}
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ Event = Setting | Marked | Noted | Served | Sampled | Undid
 
 
 class Author(NamedTuple):
-    """The `actor` is empty for a program that gives no name. A `request` is carried out only once."""
+    """The `actor` is empty for a program that gives no name. Their `request` is carried out only once."""
 
     actor: str = ""
     request: str = ""

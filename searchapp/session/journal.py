@@ -1,8 +1,11 @@
 """Read and extend a session's log, keeping what was last derived from it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, field
 from threading import Lock
+from typing import Self
 
 from searchapp.records import Cluster
 from searchapp.retrieval.index import Index
@@ -14,6 +17,7 @@ from searchapp.session.naming import describe
 from searchapp.session.subtopics import Subtopics
 from searchapp.session.works import Grouping
 from searchapp.store import Store
+from searchapp.store.documents import unknown
 from searchapp.store.sessions import StoredEvent
 
 
@@ -23,9 +27,20 @@ def events_since(store: Store, session_id: str, length: int, updated: float) -> 
     A log only grows, until a backup is restored over it.
     """
     if not length:
-        return store.sessions.events(session_id)
+        return store.sessions.events(session_id) or None
     events = store.sessions.events(session_id, length - 1)
     return events[1:] if events and events[0].time == updated else None
+
+
+@dataclass
+class _Latest:
+    """What was last derived, each with what it was derived from."""
+
+    state: State = field(default_factory=State)
+    grouping: Grouping = field(default_factory=Grouping)
+    resolved: tuple[State, Grouping, State] | None = None
+    subtopics: Subtopics | None = None
+    described: tuple[Subtopics, list[Cluster]] | None = None
 
 
 class Journal:
@@ -33,59 +48,77 @@ class Journal:
 
     def __init__(self, session_id: str, store: Store, index: Index) -> None:
         self._id, self._store, self._index = session_id, store, index
-        self._state = State()
-        self._grouping = Grouping()
-        self._resolved: tuple[State, Grouping, State] | None = None
-        self._subtopics: Subtopics | None = None
-        self._described: tuple[Subtopics, list[Cluster]] | None = None
+        self._latest = _Latest()
+        self._moment: tuple[State, Grouping] | None = None
         self.serving = Lock()
 
-    def state(self) -> State:
-        """By record, as it was logged."""
-        state = self._state
+    def paused(self) -> Self:
+        """One whose reads all answer for this moment."""
+        journal = copy(self)
+        journal._moment = self.grouped()
+        return journal
+
+    def _caught_up(self) -> State:
+        latest, state = self._latest, self._latest.state
         events = events_since(self._store, self._id, state.length, state.updated)
         if events is None:
             self._store.sessions.describe(self._id)  # refuses a session that is gone
-            state, events, self._subtopics = State(), self._store.sessions.events(self._id), None
+            state, events, latest.subtopics = State(), self._store.sessions.events(self._id), None
         if events:
-            state = self._state = state.after(stored.read(events))
+            state = latest.state = state.after(stored.read(events))
         return state
 
-    def grouped(self, ids: Iterable[str] = ()) -> tuple[State, Grouping]:
+    def state(self) -> State:
+        """By record, as it was logged."""
+        return self._moment[0] if self._moment else self._caught_up()
+
+    def grouped(self, ids: Collection[str] = ()) -> tuple[State, Grouping]:
         """The state by record, and the works of its records and of these."""
-        state = self.state()
-        grouping = self._grouping = self._grouping.updated(self._store, state.mentioned.union(ids))
+        if self._moment and self._moment[1].known >= set(ids):
+            return self._moment
+        state, latest = self.state(), self._latest
+        grouping = latest.grouping = latest.grouping.updated(self._store, state.mentioned.union(ids))
         return state, grouping
 
     def works(self) -> State:
         """By work, as the collection is now."""
-        (state, grouping), last = self.grouped(), self._resolved
+        (state, grouping), last = self.grouped(), self._latest.resolved
         if not (last and last[0] is state and last[1] is grouping):
-            last = self._resolved = state, grouping, grouping.resolved(state)
+            last = self._latest.resolved = state, grouping, grouping.resolved(state)
         return last[2]
 
+    def _works_of(self, ids: Collection[str]) -> Grouping:
+        """What the log names is never refused, so it can be marked while a cluster is down."""
+        state, grouping = self.grouped(ids)
+        if doubtful := [id_ for id_ in ids if id_ not in state.mentioned and not grouping.holds(id_)]:
+            known = self._store.works.numbers(doubtful)
+            if missing := [id_ for id_ in doubtful if id_ not in known]:
+                raise unknown(missing[0])
+        return grouping
+
     @contextmanager
-    def changing(self, author: Author, ids: Iterable[str] = ()) -> Iterator[Change]:
+    def changing(self, author: Author, ids: Collection[str] = ()) -> Iterator[Change]:
         """All or none. The works of `ids` are looked up first, so that no writer waits for the network."""
-        grouping = self.grouped(ids)[1] if ids else self._grouping
+        grouping = self._works_of(ids) if ids else self._latest.grouping
         with self._store.database.transaction():
-            yield (change := Change(self.state(), grouping, author.actor))
-            if author.request not in change.state.requests:
-                self._store.sessions.append(self._id, stored.write(Action(change.events, author)))
+            yield (change := Change(self._caught_up(), grouping, author))
+            if not change.is_repeat:
+                action = Action(change.events, author)
+                self._store.sessions.append(self._id, change.state.length, stored.write(action))
 
     def append(self, author: Author, *events: Event) -> None:
         with self.changing(author) as change:
             change.events += events
 
     def subtopics(self) -> Subtopics:
-        snapshot, state, last = self._index.snapshot(), self.works(), self._subtopics
+        snapshot, state, last = self._index.snapshot(), self.works(), self._latest.subtopics
         if last and last.state is state and last.snapshot is snapshot:
             return last
-        subtopics = self._subtopics = Subtopics(state, snapshot, self._store, last)
+        subtopics = self._latest.subtopics = Subtopics(state, snapshot, self._store, last)
         return subtopics
 
     def clusters(self, subtopics: Subtopics) -> list[Cluster]:
-        described = self._described
+        described = self._latest.described
         if not described or described[0] is not subtopics:
-            described = self._described = subtopics, describe(subtopics, self._store)
+            described = self._latest.described = subtopics, describe(subtopics, self._store)
         return described[1]

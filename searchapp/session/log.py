@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from searchapp.records import Filters, Mark, Origin
 from searchapp.session import events
-from searchapp.session.events import Action, Event, Marked, Noted, Served, ServedHit, Setting
+from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
 from searchapp.session.terms import Bounds, Draw, Occasion, Terms
 
 _Value = TypeVar("_Value")
@@ -93,7 +94,7 @@ class State:
     exclude_words: list[str] = field(default_factory=list)
     mentioned: set[str] = field(default_factory=set)
     actions: dict[int, Action] = field(default_factory=dict)
-    requests: dict[str, tuple[int, Action] | None] = field(default_factory=dict)
+    requests: dict[Author, tuple[int, Action] | None] = field(default_factory=dict)
     mark_layers: dict[str, tuple[Layer[Marking | None], ...]] = field(default_factory=dict)
     note_layers: dict[str, tuple[Layer[str], ...]] = field(default_factory=dict)
     setting_layers: list[Layer[tuple[int, Setting]]] = field(default_factory=list)
@@ -120,13 +121,13 @@ class State:
             if _can_be_undone(start, action.events[0]):
                 state.actions[start] = action
             if action.author.request:
-                state.requests[action.author.request] = None
+                state.requests[action.author] = None
             for event, state.updated in zip(action.events, action.times, strict=True):
                 state._apply(event, start, action.author)
                 state.length += 1
         return state
 
-    def _apply(self, event: Event, action: int, author: events.Author) -> None:
+    def _apply(self, event: Event, action: int, author: Author) -> None:
         match event:
             case Marked(id_, mark, origin):
                 marking = (
@@ -139,7 +140,7 @@ class State:
                 self.pages.append(event)
                 self.occasions.append(Occasion(self.length, self.terms))
                 self.served |= {hit.document: hit for hit in hits}
-                self.mentioned.update(hit.document for hit in hits)
+                self.mentioned |= event.mentioned
                 self.fresh_query, self.last_number = None, event.last_number
             case events.Sampled(documents, population, last_number):
                 self.draws.append(Draw(self.length, self.terms.bounds, documents, population, last_number))
@@ -147,7 +148,7 @@ class State:
             case events.Undid(position):
                 position = self._last_marking() if position is None else position
                 undone = position, self._undo(position)
-                self.requests |= {author.request: undone} if author.request else {}
+                self.requests |= {author: undone} if author.request else {}
             case _:
                 self.setting_layers.append(Layer(action, author.actor, (self.length, event)))
                 self._set(self.length, event)
@@ -218,4 +219,4 @@ class State:
 
 
 def in_order(markings: Iterable[Marking]) -> dict[str, Marking]:
-    return {marking.document: marking for marking in sorted(markings, key=lambda marking: marking.position)}
+    return {marking.document: marking for marking in sorted(markings, key=attrgetter("position"))}

@@ -26,7 +26,6 @@ from searchapp.session.rounds import Round
 from searchapp.session.subtopics import Subtopic, Subtopics
 from searchapp.session.undoing import Subject, Undoable, undoable
 from searchapp.store import Store
-from searchapp.store.documents import unknown
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.query import parse
 
@@ -50,6 +49,12 @@ class Session:
         """
         session = copy(self)
         session.author = Author(checked_text(actor, "actor"), checked_text(request, "request"))
+        return session
+
+    def paused(self) -> Self:
+        """For reading: the session as it is at this moment, so that the parts of a page agree."""
+        session = copy(self)
+        session.journal = self.journal.paused()
         return session
 
     @property
@@ -167,7 +172,7 @@ class Session:
         if not isinstance(marks, Mapping):
             raise SearchAppError("“marks” must map document ids to marks.")
         given = (None if mark is None else checked_mark(mark) for mark in marks.values())
-        checked = dict(zip(self._known(marks.keys()), given, strict=True))
+        checked = dict(zip(checked_texts(marks.keys(), "id"), given, strict=True))
         with self.journal.changing(self.author, checked) as change:
             change.mark(checked, origin, only_unmarked=only_unmarked)
 
@@ -184,31 +189,22 @@ class Session:
 
         What someone else has written meanwhile is kept beside the text.
         """
-        [record] = self._known([document_id])
+        [record] = checked_texts([document_id], "id")
         with self.journal.changing(self.author, [record]) as change:
             current = change.grouping.note(change.state, record)
             # Notes that were put together may be longer than one, and must still be open to editing.
             checked_text(text, "note", max(MAX_NOTE_LENGTH, len(current)))
-            if self.author.request in change.state.requests:
+            if change.is_repeat:
                 return current
             return change.note(record, text, seen if seen is None else checked_text(seen, "seen", 10**7))
 
     def take_in(self, marks: Mapping[str, Mark], notes: Mapping[str, str]) -> dict[str, Mark]:
         """Marks and notes from elsewhere, as one action that replaces nothing. Returns the marks kept."""
-        with self.journal.changing(self.author, self._known([*marks, *notes])) as change:
+        with self.journal.changing(self.author, [*marks, *notes]) as change:
             kept = change.mark(marks, Origin.IMPORTED, only_unmarked=True)
             for record, text in notes.items():
                 change.note(record, text, "", imported=True)
         return kept
-
-    def _known(self, ids: Iterable[str]) -> list[str]:
-        """What the session has shown is not looked up, so it can be marked while a cluster is down."""
-        ids, mentioned = checked_texts(ids, "id"), self.journal.state().mentioned
-        if new := [id_ for id_ in ids if id_ not in mentioned]:
-            known = self._store.works.numbers(new)
-            if missing := [id_ for id_ in new if id_ not in known]:
-                raise unknown(missing[0])
-        return ids
 
     @property
     def last_action(self) -> Undoable | None:
@@ -227,7 +223,7 @@ class Session:
         _, grouping = self.journal.grouped()
         with self.journal.changing(self.author) as change:
             state = change.state
-            if earlier := state.requests.get(self.author.request):
+            if earlier := state.requests.get(self.author):
                 return undoable(*earlier, state, grouping)
             if (position := state.last_action(self.author.actor)) is None:
                 return None

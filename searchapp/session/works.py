@@ -49,6 +49,10 @@ class Grouping:
                 copies.setdefault(shown, [shown]).append(record)
         return copies
 
+    def holds(self, record: str) -> bool:
+        """Whether any of its work is known to be in the collection."""
+        return record in self.known and self.moved.get(record, record) is not None
+
     def work(self, record: str) -> str:
         """The id that its work goes by. One that has gone keeps its own, and its mark, until it returns."""
         return self.moved.get(record) or record
@@ -80,14 +84,12 @@ class Grouping:
         def shown_terms(terms: Terms) -> Terms:
             return terms._replace(steered=frozenset(self._works(terms.steered)))
 
-        markings = (
-            self.marking(state, work) if work in self._copies else state.markings[work]
-            for work in self._works(state.markings)
-        )
+        alone = [m for id_, m in state.markings.items() if id_ not in self.moved and id_ not in self._copies]
+        joint = [marking for work in self._copies if (marking := self.marking(state, work))]
         pages = list(map(self._page, state.pages))
         return replace(
             state,
-            markings=in_order(filter(None, markings)),
+            markings=in_order(alone + joint),
             notes={work: self.note(state, work) for work in self._works(state.notes)},
             pages=pages,
             occasions=[occasion._replace(terms=shown_terms(occasion.terms)) for occasion in state.occasions],
@@ -101,15 +103,16 @@ class Grouping:
         return list(dict.fromkeys(filter(None, (self.moved.get(id_, id_) for id_ in records))))
 
     def _page(self, page: Served) -> Served:
+        if page.mentioned.isdisjoint(self.moved):
+            return page
         hits: dict[str, ServedHit] = {}
         for hit in page.hits:
             if work := self.moved.get(hit.document, hit.document):
                 if work != hit.document:  # whose passage lies in another text
                     hit = replace(hit, document=work, passage=(0, PASSAGE_BYTES))
                 if hit.cluster in self.moved or hit.nearest in self.moved:
-                    cluster, nearest = (
-                        id_ and self.moved.get(id_, id_) for id_ in (hit.cluster, hit.nearest)
-                    )
+                    near = hit.cluster, hit.nearest
+                    cluster, nearest = (id_ and self.moved.get(id_, id_) for id_ in near)
                     hit = replace(hit, cluster=cluster, nearest=nearest)
                 hits.setdefault(work, hit)
         return Served(list(hits.values()), page.words_for, page.words_against, page.last_number)

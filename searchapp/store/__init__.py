@@ -53,7 +53,9 @@ class Store:
 
     def revision(self) -> Hashable:
         """Differs after any change to the documents or their grouping, and after a restore."""
-        return self.settings.get("origin"), self.revisions.current()
+        sql = """SELECT value, (SELECT value FROM settings WHERE name = 'origin'),
+                        EXISTS (SELECT 1 FROM unsettled) FROM revision"""
+        return tuple(self.database.read(sql))
 
     def transaction(self) -> AbstractContextManager[object]:
         """Several changes to the documents as one, where the store can do that."""

@@ -26,7 +26,7 @@ class Sessions:
         session_id = secrets.token_hex(4)
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO sessions VALUES (?, ?, ?)", [session_id, name, time.time()])
-            self.append(session_id, events)
+            self.append(session_id, 0, events)
         return session_id
 
     def ids(self, since: float = 0) -> list[str]:
@@ -50,24 +50,13 @@ class Sessions:
             self.describe(session_id)
             connection.execute("DELETE FROM sessions WHERE id = ?", [session_id])
 
-    def append(self, session_id: str, events: Iterable[StoredEvent]) -> None:
-        with self._database.transaction() as connection:
-            self.describe(session_id)
-            sql = "SELECT coalesce(max(position) + 1, 0) FROM events WHERE session = ?"
-            (start,) = connection.execute(sql, [session_id]).fetchone()
-            connection.executemany(
-                "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
-                [
-                    (
-                        session_id,
-                        position,
-                        e.time or time.time(),
-                        e.kind,
-                        json.dumps(e.details, ensure_ascii=False),
-                    )
-                    for position, e in enumerate(events, start)
-                ],
-            )
+    def append(self, session_id: str, length: int, events: Iterable[StoredEvent]) -> None:
+        """`length` is that of the log, as read in the same transaction."""
+        rows = (
+            (session_id, position, moment or time.time(), kind, json.dumps(details, ensure_ascii=False))
+            for position, (kind, details, moment) in enumerate(events, length)
+        )
+        self._database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
 
     def events(self, session_id: str, start: int = 0) -> list[StoredEvent]:
         sql = "SELECT kind, details, time FROM events WHERE session = ? AND position >= ? ORDER BY position"

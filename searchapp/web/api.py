@@ -52,6 +52,7 @@ class Body:
 
 
 def _described(session: Session) -> Json:
+    session = session.paused()
     state = session.state
     return asdict(session.summary()) | {
         "queries": session.queries,
@@ -183,6 +184,7 @@ def mark_many(session_id: str) -> Json:
         raise SearchAppError("“marks” must map document ids to marks.")
     give = review_of(session).mark_many_sampled if body.flag("sampled") else session.mark_many
     give(marks, only_unmarked=bool(body.flag("only_unmarked")))
+    session = session.paused()
     return asdict(session.summary()) | {"marks": session.marks_of(list(marks))}
 
 

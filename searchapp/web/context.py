@@ -46,10 +46,15 @@ def chosen_filters() -> dict[str, Any]:
     return {name: values for name, values in chosen.items() if values}
 
 
+def viewed(session_id: str) -> Session:
+    """For a page to show. A colleague's mark cannot fall between its header and its list."""
+    return collection.session(session_id).paused()
+
+
 def chosen_session() -> Session | None:
     """The session in which a search or a document is being looked at."""
     session_id = request.values.get("session")
-    return collection.session(session_id) if session_id else None
+    return viewed(session_id) if session_id else None
 
 
 def whole_number(name: str, default: int, lowest: int = 1, highest: int = 10**8) -> int:

@@ -6,7 +6,7 @@ from werkzeug import Response
 from searchapp.errors import NotFoundError
 from searchapp.session import Session
 from searchapp.web import charts
-from searchapp.web.context import collection, go, review_of, share, whole_number
+from searchapp.web.context import collection, go, review_of, share, viewed, whole_number
 from searchapp.web.painting import Painter
 
 routes = Blueprint("reviewing", __name__, url_prefix="/sessions/<session_id>")
@@ -16,7 +16,7 @@ _PAGE_SIZE = 20
 
 @routes.get("/progress")
 def progress(session_id: str) -> str:
-    review = review_of(session := collection.session(session_id))
+    review = review_of(session := viewed(session_id))
     stopping = review.stopping(share("target"), share("confidence"))
     return render_template(
         "progress.html",
@@ -31,7 +31,7 @@ def progress(session_id: str) -> str:
 @routes.get("/pictures")
 def pictures(session_id: str) -> str:
     """They replay the clustering, so the progress page does not wait for them."""
-    review = review_of(session := collection.session(session_id))
+    review = review_of(session := viewed(session_id))
     return render_template(
         "parts/pictures.html",
         current=session,
@@ -43,7 +43,7 @@ def pictures(session_id: str) -> str:
 
 @routes.get("/stopping")
 def stopping(session_id: str) -> str:
-    session = collection.session(session_id)
+    session = viewed(session_id)
     return render_template("parts/stopping.html", current=session, stopping=review_of(session).stopping())
 
 
@@ -59,7 +59,7 @@ def sample_address(session: Session, place: int) -> str:
 
 @routes.get("/sample")
 def sample(session_id: str) -> str:
-    session, number = collection.session(session_id), whole_number("page", 1)
+    session, number = viewed(session_id), whole_number("page", 1)
     if not (check := review_of(session).sample_check()):
         raise NotFoundError("No sample has been drawn in this session.")
     return render_template(
@@ -75,7 +75,7 @@ def sample(session_id: str) -> str:
 
 @routes.get("/new")
 def arrivals(session_id: str) -> str:
-    session = collection.session(session_id)
+    session = viewed(session_id)
     new = review_of(session).new_since_import()
     hits, painter = session.hits(new.documents), Painter(session)
     return render_template("arrivals.html", current=session, arrivals=new, hits=hits, painter=painter)
@@ -83,7 +83,7 @@ def arrivals(session_id: str) -> str:
 
 @routes.get("/report")
 def report(session_id: str) -> str:
-    review = review_of(session := collection.session(session_id))
+    review = review_of(session := viewed(session_id))
     return render_template(
         "report.html",
         current=session,

@@ -9,7 +9,7 @@ from werkzeug import Response
 from searchapp.records import Filters
 from searchapp.session import Session
 from searchapp.web.actors import acting_in, actor
-from searchapp.web.context import chosen_filters, collection, go, opened_at, review_of, whole_number
+from searchapp.web.context import chosen_filters, collection, go, opened_at, review_of, viewed, whole_number
 from searchapp.web.painting import Painter
 
 routes = Blueprint("screening", __name__)
@@ -56,7 +56,7 @@ def next_round() -> Response:
 
 @routes.get("/sessions/<session_id>")
 def show_round(session_id: str) -> ResponseReturnValue:
-    session = collection.session(session_id)
+    session = viewed(session_id)
     if not session.rounds:
         return go("searching.search", q=session.query, session=session.id, **session.state.filters)
     if "round" not in request.args:  # Back and undo need an address that stays with this round
@@ -64,7 +64,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
     page = session.page(whole_number("round", session.rounds))
     # Its results have all been deleted, or there were none and more have been imported.
     if page.round == session.rounds and page.total and not page.hits and session.preview(1):
-        return go_to_round(session, session.next_round(after=page.round).round)
+        return go_to_round(session, acting_in(session_id).next_round(after=page.round).round)
     return render_template(
         "round.html",
         current=session,

@@ -13,7 +13,7 @@ from searchapp.records import Mark
 from searchapp.session import Session
 from searchapp.web import api
 from searchapp.web.actors import acting_in
-from searchapp.web.context import collection, go, go_back, whole_number
+from searchapp.web.context import collection, go, go_back, viewed, whole_number
 from searchapp.web.painting import Painter
 from searchapp.web.uploads import save_uploads
 
@@ -41,7 +41,7 @@ def _headings(session: Session) -> dict[str, list[str]]:
 @routes.get("/<session_id>/history")
 def history(session_id: str) -> str:
     """The latest first, narrowed by mark, by cluster, and by words in the document or its note."""
-    session = collection.session(session_id)
+    session = viewed(session_id)
     ids = list(headings := _headings(session))
     if cluster := session.cluster(member) if (member := request.args.get("cluster")) else None:
         ids = [id_ for id_ in ids if id_ in cluster.members]

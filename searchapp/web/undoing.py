@@ -47,8 +47,9 @@ def _address(session: Session, undone: Undoable) -> str | None:
     if undone.subject not in (Subject.MARKS, Subject.SAMPLED_MARKS):
         return None
     state, first = session.state, undone.documents[0]
-    if undone.subject is Subject.SAMPLED_MARKS and first in state.draws[-1].documents:
-        return sample_address(session, state.draws[-1].documents.index(first))
+    for draw in state.draws[-1:]:
+        if undone.subject is Subject.SAMPLED_MARKS and first in draw.documents:
+            return sample_address(session, draw.documents.index(first))
     for number, page in reversed(list(enumerate(state.pages, 1))):
         if any(hit.document == first for hit in page.hits):
             return round_address(session, number)
