@@ -1,5 +1,7 @@
 """What the commands share: options, warnings and a progress bar."""
 
+import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +32,22 @@ shards_option = click.option(
     default=1,
     help="With --opensearch: one for every 3 million short documents.  [default: 1]",
 )
+
+yes_option = click.option("--yes", is_flag=True, help="Delete without asking.")
+
+
+def say(line: object, *, err: bool = False) -> None:
+    """Control characters become spaces, so that a file cannot drive the terminal."""
+    click.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(line)), err=err)
+
+
+def command_line(*arguments: str) -> str:
+    """A command for the user to copy, on the collection that the running one was given."""
+    context = click.get_current_context()
+    named = context.get_parameter_source("folder") is click.core.ParameterSource.COMMANDLINE
+    return shlex.join(
+        ["searchapp", *arguments, *(["--index", str(context.params["folder"])] if named else [])]
+    )
 
 
 def warn_of_meaning(collection: "Collection") -> None:

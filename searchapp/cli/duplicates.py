@@ -1,0 +1,74 @@
+"""`searchapp duplicates`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from searchapp.cli.options import command_line, index_option, say
+from searchapp.collection import Collection
+from searchapp.works import Decision, Duplicates
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+def _say_records(duplicates: Duplicates, ids: Sequence[str], *, indent_first: bool = False) -> None:
+    for place, record in enumerate(duplicates.records(ids)):
+        title, source = (record.title or record.text)[:80], record.metadata.get("source", "")
+        say(f"{'  ' if place or indent_first else ''}{record.id}  {title}  [{source}]")
+
+
+def _say_done(what: str, decision: Decision) -> None:
+    say(f"{what}. To undo it: {command_line('duplicates', '--undo', str(decision.id))}")
+
+
+@click.command()
+@click.option("--possible", is_flag=True, help="List the pairs that may be one work.")
+@click.option("--decisions", is_flag=True, help="List what has been joined or kept apart, the latest first.")
+@click.option("--join", nargs=2, multiple=True, metavar="ID ID", help="These are one work. May be repeated.")
+@click.option(
+    "--keep-apart",
+    nargs=2,
+    multiple=True,
+    metavar="ID ID",
+    help="These are different works. May be repeated.",
+)
+@click.option(
+    "--separate",
+    multiple=True,
+    metavar="ID",
+    help="Show this record on its own from now on. May be repeated.",
+)
+@click.option(
+    "--undo", type=int, multiple=True, metavar="NUMBER", help="Take back a decision. May be repeated."
+)
+@index_option
+def duplicates(
+    possible: bool,
+    decisions: bool,
+    join: Pairs,
+    keep_apart: Pairs,
+    separate: tuple[str, ...],
+    undo: tuple[int, ...],
+    folder: Path,
+) -> None:
+    """List each record that has duplicates, with those hidden behind it, or decide which are one work."""
+    with Collection.open(folder) as collection:
+        found = collection.duplicates
+        for number in undo:
+            found.undo(number)
+            say(f"Undid decision {number}.")
+        for first, second in join:
+            _say_done(f"Joined {first} and {second}", found.join(first, second))
+        for first, second in keep_apart:
+            _say_done(f"Kept {first} and {second} apart", found.keep_apart(first, second))
+        for id_ in separate:
+            _say_done(f"Separated {id_}", found.separate(id_))
+        for decision in found.decisions() if decisions else ():
+            say(f"Decision {decision.id}: {'same work' if decision.joined else 'different works'}")
+            _say_records(found, decision.records, indent_first=True)
+        if possible or not (decisions or undo or join or keep_apart or separate):
+            listed: Sequence[Sequence[str]] = found.possible() if possible else found.groups()
+            for ids in listed:
+                _say_records(found, ids)
+            say(f"{'Possible duplicates' if possible else 'Groups of duplicates'}: {len(listed):,}.")
