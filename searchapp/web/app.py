@@ -17,11 +17,14 @@ from searchapp.web import (
     api,
     categories,
     documents,
+    duplicates,
     failures,
     filters,
     guards,
+    imports,
     language,
     library,
+    library_api,
     meaning,
     preferences,
     reviewing,
@@ -76,5 +79,7 @@ def create_app(collection: Collection, *, shared: bool = False, sample_queries: 
     for module in (guards, sharing, failures, preferences, api, searching, screening, steering, sessions):
         app.register_blueprint(module.routes)
     for module in (actors, undoing, reviewing, documents, library, categories, meaning):
+        app.register_blueprint(module.routes)
+    for module in (imports, duplicates, library_api):
         app.register_blueprint(module.routes)
     return app

@@ -9,19 +9,14 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, whole_number
+from searchapp.web.duplicates import remember
+from searchapp.web.paging import paged
 from searchapp.web.painting import Painter
 
 routes = Blueprint("documents", __name__, url_prefix="/document")
 
 _PART_LENGTH = 100_000
-
-
-def _shown_id(document_id: str) -> str:
-    """A duplicate is shown, and marked, as the record that it repeats."""
-    documents = collection.store.documents
-    documents.number(document_id)
-    [shown] = documents.ids(documents.numbers([document_id]).values()).values()
-    return shown
+_COPIES_PER_PAGE = 5
 
 
 @routes.get("")
@@ -31,8 +26,10 @@ def show() -> str:
     number = whole_number("page", place // _PART_LENGTH + 1)
     start, end = (number - 1) * _PART_LENGTH, number * _PART_LENGTH
     place = place if start <= place < end else start
-    entry = documents.entry(_shown_id(request.args.get("id", "")))
-    document, duplicates = entry.document, documents.duplicates(entry.document.id)
+    record = documents.get(request.args.get("id", ""))
+    [[shown, *hidden]] = collection.store.works.members([record.id])
+    entry, copies = documents.entry(shown), paged(hidden, _COPIES_PER_PAGE, "copies")
+    document = entry.document if record.id == shown else record  # a duplicate is read as it came
     return render_template(
         "document.html",
         entry=entry,
@@ -41,25 +38,27 @@ def show() -> str:
         passage=document.text[place:end],
         number=number,
         pages=-(-len(document.text) // _PART_LENGTH),
-        group=[documents.get(document.id), *duplicates] if duplicates else [],
+        copies=copies,
+        group=collection.duplicates.records([shown, *copies.items]) if hidden else [],
         labels=collection.search(limit=0).facets["category"],
         current=session,
-        hit=next(iter(session.hits([document.id])), None) if session else None,
+        hit=next(iter(session.hits([shown])), None) if session else None,
         painter=Painter(session, request.args.get("q", "")),
     )
 
 
 @routes.post("/label")
 def set_label() -> ResponseReturnValue:
-    label = request.form["label"].strip()
-    collection.set_label(request.form["id"], label or None)
-    return render_template("parts/labelled.html", label=label) if is_htmx() else go_back()
+    label = collection.set_label(request.form["id"], request.form["label"])
+    if is_htmx():
+        return render_template("parts/labelled.html", label=label)
+    flash(gettext("Labelled “%(label)s”.", label=label) if label else gettext("The label was removed."))
+    return go_back()
 
 
 @routes.post("/separate")
 def separate() -> Response:
-    collection.separate(request.form["id"])
-    flash(gettext("The record is now a document of its own."))
+    remember(collection.duplicates.separate(request.form["id"]))
     return go_back()
 
 

@@ -1,6 +1,7 @@
 """Slow work in the background, while the pages stay usable."""
 
 import logging
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -12,8 +13,6 @@ from searchapp.errors import Message, NotFoundError, SearchAppError
 from searchapp.records import Progress
 from searchapp.semantic import EMBEDDING_STAGE
 
-_REMEMBERED = 20
-
 Work = Callable[[Progress], object]
 
 
@@ -24,13 +23,13 @@ class StoppedError(SearchAppError):
 
 @dataclass
 class Job:
-    """`kind` is "import", "training" or "embedding". When it has ended it has a `result` or a `problem`.
+    """`kind` is "import", "columns", "training" or "embedding". It ends with a `result` or a `problem`.
 
     Once it is `stopping` it embeds no more. An import then still ends with its report.
     """
 
     kind: str
-    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    id: str
     stage: str = ""
     done: int = 0
     total: int = 0
@@ -67,6 +66,13 @@ class Job:
         self.stage, self.done, self.total = stage, done, total
 
 
+def origin_of(job_id: str) -> tuple[str, float]:
+    """A job's kind, and when it was asked for. Its id holds both, since it outlives the server."""
+    if not (found := re.fullmatch(r"([a-z]+)-([0-9]{1,15})-[0-9a-f]+", job_id)):
+        raise NotFoundError("There is nothing at this address.")
+    return found[1], int(found[2]) / 1000
+
+
 class Jobs:
     """They run one at a time, but for embedding, which may take hours and runs beside the others."""
 
@@ -78,10 +84,9 @@ class Jobs:
         self._worker = Thread(target=self._work, name="jobs", daemon=True)
 
     def start(self, kind: str, work: Work) -> Job:
-        job = Job(kind)
+        job = Job(kind, f"{kind}-{int(time.time() * 1000)}-{secrets.token_hex(4)}")
         with self._lock:
-            forgotten = [old for old in self._jobs[:-_REMEMBERED] if old.ended.is_set()]
-            self._jobs = [*(old for old in self._jobs if old not in forgotten), job]
+            self._jobs = [*self._jobs, job]
             if kind == "embedding":
                 Thread(target=job.run, args=[work], name=kind, daemon=True).start()
             else:
@@ -90,11 +95,9 @@ class Jobs:
                     self._worker.start()
         return job
 
-    def get(self, job_id: str) -> Job:
-        for job in self._jobs:
-            if job.id == job_id:
-                return job
-        raise NotFoundError("This report is no longer kept.")
+    def get(self, job_id: str) -> Job | None:
+        """None for one from before the server was restarted."""
+        return next((job for job in self._jobs if job.id == job_id), None)
 
     def running(self, kind: str | None = None) -> Job | None:
         return next((job for job in self._jobs if not job.ended.is_set() and kind in (None, job.kind)), None)

@@ -1,27 +1,23 @@
-"""The collection as a whole: adding files, background jobs and duplicates."""
+"""The collection as a whole: its imports, its sources and its background jobs."""
 
-from functools import partial
+import sys
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from htmx_flask import make_response
 from werkzeug import Response
 
-from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
-from searchapp.web.uploads import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Imported, Upload
+from searchapp.web.jobs import Job, origin_of
+from searchapp.web.paging import paged
+from searchapp.works import Deletion
 
 routes = Blueprint("library", __name__)
 
-_GROUPS_PER_PAGE = 20
-_ROLES = ("title", "abstract", "label", "year")
-
-
-@routes.app_template_global()
-def upload_limits() -> tuple[int, int]:
-    return MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
+_IMPORTS_PER_PAGE = 10
+_SOURCES_PER_PAGE = 25
 
 
 @routes.app_template_global()
@@ -29,71 +25,85 @@ def embedding_status() -> EmbeddingStatus | None:
     return None if collection.cluster else collection.semantic.status()
 
 
+def sources() -> dict[str, int]:
+    """How many records each holds, by name. Duplicates count, since they go when a source is deleted."""
+    counts = collection.store.documents.count_sources(sys.maxsize)
+    return {name: records for name, records, _ in sorted(counts, key=lambda row: row[0].casefold()) if name}
+
+
+def announce(deletion: Deletion) -> None:
+    sentences = [
+        (True, gettext("Records deleted: %(count)d.", count=deletion.deleted)),
+        (deletion.kept, gettext("Kept for a mark, a note or a label: %(count)d.", count=deletion.kept)),
+        (deletion.shared, gettext("Kept for a later import: %(count)d.", count=deletion.shared)),
+        (deletion.restored, gettext("Restored: %(count)d.", count=deletion.restored)),
+    ]
+    flash(" ".join(sentence for applies, sentence in sentences if applies))
+
+
 @routes.get("/collection")
 def overview() -> str:
-    return render_template("collection.html", status=collection.status(), imports=site.jobs.of_kind("import"))
+    counts, wanted = sources(), request.args.get("find", "").strip().casefold()
+    return render_template(
+        "collection.html",
+        status=collection.status(),
+        doubtful=len(collection.duplicates.possible()),
+        imports=paged(collection.imports.list(), _IMPORTS_PER_PAGE, "imports"),
+        source_count=len(counts),
+        sources=paged(
+            [row for row in counts.items() if wanted in row[0].casefold()], _SOURCES_PER_PAGE, "sources"
+        ),
+    )
 
 
-@routes.post("/imports")
-def add_files() -> ResponseReturnValue:
-    job = site.jobs.start("import", partial(Upload.receive().add_to, site.collection))
-    return {"report": url_for("library.show_job", job_id=job.id)}, 202
+def _among_sources() -> Response:
+    """Back to the part of the list that the user came from."""
+    page, wanted = whole_number("sources", 0) or None, request.args.get("find") or None
+    return go("library.overview", sources=page, find=wanted, _anchor="sources")
 
 
-@routes.post("/imports/<job_id>/columns")
-def choose_columns(job_id: str) -> Response:
-    earlier = site.jobs.get(job_id).result
-    if not isinstance(earlier, Imported) or not earlier.upload:
-        raise NotFoundError("This report is no longer kept.")
-    if not (columns := {role: name for role in _ROLES if (name := request.form.get(role))}):
-        raise SearchAppError("Choose a column for the title or the text.")
-    upload = earlier.upload.holding(request.form["file"])
-    job = site.jobs.start("import", partial(upload.add_to, site.collection, columns=columns))
-    return go("library.show_job", job_id=job.id)
+@routes.get("/sources/delete")
+def ask_to_delete_source() -> str:
+    source = request.args.get("source", "")
+    return render_template(
+        "delete_source.html",
+        source=source,
+        deletion=collection.delete_source(source, dry_run=True),
+        back=_among_sources().location,
+    )
 
 
 @routes.post("/sources/delete")
 def delete_source() -> Response:
-    deletion = collection.delete_source(request.form["source"])
-    flash(
-        gettext(
-            "Deleted: %(deleted)d. Kept for their marks: %(kept)d.",
-            deleted=deletion.deleted,
-            kept=deletion.kept,
-        )
-    )
-    return go("library.overview")
+    announce(collection.delete_source(request.form["source"]))
+    return _among_sources()
+
+
+def _outcome(job: Job) -> Response | None:
+    """The lasting page that shows what an ended job has done."""
+    if job.kind == "embedding" and (job.stopping or not job.problem):
+        return go("library.overview", _anchor="meaning")
+    if job.problem:
+        return None
+    return go("categories.overview") if job.kind == "training" else go("imports.report", import_id=job.result)
 
 
 @routes.get("/jobs/<job_id>")
 def show_job(job_id: str) -> ResponseReturnValue:
-    job = site.jobs.get(job_id)
+    if not (job := site.jobs.get(job_id)):
+        kind, began = origin_of(job_id)
+        since = [r for r in collection.imports.list() if r.options.get("uploaded") and (r.time or 0) >= began]
+        return render_template("lost_job.html", kind=kind, imports=since[::-1][:_IMPORTS_PER_PAGE])
     ended = job.ended.is_set()
-    if ended and job.kind == "training" and not job.problem:
-        return go("categories.overview")
-    if ended and job.kind == "embedding" and (job.stopping or not job.problem):
-        return go("library.overview", _anchor="meaning")
-    return render_template("job.html", job=job, ended=ended)
+    return (ended and _outcome(job)) or render_template("job.html", job=job, ended=ended)
 
 
 @routes.get("/jobs/<job_id>/progress")
 def job_progress(job_id: str) -> ResponseReturnValue:
     """Only the job's own page reloads at the end. Elsewhere the user is busy, and gets a link."""
     job, own_page = site.jobs.get(job_id), "own_page" in request.args
-    if own_page and job.ended.is_set():
+    if own_page and (not job or job.ended.is_set()):
         return make_response("", refresh=True)  # type: ignore[no-any-return]
-    return render_template("parts/job.html", job=job, own_page=own_page)
-
-
-@routes.get("/duplicates")
-def duplicates() -> str:
-    groups, number = collection.duplicates.groups(), whole_number("page", 1)
     return render_template(
-        "duplicates.html",
-        groups=[
-            collection.duplicates.records(g)
-            for g in groups[(number - 1) * _GROUPS_PER_PAGE : number * _GROUPS_PER_PAGE]
-        ],
-        number=number,
-        pages=-(-len(groups) // _GROUPS_PER_PAGE),
+        "parts/job.html" if job else "parts/lost_job.html", job=job, job_id=job_id, own_page=own_page
     )

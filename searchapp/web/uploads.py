@@ -1,20 +1,17 @@
 """Files from the browser, kept on disk only as long as an import needs them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from flask import request
 
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
+from searchapp.importing import ImportReport
 from searchapp.records import Progress
-
-if TYPE_CHECKING:
-    from searchapp.importing import ImportReport
 
 MAX_UPLOAD_BYTES = 1_000_000_000
 MAX_UPLOAD_FILES = 900  # each is an open file while it arrives, and many systems allow 1,024
@@ -51,7 +48,7 @@ def save_uploads(folder: Path) -> list[Path]:
 
 @dataclass(frozen=True)
 class Upload:
-    """Its folder goes when nothing refers to it any more, or at exit."""
+    """All the files of one request, which make one import."""
 
     folder: TemporaryDirectory[str]
     paths: Sequence[Path]
@@ -66,27 +63,6 @@ class Upload:
             folder.cleanup()
             raise
 
-    def holding(self, file: str) -> "Upload":
-        """Only the file, folder or archive from which a report's `file` came."""
-        paths = [path for path in self.paths if path.name == file.split("/")[0]]
-        return Upload(self.folder, paths or self.paths, self.encoding)
-
-    def add_to(
-        self, collection: Collection, progress: Progress, columns: Mapping[str, str] | None = None
-    ) -> "Imported":
-        report = collection.add_files(
-            self.paths, encoding=self.encoding, columns=columns, uploaded=True, progress=progress
-        )
-        if any(problem.columns for problem in report.problems):
-            return Imported(report, self)
-        if not columns:  # otherwise the first report may have more tables to ask about
-            self.folder.cleanup()
-        return Imported(report, None)
-
-
-@dataclass(frozen=True)
-class Imported:
-    """The `upload` is kept while the user may still choose columns for one of its tables."""
-
-    report: "ImportReport"
-    upload: Upload | None
+    def add_to(self, collection: Collection, progress: Progress) -> ImportReport:
+        with self.folder:
+            return collection.add_files(self.paths, encoding=self.encoding, uploaded=True, progress=progress)

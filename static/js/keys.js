@@ -6,6 +6,9 @@ import { belongsToInputMethod } from "./typing.js";
 const press = (selector) => document.querySelector(selector)?.click();
 
 const ANYWHERE = { "/": () => document.getElementById("query")?.select() };
+for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
+  ANYWHERE[control.getAttribute("aria-keyshortcuts")] = () => control.click();
+}
 const IN_RESULTS = {
   j: commands.following,
   k: commands.previous,

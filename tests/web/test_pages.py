@@ -224,7 +224,7 @@ def test_uploading_again_or_choosing_columns_doubles_nothing(collection, read):
     files = [("t.csv", f"title,story\nOne,{story}\nTwo,Again. {story}\n".encode()), ("f/x/a.txt", b"Goal")]
     finished(client, upload(client, files))
     form = read(finished(client, upload(client, files))).css_first("form.card").attributes["action"]
-    finished(client, client.post(form, data={"file": "t.csv", "abstract": "story"}).location)
+    finished(client, client.post(form, data={"file": 1, "title": 1, "abstract": 2}).location)
     assert (len(collection), collection.search("text:patients").total) == (3, 2)
 
 

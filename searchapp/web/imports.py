@@ -1,0 +1,104 @@
+"""One import: start it, read its report, choose its tables' columns, and take it back."""
+
+from functools import partial
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from searchapp.records import Progress
+from searchapp.web.context import collection, go, site, whole_number
+from searchapp.web.library import announce
+from searchapp.web.paging import paged
+from searchapp.web.tables import ImportedTable, find_table, tables_of
+from searchapp.web.uploads import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Upload
+
+routes = Blueprint("imports", __name__, url_prefix="/imports")
+
+_FORMS_PER_PAGE = 5
+_ROWS_PER_PAGE = 50
+
+
+@routes.app_template_global()
+def upload_limits() -> tuple[int, int]:
+    return MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
+
+
+@routes.app_template_global()
+def has_imports() -> bool:
+    return bool(collection.imports.list())
+
+
+@routes.post("")
+def add_files() -> ResponseReturnValue:
+    add = partial(Upload.receive().add_to, site.collection)
+    job = site.jobs.start("import", lambda progress: add(progress).id)
+    return {"report": url_for("library.show_job", job_id=job.id)}, 202
+
+
+@routes.get("/<int:import_id>")
+def report(import_id: int) -> str:
+    report = collection.imports.report(import_id)
+    tables = tables_of(report) if report.state in ("done", "interrupted") else []
+    asked = [entry for entry in tables if entry.table.needs_choice]
+    explained = {id(problem) for entry in asked for problem in entry.doubts}
+    problems = [problem for problem in report.problems if id(problem) not in explained]
+    read = sorted(
+        (entry for entry in tables if not entry.table.needs_choice), key=lambda e: not e.unread_text
+    )
+    return render_template(
+        "import.html",
+        report=report,
+        doubtful=len(collection.duplicates.possible()),
+        asked=paged(asked, _FORMS_PER_PAGE, "asked"),
+        tables=paged(read, _ROWS_PER_PAGE, "tables"),
+        problems=paged(problems, _ROWS_PER_PAGE, "problems"),
+        files=paged(report.files, _ROWS_PER_PAGE, "files"),
+        garbled=any("encoding" in problem.message.template for problem in problems),
+    )
+
+
+def _named_table(import_id: int) -> ImportedTable:
+    return find_table(
+        collection.imports.report(import_id), whole_number("file", 0), request.values.get("table", "")
+    )
+
+
+@routes.get("/<int:import_id>/columns")
+def ask_for_columns(import_id: int) -> str:
+    return render_template("columns.html", import_id=import_id, entry=_named_table(import_id))
+
+
+@routes.post("/<int:import_id>/columns")
+def choose_columns(import_id: int) -> Response:
+    entry, imports = _named_table(import_id), site.collection.imports
+    choice = entry.choice_in(request.form)
+
+    def read_again(progress: Progress) -> int:
+        return imports.choose_columns(
+            entry.key, entry.table.name, choice.roles, header=choice.header, progress=progress
+        ).id
+
+    return go("library.show_job", job_id=site.jobs.start("columns", read_again).id)
+
+
+@routes.route("/<int:import_id>/undo", methods=["GET", "POST"])
+def undo(import_id: int) -> ResponseReturnValue:
+    if request.method != "POST":
+        deletion = collection.imports.undo(import_id, dry_run=True)
+        return render_template(
+            "undo_import.html", report=collection.imports.report(import_id), deletion=deletion
+        )
+    announce(collection.imports.undo(import_id))
+    return go("library.overview")
+
+
+@routes.route("/<int:import_id>/remove-missing", methods=["GET", "POST"])
+def remove_missing(import_id: int) -> ResponseReturnValue:
+    if request.method != "POST":
+        deletion = collection.imports.remove_missing(import_id, dry_run=True)
+        return render_template(
+            "remove_missing.html", report=collection.imports.report(import_id), deletion=deletion
+        )
+    announce(collection.imports.remove_missing(import_id))
+    return go("imports.report", import_id=import_id)

@@ -1,0 +1,107 @@
+"""The JSON calls for imports, sources and duplicates. Where a POST deletes, a GET gives its count."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, request
+
+from searchapp.checks import checked_texts
+from searchapp.errors import SearchAppError
+from searchapp.importing.report import ImportReport
+from searchapp.records import no_progress
+from searchapp.web.api import Body, Json
+from searchapp.web.context import collection, site
+from searchapp.web.language import translate
+from searchapp.web.library import sources
+from searchapp.web.uploads import Upload
+
+routes = Blueprint("library_api", __name__, url_prefix="/api")
+
+
+def _described(report: ImportReport) -> Json:
+    described = asdict(report)
+    for part in (described, *described["files"]):
+        for problem in part["problems"]:
+            problem["message"] = translate(problem["message"])
+    return described
+
+
+@routes.get("/imports")
+def list_imports() -> Json:
+    return {"imports": collection.imports.list()}
+
+
+@routes.post("/imports")
+def add_files() -> tuple[Json, int]:
+    return _described(Upload.receive().add_to(site.collection, no_progress)), 201
+
+
+@routes.get("/imports/<int:import_id>")
+def report(import_id: int) -> Json:
+    return _described(collection.imports.report(import_id))
+
+
+@routes.route("/imports/<int:import_id>/undo", methods=["GET", "POST"])
+def undo_import(import_id: int) -> Json:
+    return asdict(collection.imports.undo(import_id, dry_run=_only_counts()))
+
+
+@routes.route("/imports/<int:import_id>/remove-missing", methods=["GET", "POST"])
+def remove_missing(import_id: int) -> Json:
+    return asdict(collection.imports.remove_missing(import_id, dry_run=_only_counts()))
+
+
+@routes.put("/files/<int:key>/columns")
+def choose_columns(key: int) -> Json:
+    body = Body()
+    if not isinstance(columns := body.get("columns"), dict):
+        raise SearchAppError("“columns” must map roles to the names of columns.")
+    names = checked_texts(("" if name is None else name for name in columns.values()), "columns")
+    roles = dict(zip(columns, names, strict=True))
+    return _described(
+        collection.imports.choose_columns(key, body.text("table", ""), roles, header=body.flag("header"))
+    )
+
+
+@routes.get("/sources")
+def list_sources() -> Json:
+    return {"sources": sources()}
+
+
+@routes.route("/sources/delete", methods=["GET", "POST"])
+def delete_source() -> Json:
+    name = Body().text("source") if request.method == "POST" else request.args.get("source", "")
+    return asdict(collection.delete_source(name, dry_run=_only_counts()))
+
+
+@routes.get("/duplicates")
+def duplicates() -> Json:
+    return {"groups": collection.duplicates.groups(), "possible": collection.duplicates.possible()}
+
+
+@routes.get("/duplicates/decisions")
+def decisions() -> Json:
+    return {"decisions": collection.duplicates.decisions()}
+
+
+@routes.post("/duplicates/decisions")
+def decide() -> tuple[Json, int]:
+    body, duplicates = Body(), collection.duplicates
+    match checked_texts(body.get("records"), "records"), body.flag("joined"):
+        case [first, second], True:
+            return asdict(duplicates.join(first, second)), 201
+        case [first, second], False:
+            return asdict(duplicates.keep_apart(first, second)), 201
+        case [record], False:
+            return asdict(duplicates.separate(record)), 201
+    raise SearchAppError("A decision needs two “records”, and “joined” as true or false.")
+
+
+@routes.delete("/duplicates/decisions/<int:decision_id>")
+def undo_decision(decision_id: int) -> Json:
+    collection.duplicates.undo(decision_id)
+    return {"id": decision_id}
+
+
+def _only_counts() -> bool:
+    """Python's `dry_run` is understood too: to ignore it would delete what was only to be counted."""
+    return request.method != "POST" or "dry_run" in request.args or bool(Body().flag("dry_run"))
