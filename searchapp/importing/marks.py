@@ -13,6 +13,7 @@ from searchapp.formats.entries import Entry, Fault, Item, Table
 from searchapp.formats.judgements import (
     Judgement,
     id_column,
+    is_header,
     judgement,
     listed_papers,
     mark_column,
@@ -69,17 +70,29 @@ class _Judged(NamedTuple):
         return self._replace(judgement=Judgement(mark, self.judgement.note))
 
 
+def _is_plain_text(source: Source, items: list[Item]) -> bool:
+    whole = any(isinstance(item, Entry) and item.line is None for item in items)
+    return whole and PurePosixPath(source.name).suffix.lower() in (".txt", "")
+
+
 def _items(source: Source, id_columns: set[str]) -> list[Item]:
     """A table that names its papers in no usual way is read again, by a column of the user's own."""
     if source.problem:
         return [Fault(None, source.problem)]
-    items = list(Reader(source.path, source.name, None, _COLUMNS))
+    items = list(Reader(source.path, as_name := source.name, None, _COLUMNS))
+    if _is_plain_text(source, items):
+        with source.path.open("rb") as file:
+            lines = list(text_lines(file, None))
+        if not is_header(lines[0]):
+            return [*(item for item in items if isinstance(item, Fault)), *listed_papers(lines)]
+        # Excel saves "Unicode text" this way, and an id with a mark is too little to look like a table.
+        items = list(Reader(source.path, as_name := f"{source.name}.csv", None, _COLUMNS))
     unread = [item for item in items if isinstance(item, Table) and not item.roles]
     if not (own := {table.name: name for table in unread if (name := id_column(table.columns))}):
         return items
     id_columns.update(own.values())
     columns = replace(_COLUMNS, tables={table: Choice({"id": name}) for table, name in own.items()})
-    return list(_under_own_names(Reader(source.path, source.name, None, columns), own))
+    return list(_under_own_names(Reader(source.path, as_name, None, columns), own))
 
 
 def _under_own_names(items: Reader, own: Mapping[str, str]) -> Iterator[Item]:
@@ -96,7 +109,7 @@ def _under_own_names(items: Reader, own: Mapping[str, str]) -> Iterator[Item]:
         yield item
 
 
-def _tables(source: Source, items: list[Item]) -> Iterator[tuple[bool, list[Entry]]]:
+def _tables(items: list[Item]) -> list[tuple[bool, list[Entry]]]:
     """The entries of each sheet, or else of the file, and whether they are a table's."""
     parts: list[tuple[bool, list[Entry]]] = [(False, [])]
     for item in items:
@@ -104,17 +117,13 @@ def _tables(source: Source, items: list[Item]) -> Iterator[tuple[bool, list[Entr
             parts.append((True, []))
         elif isinstance(item, Entry):
             parts[-1][1].append(item)
-    for is_table, entries in parts:
-        if entries and entries[0].line is None and PurePosixPath(source.name).suffix.lower() in (".txt", ""):
-            with source.path.open("rb") as file:
-                entries = list(listed_papers(text_lines(file, None)))
-        yield is_table, entries
+    return parts
 
 
 def _judged(source: Source, items: list[Item], report: MarksReport, *, all_relevant: bool) -> list[_Judged]:
     report.problems += [Problem(source.name, i.line, i.message) for i in items if isinstance(i, Fault)]
     judged = []
-    for is_table, entries in _tables(source, items):
+    for is_table, entries in _tables(items):
         column = mark_column(entries)
         judged += [_Judged(source.name, e, judgement(e, column, in_table=is_table)) for e in entries]
     if listed := mark_in_name(source.name):

@@ -77,7 +77,7 @@ class Grouping:
 
     def resolved(self, state: State) -> State:
         """With each work once, under the id that is shown, and without those that have gone."""
-        if not self.moved:
+        if state.mentioned.isdisjoint(self.moved):
             return state
 
         @cache

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from searchapp import Collection
 from searchapp.web import create_app
+from searchapp.works import put, settle
 
 HEAD = "title,abstract,doi\n"
 ROWS = {
@@ -106,11 +107,14 @@ def test_marks_outlive_their_copy_and_return_with_their_work(collection, load):
     assert_everywhere(collection, session, {shown: "irrelevant", owls: "irrelevant"}, {shown: "see table 2"})
 
 
-def test_a_session_that_is_read_during_an_import_sees_its_end(collection, load, tmp_path):
+def test_a_session_that_is_read_during_an_import_sees_its_end(collection, load):
     [first], [second] = load("a.csv", "naps"), load("b.csv", "naps")
     session = collection.start_session("sleep", [first])
+    returning = collection.get(second)
     collection.delete([first, second])
-    collection.add_files(tmp_path / "b.csv", progress=lambda *_: session.summary())
+    put(collection.store, [returning])
+    session.summary()
+    settle(collection.store)
     assert session.marks == {second: "relevant"}
 
 
