@@ -12,7 +12,7 @@ from searchapp.opensearch.cluster import Cluster, having
 from searchapp.opensearch.documents import ClusterDocuments
 from searchapp.opensearch.ledger import Ledger
 from searchapp.opensearch.predictions import ClusterPredictions
-from searchapp.opensearch.records import HIDDEN, Records, document_in
+from searchapp.opensearch.records import Records, document_in
 from searchapp.store import Store, format_1
 from searchapp.store.settings import CLUSTER
 
@@ -39,19 +39,23 @@ class ClusterStore(Store):
         if not self.settings.get(format_1.ON_CLUSTER):
             return
         with self.writer.holding():
-            files, separated = (
+            if not self.settings.get(format_1.ON_CLUSTER):  # another process was first
+                return
+            files, noted = (
                 list(self.cluster.scan(self.ledger.index, having(field), {}, order=[field]))
                 for field in ("key", "separated")
             )
+            primaries, imported = self.documents.primaries(), having("file")
+            separated = self.records.where("id", (row["separated"] for row in noted), "id", *format_1.KEYS)
             # Only the words of the copy that is shown were indexed.
-            self.records.revise(
-                {row["duplicate_of"]: {} for row in self.records.scan(HIDDEN, "duplicate_of")}
-            )
-            records = ((document_in(row), row) for row in self.records.scan(having("file")))
+            self.records.revise({number: {} for number in self.documents.numbers(primaries).values()})
             with self.database.transaction():
-                if self.settings.get(format_1.ON_CLUSTER):  # or another process was first
-                    format_1.adopt(self.database, files, records, [row["separated"] for row in separated])
-                    self.settings.set(format_1.ON_CLUSTER, False)
+                records = ((document_in(row), row) for row in self.records.scan(imported))
+                format_1.adopt(self.database, files, records, primaries)
+                if separated:
+                    keyed = self.records.scan(imported, "id", *format_1.KEYS)
+                    format_1.keep_apart(self.database, separated, keyed, primaries)
+                self.settings.set(format_1.ON_CLUSTER, False)
 
     def close(self) -> None:
         super().close()

@@ -1,7 +1,8 @@
 """Carry over what format 1 knew of imports. It kept files and records, but not the imports themselves."""
 
 import json
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from searchapp.store.fingerprints import fingerprint
 from searchapp.store.imports import COUNTS, Imports, ImportState, Reading
 from searchapp.store.labels import Labels
 from searchapp.store.links import Links
+from searchapp.store.local_documents import LocalDocuments
 from searchapp.store.register import Record, Register, SourceFile
 from searchapp.store.revisions import next_revision
 from searchapp.store.settings import CLUSTER, Settings
@@ -23,18 +25,24 @@ Row = Mapping[str, Any]
 ON_CLUSTER = "format 1 on cluster"
 """A setting that is true while the cluster's own files and records are yet to be adopted."""
 
-_FILE = ("key", "name", "location", "checksum", "label", "records")
-_UPLOADS = "/searchapp-upload-"
+# Format 1 compared a record with the first so many that shared one of these hashes.
+KEYS, _COMPARED = ("doi", "wording", "title"), 25
+
+_POSSIBLE = 2  # `Likeness.POSSIBLE`, as it is stored
+_UPLOAD = re.compile(r"(.*[/\\]searchapp-upload-\w+)[/\\]\w+[/\\]([^/\\]+)")
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz")
 
 
 def convert(database: Database) -> None:
     if Settings(database).get(CLUSTER):
         Settings(database).set(ON_CLUSTER, True)
-    files = [dict(zip(_FILE, row, strict=True)) for row in database.read("SELECT * FROM imported_files")]
-    adopt(database, files, _records(database), [id_ for (id_,) in database.read("SELECT id FROM separated")])
+    files, primaries = _rows(database, "SELECT * FROM imported_files"), LocalDocuments(database).primaries()
+    adopt(database, files, _records(database), primaries)
+    sql = f"SELECT id, {', '.join(KEYS)} FROM imported_records JOIN documents USING (number)"
+    if separated := _rows(database, f"{sql} WHERE id IN separated ORDER BY number"):
+        keep_apart(database, separated, _rows(database, f"{sql} ORDER BY number"), primaries)
     with database.transaction() as connection:
-        if database.read("SELECT 1 FROM documents WHERE duplicate_of IS NOT NULL LIMIT 1"):
-            # Only the words of the copy that is shown were indexed.
+        if primaries:  # only the words of the copy that is shown were indexed
             sql = """UPDATE documents SET revision = ?1, text_revision = ?1
                      WHERE number IN (SELECT duplicate_of FROM documents)"""
             connection.execute(sql, [next_revision(connection)])
@@ -42,79 +50,117 @@ def convert(database: Database) -> None:
             connection.execute(f"DROP TABLE {table}")
 
 
+def _rows(database: Database, sql: str, *parameters: Any) -> list[dict[str, Any]]:
+    with database.transaction() as connection:
+        rows = connection.execute(sql, parameters)
+        names = [name for name, *_ in rows.description]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+
 def _records(database: Database) -> Iterator[tuple[Document, Row]]:
     last = 0
     while batch := transfer.records(database, last):
-        sql = f"SELECT number, file, line, whole FROM imported_records WHERE number {LISTED}"
-        found = database.read(sql, [listed(row["number"] for _, row in batch)])
-        origins = {
-            number: {"file": file, "line": line, "whole": whole} for number, file, line, whole in found
-        }
-        yield from ((d, row | origins[row["number"]]) for d, row in batch if row["number"] in origins)
+        sql = f"SELECT * FROM imported_records WHERE number {LISTED}"
+        found = {row["number"]: row for row in _rows(database, sql, listed(r["number"] for _, r in batch))}
+        yield from ((document, found[row["number"]]) for document, row in batch if row["number"] in found)
         last = batch[-1][1]["number"]
 
 
 def adopt(
     database: Database,
-    files: Sequence[Row],
+    files: Iterable[Row],
     records: Iterable[tuple[Document, Row]],
-    separated: Sequence[str],
+    primaries: Mapping[str, str],
 ) -> None:
-    """The files that came from one folder, or in one upload, become one import."""
-    register, labels = Register(database), Labels(database)
-    known = {file["key"]: _source_file(key, file) for key, file in enumerate(files, 1)}
-    counts: dict[int, Counter[str]] = {key: Counter() for key in known}
-    with database.transaction():
-        register.put_files(known.values())
-        for batch in chunked((record for record in records if record[1]["file"] in known), 1000):
-            adopted = []
-            for document, row in batch:
-                file = known[row["file"]]
-                found = fingerprint(document, file.checksum, "", row.get("line"))
-                if found.whole != row["whole"]:  # nothing but the user's label changed a stored record
-                    labels.choose(document.id, document.label)
-                adopted.append(Record(document.id, file.key, found._replace(whole=row["whole"])))
-                counts[row["file"]].update(added=1, duplicates=bool(row.get("duplicate_of")))
-            register.put(adopted)
-            Links(database).unsettle(record.id for record in adopted)
-        # Such a file may hold records of an earlier edition, whose lines are not lines of these bytes.
-        mixed = (file.key for old, file in known.items() if file.records != counts[old]["added"])
-        database.write(f"UPDATE records SET place = NULL WHERE file {LISTED}", [[listed(mixed)]])
+    """Within a transaction. `records` are in the order in which they came."""
+    register, labels, links = Register(database), Labels(database), Links(database)
+    olds = {old["key"]: old for old in files}
+    known = {key: _source_file(number, old) for number, (key, old) in enumerate(olds.items(), 1)}
+    counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    register.put_files(known.values())
+    for batch in chunked((record for record in records if record[1]["file"] in known), 1000):
+        adopted = []
+        for document, row in batch:
+            file = known[row["file"]]
+            found = fingerprint(document, file.checksum, "", row.get("line"))
+            if found.whole != row["whole"]:  # nothing but the user's label changed a stored record
+                labels.choose(document.id, document.label)
+            adopted.append(Record(document.id, file.key, found._replace(whole=row["whole"])))
+            counts[row["file"]].update(added=1, duplicates=document.id in primaries)
+        register.put(adopted)
+        links.unsettle(record.id for record in adopted)
+    # Such a file may hold records of an earlier edition, whose lines are not lines of these bytes.
+    mixed = (known[key].key for key, count in counts.items() if known[key].records != count["added"])
+    database.write(f"UPDATE records SET place = NULL WHERE file {LISTED}", [[listed(mixed)]])
+    # A copy that today's rules no longer hide is offered to the user.
+    links.put(dict.fromkeys(primaries.items(), _POSSIBLE))
 
-        roots: dict[str, list[tuple[SourceFile, Counter[str]]]] = {}
-        for old in files:
-            root = old["location"].removesuffix(f"/{old['name']}")
-            roots.setdefault(root, []).append((known[old["key"]], counts[old["key"]]))
-        for root, held in roots.items():
-            _add_import(database, root, held)
-        _keep_apart(database, separated)
+    imports = defaultdict(list)
+    for key, count in counts.items():
+        import_, path = _origin(olds[key], count["added"])
+        imports[import_].append((path, known[key], count))
+    for held in imports.values():
+        _add_import(database, held)
 
 
 def _source_file(key: int, old: Row) -> SourceFile:
-    location = None if _UPLOADS in old["location"] else old["location"]
+    location = None if _UPLOAD.match(old["location"]) else old["location"]
     return SourceFile(
         key, old["name"], old["name"], location, old["checksum"], old.get("label"), records=old.get("records")
     )
 
 
-def _add_import(database: Database, root: str, files: Sequence[tuple[SourceFile, Counter[str]]]) -> None:
-    tops = list(dict.fromkeys(file.name.split("/")[0] for file, _ in files))
-    paths = tops if _UPLOADS in root else [root if len(tops) > 1 else f"{root}/{tops[0]}"]
-    sql = "INSERT INTO imports VALUES (NULL, NULL, ?, '{}', ?) RETURNING id"
-    [(import_id,)] = database.read(sql, [json.dumps(paths), ImportState.DONE])
+def _origin(file: Row, records: int) -> tuple[str, str]:
+    """What it shares with the other files of its import, and the path that the user gave for it.
+
+    An export or an archive may have been named alone, so it is not undone with the folder that holds it.
+    """
+    name, location = file["name"], file["location"]
+    if upload := _UPLOAD.match(location):
+        return upload[1], upload[2]
+    if not location.endswith(name):  # it was named by a link
+        return location, location
+    folder, top = location.removesuffix(name), name.split("/")[0]
+    alone = top.lower().endswith(_ARCHIVES) or (top == name and records > 1)
+    path = folder + top if alone else folder[:-1]
+    return path, path
+
+
+def _add_import(database: Database, held: Sequence[tuple[str, SourceFile, Counter[str]]]) -> None:
+    paths = list(dict.fromkeys(path for path, _, _ in held))
+    options = {} if held[0][1].location else {"uploaded": True}
+    sql = "INSERT INTO imports VALUES (NULL, NULL, ?, ?, ?) RETURNING id"
+    [(import_id,)] = database.read(sql, [json.dumps(paths), json.dumps(options), ImportState.DONE])
     readings = [
         Reading(position, file.key, file.source, [], [counts[name] for name in COUNTS])
-        for position, (file, counts) in enumerate(files)
+        for position, (_, file, counts) in enumerate(held)
     ]
     Imports(database).put_readings(import_id, readings)
     sql = f"INSERT INTO changes SELECT key, ?, NULL FROM records WHERE file {LISTED}"
-    database.write(sql, [(import_id, listed(file.key for file, _ in files))])
+    database.write(sql, [(import_id, listed(file.key for _, file, _ in held))])
 
 
-def _keep_apart(database: Database, separated: Sequence[str]) -> None:
-    """Format 1 noted only the record. It was kept from every earlier one with its DOI, title or text."""
-    sql = """SELECT own.id, other.id, FALSE FROM records own JOIN records other ON other.key < own.key
-             AND (other.doi = own.doi OR other.title = own.title OR other.text = own.text)
-             WHERE own.id = ? ORDER BY other.key LIMIT 25"""
-    for id_ in separated:
-        Links(database).decide(database.read(sql, [id_]))
+def keep_apart(
+    database: Database, separated: Sequence[Row], records: Iterable[Row], primaries: Mapping[str, str]
+) -> None:
+    """Format 1 noted only the record that the user took out, and not the work that it left.
+
+    So it is kept from each work that it could have been taken for, and each of those stays together.
+    """
+    holders: dict[tuple[str, int], list[str]] = {key: [] for row in separated for key in _keys(row)}
+    for row in records:
+        for key in holders.keys() & _keys(row):
+            holders[key].append(primaries.get(row["id"], row["id"]))
+    copies = defaultdict(list)
+    for hidden, shown in primaries.items():
+        copies[shown].append(hidden)
+    for row in separated:
+        alike = dict.fromkeys(id_ for key in _keys(row) for id_ in holders[key][:_COMPARED])
+        others = [id_ for id_ in alike if id_ != row["id"]]
+        together = [(id_, copy, True) for id_ in others for copy in copies[id_]]
+        Links(database).decide([*((row["id"], id_, False) for id_ in others), *together])
+    database.write("UPDATE decisions SET time = NULL", [()])
+
+
+def _keys(row: Row) -> list[tuple[str, int]]:
+    return [(name, row[name]) for name in KEYS if row.get(name)]

@@ -71,8 +71,12 @@ def _back_up_and_migrate(database: Database) -> None:
     with Writer(database.path.parent).holding():
         if (version := version_of(database)) < FORMAT_VERSION:  # or another process was first
             name = f"format-{version}-{time.strftime('%Y%m%d-%H%M%S')}.backup"
-            database.copy_to(database.path.with_name(name))
-            migrate(database)
+            database.copy_to(backup := database.path.with_name(name))
+            try:
+                migrate(database)
+            except Exception:
+                backup.unlink()  # the file is as it was, and each try would fill more of the disk
+                raise
 
 
 def _create(path: Path) -> None:
