@@ -2,7 +2,8 @@
 
 from searchapp.duplicates.citations import Citation, normal_doi
 from searchapp.duplicates.evidence import contradict
-from searchapp.duplicates.rules import Likeness, compare
+from searchapp.duplicates.likeness import Likeness
+from searchapp.duplicates.rules import compare
 from searchapp.duplicates.texts import overlap, words
 from searchapp.duplicates.titles import normal_title
 from searchapp.duplicates.works import partition

@@ -13,13 +13,20 @@ _GIVEN_NAMES = re.compile(r",.*")
 _NOT_NAMES = frozenset(
     ["et", "al", "and", "jr", "anonymous", "anon", "unknown", "na", "佚名", "van", "von", "de", "der", "the"]
 )
+_GROUP = re.compile(
+    r"(?i)\b(?:group|investigators|trialists|collaborat\w+|consortium|committee)\b|[协课]\w组"
+)
 # Databases cut long lists short, each at its own length.
 _COMPARED_CHARACTERS = 400
 
 
 def _names(authors: str) -> list[str]:
-    found = _NAME.findall(fold(_INITIALS.sub("", authors[:_COMPARED_CHARACTERS]).replace("'", "")))
-    return [name for name in found if name not in _NOT_NAMES]
+    text = fold(_INITIALS.sub("", authors[:_COMPARED_CHARACTERS])).replace("'", "").replace("?", "")
+    return [name for name in _NAME.findall(text) if name not in _NOT_NAMES]
+
+
+def _are_groups(authors: str) -> bool:
+    return all(map(_GROUP.search, authors.split("\n")))
 
 
 def surnames(authors: str) -> list[str]:
@@ -42,6 +49,8 @@ def same_authors(first: str, second: str) -> bool | None:
     shared = sum(name in more or any(_same_name(name, other) for other in more) for name in fewer)
     if shared > len(fewer) / 2:
         return True
+    if _are_groups(first) != _are_groups(second):  # one database names a study group, another its members
+        return None
     return None if shared or fewer & set(_names(first)) & set(_names(second)) else False
 
 

@@ -17,6 +17,8 @@ _NUMBER = re.compile(r"\d{1,9}")
 # Not the `1)` that is left of `(Suppl. 1)`, nor Scopus's `2016-January`.
 _VOLUME = re.compile(r"(?<!\d)\d{1,9}(?![\d)]|-[A-Za-z])")
 _ISSUE = re.compile(r"(?i)(?:no\W*|第)?(\d{1,4})(?![\d/]|-[a-z])")
+# Embase, through Ovid, may give an issue with the volume, and an article's number as the issue.
+_UNPAGED = re.compile(r"\d+ (?:\((\d+)\) )?.*\(no pagination\)")
 _PMID = re.compile(r"(?i)(?:pubmed|pmid)?\W*(\d{4,9})\b")
 _PUBMED_LINK = re.compile(
     r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/|&D=med\w*&(?:NEWS=N&)?AN=)(\d{4,9})\b"
@@ -66,6 +68,9 @@ class Citation:
         authors, year, date, journal, volume, issue, pages, kind, pmid, url = (
             as_text(metadata.get(name, "")) for name in _FIELDS
         )
+        if unpaged := _UNPAGED.match(volume):
+            issue = unpaged[1] or ""
+        place = read_pages(pages)
         day = sorted(map(int, _NUMBER.findall(date)[:3]))
         return cls(
             document.title,
@@ -78,8 +83,11 @@ class Citation:
             journal=journal,
             volume=_number(_VOLUME.search(volume)),
             issue=_number(_ISSUE.match(issue)),
-            pages=read_pages(pages),
-            from_meeting=bool(_MEETING.search(f"{journal} {volume} {issue} {kind} {document.title[-30:]}")),
+            pages=place,
+            from_meeting=bool(
+                _MEETING.search(f"{journal} {volume} {issue} {kind} {document.title[-30:]}")
+                or (place and place.are_of_abstracts)
+            ),
             is_thesis=bool(_THESIS.search(kind)),
             whole_file=whole_file,
             source=source,
@@ -88,6 +96,11 @@ class Citation:
     @cached_property
     def letters(self) -> str:
         return normal_title(self.title)
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether it has the pages of a whole paper."""
+        return bool(self.pages and not self.pages.are_shared)
 
     @property
     def keys(self) -> set[str]:

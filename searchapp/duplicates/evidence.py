@@ -7,8 +7,8 @@ from searchapp.duplicates.authors import same_authors, same_first_author
 from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.journals import same_journal
 from searchapp.duplicates.pages import same_pages
-from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text
-from searchapp.duplicates.titles import Wording, title_words, wording
+from searchapp.duplicates.texts import fill_one_form, overlap, same_abstract, same_script, same_text
+from searchapp.duplicates.titles import Wording, is_foreign, is_notice, title_words, wording
 from searchapp.records import Document
 
 # CNKI, and ISTIC for Wanfang, each register their own DOI for one paper.
@@ -20,6 +20,7 @@ _REISSUED = re.compile(
 _PUNCTUATION = re.compile(r"[\W_]+")
 # In UTF-8 bytes without spaces. Three short words or five Chinese characters, and about three times that.
 _DISTINCTIVE_TITLE, _LONG_TITLE = 14, 40
+_FRONT_PAGES = 20
 
 
 def _equal(first: object, second: object) -> bool | None:
@@ -61,10 +62,10 @@ class Evidence:
         two_registrants = len({doi.partition("/")[0] for doi in dois}) == 2
         if two_registrants and any(map(_CHINESE_DOI.match, dois)):
             return None
-        if self.own_pages:
-            return None if two_registrants or longer.startswith(shorter) else False
-        one_abstract = self.pages and self.year and self.journal and self.same_title and self.authors
-        return None if one_abstract and self.long_title and self.same_abstract else False
+        if self.own_pages and (two_registrants or longer.startswith(shorter)):
+            return None
+        all_else = self.pages and self.year and self.journal and self.same_title and self.authors
+        return None if all_else and self.long_title and self.same_abstract and not self.reissued else False
 
     @cached_property
     def authors(self) -> bool | None:
@@ -96,6 +97,16 @@ class Evidence:
         """Whether both start on one page of one issue."""
         return bool(self.pages and self.volume and self.issue is not False)
 
+    @property
+    def late_page(self) -> bool:
+        """Whether both start on one page, and not on one of the first, as so many works do."""
+        return bool(self.pages and self.first.pages and self.first.pages.first > _FRONT_PAGES)
+
+    @property
+    def any_printed(self) -> bool:
+        """Whether one is a whole paper in a journal, so that its DOI is its own."""
+        return any(each.is_printed and each.volume and not each.from_meeting for each in self.both)
+
     @cached_property
     def own_pages(self) -> bool:
         """Whether they also run on from that page, too far for another work to start on it."""
@@ -107,6 +118,12 @@ class Evidence:
         if self.volume is None:  # as in proceedings
             return bool(same_range and self.year and self.authors and self.issue is not False)
         return bool(self.same_page and (self.journal or same_range))
+
+    @property
+    def bare_notice(self) -> bool:
+        """Whether both are errata or replies, and one is called just that."""
+        titles = [citation.title for citation in self.both]
+        return not (self.first.letters and self.second.letters) and all(map(is_notice, titles))
 
     @property
     def reissued(self) -> bool:
@@ -121,9 +138,21 @@ class Evidence:
     def same_abstract(self) -> bool:
         return self.same_text or bool(self.text and same_abstract(self.first.text, self.second.text))
 
+    @property
+    def own_abstract(self) -> bool:
+        """The same abstract, and no stock text that other works have too, such as a book's blurb."""
+        translated = is_foreign(self.first.title) or is_foreign(self.second.title)
+        fits = self.title is None or self.title_is(Wording.SIMILAR)
+        return (fits or (self.title == Wording.UNLIKE and translated)) and self.same_abstract
+
     @cached_property
     def overlap(self) -> tuple[float, float]:
         return (1, 1) if self.same_text else overlap(self.first.text, self.second.text)
+
+    @property
+    def near_copies(self) -> bool:
+        """Whether most of each text is in the other, and not because they were made from one template."""
+        return self.overlap[1] >= 0.7 and not fill_one_form(self.first.text, self.second.text)
 
     @cached_property
     def both_have_texts(self) -> bool:

@@ -7,17 +7,20 @@ from searchapp.duplicates.texts import same_script, words
 
 # A subtitle, a place, a medium, a meeting or a volume may follow the name.
 _AFTER_NAME = re.compile(r"(?i)[:(\[/]| - |\.\s*(?:conference|\d)")
-_FILLER = re.compile(r"the|of|and|for|in|on|de|la|et|fur|und|na|proc|proceedings|annual|suppl\w*|\d\w*")
+_TRANSLATION = re.compile(r"=| / |\[(?=[^\]]*[Jj]ournal)")
+_FILLER = re.compile(
+    r"the|of|and|for|in|on|de[rs]?|d[aiu]?|l[ae]|y|et|fu?r|und|na|proc|proceedings|annual|suppl\w*|\d\w*"
+)
 _COMPARED_CHARACTERS = 300
 
 
 def _names(journal: str) -> list[list[str]]:
-    """MEDLINE gives a journal's name in each of its languages, with `=` between them."""
-    parts = journal[:_COMPARED_CHARACTERS].replace("'", "").split("=")
+    """MEDLINE gives a journal's name in each of its languages. A `?` is a letter that was lost."""
+    parts = _TRANSLATION.split(journal[:_COMPARED_CHARACTERS].replace("'", "").replace("?", ""))
     names = (
         [word for word in words(name) if not _FILLER.fullmatch(word)]
         for part in parts
-        for name in {part, _AFTER_NAME.split(part)[0]}
+        for name in {part, part.replace("-", ""), _AFTER_NAME.split(part)[0]}
     )
     return [name for name in names if name]
 

@@ -12,7 +12,7 @@ _RANGE = re.compile(
 _SPOILED = re.compile(
     r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|月|\d+/\d+/\d+|^\d{4}-\d\d-\d\d|e\+\d"
 )
-_LONGEST_PAPER = 100
+_LONGEST_PAPER, _LONGEST_COUNT = 100, 40
 
 
 class Pages(NamedTuple):
@@ -28,6 +28,10 @@ class Pages(NamedTuple):
         return not 2 <= self.last - self.first < _LONGEST_PAPER
 
     @property
+    def are_of_abstracts(self) -> bool:
+        return self.series in ("s", "a") and self.are_shared
+
+    @property
     def are_own_count(self) -> bool:
         """A paper that is only online, or not yet in an issue, counts its pages from 1."""
         return self.first == 1 and not self.series
@@ -41,6 +45,13 @@ def read_pages(text: str) -> Pages | None:
     return Pages(series, int(first), int(first[: -len(last)] + last))  # `201-9` ends at 209
 
 
+def _count_and_article_number(count: Pages, number: Pages) -> bool:
+    """For a paper that has a number in place of pages, Web of Science gives how many pages it has."""
+    if count.series or count.first != count.last or number.first != number.last:
+        return False
+    return count.first <= _LONGEST_COUNT and (number.series in ("e", "cd") or number.first >= 1000)
+
+
 def same_pages(first: Pages | None, second: Pages | None) -> bool | None:
     if not (first and second):
         return None
@@ -48,8 +59,10 @@ def same_pages(first: Pages | None, second: Pages | None) -> bool | None:
         return first == second or None
     if first.first == second.first:
         return True
-    if first.series != second.series:  # an article number may stand in place of pages
-        return None if {first.series, second.series} == {"", "e"} else False
+    if _count_and_article_number(first, second) or _count_and_article_number(second, first):
+        return None
+    if first.series != second.series:
+        return False
     # Two papers share a page at most. If these share more, or end together, one number is wrong.
     overlapping = min(first.last, second.last) > max(first.first, second.first)
     end_together = first.last == second.last and first.last not in (first.first, second.first)

@@ -1,27 +1,38 @@
 """How much of their wording two texts share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
+from searchapp.formats.fields import plain
 from searchapp.text.folding import HAN, HAN_RUN, fold
 
 # `C++` is not `C`. Other punctuation varies from one database to the next.
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:\+\+|#)?")
 _WORD_OR_SIGN = re.compile(rf"[^\W{HAN}]+|\S")
 _COMPARED_CHARACTERS = 20_000
-# What databases add to an abstract: headings, and a closing line about rights.
-_TRIMMINGS = re.compile(
-    r"""
-      \b (?: abstract | background | context | introduction | purpose | aims? | objectives? | rationale
-           | design | materials? | methods? | results? | findings | conclusions? ) \b (?:\ and\b)?
-    | (?: © | \(c\)\ (?:19|20)\d\d | \bcopyright\ (?:©|\(c\)|\d{4}) | \(psycinfo\ database ) .{0,250} $
-    """,
-    re.IGNORECASE | re.VERBOSE,
+_SECTION = (
+    "abstract|unlabelled|background|context|introduction|purpose|aims?|objectives?|rationale|design|materials?|methods?"
+    "|results?|findings|conclusions?"
 )
+# What databases add to an abstract: headings, and a closing line about rights.
+_HEADING = re.compile(
+    rf"(?:^|(?<=[.?!\]]))\s*(?:(?=[A-Z])(?i:(?:{_SECTION})(?: and (?:{_SECTION}))?)\b[:.]?\s*)+"
+)
+_RIGHTS = re.compile(
+    r"""
+      (?: Copyright\ )? (?: © | (?: \ufffd | \([cC]\) ) (?=\ ?(?:19|20)\d\d) )
+    | (?<=[.)]) \s* Copyright\b | \(PsycI(?i:nfo)\ Database | \[ABSTRACT\ FROM
+    """,
+    re.VERBOSE,
+)
+_LONGEST_RIGHTS = 400
+_NUMBER = re.compile(r"(?:(?<![\w%)/])-)?\d+(?:\.\d+)?")
+_TOKEN = re.compile(rf"\d+|[{HAN}]|[^\W\d_{HAN}]+")
 
 
 def words(text: str) -> list[str]:
@@ -66,7 +77,30 @@ def same_text(first: str, second: str) -> bool:
     )
 
 
+def _split_rights(text: str) -> tuple[str, set[str]]:
+    found = _RIGHTS.search(text, max(len(text) - _LONGEST_RIGHTS, 0))
+    return (text[: found.start()], set(words(text[found.end() :]))) if found else (text, set())
+
+
+def _trimmed(first: str, second: str) -> list[str]:
+    """Without headings, and without lines about rights unless those name different owners."""
+    texts = plain(first), plain(second)
+    (one, rights), (other, other_rights) = map(_split_rights, texts)
+    one_owner = rights <= other_rights or other_rights <= rights
+    return [_HEADING.sub(" ", text) for text in ((one, other) if one_owner else texts)]
+
+
 def same_abstract(first: str, second: str) -> bool:
-    """Whether they have the same words, apart from what databases add to an abstract."""
-    one, other = ("".join(words(_TRIMMINGS.sub(" ", text))) for text in (first, second))
-    return one == other != ""
+    """Whether they have the same words and numbers, apart from what databases add to an abstract."""
+    one, other = (("".join(words(text)), _NUMBER.findall(fold(text))) for text in _trimmed(first, second))
+    return one == other and bool(one[0])
+
+
+def fill_one_form(first: str, second: str) -> bool:
+    """Whether each has a name or a number that the other lacks, as two leases from one template do."""
+    tokens = [_TOKEN.findall(text) for text in _trimmed(first, second)]
+    one, other = (Counter(map(fold, found)) for found in tokens)
+    return all(
+        any(not token.islower() and fold(token) in extra for token in found)
+        for found, extra in zip(tokens, (one - other, other - one), strict=True)
+    )

@@ -37,13 +37,14 @@ _LANGUAGES = (
 _REMARK = re.compile(
     rf"""
       (?: \[ | [\[(] (?:article\ )? in\  ) (?:{_LANGUAGES}) (?:,\ \w+)* [\])]
-    | [\[(] (?: review | letter | editorial | comment | corrected | see\ comments? | \d+\ refs
+    | [\[(] (?: review | letter | editorial | comment | corrected | in\ process\ citation | see\ comments? | \d+\ refs
               | (?:structured\ |provisional\ |meeting\ )? abstract (?:\ no\b[^\])]{{0,20}})?
-              | author'?s\ transl | 英文 ) [\])]
+              | author'?s\ transl | epub\ ahead\ of\ print | with\ consumer\ summary | 英文 ) [\])]
     | [\[(] (?: (?:published\ )? (?:erratum|correction|retraction|comment)s?\ (?:appears?\ )?in\b
               | retracted\ article | reprinted\ from ) .*
+    | (?-i: \((?:R|TM)\) | \[su[bp]\  | \(su[bp]\) )
     | (?<=\s) \[\d\d?\] \.? $       # Embase numbers the letters of an issue
-    | <original> .* | \bLA:\ \w{{3}}$  # CENTRAL gives the original title, or its language
+    | <original> .* | (?-i: (?<=[.\]])\ [TO]{{2}}:\ .* | \bLA:\ \w{{3}}$ )  # CENTRAL gives the original title, or its language
     | ^ (?:retracted|withdrawn) (?:\ article)? :
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -58,6 +59,7 @@ _NOTICE = re.compile(
     | ^\W* (?: re | (?:author\ |publisher\ )?correction | retraction | comment(?:ary)? | response ) \s*:
     | ^\W* (?:in\ )? response\ to\ (?:letter|comment|["“'‘])
     | [-:.]\ (?:response|comment(?:ary)?|discussion|correction) \W{0,3}$
+    | \.\.\. .* (?:19|20)\d\d .{0,12} ;\ ?\d+  # CINAHL ends a letter's title by citing the work
     | 更正 | 勘误 | 商榷
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -70,12 +72,17 @@ _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
     for code in range(ord("α"), ord("ω") + 1)
 }
-_SYNONYMS = {"vs": "versus"} | {
-    numeral: str(n) for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"], 1)
+_NUMERALS = "i ii iii iv v vi vii viii ix", "one two three four five six seven eight nine ten eleven twelve"
+_SYNONYMS = {"vs": "versus", "first": "1st", "second": "2nd", "third": "3rd"} | {
+    numeral: str(n) for numerals in _NUMERALS for n, numeral in enumerate(numerals.split(), 1)
 }
+# Web of Science writes `F-18` for what others write as `18F` or `(18)F`.
+_ISOTOPE = re.compile(
+    r"\b(?:(h|c|n|o|f|p|y|i|ga|tc) (1|3|11|1[3-58]|3[12]|6[78]|90|99m|12[35]|131)\b|(1[23]\d) i\b)"
+)
 _SPELLINGS = (("ae", "e"), ("oe", "e"), ("our", "or"), ("iz", "is"), ("yz", "ys"))
 _SMALL_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to", "s", "amp", "的"])
-_NUMBERING = re.compile(r"\d+|[a-z]|one|two|three|first|second|third|[一二三四五六七八九十上中下续]")
+_NUMBERING = re.compile(r"\d+(?:st|nd|rd|th)?|[a-z]|[一二三四五六七八九十上中下续]")
 # `1.2` is not `12`, but `1,000` is `1000`.
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)(?!\d{3}\b)")
 
@@ -85,8 +92,8 @@ class Wording(IntEnum):
 
     RENUMBERED = 0  # alike but for a number or a letter, as two parts or editions are
     UNLIKE = 1
-    SIMILAR = 2  # a few words stand in place of others
-    EXTENDED = 3  # one has words that the other lacks, such as a subtitle
+    SIMILAR = 2  # a few words are added within, or stand in place of others
+    EXTENDED = 3  # one has more at its start or its end, such as a subtitle
     RESPELLED = 4
     EQUAL = 5
 
@@ -101,6 +108,7 @@ def title_words(title: str) -> list[str]:
     text = " ".join(words(_CORRECTED_WORK.sub("", _without_remarks(title))))
     if not text.isascii():
         text = text.translate(_GREEK)
+    text = _ISOTOPE.sub(lambda found: f"{found[3]}i" if found[3] else found[2] + found[1], text)
     for variant, usual in _SPELLINGS:
         text = text.replace(variant, usual)
     return [_SYNONYMS.get(word, word) for word in text.split()]
@@ -125,9 +133,14 @@ def is_notice(title: str) -> bool:
     return bool(_NOTICE.search(title) or _CORRECTED_WORK.search(title))
 
 
+def is_foreign(title: str) -> bool:
+    """Whether it is in another European language or in Japanese or Korean, or is marked as translated."""
+    return bool(_FOREIGN.search(title))
+
+
 def may_be_translations(first: str, second: str) -> bool:
-    """Whether one is not in English or is marked as translated, or both put one title into English."""
-    marked = not same_script(first, second) or any(map(_FOREIGN.search, (first, second)))
+    """Whether one is not in English, or both put one title into English."""
+    marked = not same_script(first, second) or is_foreign(first) or is_foreign(second)
     one, other = ({word[:5] for word in title_words(title) if len(word) > 3} for title in (first, second))
     return marked or 2 * len(one & other) >= min(len(one), len(other)) > 0
 
@@ -140,7 +153,8 @@ def _is_slip(first: list[str], second: list[str]) -> bool:
     if not ((one + other).isalpha() and (one + other).isascii()):
         return False
     slips = OSA.distance(one, other, score_cutoff=2)
-    return slips <= 2 and min(len(one), len(other)) >= 4 * slips and one[: 2 * slips] == other[: 2 * slips]
+    opening = 1 if slips == 1 and len(one) != len(other) else 2 * slips
+    return slips <= 2 and min(len(one), len(other)) >= 4 * slips and one[:opening] == other[:opening]
 
 
 def _is_renumbering(first: list[str], second: list[str]) -> bool:
@@ -160,6 +174,8 @@ def wording(first: str, second: str) -> Wording | None:
     similar = Indel.normalized_similarity(shorter, longer) >= 0.8
     if similar and any(_is_renumbering(*change) for change in changes):
         return Wording.RENUMBERED
-    if shorter in longer or not any(lost for lost, _ in changes):
+    only_added = not any(lost for lost, _ in changes)
+    at_the_ends = all(added in (other[: len(added)], other[-len(added) :]) for _, added in changes)
+    if shorter in longer or (only_added and at_the_ends):
         return Wording.EXTENDED
-    return Wording.SIMILAR if similar else Wording.UNLIKE
+    return Wording.SIMILAR if similar or only_added else Wording.UNLIKE

@@ -8,7 +8,8 @@ from itertools import combinations, product
 
 from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.evidence import Evidence
-from searchapp.duplicates.rules import Likeness, compare
+from searchapp.duplicates.likeness import Likeness
+from searchapp.duplicates.rules import compare
 
 Pair = tuple[str, str]
 

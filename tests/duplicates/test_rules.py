@@ -55,6 +55,8 @@ def verdict(first, second):
         "{} [3]",
         "{}.[Erratum appears in Sleep Notes. 2012;13(1):9 Note: Okafor, M [corrected to Okafor, N]]",
         "{}. <ORIGINAL> LUMIERE DU SOIR",
+        "[{}] TO: Luz nocturna",
+        "{} [with consumer summary]",
         "RETRACTED: {}",
         "<i>{}</i>",
     ],
@@ -71,6 +73,9 @@ def test_what_databases_add_is_no_part_of_a_title(written):
         ("Tumour growth, part II", "TUMOR GROWTH: PART 2", True),
         ("針灸治療失眠：臨床觀察", "针灸治疗失眠: 临床观察", True),
         ("A survey of 1,000 nurses", "A survey of 1000 nurses", True),
+        ("Two-year results of a second trial", "2-YEAR RESULTS OF A 2ND TRIAL", True),
+        ("Uptake of [(18)F]FDG and (123)I-CIT", "Uptake of F-18-FDG and I-123-CIT", True),
+        ("Uptake of <sup>11</sup>C-PIB", "Uptake of [sup 11]C-PIB", True),
         ("Article 1.2", "Article 12", False),
         ("Programming in C++", "Programming in C", False),
         ("Lease [Northwind]", "Lease [Southgate]", False),
@@ -89,11 +94,12 @@ def test_titles_are_compared_by_what_they_say(first, second, equal):
         {"pages": "201"},
         {"pages": "202-209"},
         {"pages": "21-Aug"},
-        {"pages": "e1234"},
         {"pages": "1-9", "volume": None, "issue": None},
         {"authors": ["Okafor N", "Mueller PK"]},
         {"authors": ["N. Okafor", "et al."]},
         {"authors": ["OKAFOR N.MULLER P."]},
+        {"authors": ["Ok?for, N.", "M?ller, P."]},
+        {"authors": ["The Night Light Study Group"]},
         {"authors": None},
         {"journal": "Slp Notes", "volume": None, "pages": None},
         {"journal": "Sleep notes : official journal of the Society", "volume": None, "pages": None},
@@ -101,6 +107,7 @@ def test_titles_are_compared_by_what_they_say(first, second, equal):
         {"year": 2010},
         {"volume": "Vol. 12 (Pt 3)"},
         {"volume": "2011"},
+        {"volume": "12 (3) (no pagination)", "issue": "1704", "pages": None},
         {"title": TITLE[:30]},
         {"title": f"{TITLE}: a cohort study"},
         {"title": TITLE.replace("hospital", "hospitl"), "pages": None},
@@ -123,6 +130,10 @@ ONE = {
     "publisher and archive": (PAPER | DOI, PAPER | {"doi": "10.2307/123"}),
     "a PubMed id": (UNPLACED | {"pmid": "12345678"}, PAPER | {"title": "Lumière", "pmid": 12345678}),
     "a link to PubMed": (BARE | {"pmid": "12345678"}, {"url": "https://pubmed.ncbi.nlm.nih.gov/12345678/"}),
+    "an article's number and its page count": (PAPER | {"pages": "e1234"}, PAPER | {"pages": "11"}),
+    "a DOI and a new title": (PAPER | DOI, UNPLACED | DOI | {"title": TITLE.replace("hospital", "factory")}),
+    "two DOIs for all else alike": tuple(PAPER | doi | {"text": TEXT} for doi in (DOI, OTHER_DOI)),
+    "one reply": tuple(PAPER | {"title": t, "pages": "616"} for t in ("Reply", "Reply to Berg and Sato")),
     "a supplement's number as volume": (ABSTRACT, ABSTRACT | {"volume": "1", "issue": None}),
     "one erratum": (
         PAPER | {"title": f"Erratum: {TITLE} (Sleep Notes (2011) 12 (201-209))", "pages": "616"},
@@ -151,8 +162,13 @@ ASK = {
         for year in (2011, 2012)
     ),
     "a letter in the paper's file": (BARE | {"source": "a"}, BARE | {"text": TEXT, "source": "a"}),
-    "two leases as rows": tuple({"title": "Lease", "text": LEASE % name} for name in ("North", "South")),
-    "two leases as files": tuple({"title": "Lease", "text": LEASE % n, "whole": True} for n in "NS"),
+    "a file and its longer draft": tuple(
+        {"title": "Lease", "text": LEASE % "North" + end, "whole": True} for end in ("", " No pets.")
+    ),
+    "an abstract on an e-page and its paper": (PAPER | {"pages": "e123", "issue": None}, PAPER),
+    "a supplement's page and a paper ahead of print": (ABSTRACT | {"issue": None}, UNPLACED),
+    "a word within a title": (ABSTRACT, ABSTRACT | {"title": TITLE.replace("shift", "non-shift")}),
+    "two journals' first pages": tuple(UNPLACED | {"journal": j, "pages": "1-9"} for j in ("Fern", "Chest")),
     "a file and its citation": (PAPER, BARE | {"text": TEXT, "whole": True}),
 }
 APART = {
@@ -175,6 +191,11 @@ APART = {
     "two statutes": tuple(
         {"title": f"{city}口岸条例 第九条", "text": "本条例自公布之日起施行。"} for city in "沪津"
     ),
+    "a book's DOI and blurb": tuple(
+        DOI | {"title": t, "authors": "Li W", "text": TEXT} for t in ("Wheat prices", "Rice yields")
+    ),
+    "editorials on page 3": (COLUMN | {"title": "Editorial", "pages": "3-4", "issue": None},) * 2,
+    "a letter in CINAHL": (UNPLACED, UNPLACED | {"title": f"{TITLE}... Sleep Notes. 2011 May;12(3):201-9"}),
     "a sign": ({"text": "Profit: +5%"}, {"text": "Profit: -5%"}),
     "a generic title": ({"title": "Editorial", "year": 2020, "authors": "Li, W"},) * 2,
     "a short title": ({"title": "Owls"},) * 2,
@@ -191,6 +212,41 @@ APART = {
 )
 def test_the_verdict_on_a_pair(expected, pair):
     assert verdict(*pair) == expected
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize(
+    ("form", "first", "second"),
+    [
+        (LEASE, "Northwind", "Southgate"),
+        (LEASE % "North for %s", "$1.50", "$150"),
+        (LEASE % "North" + " © 2020 %s", "Northwind", "Southgate"),
+        (LEASE % "North for %s", "Design", "Materials"),
+        ("本合同由%s订立。" + "".join(map(chr, range(0x4E00, 0x4EA0))), "赵一", "钱二"),
+    ],
+    ids=lambda value: value[-9:],
+)
+def test_documents_from_one_template_are_neither_joined_nor_asked_about(form, first, second, whole):
+    assert (
+        verdict(*({"title": "Lease", "text": form % name, "whole": whole} for name in (first, second)))
+        == "apart"
+    )
+
+
+def test_a_sign_is_part_of_an_abstract():
+    assert verdict(*(BARE | {"text": f"{TEXT} It changed by {n}%."} for n in (5, -5))) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Eur J Cardiothorac Surg", "European Journal of Cardio-thoracic Surgery"),
+        ("Cir Cir", "Cirug?a y Cirujanos"),
+        ("Zhonghua zhong liu za zhi [Chinese journal of oncology]", "Chinese Journal of Oncology"),
+    ],
+)
+def test_one_journal_under_two_names(first, second):
+    assert verdict(UNPLACED | {"journal": first}, UNPLACED | {"journal": second}) == "one"
 
 
 @pytest.mark.parametrize(("word", "opposite"), [("hyperglycaemia", "hypoglycaemia"), ("micro", "macro")])
