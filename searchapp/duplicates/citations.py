@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import whitespace
 from typing import Self
 from zlib import crc32
 
@@ -34,6 +35,12 @@ def normal_doi(document: Document) -> str:
 
 def _number(found: re.Match[str] | None) -> int | None:
     return int(found[found.re.groups]) or None if found else None
+
+
+def _checksum(text: str) -> int:
+    """Whatever its spacing. Splitting a long text into words would take several times as long."""
+    encoded = text.replace("\xa0", "").replace("\u3000", "").encode(errors="replace")
+    return crc32(encoded.translate(None, whitespace.encode()))
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,7 @@ class Citation:
     @property
     def keys(self) -> set[str]:
         """Two records are compared only if they share one of these."""
-        title, text = self.letters, crc32("".join(self.text.split()).encode(errors="replace"))
+        title, text = self.letters, _checksum(self.text)
         author = "".join(surnames(self.authors.partition("\n")[0])[:1]) if self.authors else ""
         details = (author, self.year, self.day, self.journal, self.volume, self.issue, self.pages)
         # However many records share a title, the copies of one of them share this.

@@ -37,15 +37,17 @@ _LANGUAGES = (
 _REMARK = re.compile(
     rf"""
       (?: \[ | [\[(] (?:article\ )? in\  ) (?:{_LANGUAGES}) (?:,\ \w+)* [\])]
-    | [\[(] (?: review | letter | editorial | comment | corrected | in\ process\ citation | see\ comments? | \d+\ refs
+    | [\[(] (?: review | letter | editorial | comment | corrected | see\ comments? | \d+\ refs
               | (?:structured\ |provisional\ |meeting\ )? abstract (?:\ no\b[^\])]{{0,20}})?
-              | author'?s\ transl | epub\ ahead\ of\ print | with\ consumer\ summary | 英文 ) [\])]
+              | in\ process\ citation | epub\ ahead\ of\ print | with\ consumer\ summary
+              | author'?s\ transl | 英文 ) [\])]
     | [\[(] (?: (?:published\ )? (?:erratum|correction|retraction|comment)s?\ (?:appears?\ )?in\b
               | retracted\ article | reprinted\ from ) .*
-    | (?-i: \((?:R|TM)\) | \[su[bp]\  | \(su[bp]\) )
-    | (?<=\s) \[\d\d?\] \.? $       # Embase numbers the letters of an issue
-    | <original> .* | (?-i: (?<=[.\]])\ [TO]{{2}}:\ .* | \bLA:\ \w{{3}}$ )  # CENTRAL gives the original title, or its language
     | ^ (?:retracted|withdrawn) (?:\ article)? :
+    | (?-i: \((?:R|TM|su[bp])\) | \[su[bp]\  )  # marks and raised type, in plain text
+    | (?<=\s) \[\d\d?\] \.? $                   # Embase numbers the letters of an issue
+    # CENTRAL gives the original title, or its language.
+    | <original> .* | (?-i: (?<=[.\]])\ (?:TO|OT):\ .* | \bLA:\ \w{{3}}$ )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
