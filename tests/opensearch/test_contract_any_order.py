@@ -92,7 +92,7 @@ class User:
     def run(self, steps):
         deeds = {
             self.save_table: 4, self.save_essay: 2, self.edit: 4, self.move: 2, self.remove_file: 2,
-            self.import_folder: 4, self.import_file: 3, self.upload: 3, self.unmount: 1,
+            self.add: 2, self.import_folder: 4, self.import_file: 3, self.upload: 3, self.unmount: 1,
             self.undo_import: 3, self.import_by_mistake: 2, self.remove_missing: 1, self.delete: 3,
             self.delete_source: 2, self.rule: 2, self.undo_ruling: 1, self.mark: 5, self.undo_mark: 1,
             self.note: 3, self.label: 3, self.restart: 2,
@@ -161,6 +161,11 @@ class User:
         stored = [text.split()[-42:] for text in texts_of(self.works).values()]
         assert all(edition.text.split() in stored for edition in editions)
         return report
+
+    def add(self):
+        edition = Edition(2 * PAPERS + self.random.randrange(2), self.step)
+        with self.changing():
+            self.collection.add([{"id": f"own{edition.paper}", "text": edition.text, "source": "Python"}])
 
     def import_folder(self):
         editions = [edition for held in self.files.values() for edition in held]
@@ -362,6 +367,6 @@ class Change:
 def test_nothing_is_lost_or_moved(collection, tmp_path, seed):
     user = User(collection, tmp_path, seed)
     try:
-        user.run(STEPS // 2 if collection.cluster else STEPS)
+        user.run(STEPS // 3 if collection.cluster else STEPS)  # each step there takes many requests
     finally:
         user.collection.close()
