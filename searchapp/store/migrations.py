@@ -1,5 +1,6 @@
 """The versions of the SQLite file, and the steps between them. A new file takes every step."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -29,10 +30,20 @@ def opened(path: Path) -> Database:
         database.read("PRAGMA journal_mode = WAL")
         if version < FORMAT_VERSION:
             _back_up_and_migrate(database)
-    except BaseException:
+    except BaseException as error:
         database.close()
+        if isinstance(error.__cause__, sqlite3.OperationalError | OSError):
+            _check_writable(path)
         raise
     return database
+
+
+def _check_writable(path: Path) -> None:
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        raise StorageError(
+            "%(path)s is read-only. Allow writing to it and its files, or open a copy that you can write to.",
+            path=path.parent,
+        )
 
 
 def version_of(database: Database) -> int:

@@ -9,26 +9,22 @@ import pytest
 from searchapp import Collection
 from searchapp.store.migrations import FORMAT_VERSION
 
-from .stored.make import seen
+from .stored.make import FILES, PLACE, UPLOADS, replace_in, seen, titled
 
-VERSIONS = range(1, FORMAT_VERSION)
-
-
-@pytest.fixture(params=VERSIONS, ids="format-{}".format)
-def stored(request, tmp_path):
-    return shutil.copytree(
-        Path(__file__).with_name("stored") / f"format-{request.param}", tmp_path / "stored"
-    )
+STORED = Path(__file__).with_name("stored")
+VERSIONS = range(1, FORMAT_VERSION + 1)
 
 
-@pytest.fixture(params=["opened", "restored"])
-def old(request, stored):
-    if request.param == "opened":
-        collection = Collection.open(stored / "collection")
-    else:
-        collection = Collection.restore(stored / "backup", stored / "restored")
-    with collection:
-        yield collection
+def fixtures(*, on_cluster):
+    return sorted(p.name for p in STORED.glob("format-*") if p.name.endswith("cluster") == on_cluster)
+
+
+def copy_of(name, tmp_path):
+    """As if its files had been imported from where they are now."""
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    table = "imported_files" if name.startswith("format-1-") else "files"
+    replace_in(folder, table, "location", str(PLACE), str(folder))
+    return folder
 
 
 def within(found, expected):
@@ -40,35 +36,106 @@ def within(found, expected):
     return found
 
 
-def test_everything_that_was_stored_is_there(old, stored):
-    expected = json.loads((stored / "expected.json").read_text("utf-8"))
-    for session in expected["sessions"]:
-        if session["state"].pop("replaced", None):  # how 0.2.0 kept track of Undo
-            session["summary"]["marked"] -= "baking-13" in session["state"]["markings"]  # it has been deleted
-    assert within(json.loads(json.dumps(seen(old))), expected) == expected
-    status = old.status()
-    assert (status.documents, status.duplicates, status.dictionary_words) == (32, 1, 1)
-    assert [guess.label for guess in old.classify(["heron nest", "yeast 发酵"])] == ["birds", "baking"]
-    assert old.categories.report()
+def expected_of(stored):
+    return json.loads((stored / "expected.json").read_text("utf-8"))
 
 
-def test_work_goes_on_where_it_stopped(old, stored):
-    session = old.session(next(summary.id for summary in old.sessions() if summary.name == "Owls 猫头鹰"))
-    [named] = (cluster for cluster in session.clusters if cluster.label == "Night birds")
-    assert (named.boosted, named.focused, "birds-0" in named.members) == (True, True, True)
-    assert len(session.page(1).hits) == 4
-    assert len(old.review(session.id).report().sample.pending) == 2
-    assert len(session.undo()) == 1
-    hits = session.next_round(3).hits
-    assert len({hit.id for hit in hits} - session.marks.keys()) == 3
-
-    report = old.add_files(stored / "files")
-    assert (report.added, report.updated, report.unchanged) == (0, 0, 5)
-    old.add([{"id": "baking-13", "text": "flour"}])
-    assert session.hits(["baking-13"])[0].mark == "irrelevant"
+def check_copies(collection, stored):
+    """The rules for duplicates may change, but then the user is asked."""
+    paired = {*map(tuple, seen(collection)["copies"]), *collection.duplicates.possible()}
+    assert paired >= set(map(tuple, expected_of(stored)["copies"]))
 
 
-def test_an_old_classifier_knows_that_its_documents_have_gone(old):
-    assert old.categories.count_outdated() == 0
-    old.delete(["birds-0", "birds-1"])
-    assert old.categories.count_outdated() == 2
+def check_whole(collection, stored):
+    expected, found = expected_of(stored), json.loads(json.dumps(seen(collection)))
+    if stored.name.startswith("format-1-"):
+        for session in expected["sessions"]:  # format 1 counted the mark of a deleted document
+            session["summary"]["marked"] -= "baking-13" in session["state"]["markings"]
+    del expected["copies"]
+    assert within(found, expected) == expected
+
+
+def owls(collection):
+    return collection.session(next(each.id for each in collection.sessions() if each.name == "Owls 猫头鹰"))
+
+
+@pytest.fixture(params=fixtures(on_cluster=False))
+def stored(request, tmp_path):
+    return copy_of(request.param, tmp_path)
+
+
+def test_every_format_is_kept():
+    assert {int(name.split("-")[1]) for name in fixtures(on_cluster=False)} == set(VERSIONS)
+
+
+class TestOnEitherBackEnd:
+    @pytest.fixture
+    def old(self, stored):
+        with Collection.open(stored / "collection") as collection:
+            yield collection
+
+    def test_everything_that_was_stored_is_there(self, old, stored):
+        check_whole(old, stored)
+        check_copies(old, stored)
+        assert old.status().dictionary_words == 1
+        assert old.matching_ids("strike") == titled(old, "Barn")[:1]  # a word of its hidden copy
+        assert [guess.label for guess in old.classify(["heron nest", "yeast 发酵"])] == ["birds", "baking"]
+        outdated = old.categories.count_outdated()
+        old.delete(["birds-0", "birds-1", "birds-2", "birds-3"])
+        assert old.categories.count_outdated() > outdated
+
+    def test_its_backup_is_restored_elsewhere_and_over_it(self, old, stored):
+        with Collection.restore(stored / "backup", stored / "restored") as restored:
+            check_whole(restored, stored)
+            assert restored.categories.report()
+        owls(old).mark("birds-0", "irrelevant")
+        with Collection.restore(stored / "backup", old.folder, overwrite=True) as restored:
+            check_whole(restored, stored)
+            assert restored.add_files(stored / "files").added == 0
+        assert owls(old).marks["birds-0"] == "relevant"
+
+    def test_a_session_goes_on_where_it_stopped(self, old):
+        session = owls(old)
+        [named] = (cluster for cluster in session.clusters if cluster.label == "Night birds")
+        assert (named.boosted, named.focused, "birds-0" in named.members) == (True, True, True)
+        assert len(session.page(1).hits) == 4
+        assert len(old.review(session.id).report().sample.pending) == 2
+        assert len(session.undo()) == 1
+        hits = session.next_round(3).hits
+        assert len({hit.id for hit in hits} - session.marks.keys()) == 3
+        old.add([{"id": "baking-13", "text": "flour"}])
+        assert session.hits(["baking-13"])[0].mark == "irrelevant"
+
+    def test_files_that_are_imported_again_keep_what_the_user_did(self, old, stored):
+        ids, session = [document.id for document in old.documents()], owls(old)
+        marks, notes = session.marks, session.notes
+        report = old.add_files(stored / "files")
+        assert (report.added, report.updated, report.unchanged) == (0, 0, 12)
+        (stored / "results.csv").write_text(UPLOADS[1])
+        assert old.add_files(stored / "results.csv", uploaded=True).unchanged == 1
+
+        for name in ("labelled.csv", "second.csv"):
+            header, *rows = FILES[name].splitlines()
+            edited = "\n".join([header, *reversed(rows)]).replace("houses", "barns").replace("thaw", "spring")
+            (stored / "files" / name).write_text(edited.replace("hot oven", "hot stove"), "utf-8")
+        report = old.add_files(stored / "files")
+        assert (report.added, report.updated, report.removed) == (0, 3, 0)
+        assert [document.id for document in old.documents()] == ids
+        assert (session.marks, session.notes) == (marks, notes)
+        assert [old.get(*titled(old, start)).label for start in ("Geese", "Scones")] == ["birds", None]
+
+    def test_a_separated_record_stays_apart_until_that_is_undone(self, old):
+        first, separated, copy = titled(old, "Rye")
+        assert [first, copy] in old.duplicates.groups()
+        assert (first, separated) not in old.duplicates.possible()
+        old.duplicates.undo(old.duplicates.decisions()[-1].id)
+        assert [first, separated, copy] in old.duplicates.groups()
+
+    def test_each_import_is_undone_alone(self, old):
+        imports = list(reversed(old.imports.list()))
+        birds, _ = (each.id for each in imports if each.paths == ["results.csv"])
+        [archive] = (each.id for each in imports if each.paths == ["loaves.zip"])
+        before = {document.title for document in old.documents()}
+        assert (old.imports.undo(birds).kept, old.imports.undo(archive).deleted) == (1, 2)
+        gone = before - {document.title for document in old.documents()}
+        assert sorted(title.split()[0].lower() for title in gone) == ["gannets", "oat", "spelt"]

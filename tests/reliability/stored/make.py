@@ -1,19 +1,30 @@
 """Store a small collection that uses every part of the format, and what the release saw in it.
 
-Run it once for each format version, with that version's release, in an empty folder with a neutral path
-(imported files are recorded by their location):
+Run it with the Python of the release in question. It writes a folder beside this file:
 
-    cd /tmp/format-1 && python make.py
+    python make.py format-2
+    python make.py format-2-cluster http://localhost:9200
 
-Then copy what it wrote to `format-N` beside this file.
+Two releases wrote format 1, so its folders are named for the release too.
 """
 
 import json
+import os
 import shutil
+import sqlite3
+import sys
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 from searchapp import Collection
+
+# Files are recorded by their location, so they are imported from a neutral one.
+PLACE = Path("/tmp/searchapp-stored")
+NODE = "http://localhost:9200"
+IN_FORMAT_1 = not hasattr(Collection, "imports")
 
 SUBJECTS = {
     "birds": ["owl", "heron", "nest", "feather", "migration", "候鸟", "鸟巢"],
@@ -28,9 +39,35 @@ FILES = {
     "DO  - 10.1000/owls\nER  - \n\nTY  - JOUR\nTI  - Rye sourdough rises slowly in the cold\nPY  - 2021\n"
     "AB  - Cold dough ferments for two days.\nER  - \n",
     "second.csv": "title,abstract,year,doi\nBarn owls hunt voles by ear,They strike in the dark.,2019,"
-    "10.1000/owls\nRye sourdough rises slowly in the cold,Cold dough ferments for two days.,2021,\n",
+    "10.1000/owls\nRye sourdough rises slowly in the cold.,Cold dough ferments for two days!,2021,\n"
+    "Rye sourdough rises slowly in the cold,Cold dough ferments for two days.,2021,\n",
+    "labelled.csv": "title,abstract,category\n"
+    "Geese,Wild geese graze in the stubble fields from the first frost until the thaw,baking\n"
+    "Scones,Rub the butter in with cold hands and bake them at once in a hot oven,birds\n"
+    "Swifts,They sleep on the wing and land only to breed under the eaves of houses,birds\n",
+    "supplement.csv": "title,doi\nTides and the feeding of curlews,10.1000/supplement\n"
+    "Steam in a deck oven for baguettes,10.1000/supplement\n",
     "page.html": "<title>白鹭觀察</title><h1>湿地</h1><p>白鹭在湿地筑巢。",
+    "notes/wrens.txt": "Wrens\n\nThey roost together in winter.",
 }
+UPLOADS = ["title\nPuffins dig burrows\nGannets dive for herring\n", "title\nBagels are boiled first\n"]
+
+
+def titled(collection, start):
+    return [document.id for document in collection.documents() if document.title.startswith(start)]
+
+
+def upload(collection, name, content, **options):
+    """As the server does."""
+    with TemporaryDirectory(prefix="searchapp-upload-", dir=PLACE) as folder:
+        (path := Path(folder, "0", name)).parent.mkdir()
+        if path.suffix == ".zip":
+            with ZipFile(path, "w") as archive:
+                for member, text in content.items():
+                    archive.writestr(member, text)
+        else:
+            path.write_text(content, "utf-8")
+        return collection.add_files(path, **options, **({} if IN_FORMAT_1 else {"uploaded": True}))
 
 
 def fill(collection):
@@ -46,13 +83,18 @@ def fill(collection):
             }
             for n in range(14)
         )
-    Path("files").mkdir()
+    Path("files/notes").mkdir(parents=True)
     for name, content in FILES.items():
         Path("files", name).write_text(content, "utf-8")
     collection.add_files("files")
-    _, second_rye = (document for document in collection.documents() if document.title.startswith("Rye"))
-    collection.separate(second_rye.id)
+    for content in UPLOADS:
+        upload(collection, "results.csv", content)
+    upload(collection, "loaves.zip", {"spelt.txt": "Spelt\n\nIt is nutty.", "oat.txt": "Oat\n\nIt is dense."})
+    upload(collection, "odd.csv", "Alpha,Beta\nKestrels hover,Into the wind\n", columns={"title": "Alpha"})
+    collection.separate(titled(collection, "Rye")[1])
     collection.set_label("birds-10", "birds")
+    collection.set_label(*titled(collection, "Geese"), "birds")
+    collection.set_label(*titled(collection, "Scones"), None)
     collection.train()
 
 
@@ -67,6 +109,9 @@ def review(collection):
     session.undo()
     session.mark("baking-0", None)
     session.mark("baking-13", "irrelevant")
+    session.mark(titled(collection, "Barn")[0], "relevant")
+    session.mark(*titled(collection, "Puffins"), "relevant")
+    session.note(*titled(collection, "Swifts"), "Which eaves?")
     session.note("birds-0", "Check the 鸟巢 count")
     session.add_query("heron NOT crust")
     session.add_query("yeast")
@@ -84,20 +129,50 @@ def review(collection):
     collection.delete(["baking-13"])
 
 
+def use_format_2(collection):
+    """What format 1 could not hold."""
+    collection.imports.undo(upload(collection, "mistake.csv", "title\nTax returns are due\n").id)
+    path = Path("storks.csv")
+    for place in ("roofs", "chimneys"):
+        path.write_text(f"title,abstract,doi\nStorks,They build on {place},10.1000/storks\n", "utf-8")
+        collection.add_files(path)
+    [file] = upload(collection, "bare.csv", "Larks sing aloft,birds\nBuns rise twice,baking\n").files
+    collection.imports.choose_columns(file.key, "", {"title": "1", "label": "2"}, header=False)
+    for name in ("one.csv", "other.csv"):
+        upload(collection, name, "title,year,doi\nCranes dance in early spring,2020,10.1000/cranes\n")
+    [larks], [buns], [storks] = (titled(collection, start) for start in ("Larks", "Buns", "Storks"))
+    collection.duplicates.undo(collection.duplicates.join(larks, buns).id)
+    collection.duplicates.join(larks, storks)
+
+    session = collection.start_session("cranes", name="Two readers", actor="first")
+    first, second = session.acting_as("first", "request"), session.acting_as("second")
+    cranes = titled(collection, "Cranes")[0]
+    first.mark(cranes, "highly_relevant")
+    second.note(cranes, "In pairs")
+    second.take_in({buns: "irrelevant"}, {buns: "Not a bird"})
+    second.add_query("dance")
+    second.take_back()
+    collection.set_label(cranes, "birds")
+    collection.delete([cranes])  # its other copy is its heir
+
+
 def seen(collection):
     """Only what is stored: rankings and predictions may change from one release to the next."""
     documents = list(collection.documents())
     sessions = [collection.session(summary.id) for summary in collection.sessions()]
-    return {
+    found = {
         "documents": [asdict(document) for document in documents],
-        "duplicates": {
-            document.id: [duplicate.id for duplicate in duplicates]
-            for document in documents
-            if (duplicates := collection.store.documents.duplicates(document.id))
-        },
+        "copies": [
+            [d.id, copy.id] for d in documents for copy in collection.store.documents.duplicates(d.id)
+        ],
         "matches": {q: sorted(collection.matching_ids(q)) for q in ("owl", "title:rye", "发酵", "year:2019")},
         "sessions": [{"summary": asdict(s.summary()), "state": logged(s)} for s in sessions],
     }
+    if not IN_FORMAT_1:
+        found["imports"] = [asdict(collection.imports.report(each.id)) for each in collection.imports.list()]
+        found["decisions"] = list(map(asdict, collection.duplicates.decisions()))
+        found["works"] = [{"marks": session.marks, "notes": session.notes} for session in sessions]
+    return found
 
 
 def logged(session):
@@ -106,11 +181,51 @@ def logged(session):
     return {name: state[name] for name in LOGGED}
 
 
-if __name__ == "__main__":
-    with Collection.open("collection", create=True) as collection:
+def take_from_cluster(cluster):
+    """The indexes that are the truth. The search index keeps no source, and is left to be made again."""
+    dump, name = {}, cluster.address.name
+    for kind in ("records", "ledger"):
+        [index] = cluster.request("GET", f"{name}-{kind}/_mapping").values()
+        cluster.refresh(f"{name}-{kind}")
+        hits = cluster.search(f"{name}-{kind}", {"size": 1000})["hits"]["hits"]
+        dump[kind] = index | {"rows": {h["_id"]: h["_source"] for h in hits if "model" not in h["_source"]}}
+    dump["ledger"]["rows"]["state"]["live"] = None
+    cluster.request("DELETE", f"{name}-*")
+    return {"name": name, "indexes": dump}
+
+
+def replace_in(folder, table, column, old, new):
+    """In both the collection and its backup."""
+    for path in (folder / "collection" / "collection.sqlite3", folder / "backup"):
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])
+            connection.execute("VACUUM")
+
+
+def write(name, value):
+    Path(name).write_text(json.dumps(value, ensure_ascii=False) + "\n", "utf-8")
+
+
+def main(name, node=None):
+    target = Path(__file__).resolve().with_name(name)
+    PLACE.mkdir()
+    os.chdir(PLACE)
+    with Collection.open("collection", create=True, **({"opensearch": node} if node else {})) as collection:
         fill(collection)
         review(collection)
+        if not IN_FORMAT_1:
+            use_format_2(collection)
         collection.backup("backup")
-        Path("expected.json").write_text(json.dumps(seen(collection), ensure_ascii=False) + "\n", "utf-8")
-    shutil.rmtree("collection/derived")  # Whoosh's files hold pickles
+        write("expected.json", seen(collection))
+        if node:
+            write("cluster.json", take_from_cluster(collection.store.cluster))
+    if node:
+        replace_in(PLACE, "settings", "value", node, NODE)
+    shutil.rmtree("collection/derived")
     Path("collection/writer.lock").unlink(missing_ok=True)
+    shutil.rmtree(target, ignore_errors=True)
+    shutil.move(PLACE, target)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
