@@ -34,6 +34,11 @@ def surnames(authors: str) -> list[str]:
     return _names(_GIVEN_NAMES.sub("", authors))
 
 
+def is_team(authors: str) -> bool:
+    """Several people may be run together on one line, where they have more words than one name has."""
+    return "\n" in authors or "et al" in authors or len(surnames(authors)) > 2
+
+
 def _same_name(first: str, second: str) -> bool:
     """An accented letter may be lost or spelled out: `Müller`, `Mller`, `Mueller`."""
     return first == second or (len(first) + len(second) >= 9 and OSA.distance(first, second) == 1)

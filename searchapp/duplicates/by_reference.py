@@ -51,8 +51,8 @@ def one_doi(e: Evidence) -> Likeness | None:
     if not e.doi or e.title == Wording.RENUMBERED:
         return None
     if e.same_title and (e.long_title or e.text):
-        letters = (e.authors is False and not e.text) or (e.pages is False and e.text is False)
-        return POSSIBLE if letters else SAME
+        two_letters = (e.authors is False and not e.text) or (e.pages is False and e.text is False)
+        return POSSIBLE if two_letters else SAME
     if e.authors is False or (False in (e.volume, e.issue, e.pages) and not e.text):
         return POSSIBLE if e.same_title and e.distinctive_title else DIFFERENT
     if e.same_title or e.own_abstract:
@@ -66,7 +66,7 @@ def one_doi(e: Evidence) -> Likeness | None:
 
 
 def one_place(e: Evidence) -> Likeness | None:
-    """Only one paper starts on a page and runs on from it, however its title is translated or cut short."""
+    """Only one paper starts on a page and runs on from it, however its title is reworded or cut short."""
     if not e.own_pages or e.title == Wording.RENUMBERED or (e.same_title and not e.distinctive_title):
         return None
     if e.title_is(Wording.EXTENDED):
@@ -75,7 +75,12 @@ def one_place(e: Evidence) -> Likeness | None:
         return DIFFERENT
     if e.title == Wording.SIMILAR:
         return POSSIBLE if e.text is False else SAME
-    if not (e.volume or e.journal):
+    return None
+
+
+def translations(e: Evidence) -> Likeness | None:
+    """On such pages, titles that are not alike may be one title in two languages, or translated twice."""
+    if not (e.own_pages and (e.volume or e.journal) and e.title in (None, Wording.UNLIKE)):
         return None
     if not (e.authors or e.journal or (e.journal is None and e.issue and e.year)):
         return UNKNOWN
@@ -83,7 +88,7 @@ def one_place(e: Evidence) -> Likeness | None:
     agree = (e.authors and e.text is not False) or (same_range and (e.authors or e.journal))
     titled = e.first.letters and e.second.letters
     translated = e.own_abstract or (titled and may_be_translations(e.first.title, e.second.title))
-    return SAME if agree and translated and not (e.first.from_meeting or e.second.from_meeting) else POSSIBLE
+    return SAME if agree and translated and not e.any_meeting else POSSIBLE
 
 
 def other_authors(e: Evidence) -> Likeness | None:
@@ -97,15 +102,17 @@ def one_page(e: Evidence) -> Likeness | None:
     """A page can hold several abstracts by one team, so the titles or the abstracts must agree as well."""
     if not (e.pages and ((e.journal and e.year) or (e.volume and (e.journal or e.year is not False)))):
         return None
-    if False in (e.volume, e.issue) and not (e.long_title or (e.authors and e.own_abstract)):
-        return DIFFERENT  # a column is on the same page of every issue
+    if False in (e.volume, e.issue) and not (
+        (e.long_title and e.late_page) or (e.authors and e.own_abstract)
+    ):
+        return None  # a column is on the same page of every issue
     if e.years_apart > 1 or (e.year is False and e.reissued):
         return POSSIBLE if e.same_title else DIFFERENT
     if (e.same_title and not e.distinctive_title) or e.bare_notice:
         one_column = e.same_text or (e.authors and (e.issue or e.late_page))
         return SAME if one_column and e.journal is not False else UNKNOWN
     if e.same_title:
-        return SAME if e.authors or e.text is not False else POSSIBLE
+        return SAME if e.authors or not (e.text is False or e.one_template) else POSSIBLE
     if e.text is False:
         return DIFFERENT
     if e.authors and (e.own_abstract or e.title == Wording.EXTENDED):

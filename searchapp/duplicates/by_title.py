@@ -1,6 +1,5 @@
 """The rules for records with no identifier or page in common, which only their titles bring together."""
 
-from searchapp.duplicates.authors import surnames
 from searchapp.duplicates.evidence import Evidence
 from searchapp.duplicates.likeness import DIFFERENT, LIKELY, POSSIBLE, SAME, UNKNOWN, Likeness
 from searchapp.duplicates.titles import Wording, is_notice
@@ -24,7 +23,8 @@ def other_titles(e: Evidence) -> Likeness | None:
 
 def other_places(e: Evidence) -> Likeness | None:
     """A team gives one title to a meeting's abstract, the paper, its reprint and its update."""
-    if e.years_apart > 1 or e.volume is False or (e.day is False and not (e.journal or e.same_text)):
+    other_day = e.day is False and not (e.any_volume or e.same_abstract)  # of a newspaper's column
+    if e.years_apart > 1 or e.volume is False or other_day:
         return DIFFERENT
     doubtful = e.same_title and e.long_title and e.authors
     if False in (e.issue, e.pages):
@@ -56,32 +56,40 @@ def no_titles(e: Evidence) -> Likeness | None:
     return DIFFERENT if e.text is False else UNKNOWN
 
 
+def templates(e: Evidence) -> Likeness | None:
+    """Contracts, notices and bulletins repeat a title and a text, and differ in a name or a number."""
+    if (e.authors and e.any_volume) or not e.one_template:
+        return None
+    return POSSIBLE if e.teams else DIFFERENT
+
+
 def one_title_and_authors(e: Evidence) -> Likeness | None:
     """A paper may be dated a year apart online and in print, but so is next year's edition of a report."""
     if not (e.authors and (e.first.journal or e.second.journal)):
         return None
     if e.both_have_texts and not e.text:
         return POSSIBLE if e.long_title or e.text is None else DIFFERENT
-    if not (e.first_author or e.volume or e.same_abstract or (e.journal and e.year)):
+    # One author's thesis may bear the title of the team's paper.
+    same_people = e.first_author and (e.text or e.first.has_team == e.second.has_team)
+    if not (same_people or e.volume or e.same_abstract or (e.journal and e.year)):
         return POSSIBLE
     if e.year is False:
         # If only the later has a volume, the earlier may as well be a meeting's abstract.
         alike = e.journal and e.long_title and e.first.volume == e.second.volume
-        team = all(len(surnames(citation.authors)) > 1 for citation in e.both)
-        if e.reissued or not (e.text or (alike and (team or e.volume))):
+        if e.reissued or e.any_meeting or not (e.text or (alike and (e.teams or e.volume))):
             return POSSIBLE
     return LIKELY if e.distinctive_title or e.text or (e.journal and e.year) else POSSIBLE
 
 
 def one_title_and_text(e: Evidence) -> Likeness | None:
-    """Forms, versions and replies repeat most of a text, so with little else to go by, all must agree."""
+    """Versions and replies repeat most of a text, so with little else to go by, all must agree."""
     if not e.both_have_texts:
         return None
     if e.same_abstract:
         return LIKELY if e.year is False else SAME
     if e.text is False:
         return DIFFERENT
-    if e.text and e.year and e.long_title and (e.volume or (e.authors and not e.reissued)):
+    if e.text and e.year and e.long_title and (e.volume or (e.authors and e.teams and not e.reissued)):
         return LIKELY
     return POSSIBLE if e.authors or (e.near_copies and not is_notice(e.first.title)) else UNKNOWN
 
@@ -97,4 +105,5 @@ def one_title(e: Evidence) -> Likeness:
         return UNKNOWN
     in_one_file = e.first.source is not None and e.first.source == e.second.source
     letter = in_one_file and (e.first.text or e.second.text) and not (e.volume and e.issue)
-    return LIKELY if e.title == Wording.EQUAL and not (letter or translated) else POSSIBLE
+    namesakes = e.teams and not e.journal  # they share only a few names
+    return LIKELY if e.title == Wording.EQUAL and not (letter or translated or namesakes) else POSSIBLE

@@ -7,7 +7,7 @@ from string import whitespace
 from typing import Self
 from zlib import crc32
 
-from searchapp.duplicates.authors import surnames
+from searchapp.duplicates.authors import is_team, surnames
 from searchapp.duplicates.pages import Pages, read_pages
 from searchapp.duplicates.titles import normal_title
 from searchapp.formats.fields import as_text, find_doi
@@ -103,6 +103,10 @@ class Citation:
     @cached_property
     def letters(self) -> str:
         return normal_title(self.title)
+
+    @property
+    def has_team(self) -> bool:
+        return is_team(self.authors)
 
     @property
     def is_printed(self) -> bool:

@@ -7,7 +7,7 @@ from searchapp.duplicates.authors import same_authors, same_first_author
 from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.journals import same_journal
 from searchapp.duplicates.pages import same_pages
-from searchapp.duplicates.texts import fill_one_form, overlap, same_abstract, same_script, same_text
+from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text, swap_particulars
 from searchapp.duplicates.titles import Wording, is_foreign, is_notice, title_words, wording
 from searchapp.records import Document
 
@@ -39,6 +39,8 @@ class Evidence:
         self.issue = _equal(first.issue, second.issue)
         self.pages = same_pages(first.pages, second.pages)
         self.journal = same_journal(first.journal, second.journal)
+        self.any_volume = bool(first.volume or second.volume)
+        self.any_meeting = first.from_meeting or second.from_meeting
         title_size = min(len(citation.letters.encode()) for citation in self.both)
         self.distinctive_title, self.long_title = title_size >= _DISTINCTIVE_TITLE, title_size >= _LONG_TITLE
 
@@ -74,6 +76,10 @@ class Evidence:
     @property
     def first_author(self) -> bool:
         return same_first_author(self.first.authors, self.second.authors)
+
+    @property
+    def teams(self) -> bool:
+        return self.first.has_team and self.second.has_team
 
     @cached_property
     def title(self) -> Wording | None:
@@ -149,10 +155,15 @@ class Evidence:
     def overlap(self) -> tuple[float, float]:
         return (1, 1) if self.same_text else overlap(self.first.text, self.second.text)
 
+    @cached_property
+    def one_template(self) -> bool:
+        alike = self.both_have_texts and self.overlap[0] >= 0.7 and not self.same_abstract
+        return alike and swap_particulars(self.first.text, self.second.text)
+
     @property
     def near_copies(self) -> bool:
         """Whether most of each text is in the other, and not because they were made from one template."""
-        return self.overlap[1] >= 0.7 and not fill_one_form(self.first.text, self.second.text)
+        return self.overlap[1] >= 0.7 and not self.one_template
 
     @cached_property
     def both_have_texts(self) -> bool:

@@ -96,7 +96,7 @@ def same_abstract(first: str, second: str) -> bool:
     return one == other and bool(one[0])
 
 
-def fill_one_form(first: str, second: str) -> bool:
+def swap_particulars(first: str, second: str) -> bool:
     """Whether each has a name or a number that the other lacks, as two leases from one template do."""
     tokens = [_TOKEN.findall(text) for text in _trimmed(first, second)]
     one, other = (Counter(map(fold, found)) for found in tokens)

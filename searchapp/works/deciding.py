@@ -1,5 +1,6 @@
 """Duplicates as the user sees them: the groups, the doubtful pairs, and decisions that can be undone."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from searchapp.store import Store
 from searchapp.works.grouping import standing_rulings
 
 _LARGEST_SPLIT = 200  # a ruling is kept for each pair
+_MOST_DOUBTS = 10  # a record that may be any of more works than this has only a common title
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Duplicates:
             {tuple(sorted((numbers[a], numbers[b]))) for a, b in pairs if a in numbers and b in numbers}
             for pairs in (links, apart)
         )
-        pairs = sorted((a, b) for a, b in doubted - decided if a != b)
+        doubts = Counter(chain(*(doubted := {(a, b) for a, b in doubted if a != b})))
+        pairs = sorted((a, b) for a, b in doubted - decided if max(doubts[a], doubts[b]) <= _MOST_DOUBTS)
         ids = store.documents.ids(chain(*pairs))
         return [(ids[a], ids[b]) for a, b in pairs if a in ids and b in ids]
 

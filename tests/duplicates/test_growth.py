@@ -30,12 +30,22 @@ def records(works, shared):
         yield paper | {"authors": f"{author} N", "journal": "Slp Notes"} | shared
 
 
+def add(collection, folder, rows):
+    (path := folder / "records.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    collection.add_files([path])
+
+
 @pytest.mark.parametrize("shared", SHARED.values(), ids=SHARED)
 def test_a_crowd_takes_few_comparisons_and_hides_no_duplicate(shared, collection, tmp_path, monkeypatch):
     compared, weigh = [], Evidence.__init__
     monkeypatch.setattr(Evidence, "__init__", lambda *arguments: compared.append(weigh(*arguments)))
-    (path := tmp_path / "records.jsonl").write_text("\n".join(map(json.dumps, records(WORKS, shared))))
-    collection.add_files([path])
+    add(collection, tmp_path, records(WORKS, shared))
     assert list(map(len, collection.duplicates.groups())) == [2] * WORKS
     assert len(compared) <= 3 * 2 * WORKS
     assert collection.duplicates.possible() == []
+
+
+@pytest.mark.parametrize(("works", "queued"), [(2, 2), (40, 0)])
+def test_a_bare_title_is_queued_with_the_few_works_that_it_fits(works, queued, collection, tmp_path):
+    add(collection, tmp_path, [SHARED["a title"], *records(works, SHARED["a title"])])
+    assert len(collection.duplicates.possible()) == queued

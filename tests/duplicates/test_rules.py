@@ -141,6 +141,16 @@ ONE = {
     ),
     "one editorial": (COLUMN | {"title": "Editorial"}, COLUMN | {"title": "EDITORIAL."}),
     "headings and rights": (BARE | {"text": TEXT}, BARE | {"text": f"Background: {TEXT} © 2020 Elsevier."}),
+    "a title in capitals": tuple(
+        {"title": title, "authors": names}
+        for title, names in ((TITLE, "Li W\nDou Z"), (TITLE.upper(), "Wei Li"))
+    ),
+    "Traditional characters": ({"title": "針灸治療失眠：臨床觀察"}, {"title": "针灸治疗失眠: 临床观察"}),
+    "a DOI and an author in two scripts": (
+        DOI | {"title": "睡眠与记忆", "authors": "李伟"},
+        DOI | BARE | {"authors": "Li W"},
+    ),
+    "a text in two years": tuple(BARE | {"text": TEXT, "year": year} for year in (2020, 2021)),
     "a title from another file": (BARE | {"source": "a"}, BARE | {"text": TEXT, "source": "b"}),
     "two labels": ({"text": "好评", "label": "good"}, {"text": "好评", "label": "bad"}),
     "a renamed file": ({"title": "a", "text": TEXT, "whole": True}, {"text": f"{TEXT}\n", "whole": True}),
@@ -150,6 +160,14 @@ ASK = {
     "letters under one DOI": (PAPER | DOI, PAPER | DOI | {"authors": ["Berg, L"]}),
     "an abstract and its paper": (ABSTRACT, PAPER),
     "an abstract and a paper ahead of print": (ABSTRACT, UNPLACED),
+    "one author's work and the team's": (UNPLACED | {"journal": None, "authors": "Okafor, Ngozi"}, PAPER),
+    "namesakes": tuple(BARE | {"authors": ["Wang, L", name]} for name in ("Sato, K", "Berg, L")),
+    "next year's meeting": tuple(
+        UNPLACED | {"issue": "Suppl. 1", "text": TEXT, "year": year} for year in (2011, 2012)
+    ),
+    "notices on one page": tuple(ABSTRACT | {"authors": None, "text": LEASE % name} for name in "AB"),
+    "one clerk's forms": tuple(BARE | {"authors": "Li W", "year": 2020, "text": LEASE % n} for n in "ab"),
+    "a long-titled column": (COLUMN | BARE, COLUMN | BARE | {"issue": "4"}),
     "a thesis and its paper": (UNPLACED | {"journal": None, "type": "THES"}, PAPER),
     "a preprint and its paper": (UNPLACED | {"journal": "medRxiv"}, PAPER),
     "two abstracts on a page": (ABSTRACT, ABSTRACT | {"title": TITLE.replace("hospital", "factory")}),
@@ -185,6 +203,8 @@ APART = {
     "a column in two issues": (COLUMN, COLUMN | {"issue": "4"}),
     "a column in two journals": tuple({"title": COLUMN["title"], "journal": j} for j in ("Fern", "Dental")),
     "a weekly": tuple(BARE | {"authors": "Li W", "date": f"2020-01-{day}"} for day in (3, 10)),
+    "a newspaper's column": tuple(UNPLACED | {"date": f"2011-01-{day}"} for day in (3, 10)),
+    "one clerk's leases": tuple(UNPLACED | {"authors": "Li W", "text": LEASE % name} for name in ("A", "B")),
     "other authors": (BARE | {"authors": ["Sato, Ken"]}, BARE | {"authors": ["Silva, Maria"]}),
     "other years": (BARE | {"year": 2019}, BARE | {"year": 2020}),
     "other texts": (BARE | {"text": TEXT}, BARE | {"text": OTHER_TEXT}),
@@ -198,6 +218,8 @@ APART = {
     "a letter in CINAHL": (UNPLACED, UNPLACED | {"title": f"{TITLE}... Sleep Notes. 2011 May;12(3):201-9"}),
     "a sign": ({"text": "Profit: +5%"}, {"text": "Profit: -5%"}),
     "a generic title": ({"title": "Editorial", "year": 2020, "authors": "Li, W"},) * 2,
+    "two notices": tuple({"title": "通知", "text": text} for text in ("明日放假", "后日开会")),
+    "two volumes": tuple(BARE | {"text": TEXT, "volume": volume} for volume in (6016, 6017)),
     "a short title": ({"title": "Owls"},) * 2,
 }
 
