@@ -64,7 +64,7 @@ def _mark(cell: object) -> Judgement:
     text = as_text(cell)
     if (mark := _MARK_OF_WORD.get(name_key(text.removesuffix(".0")))) and text not in _UNSEEN:
         return Judgement(mark)
-    doubt = Message("%(value)s is not a mark, such as relevant, irrelevant, 1 or 0.", value=text[:40])
+    doubt = Message("“%(value)s” is not a mark, such as relevant, irrelevant, 1 or 0.", value=text[:40])
     return Judgement(None, doubt=None if text in _UNSEEN else doubt)
 
 

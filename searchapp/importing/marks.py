@@ -115,7 +115,7 @@ def _tables(items: list[Item]) -> list[tuple[bool, list[Entry]]]:
     for item in items:
         if isinstance(item, Table):
             parts.append((True, []))
-        elif isinstance(item, Entry):
+        elif isinstance(item, Entry) and name_of(item.document):
             parts[-1][1].append(item)
     return parts
 

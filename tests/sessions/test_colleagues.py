@@ -174,9 +174,11 @@ def test_a_mark_costs_the_same_however_long_the_log(client, sample, session, mon
     with sample.store.database.transaction() as connection:
         connection.set_trace_callback(statements.append)
     session.mark_many({first: "skip", second: "skip"})
+    costs = []
     for id_ in (first, second):
         session.summary()
         del statements[:], applied[:]
         client.patch(f"/api/sessions/{session.id}/marks", json={"marks": {id_: "relevant"}})
-        assert (len(statements) <= 12, len(applied)) == (True, 1), statements
+        costs.append((len(statements), len(applied)))
         session.mark_many(dict.fromkeys(others, "irrelevant"))
+    assert costs == [(costs[0][0], 1)] * 2
