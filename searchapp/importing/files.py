@@ -135,16 +135,26 @@ class Run:
         records = self._store.register.records(file.key)
         return pair(records, _content(reader, file, FileReport()), self._store.documents)
 
+    def _is_unchanged(self, file: SourceFile, earlier: SourceFile) -> bool:
+        """The same bytes, to be read in the same way, with all their records still here."""
+        return (
+            file._replace(location=earlier.location, records=earlier.records) == earlier
+            and not self._columns
+            and earlier.records == sum(not record.missing_since for record in self._stored(file))
+        )
+
+    def _reads_as_stored(self, path: Path, file: SourceFile) -> bool:
+        """Not so if it was read with a choice of columns that is no longer known."""
+        read = {found.whole for _, found in _content(self._reader(path, file), file, FileReport())}
+        return read == {record.fingerprint.whole for record in self._stored(file)}
+
     def _recognise(self, path: Path, found: SourceFile) -> tuple[SourceFile, Pairing | None]:
         """The file as a source, and its records' earlier selves. None if it need not be read."""
         doubtful: dict[int, str] = {}
         for earlier in self._sources.candidates(found):
             file = self._sources.continued(found, earlier)
-            as_before = file._replace(location=earlier.location, records=earlier.records) == earlier
-            if (
-                as_before
-                and not self._columns
-                and earlier.records == sum(not r.missing_since for r in self._stored(file))
+            if self._is_unchanged(file, earlier) and (
+                earlier.tables or not self._reads_as_stored(path, file)
             ):
                 return file._replace(records=earlier.records), None
             pairing = self._pairing(self._reader(path, file), file)

@@ -107,5 +107,5 @@ def stored_tables(tables: Sequence[Table]) -> str:
 def tables_in(stored: str) -> list[Table]:
     return [
         Table(name, columns, roles, header, sample, needs_choice, choice and Choice(*choice))
-        for name, columns, roles, header, sample, needs_choice, choice in json.loads(stored)
+        for name, columns, roles, header, sample, needs_choice, choice in json.loads(stored or "[]")
     ]

@@ -92,6 +92,8 @@ def adopt(
     # Such a file may hold records of an earlier edition, whose lines are not lines of these bytes.
     mixed = (known[key].key for key, count in counts.items() if known[key].records != count["added"])
     database.write(f"UPDATE records SET place = NULL WHERE file {LISTED}", [[listed(mixed)]])
+    sql = "UPDATE files SET tables = '' WHERE key IN (SELECT file FROM records WHERE line IS NOT NULL)"
+    database.write(sql, [()])
     # A copy that today's rules no longer hide is offered to the user.
     links.put(dict.fromkeys(primaries.items(), _POSSIBLE))
 

@@ -15,8 +15,8 @@ _LAST_READ = "(SELECT max(import) FROM readings WHERE file = files.key)"
 class SourceFile(NamedTuple):
     """`source` is its `name`, numbered if another file has that. An upload has no `location`.
 
-    `label` is its subfolder, and `tables` says in JSON how each was read. `records` is how many it gave,
-    if it was read to the end with nothing to report.
+    `label` is its subfolder, and `tables` says in JSON how each was read, or is empty if that is not known.
+    `records` is how many it gave, if it was read to the end with nothing to report.
     """
 
     key: int

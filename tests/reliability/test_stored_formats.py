@@ -124,6 +124,14 @@ class TestOnEitherBackEnd:
         assert (session.marks, session.notes) == (marks, notes)
         assert [old.get(*titled(old, start)).label for start in ("Geese", "Scones")] == ["birds", None]
 
+    def test_a_table_that_comes_again_offers_its_columns_and_keeps_an_earlier_choice(self, old, stored):
+        [file] = (each for each in old.add_files(stored / "files").files if each.file == "labelled.csv")
+        [swifts] = titled(old, "Swifts")
+        old.imports.choose_columns(file.key, file.tables[0].name, {"title": "abstract", "text": "title"})
+        assert titled(old, "They sleep") == [swifts]
+        (stored / "odd.csv").write_text("Alpha,Beta\nKestrels hover,Into the wind\n")
+        assert old.add_files(stored / "odd.csv", uploaded=True).unchanged == 1
+
     def test_a_separated_record_stays_apart_until_that_is_undone(self, old):
         first, separated, copy = titled(old, "Rye")
         assert [first, copy] in old.duplicates.groups()
