@@ -57,7 +57,7 @@ def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Pa
                 confirm(source, deletion)
         deleted = sum(collection.delete_source(source).deleted for source in counted)
         if named := documents.numbers(ids):
-            deleted += collection.delete(named)
+            deleted += collection.delete(named.keys())
         kept = [id_ for source in counted for id_ in documents.ids_from(source)]
     say(outcome(Deletion(deleted, len(kept))))
     if kept:

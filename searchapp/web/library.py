@@ -10,6 +10,7 @@ from werkzeug import Response
 
 from searchapp.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
+from searchapp.web.filters import number
 from searchapp.web.jobs import Job, origin_of
 from searchapp.web.paging import paged
 from searchapp.works import Deletion
@@ -33,10 +34,13 @@ def sources() -> dict[str, int]:
 
 def announce(deletion: Deletion) -> None:
     sentences = [
-        (True, gettext("Records deleted: %(count)d.", count=deletion.deleted)),
-        (deletion.kept, gettext("Kept for a mark, a note or a label: %(count)d.", count=deletion.kept)),
-        (deletion.shared, gettext("Kept for a later import: %(count)d.", count=deletion.shared)),
-        (deletion.restored, gettext("Restored: %(count)d.", count=deletion.restored)),
+        (True, gettext("Records deleted: %(count)s.", count=number(deletion.deleted))),
+        (
+            deletion.kept,
+            gettext("Kept for a mark, a note or a label: %(count)s.", count=number(deletion.kept)),
+        ),
+        (deletion.shared, gettext("Kept for a later import: %(count)s.", count=number(deletion.shared))),
+        (deletion.restored, gettext("Restored: %(count)s.", count=number(deletion.restored))),
     ]
     flash(" ".join(sentence for applies, sentence in sentences if applies))
 

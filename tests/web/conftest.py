@@ -2,6 +2,7 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack
+from importlib.resources import files
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -73,6 +74,7 @@ def visit(browser, sample, collection):
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("response", lambda answer: answer.status == 500 and faults.append(answer.url))
+        page.restart_server = lambda: setattr(server, "app", create_app(collection if empty else sample))
         return page
 
     with ExitStack() as stack:
@@ -83,3 +85,32 @@ def visit(browser, sample, collection):
 @pytest.fixture
 def page(visit):
     return visit()
+
+
+@pytest.fixture(scope="session")
+def audit():
+    """Check that the open page is accessible, and no wider than its window."""
+    axe = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
+
+    def check(page):
+        page.evaluate(axe)
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+        assert not serious, page.url
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
+
+    return check
+
+
+@pytest.fixture
+def upload():
+    """Choose these files, given by name and content, on the collection's page, and wait for the report."""
+
+    def send(page, files):
+        page.goto("/collection")
+        contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+        chosen = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in contents.items()]
+        page.locator("[type=file]").set_input_files(chosen)
+        page.wait_for_url("**/imports/*")
+
+    return send

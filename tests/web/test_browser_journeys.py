@@ -1,7 +1,6 @@
 """Steering, sessions, files and every page's accessibility, in Chromium."""
 
 import re
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
@@ -107,11 +106,11 @@ def test_dropping_files_choosing_columns_and_deleting(visit, collection):
         }"""
     )
     page.dispatch_event(".dropzone", "drop", {"dataTransfer": dropped})
-    page.get_by_label("Title").select_option("甲")
-    page.get_by_label("Abstract or text").select_option("乙")
+    page.get_by_label("Title").select_option(label="甲")
+    page.get_by_label("Abstract or text").select_option(label="乙")
     assert collection.search("sleep").total == 1
     button(page, "Import with these columns").click()
-    expect(page.locator("tbody th")).to_have_text(["表.csv"])
+    expect(page.locator("#tables")).to_contain_text("Title: 甲")
     page.goto("/?q=失眠")
     page.get_by_role("link", name="针灸").click()
     button(page, "Delete this document").click()
@@ -148,13 +147,12 @@ def test_signing_in_and_switching_language_and_theme(visit, sample):
 
 
 @pytest.mark.parametrize(("locale", "scheme", "width"), [("zh-CN", "light", 1280), ("en", "dark", 360)])
-def test_every_page_is_accessible_and_fits(visit, sample, session, locale, scheme, width):
+def test_every_page_is_accessible_and_fits(visit, audit, sample, session, locale, scheme, width):
     for document, mark in zip(session.page().hits, ("highly_relevant", "irrelevant", "skip"), strict=False):
         session.mark(document.id, mark)
     sample.set_label("s002", None)
     sample.train()
     page = visit(locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800})
-    axe = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
     own = [f"/sessions/{session.id}{part}" for part in ("", "/history", "/progress", "/report", "/manage")]
     others = ["/", "/?q=苹果", "/document?id=s002", "/sessions", "/categories", "/collection", "/help"]
     for place, path in enumerate([*own, *others, own[0]]):
@@ -163,8 +161,4 @@ def test_every_page_is_accessible_and_fits(visit, sample, session, locale, schem
         page.goto(path)
         if path.endswith("progress"):
             expect(page.locator(".map")).to_be_visible()
-        page.evaluate(axe)
-        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
-        assert not serious, path
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        audit(page)
