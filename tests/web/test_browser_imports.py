@@ -66,11 +66,11 @@ def test_two_files_of_one_name_are_two_imports_each_undone_alone(page, upload, c
 
 
 def test_a_like_document_of_the_same_name_replaces_nothing(page, upload, collection):
-    for town in ("Leeds", "York"):
-        upload(page, {"report.txt": f"Ward report\n{STORY}Beds {' '.join(map(str, range(60)))} in {town}."})
-    assert [collection.search(town).total for town in ("Leeds", "York")] == [1, 1]
+    for season in ("winter", "summer"):
+        upload(page, {"report.txt": f"Ward report\n{STORY}It was a quiet {season}."})
+    assert [collection.search(season).total for season in ("winter", "summer")] == [1, 1]
     link(page, "Check the possible duplicates").click()
-    expect(page.locator(".text-field mark")).to_have_text(["Leeds", "York"])
+    expect(page.locator(".text-field mark")).to_have_text(["winter", "summer"])
 
 
 def test_a_zip_is_one_import_and_all_its_sources_are_listed(page, upload, collection):

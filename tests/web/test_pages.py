@@ -186,6 +186,7 @@ def test_uploads_keep_their_names_and_folders_and_stay_inside(collection, read, 
     tree = read(finished(client, upload(client, files)))
     assert texts(tree, ".figures dd") == ["4", "0", "0", "0", "1"]
     assert texts(tree, ".problems b") == ["broken.pdf"]
+    assert [report.file_count for report in collection.imports.list()] == [5]
     assert [document.label for document in collection.documents()] == [None, None, "sport", None]
     assert [*scratch.iterdir(), *Path(tmp_path).glob("outside.txt")] == []
 
