@@ -80,8 +80,9 @@ def test_a_stopped_import_keeps_its_documents_and_says_what_waits(notes, model, 
     client.post("/embedding/stop")
     second_batch.wait()
     finish(client, "import")
-    report = client.get(address).text
+    report = client.get(address, follow_redirects=True).text
     assert all(part in report for part in ("Import report", "not yet embedded", "Resume embedding"))
+    assert "searchapp embed" not in report
     assert len(notes) == 300
 
 
