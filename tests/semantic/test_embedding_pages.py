@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from searchapp import consent
 from searchapp.embedding.encoder import Encoder
 from searchapp.semantic import Semantic
 from searchapp.web import create_app
@@ -12,6 +13,7 @@ from searchapp.web import create_app
 @pytest.fixture
 def client(notes, model, monkeypatch):
     monkeypatch.setattr(Semantic, "default_model", lambda _: str(model))
+    consent.give(str(model))  # a real default needs none
     return create_app(notes).test_client()
 
 
