@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from more_itertools import map_reduce
+
 from searchapp.checks import checked_count
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.formats.columns import Choice
@@ -15,6 +17,7 @@ from searchapp.formats.sources import find_files, location_of, unpacked
 from searchapp.importing.batches import versions
 from searchapp.importing.files import Run
 from searchapp.importing.report import FileReport, ImportReport, tables_in
+from searchapp.importing.sources import Sources
 from searchapp.records import Progress, no_progress
 from searchapp.store import Store
 from searchapp.store.imports import ImportState, Summary, Version
@@ -126,9 +129,8 @@ class Imports:
     def _totals(self, summary: Summary) -> ImportReport:
         id_, time, paths, options, state, files, counts = summary
         if state is ImportState.RUNNING and not self._store.writer.is_busy():
-            id_, time, paths, options, state, files, counts = self._store.imports.summary(
-                id_
-            )  # it may just have ended
+            # It may just have ended.
+            id_, time, paths, options, state, files, counts = self._store.imports.summary(id_)
             state = ImportState.INTERRUPTED if state is ImportState.RUNNING else state
         totals: dict[str, Any] = counts
         return ImportReport(
@@ -169,14 +171,15 @@ class Imports:
         return Deletion(len(going), len(added) - len(going), len(restored), len(successors.keys() & stored))
 
     def _restore(self, earlier: Sequence[Version]) -> None:
-        """Each under the name that its source has now."""
-        store = self._store
-        files = store.register.files({record.file for record, _ in earlier})
-        put(
-            store,
-            [
-                replace(d, metadata={**d.metadata, "source": files[record.file].source})
-                for record, d in earlier
-            ],
-        )
+        """Each under the name that its source has now. Another may have taken that of one that was empty."""
+        store, sources, documents = self._store, Sources(self._store), []
+        by_file = map_reduce(earlier, lambda version: version.record.file)
+        with store.database.transaction():
+            for key, file in store.register.files(by_file).items():
+                store.register.put_files([file := sources.continued(file, file)])
+                store.register.set_deleted((record.id for record, _ in by_file[key]), False)
+                documents += [
+                    replace(d, metadata={**d.metadata, "source": file.source}) for _, d in by_file[key]
+                ]
+        put(store, documents)
         store.register.put(record for record, _ in earlier)

@@ -42,9 +42,8 @@ class Sources:
         if earlier.checksum == file.checksum:
             file = file._replace(encoding=file.encoding or earlier.encoding)
         if earlier.location == file.location and earlier.name.endswith(f"/{file.name}"):
-            file = file._replace(
-                name=earlier.name, label=earlier.label
-            )  # once indexed from a folder further up
+            # It was once indexed from a folder further up.
+            file = file._replace(name=earlier.name, label=earlier.label)
         if not file.location or _exists(earlier.location):
             file = file._replace(location=earlier.location)
         return self._named(file, keep=earlier.name == file.name)

@@ -1,6 +1,6 @@
 """The one rule for deleting: what the user has marked, noted or labelled goes only when it is named."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
@@ -8,7 +8,10 @@ from itertools import chain
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.store import Store
 from searchapp.store.documents import unknown
+from searchapp.store.links import Pair
 from searchapp.works.sketches import sketch
+
+_MOST_HEIRS = 25  # to choose among, so that a work of thousands of copies takes no longer
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class Deletion:
     kept: int
     restored: int = 0
     shared: int = 0
+
+
+def _heirs(work: Sequence[str], going: Set[str], links: Mapping[Pair, int]) -> Iterator[tuple[str, str]]:
+    """The copy that is most like each one that goes, in case the work is split later."""
+    staying = [id_ for id_ in work if id_ not in going][:_MOST_HEIRS] or work[:1]
+    for id_ in (id_ for id_ in work if id_ in going and id_ not in staying):
+        yield id_, max(staying, key=lambda other: links.get((min(id_, other), max(id_, other)), 0))
 
 
 class Deleter:
@@ -74,11 +84,9 @@ class Deleter:
         """Take stored records out. Another copy of each work inherits their marks, notes and labels."""
         if not (going := set(ids)):
             return
-        store, heirs = self._store, dict[str, str]()
-        works = store.works.members(going)
-        for work in works:
-            heir = next((id_ for id_ in work if id_ not in going), work[0])
-            heirs |= {id_: heir for id_ in work if id_ in going and id_ != heir}
+        store = self._store
+        works, links = store.works.members(going), store.links.of(going)
+        heirs = {id_: heir for work in works for id_, heir in _heirs(work, going, links)}
         copies = store.documents.standings({*heirs, *heirs.values()})
         with store.database.transaction():
             store.labels.keep_own({id_: standing.label for id_, standing in copies.items()})

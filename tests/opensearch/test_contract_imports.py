@@ -201,6 +201,16 @@ def test_records_that_two_imports_gave_go_with_the_last_to_be_undone(collection,
     assert (collection.imports.undo(second.id), len(collection)) == (Deletion(3, 0), 0)
 
 
+def test_a_restored_source_does_not_take_the_name_of_a_later_one(collection, folder, write):
+    write("notes/refs.csv", [OWLS])
+    collection.add_files(folder)
+    (folder / "refs.csv").unlink()
+    removal = collection.add_files(folder)
+    collection.add_files(write("other/refs.csv", CROPS))
+    collection.imports.undo(removal.id)
+    assert collection.status().sources.items() >= {("refs.csv", 3), ("refs.csv (2)", 1)}
+
+
 def test_an_interrupted_import_says_so_and_can_be_undone(collection, write):
     def stop(stage, done, total):
         if done:

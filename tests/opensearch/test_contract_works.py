@@ -126,3 +126,25 @@ def test_decisions_on_duplicates_last_and_can_be_undone(collection, load):
     assert duplicates.groups() == [[first, second]]
     with pytest.raises(NotFoundError):
         duplicates.undo(apart.id)
+
+
+def test_what_a_deleted_copy_left_goes_with_its_own_paper_when_a_wrong_join_is_undone(collection, load):
+    other = load("a.csv", title="Diesel engines in cold weather", abstract="They start slowly.", doi="")
+    first, second = load("b.csv"), load("c.csv", year="2020")
+    session = collection.start_session(relevant=[first])
+    collection.set_label(first, "health")
+    joined = collection.duplicates.join(other, first)
+    collection.delete([first])
+    collection.duplicates.undo(joined.id)
+    assert session.marks == {second: "relevant"}
+    assert [collection.get(id_).label for id_ in (other, second)] == [None, "health"]
+
+
+def test_a_record_that_returns_as_another_work_takes_its_label_back(collection, load):
+    other = load("a.csv", title="Diesel engines in cold weather", abstract="They start slowly.", doi="")
+    collection.set_label(naps := load("b.csv"), "health")
+    joined = collection.duplicates.join(other, naps)
+    collection.delete([naps])
+    collection.duplicates.undo(joined.id)
+    load("b.csv")
+    assert [collection.get(id_).label for id_ in (other, naps)] == [None, "health"]
