@@ -15,7 +15,7 @@ from searchapp.text.folding import HAN, HAN_RUN, fold
 _NAMES = {
     "title": "title, document title, article title, primary title, paper title, item title, 题名, 篇名, "
     "标题, 题目, 文献标题, 论文标题, 文章标题, 论文题目, 文献题名, 中文标题, 中文题名, 来源篇名, 新闻标题, "
-    "专利名称, titles, headline, ti, t1, display name, 书名, book title",
+    "专利名称, titles, headline, ti, t1, display name, 书名, book title, study title",
     "abstract": "abstract, abstract note, abstract text, notes abstract, abstracts, 摘要, 文摘, 中文摘要, "
     "内容摘要, 内容提要, summary, brief summary, ab, n2, description, 简介, 描述",
     "text": "text, full text, body, body text, content, contents, 正文, 全文, 内容, 文本, 正文内容, 新闻内容",
