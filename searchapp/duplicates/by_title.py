@@ -104,6 +104,7 @@ def one_title(e: Evidence) -> Likeness:
     if not e.distinctive_title or (is_notice(e.first.title) and not e.volume):
         return UNKNOWN
     in_one_file = e.first.source is not None and e.first.source == e.second.source
-    letter = in_one_file and (e.first.text or e.second.text) and not (e.volume and e.issue)
+    common = not (e.long_title or e.year or e.journal or e.first_author)  # as `Colorectal cancer` is
+    other_item = (in_one_file or common) and (e.first.text or e.second.text) and not (e.volume and e.issue)
     namesakes = e.teams and not e.journal  # they share only a few names
-    return LIKELY if e.title == Wording.EQUAL and not (letter or translated or namesakes) else POSSIBLE
+    return LIKELY if e.title == Wording.EQUAL and not (other_item or translated or namesakes) else POSSIBLE

@@ -141,9 +141,9 @@ ONE = {
     ),
     "one editorial": (COLUMN | {"title": "Editorial"}, COLUMN | {"title": "EDITORIAL."}),
     "headings and rights": (BARE | {"text": TEXT}, BARE | {"text": f"Background: {TEXT} © 2020 Elsevier."}),
-    "a title in capitals": tuple(
-        {"title": title, "authors": names}
-        for title, names in ((TITLE, "Li W\nDou Z"), (TITLE.upper(), "Wei Li"))
+    "a short title and its first author": (
+        {"title": "Sleep and memory", "authors": ["Li W", "Dou Z"], "year": 2020},
+        {"title": "[Sleep and Memory]", "authors": "Wei Li", "text": TEXT},
     ),
     "Traditional characters": ({"title": "針灸治療失眠：臨床觀察"}, {"title": "针灸治疗失眠: 临床观察"}),
     "a DOI and an author in two scripts": (
@@ -167,6 +167,7 @@ ASK = {
     ),
     "notices on one page": tuple(ABSTRACT | {"authors": None, "text": LEASE % name} for name in "AB"),
     "one clerk's forms": tuple(BARE | {"authors": "Li W", "year": 2020, "text": LEASE % n} for n in "ab"),
+    "a subject as a title": ({"title": "Colorectal cancer"}, {"title": "Colorectal cancer", "text": TEXT}),
     "a long-titled column": (COLUMN | BARE, COLUMN | BARE | {"issue": "4"}),
     "a thesis and its paper": (UNPLACED | {"journal": None, "type": "THES"}, PAPER),
     "a preprint and its paper": (UNPLACED | {"journal": "medRxiv"}, PAPER),
