@@ -2,6 +2,7 @@
 
 from searchapp.duplicates.evidence import Evidence
 from searchapp.duplicates.likeness import DIFFERENT, LIKELY, POSSIBLE, SAME, UNKNOWN, Likeness
+from searchapp.duplicates.particulars import particulars_differ
 from searchapp.duplicates.titles import Wording, is_notice, may_be_translations
 
 
@@ -19,6 +20,14 @@ def whole_files(e: Evidence) -> Likeness | None:
     if e.same_text and (e.same_title or e.title is None):
         return SAME
     return POSSIBLE if e.same_title and e.distinctive_title and e.text is not False else UNKNOWN
+
+
+def own_columns(e: Evidence) -> Likeness | None:
+    """Rulings, letters and archived volumes repeat a title and a formula, under other names and numbers."""
+    if not particulars_differ(e.first.particulars, e.second.particulars) or (e.long_title and e.long_texts):
+        return None
+    alike = e.same_title and e.distinctive_title and (e.same_abstract or not e.both_have_texts)
+    return POSSIBLE if alike and (e.day is not False or e.same_abstract) else DIFFERENT
 
 
 def pubmed_ids(e: Evidence) -> Likeness | None:

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from searchapp.duplicates.authors import is_team, surnames
 from searchapp.duplicates.pages import Pages, read_pages
+from searchapp.duplicates.particulars import Particulars, particulars_of
 from searchapp.duplicates.titles import normal_title
 from searchapp.formats.fields import as_text, find_doi
 from searchapp.records import Document
@@ -48,6 +49,7 @@ class Citation:
     """The title of a `whole_file`, such as a PDF, is only a guess.
 
     Labels are left out. They are opinions about a work, and two people may label one work differently.
+    So are the `particulars` of a publication, whose other columns describe the export more than the work.
     """
 
     title: str
@@ -64,6 +66,7 @@ class Citation:
     from_meeting: bool = False
     is_thesis: bool = False
     whole_file: bool = False
+    particulars: Particulars = ()
     source: object = field(default=None, compare=False)
 
     @classmethod
@@ -71,13 +74,16 @@ class Citation:
         metadata = document.metadata
         doi, source = normal_doi(document), metadata.get("source")
         if metadata.keys().isdisjoint(_FIELDS):
-            return cls(document.title, document.text, doi, whole_file=whole_file, source=source)
+            own = () if doi else particulars_of(document)
+            return cls(
+                document.title, document.text, doi, whole_file=whole_file, particulars=own, source=source
+            )
         authors, year, date, journal, volume, issue, pages, kind, pmid, url = (
             as_text(metadata.get(name, "")) for name in _FIELDS
         )
         if unpaged := _UNPAGED.match(volume):
             issue = unpaged[1] or ""
-        place = read_pages(pages)
+        place, published = read_pages(pages), doi or pmid or journal or (authors and year)
         day = sorted(map(int, _NUMBER.findall(date)[:3]))
         return cls(
             document.title,
@@ -97,6 +103,7 @@ class Citation:
             ),
             is_thesis=bool(_THESIS.search(kind)),
             whole_file=whole_file,
+            particulars=() if published else particulars_of(document),
             source=source,
         )
 
@@ -120,7 +127,7 @@ class Citation:
         author = "".join(surnames(self.authors.partition("\n")[0])[:1]) if self.authors else ""
         details = (author, self.year, self.day, self.journal, self.volume, self.issue, self.pages)
         # However many records share a title, the copies of one of them share this.
-        keys = {f"text {text} {title} {[*filter(None, details)]}"}
+        keys = {f"text {text} {title} {[*filter(None, details), *self.particulars]}"}
         if title:
             keys.add(f"title {title}")
         if self.text and (self.whole_file or not title):

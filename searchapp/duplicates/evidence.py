@@ -8,7 +8,7 @@ from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.journals import same_journal
 from searchapp.duplicates.pages import same_pages
 from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text, swap_particulars
-from searchapp.duplicates.titles import Wording, is_foreign, is_notice, title_words, wording
+from searchapp.duplicates.titles import Wording, is_foreign, is_notice, opposite_signs, title_words, wording
 from searchapp.records import Document
 
 # CNKI, and ISTIC for Wanfang, each register their own DOI for one paper.
@@ -20,6 +20,7 @@ _REISSUED = re.compile(
 _PUNCTUATION = re.compile(r"[\W_]+")
 # In UTF-8 bytes without spaces. Three short words or five Chinese characters, and about three times that.
 _DISTINCTIVE_TITLE, _LONG_TITLE = 14, 40
+_LONG_TEXT = 500  # bytes
 _FRONT_PAGES = 20
 
 
@@ -85,6 +86,8 @@ class Evidence:
     def title(self) -> Wording | None:
         """None if one has no title, or if they are in different scripts."""
         first, second = self.both
+        if opposite_signs(first.title, second.title):
+            return Wording.RENUMBERED
         if first.letters and second.letters:
             return Wording.EQUAL if first.letters == second.letters else wording(first.title, second.title)
         if not (first.title and second.title):
@@ -135,6 +138,10 @@ class Evidence:
     def reissued(self) -> bool:
         """Whether this is a kind of work that comes out again under the same title."""
         return any(_REISSUED.search(f"{citation.title} {citation.journal}") for citation in self.both)
+
+    @property
+    def long_texts(self) -> bool:
+        return all(len(each.text[:_LONG_TEXT].encode(errors="ignore")) >= _LONG_TEXT for each in self.both)
 
     @cached_property
     def same_text(self) -> bool:

@@ -8,6 +8,7 @@ from searchapp.duplicates.likeness import Likeness
 _RULES = (
     by_reference.copies,
     by_reference.whole_files,
+    by_reference.own_columns,
     by_reference.pubmed_ids,
     by_reference.notices,
     by_reference.two_dois,

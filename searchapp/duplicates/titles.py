@@ -87,12 +87,13 @@ _SMALL_WORDS = frozenset(["a", "an", "the", "and", "of", "in", "on", "for", "to"
 _NUMBERING = re.compile(r"\d+(?:st|nd|rd|th)?|[a-z]|[一二三四五六七八九十上中下续]")
 # `1.2` is not `12`, but `1,000` is `1000`.
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)(?!\d{3}\b)")
+_SIGNED = re.compile(r"(\w{1,20})\(?([-+])\)?(?![\w+-])")
 
 
 class Wording(IntEnum):
     """How alike two titles are."""
 
-    RENUMBERED = 0  # alike but for a number or a letter, as two parts or editions are
+    RENUMBERED = 0  # alike but for a number, a letter or a sign, as two parts or editions are
     UNLIKE = 1
     SIMILAR = 2  # a few words are added within, or stand in place of others
     EXTENDED = 3  # one has more at its start or its end, such as a subtitle
@@ -133,6 +134,14 @@ def is_notice(title: str) -> bool:
     """Whether this is an erratum, a comment or a reply, which repeats the title of another work."""
     title = _without_remarks(title)
     return bool(_NOTICE.search(title) or _CORRECTED_WORK.search(title))
+
+
+def opposite_signs(first: str, second: str) -> bool:
+    """As `HER2+` and `HER2-` have. A sign that is only missing may have been dropped by a database."""
+    if "+" not in first + second:
+        return False
+    one, other = (set(_SIGNED.findall(title.lower().replace("−", "-"))) for title in (first, second))
+    return bool({word for word, _ in one - other} & {word for word, _ in other - one})
 
 
 def is_foreign(title: str) -> bool:

@@ -139,7 +139,6 @@ class Batch:
             else:
                 record.report.unchanged += 1
         with store.database.transaction():
-            store.imports.put_readings(self._import, (r.stored(n) for n, (r, _) in self._reports.items()))
             store.register.put_files(
                 file._replace(
                     tables=stored_tables(report.tables), records=None if report.problems else file.records
@@ -147,3 +146,4 @@ class Batch:
                 for report, file in self._reports.values()
                 if file
             )
+            store.imports.put_readings(self._import, (r.stored(n) for n, (r, _) in self._reports.items()))

@@ -3,13 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.entries import Fault, Table
 from searchapp.formats.reading import Reader
-from searchapp.formats.sources import Source
+from searchapp.formats.sources import Source, unpacked
 from searchapp.importing.batches import Batch, Pending
 from searchapp.importing.missing import few_lost, is_under
 from searchapp.importing.pairing import Pairing, pair
@@ -53,8 +54,23 @@ def _content(reader: Reader, file: SourceFile, report: FileReport) -> Iterator[t
         yield document, fingerprint(document, file.checksum, table, line)
 
 
+def _contents(sources: Sequence[Source]) -> Iterator[tuple[str, int]]:
+    for file in chain.from_iterable(map(unpacked, sources)):
+        if not file.problem and file.size <= _LARGE_BYTES:
+            yield file.location, checksum_of(file.path)
+
+
+def _is_present(location: str) -> bool:
+    """iCloud leaves a hidden stand-in for a file that it has taken off the disk."""
+    folder, _, name = location.rpartition("/")
+    return os.path.lexists(location) or os.path.lexists(f"{folder}/.{name}.icloud")
+
+
 class Run:
-    """One import's reading of files. `columns` are for every table that has them."""
+    """One import's reading of files. `columns` are for every table that has them.
+
+    `sources` are all that it will read, among which a file that has moved is looked for.
+    """
 
     def __init__(
         self,
@@ -62,9 +78,10 @@ class Run:
         import_id: int,
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
+        sources: Sequence[Source] = (),
     ) -> None:
         self._store, self._import, self._encoding, self._columns = store, import_id, encoding, columns or {}
-        self._batch, self._sources = Batch(store, import_id), Sources(store)
+        self._batch, self._sources = Batch(store, import_id), Sources(store, _contents(sources))
         self._reports: list[tuple[FileReport, str | None]] = []
         self._unreadable: list[str] = []
         self._lost: dict[str, list[str]] = {}
@@ -85,7 +102,7 @@ class Run:
         first = next(iter(Reader(source.path, source.name, self._encoding, Columns(self._columns))))
         return first if isinstance(first, Fault) and first.lost and first.line is None else None
 
-    def read(self, source: Source, *, uploaded: bool, unpacked: bool) -> Iterator[int]:
+    def read(self, source: Source, *, uploaded: bool, packed: bool) -> Iterator[int]:
         """Import one file, yielding now and then how many of its bytes are done."""
         location = None if uploaded else source.location
         if refusal := self._refusal(source):
@@ -108,7 +125,7 @@ class Run:
             self._batch.put_file(position, report, file)
         else:
             yield from self._take_in(self._reader(source.path, file), file, pairing, position, report)
-        if report.tables and (uploaded or unpacked):
+        if report.tables and (uploaded or packed):
             self._store.copies.keep(source.path, file)
 
     def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
@@ -138,7 +155,8 @@ class Run:
     def _is_unchanged(self, file: SourceFile, earlier: SourceFile) -> bool:
         """The same bytes, to be read in the same way, with all their records still here."""
         return (
-            file._replace(location=earlier.location, records=earlier.records) == earlier
+            file._replace(location=earlier.location, records=earlier.records, copied=earlier.copied)
+            == earlier
             and not self._columns
             and earlier.records == sum(not record.missing_since for record in self._stored(file))
         )
@@ -187,9 +205,10 @@ class Run:
             if count % 1000 == 1:
                 yield reader.position
         self._batch.put_file(position, report, file._replace(records=count))
-        if not report.rejected:  # or they may only have become unreadable
+        if not report.rejected and all(table.roles for table in report.tables):  # or they are only unread
             # A file that has gained records too may be another search's results, saved over the first's.
-            self._miss(report, gone, file.location if count == len(paired) else None)
+            deliberate = count == len(paired) and not report.problems
+            self._miss(report, gone, file.location if deliberate else None)
 
     def _miss(self, report: FileReport, records: Sequence[Record], location: str | None) -> None:
         report.missing = len(records)
@@ -209,10 +228,10 @@ class Run:
             f.key: f for folder in folders for f in self._store.register.files_under(folder)
         }.values():
             location = file.location or ""
-            met = file.key in self._sources.seen or location in kept or os.path.lexists(location)
+            met = file.key in self._sources.seen or location in kept or _is_present(location)
             if not met and not is_under(location, unreadable) and (records := self._stored(file)):
                 position, report = self._report(file.source, None, file.key)
-                self._miss(report, records, location)
+                self._miss(report, records, None if file.copied else location)
                 self._batch.put_file(position, report)
         self._batch.flush()
         few = few_lost({location: len(ids) for location, ids in self._lost.items()}, kept, folders)

@@ -61,12 +61,12 @@ class Imports:
             import_id = self._store.imports.begin(
                 names, {name: value for name, value in options.items() if value}
             )
-            run = Run(self._store, import_id, encoding, columns)
+            run = Run(self._store, import_id, encoding, columns, sources)
             for source in sources:
                 progress(STAGE, done, total)
                 for file in unpacked(source):
                     packed = file.path != source.path  # how far into an archive a member lies is not known
-                    for position in run.read(file, uploaded=uploaded, unpacked=packed):
+                    for position in run.read(file, uploaded=uploaded, packed=packed):
                         progress(STAGE, *((done, 0) if packed else (done + position, total)))
                 done += source.size
             few = run.finish([location_of(path) for path in paths if path.is_dir() and not uploaded])

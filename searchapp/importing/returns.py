@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from searchapp.duplicates import Citation
 from searchapp.records import Document
 from searchapp.store.fingerprints import Fingerprint
 from searchapp.store.register import Record, Register
@@ -22,7 +23,9 @@ def _is_same(old: Record, document: Document, new: Fingerprint) -> bool:
     if was.doi and new.doi:
         worded_alike = was.title == new.title or share_kept(old.sketch, document) >= _KEPT_WORDING
         return was.doi == new.doi and worded_alike
-    return was.text == new.text and len(document.text) > _TELLING_CHARACTERS
+    # Its own columns, if it has any, may be what sets it apart.
+    telling = len(document.text) > _TELLING_CHARACTERS and not Citation.of(document).particulars
+    return was.text == new.text and telling
 
 
 class Returns:

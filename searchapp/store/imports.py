@@ -14,6 +14,7 @@ from searchapp.store.register import Record
 
 COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
 
+_AS_READ = "checksum, encoding, tables"
 _KEY = "(SELECT key FROM records WHERE id = ?1)"
 # The first later import that changed a record, or found it in its file.
 _NEXT_IMPORT = """
@@ -114,10 +115,11 @@ class Imports:
         raise NotFoundError("There is no import with the number %(id)s.", id=import_id)
 
     def readings(self, import_id: int) -> list[Reading]:
-        rows = self._database.read("SELECT * FROM readings WHERE import = ? ORDER BY position", [import_id])
+        sql = f"""SELECT position, file, source, problems, {", ".join(COUNTS)} FROM readings
+                  WHERE import = ? ORDER BY position"""
         return [
             Reading(position, file, source, json.loads(problems), counts)
-            for _, position, file, source, problems, *counts in rows
+            for position, file, source, problems, *counts in self._database.read(sql, [import_id])
         ]
 
     def last_reading(self, file: int) -> tuple[int, int] | None:
@@ -128,7 +130,8 @@ class Imports:
 
     def put_readings(self, import_id: int, readings: Iterable[Reading]) -> None:
         self._database.write(
-            f"INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?{', ?' * len(COUNTS)})",
+            f"""INSERT OR REPLACE INTO readings SELECT ?, ?, ?, ?, ?{", ?" * len(COUNTS)}, {_AS_READ}
+                FROM (SELECT 1) LEFT JOIN files ON key = ?3""",
             (
                 (import_id, r.position, r.file, r.source, json.dumps(r.problems, default=str), *r.counts)
                 for r in readings
@@ -174,11 +177,14 @@ class Imports:
                 ((id_, later, import_id) for id_, later in successors.items()),
             )
             read = "SELECT file FROM readings WHERE import = ?1"
+            standing = "FROM readings JOIN imports ON id = import WHERE file = key AND state != 'undone'"
             for sql in (
                 "DELETE FROM changes WHERE import = ?1",
                 f"UPDATE records SET missing_since = NULL WHERE file IN ({read}) AND missing_since = ?1",
-                f"UPDATE files SET records = NULL WHERE key IN ({read})",
                 "UPDATE imports SET state = 'undone' WHERE id = ?1",
+                f"UPDATE files SET (records, encoding, tables) = (NULL, NULL, '[]') WHERE key IN ({read})",
+                f"""UPDATE files SET ({_AS_READ}) = (SELECT {_AS_READ} {standing} ORDER BY import DESC)
+                    WHERE key IN ({read}) AND EXISTS (SELECT 1 {standing})""",
             ):
                 connection.execute(sql, [import_id])
 

@@ -17,6 +17,7 @@ class SourceFile(NamedTuple):
 
     `label` is its subfolder, and `tables` says in JSON how each was read, or is empty if that is not known.
     `records` is how many it gave, if it was read to the end with nothing to report.
+    It is `copied` if the same bytes have come from another place too.
     """
 
     key: int
@@ -28,6 +29,7 @@ class SourceFile(NamedTuple):
     encoding: str | None = None
     tables: str = "[]"
     records: int | None = None
+    copied: bool = False
 
 
 class Record(NamedTuple):
@@ -75,7 +77,7 @@ class Register:
         return int(self._database.read("SELECT coalesce(max(key), 0) FROM files")[0][0])
 
     def put_files(self, files: Iterable[SourceFile]) -> None:
-        self._database.write("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+        self._database.write("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
 
     def _records(self, condition: str, parameter: Any) -> list[Record]:
         sql = f"SELECT {_RECORD}, missing_since, deleted, sketch FROM records WHERE {condition} ORDER BY +key"

@@ -50,13 +50,17 @@ class Works:
 
     def bequeath(self, heirs: Mapping[str, str]) -> None:
         with self._database.transaction():
-            self._database.write(f"DELETE FROM heirs WHERE id {LISTED}", [[listed(heirs.values())]])
+            self.disinherit(heirs.values())
             self._database.write("INSERT OR REPLACE INTO heirs VALUES (?, ?)", heirs.items())
+
+    def disinherit(self, ids: Iterable[str]) -> None:
+        """No other record stands for these any more."""
+        self._database.write(f"DELETE FROM heirs WHERE id {LISTED}", [[listed(ids)]])
 
     def take_back(self, ids: Iterable[str]) -> None:
         """These records are stored, and stand for themselves. One that returns alone inherits its work."""
         if heirs := self.heirs(ids):
             left = self._documents.numbers(heirs.values())
             with self._database.transaction():
-                self._database.write(f"DELETE FROM heirs WHERE id {LISTED}", [[listed(heirs)]])
+                self.disinherit(heirs)
                 self.bequeath({heir: id_ for id_, heir in heirs.items() if heir not in left})

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
+from searchapp.duplicates import Citation
 from searchapp.records import Document
 from searchapp.text.folding import HAN, fold
 from searchapp.web.filters import plain
 
-_FIELDS = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "text")
+_FIELDS = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "other", "text")
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _COMPARED, _SHOWN, _LEAD = 100_000, 3000, 200  # characters
 
@@ -26,7 +27,8 @@ class Row:
 
 
 def _value(record: Document, field: str) -> str:
-    own = {"title": record.title, "text": record.text}
+    other = "; ".join(f"{name}: {cell[:_LEAD]}" for name, cell in Citation.of(record).particulars)
+    own = {"title": record.title, "other": other, "text": record.text}
     return own.get(field, plain(record.metadata.get(field)))[:_COMPARED]
 
 

@@ -108,8 +108,22 @@ class Duplicates:
         with self._changing():
             if not (found := [decision for decision in self.decisions() if decision.id == decision_id]):
                 raise NotFoundError("There is no such decision, or it has been undone.")
-            self._store.links.unsettle(chain(*self._store.works.members(found[0].records)))
-            self._store.links.withdraw(decision_id)
+            store, [decision] = self._store, found
+            records = list(chain(*store.works.members(decision.records)))
+            strangers = self._left_to_strangers(decision.records) if decision.joined else []
+            with store.database.transaction():
+                store.links.unsettle(records)
+                store.links.withdraw(decision_id)
+                store.works.disinherit(strangers)
+
+    def _left_to_strangers(self, ids: Sequence[str]) -> list[str]:
+        """The deleted ones whose heir has nothing in common with them but a decision."""
+        heirs = self._store.works.heirs(ids)
+        hashes = {
+            id_: {record.fingerprint.doi, record.fingerprint.title, record.fingerprint.text} - {None}
+            for id_, record in self._store.register.find({*heirs, *heirs.values()}).items()
+        }
+        return [id_ for id_, heir in heirs.items() if hashes.get(id_, set()).isdisjoint(hashes.get(heir, ()))]
 
     def _work(self, document_id: str) -> list[str]:
         self._store.documents.number(document_id)

@@ -314,3 +314,35 @@ def test_records_contradict_by_identifier_author_year_or_volume():
 def test_ris_gives_a_pubmed_id_where_its_database_keeps_one(tags, pmid):
     [entry] = read_tagged(["TY  - JOUR", "TI  - Naps", *tags.split("|"), "ER  - "], RIS)
     assert Citation.of(entry.document).pmid == pmid
+
+
+RULING = {
+    "title": "民事裁定书",
+    "text": "准许原告撤诉。",
+    "案号": "(2023)京01民初1号",
+    "Sent": "2021-03-04",
+    "row": 7,
+}
+ARTICLE = {"text": "本法自公布之日起施行。", "法规": "森林法"}
+
+
+@pytest.mark.parametrize(
+    ("record", "change", "expected"),
+    [
+        (RULING, {"案号": "(2023)京01民初2号"}, "ask"),
+        (RULING, {"Sent": "2021-03-05"}, "ask"),
+        (RULING, {"Sent": "4/3/2021", "row": 8, "Checked": "yes"}, "one"),
+        (ARTICLE, {"法规": "草原法"}, "apart"),
+        (ARTICLE, {"source": "copy.csv"}, "one"),
+        (PAPER | {"Database": "Embase"}, {"Database": "Scopus"}, "one"),
+        (BARE | {"text": TEXT * 4, "Reader": "first"}, {"Reader": "second"}, "one"),
+    ],
+)
+def test_a_tables_own_columns_part_rows_that_nothing_else_identifies(record, change, expected):
+    assert verdict(record, record | change) == expected
+
+
+@pytest.mark.parametrize(("other", "expected"), [("HER2-", "apart"), ("HER2(+)", "one"), ("HER2", "one")])
+def test_opposite_signs_make_another_title(other, expected):
+    first, second = (UNPLACED | {"title": f"Survival in {sign} breast cancer"} for sign in ("HER2+", other))
+    assert verdict(first, second) == expected

@@ -244,8 +244,13 @@ class User:
 
     def undo_ruling(self):
         if decisions := self.collection.duplicates.decisions():
-            with self.changing():
-                self.collection.duplicates.undo(self.random.choice(decisions).id)
+            decision, stored = self.random.choice(decisions), texts_of(self.works).keys()
+            with self.changing() as change:
+                self.collection.duplicates.undo(decision.id)
+                if decision.joined and not stored >= set(decision.records):
+                    # What a deleted record left to another paper waits for its return.
+                    kin = self.kin[self.paper_of[decision.records[0]]]
+                    change.named = {id_ for id_ in stored if self.paper_of[id_] in kin}
 
     # Marks, notes and labels
 

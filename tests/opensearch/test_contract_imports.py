@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 
+import openpyxl
 import pytest
 
 from searchapp import Collection, SearchAppError
@@ -142,6 +143,47 @@ def test_a_folder_that_is_much_smaller_loses_nothing_unasked(collection, folder,
     assert len(collection) == 20
 
 
+@pytest.mark.parametrize("places", [(1, 2, 3), (2, 0, 1), (1, 0, 2)])
+def test_files_that_take_each_others_names_keep_their_own_records(collection, write, places):
+    parties = ["Northwind", "Southgate", "Eastfield"]
+    for number, party in enumerate(parties):
+        folder = write(f"exhibits/{number}.txt", f"{ESSAY} {party}").parent
+    collection.add_files(folder)
+    before = [collection.matching_ids(party) for party in parties]
+    write("exhibits/0.txt", f"{ESSAY} Westport")
+    for number, party in zip(places, parties, strict=True):
+        write(f"exhibits/{number}.txt", f"{ESSAY} {party}")
+    collection.add_files(folder)
+    assert [collection.matching_ids(party) for party in parties] == before
+    assert [collection.get(id_).metadata["source"] for [id_] in before] == [f"{n}.txt" for n in places]
+    assert collection.status().sources == {path.name: 1 for path in folder.iterdir()}
+
+
+def test_a_file_that_may_still_be_somewhere_is_only_missing(collection, folder, write):
+    collection.add_files(shutil.copytree(folder / "birds", folder.with_name("copies") / "birds").parent)
+    (folder / "birds/0.txt").unlink()
+    (folder / "bats/0.txt").rename(folder / "bats/.0.txt.icloud")
+    assert counts(collection.add_files(folder)) == {"unchanged": 18, "missing": 1}
+
+
+def test_a_table_that_is_cut_short_or_partly_unread_loses_no_rows(collection, folder, write):
+    def save_book(header):
+        book = openpyxl.Workbook()
+        for sheet, names in ((book.active, ["title", "text"]), (book.create_sheet(), header)):
+            sheet.append(names)
+            sheet.append([f"Row of {sheet.title}", "Its text"])
+        book.save(folder / "book.xlsx")
+
+    save_book(["title", "text"])
+    path = write("notes/refs.csv", [*CROPS, OWLS, 'Bats,"In caves, by echoes"', CATS])
+    collection.add_files(folder)
+    save_book(["case", "reasons"])
+    path.write_text(path.read_text().partition(" echoes")[0])
+    before = ids(collection)
+    assert collection.add_files(folder).removed == 0
+    assert before.items() <= ids(collection).items()
+
+
 def test_a_folder_that_has_moved_is_the_same_folder(collection, folder):
     before = ids(collection)
     assert counts(collection.add_files(folder.rename(folder.with_name("archive")))) == {"unchanged": 20}
@@ -199,6 +241,14 @@ def test_records_that_two_imports_gave_go_with_the_last_to_be_undone(collection,
     second = collection.add_files(write("refs.csv", [OWLS, BATS, CATS]))
     assert collection.imports.undo(first.id) == Deletion(0, 0, shared=2)
     assert (collection.imports.undo(second.id), len(collection)) == (Deletion(3, 0), 0)
+
+
+@pytest.mark.parametrize("mistake", [{"columns": {"title": "abstract"}}, {"encoding": "latin-1"}])
+def test_undoing_an_import_forgets_its_options(collection, write, mistake):
+    collection.add_files(path := write("refs.csv", ["针灸治疗,随机对照试验"]))
+    report = collection.add_files(path, **mistake)
+    assert collection.imports.undo(report.id).restored == 1
+    assert (counts(collection.add_files(path)), list(ids(collection))) == ({"unchanged": 1}, ["针灸治疗"])
 
 
 def test_a_restored_source_does_not_take_the_name_of_a_later_one(collection, folder, write):

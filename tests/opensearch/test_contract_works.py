@@ -93,6 +93,7 @@ def test_deleting_a_source_keeps_only_the_last_copy_of_a_marked_work(collection,
         ({"title": f"{TITLE}.", "abstract": f"{ABSTRACT} (c) Publisher"}, True),
         ({"title": "Diesel engines in cold weather", "abstract": "They start slowly."}, False),
         ({"doi": "10.1000/other"}, False),
+        ({"doi": "", "case": "Southgate"}, False),
         ({"doi": "", "abstract": "A letter on another study."}, False),
     ],
 )
@@ -140,11 +141,12 @@ def test_what_a_deleted_copy_left_goes_with_its_own_paper_when_a_wrong_join_is_u
     assert [collection.get(id_).label for id_ in (other, second)] == [None, "health"]
 
 
-def test_a_record_that_returns_as_another_work_takes_its_label_back(collection, load):
+def test_undoing_a_wrong_join_leaves_nothing_of_a_deleted_record_on_the_other(collection, load):
     other = load("a.csv", title="Diesel engines in cold weather", abstract="They start slowly.", doi="")
     collection.set_label(naps := load("b.csv"), "health")
-    joined = collection.duplicates.join(other, naps)
+    session, joined = collection.start_session(relevant=[naps]), collection.duplicates.join(other, naps)
     collection.delete([naps])
     collection.duplicates.undo(joined.id)
+    assert (session.marks, collection.get(other).label) == ({}, None)
     load("b.csv")
-    assert [collection.get(id_).label for id_ in (other, naps)] == [None, "health"]
+    assert (session.marks, collection.get(naps).label) == ({naps: "relevant"}, "health")

@@ -16,7 +16,8 @@ CREATE TABLE files (
     label TEXT,
     encoding TEXT,
     tables TEXT NOT NULL,  -- JSON
-    records INTEGER
+    records INTEGER,
+    copied INTEGER NOT NULL
 );
 CREATE INDEX files_by_source ON files (source);
 CREATE INDEX files_by_location ON files (location);
@@ -36,6 +37,10 @@ CREATE TABLE readings (
     removed INTEGER NOT NULL,
     missing INTEGER NOT NULL,
     rejected INTEGER NOT NULL,
+    -- The file as this import left it, to go back to when a later one is undone.
+    checksum INTEGER,
+    encoding TEXT,
+    tables TEXT,
     PRIMARY KEY (import, position)
 ) WITHOUT ROWID;
 CREATE INDEX readings_by_file ON readings (file, import);
