@@ -54,6 +54,7 @@ class Store:
     def revision(self) -> Hashable:
         """Differs after any change to the documents or their grouping, and after a restore."""
         sql = """SELECT value, (SELECT value FROM settings WHERE name = 'origin'),
+                        (SELECT value FROM settings WHERE name = 'times settled'),
                         EXISTS (SELECT 1 FROM unsettled) FROM revision"""
         return tuple(self.database.read(sql))
 

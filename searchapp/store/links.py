@@ -59,7 +59,12 @@ class Links:
         return [id_ for (id_,) in self._database.read("SELECT id FROM unsettled LIMIT ?", [limit])]
 
     def set_settled(self) -> None:
-        self._database.write("DELETE FROM unsettled", [()])
+        """It is counted, since a work may have lost a deleted copy while no document has changed."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM unsettled")
+            connection.execute(
+                "INSERT INTO settings VALUES ('times settled', 1) ON CONFLICT DO UPDATE SET value = value + 1"
+            )
 
     def put_keys(self, keys: Mapping[str, Iterable[str]]) -> None:
         numbers = dict(self._database.read(f"SELECT id, key FROM records WHERE id {LISTED}", [listed(keys)]))

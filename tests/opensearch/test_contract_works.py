@@ -141,12 +141,14 @@ def test_what_a_deleted_copy_left_goes_with_its_own_paper_when_a_wrong_join_is_u
     assert [collection.get(id_).label for id_ in (other, second)] == [None, "health"]
 
 
-def test_undoing_a_wrong_join_leaves_nothing_of_a_deleted_record_on_the_other(collection, load):
+@pytest.mark.parametrize("label", ["health", None])
+def test_undoing_a_wrong_join_leaves_nothing_of_a_deleted_record_on_the_other(collection, load, label):
     other = load("a.csv", title="Diesel engines in cold weather", abstract="They start slowly.", doi="")
-    collection.set_label(naps := load("b.csv"), "health")
+    collection.set_label(naps := load("b.csv"), label)
     session, joined = collection.start_session(relevant=[naps]), collection.duplicates.join(other, naps)
     collection.delete([naps])
+    assert session.marks == {other: "relevant"}
     collection.duplicates.undo(joined.id)
     assert (session.marks, collection.get(other).label) == ({}, None)
     load("b.csv")
-    assert (session.marks, collection.get(naps).label) == ({naps: "relevant"}, "health")
+    assert (session.marks, collection.get(naps).label) == ({naps: "relevant"}, label)
