@@ -121,7 +121,7 @@ class Run:
         position, report = self._report(file.source, location, file.key)
         if pairing is None:
             report.unchanged, report.tables = file.records or 0, tables_in(file.tables)
-            report.missing = len(self._stored(file)) - report.unchanged
+            report.missing = self._count(file, missing=True)
             self._batch.put_file(position, report, file)
         else:
             yield from self._take_in(self._reader(source.path, file), file, pairing, position, report)
@@ -148,6 +148,10 @@ class Run:
         stored = self._store.documents.numbers(record.id for record in records)
         return [record for record in records if record.id in stored]
 
+    def _count(self, file: SourceFile, *, missing: bool) -> int:
+        ids = self._store.register.ids(file.key, missing=missing)
+        return len(self._store.documents.numbers(ids)) if ids else 0
+
     def _pairing(self, reader: Reader, file: SourceFile) -> Pairing:
         records = self._store.register.records(file.key)
         return pair(records, _content(reader, file, FileReport()), self._store.documents)
@@ -158,7 +162,7 @@ class Run:
             file._replace(location=earlier.location, records=earlier.records, copied=earlier.copied)
             == earlier
             and not self._columns
-            and earlier.records == sum(not record.missing_since for record in self._stored(file))
+            and earlier.records == self._count(file, missing=False)
         )
 
     def _reads_as_stored(self, path: Path, file: SourceFile) -> bool:

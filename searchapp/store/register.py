@@ -93,6 +93,11 @@ class Register:
         """In the order in which they first came, the deleted ones too."""
         return self._records("file = ?", file)
 
+    def ids(self, file: int, *, missing: bool) -> list[str]:
+        """Of the records that are `missing` from it, or else of the others."""
+        sql = "SELECT id FROM records WHERE file = ? AND (missing_since NOT NULL) = ?"
+        return [id_ for (id_,) in self._database.read(sql, [file, missing])]
+
     def deleted_with(self, part: str, hashes: Iterable[int | None]) -> list[Record]:
         """Deleted records that have one of these as that part of their fingerprint."""
         return self._records(f"deleted AND {part} {LISTED}", listed(hashes))
