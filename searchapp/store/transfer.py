@@ -33,7 +33,9 @@ def records(database: Database, after: int) -> list[tuple[Document, dict[str, An
 
 
 def copy_settings(source: Database, target: Database) -> None:
-    target.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", source.read("SELECT * FROM settings"))
+    """But for the stamp, which tells one file from another."""
+    settings = source.read("SELECT * FROM settings WHERE name != 'stamp'")
+    target.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
 
 
 def copy_tables(source: Database, target: Database) -> None:
