@@ -26,8 +26,10 @@ def own_columns(e: Evidence) -> Likeness | None:
     """Rulings, letters and archived volumes repeat a title and a formula, under other names and numbers."""
     if not particulars_differ(e.first.particulars, e.second.particulars) or (e.long_title and e.long_texts):
         return None
-    alike = e.same_title and e.distinctive_title and (e.same_abstract or not e.both_have_texts)
-    return POSSIBLE if alike and (e.day is not False or e.same_abstract) else DIFFERENT
+    titled = e.same_title and e.distinctive_title
+    if e.both_have_texts:
+        return POSSIBLE if e.same_abstract and (titled or e.long_texts) else DIFFERENT
+    return POSSIBLE if titled and e.day is not False else DIFFERENT
 
 
 def pubmed_ids(e: Evidence) -> Likeness | None:

@@ -333,6 +333,7 @@ ARTICLE = {"text": "本法自公布之日起施行。", "法规": "森林法"}
         (RULING, {"Sent": "2021-03-05"}, "ask"),
         (RULING, {"Sent": "4/3/2021", "row": 8, "Checked": "yes"}, "one"),
         (ARTICLE, {"法规": "草原法"}, "apart"),
+        (ARTICLE | {"text": TEXT * 4}, {"法规": "草原法"}, "ask"),
         (ARTICLE, {"source": "copy.csv"}, "one"),
         (PAPER | {"Database": "Embase"}, {"Database": "Scopus"}, "one"),
         (BARE | {"text": TEXT * 4, "Reader": "first"}, {"Reader": "second"}, "one"),
