@@ -136,8 +136,9 @@ class User:
     def save_essay(self):
         self.save(self.random.choice(ESSAYS), [Edition(PAPERS + self.random.randrange(3))])
 
-    def edit(self):
-        first, *others = self.random.sample(editions := self.files[name := self.some_file()], len(editions))
+    def edit(self, name=None):
+        name = name or self.some_file()
+        first, *others = self.random.sample(self.files[name], len(self.files[name]))
         others = self.random.choice([others, others[1:], others + self.some_editions()[:1]])
         self.save(name, [replace(first, revision=self.step), *(others if name in TABLES else [])])
 
@@ -171,8 +172,9 @@ class User:
         editions = [edition for held in self.files.values() for edition in held]
         self.take_in(self.library, editions, mirrors=True, remove_missing=self.random.random() < 0.2)
 
-    def import_file(self):
-        return self.take_in(self.library / (name := self.some_file()), self.files[name])
+    def import_file(self, name=None):
+        name = name or self.some_file()
+        return self.take_in(self.library / name, self.files[name])
 
     def upload(self):
         before, editions = texts_of(self.works), self.some_editions()
@@ -208,7 +210,10 @@ class User:
             self.take_back(self.collection.imports.undo, self.random.choice(standing))
 
     def import_by_mistake(self):
-        before, report = texts_of(self.works), self.random.choice([self.import_file, self.upload])()
+        self.import_file(name := self.some_file())
+        self.edit(name)
+        before = texts_of(self.works)
+        report = self.import_file(name) if self.random.random() < 0.6 else self.upload()
         kept = self.take_back(self.collection.imports.undo, report.id).kept
         after = texts_of(self.works)
         assert (before.items() - after.items(), len(after)) == (set(), len(before) + kept)
