@@ -30,11 +30,13 @@ def hit(page, place=0):
 def expect_read(page, count):
     expect(page.locator("[data-count=marked]")).to_have_text(str(count))
     expect(page.locator(".saving")).to_have_count(0)
+    page.wait_for_load_state()  # or a key could come before the page's scripts
 
 
 def expect_round(page, number):
     expect(page.locator("h1")).to_have_text(f"Round {number}")
     page.wait_for_load_state()
+    page.wait_for_load_state()  # or a key could come before the page's scripts
 
 
 def write_note(page, text):

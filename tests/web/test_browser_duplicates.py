@@ -41,6 +41,7 @@ def link(scope, name):
 
 
 def press(page, key):
+    page.wait_for_load_state()  # its text can be read before its scripts have run
     with page.expect_navigation():
         page.keyboard.press(key)
 
