@@ -24,7 +24,6 @@ def expect_read(page, count):
 def expect_round(page, number):
     expect(page.locator("h1")).to_have_text(f"Round {number}")
     page.wait_for_load_state()
-    page.wait_for_load_state()  # or a key could come before the page's scripts
 
 
 @pytest.fixture
