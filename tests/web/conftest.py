@@ -87,6 +87,15 @@ def page(visit):
     return visit()
 
 
+@pytest.fixture
+def started(page, sample):
+    """A session on its first round, open in the page."""
+    session = sample.start_session("sleep")
+    session.next_round()
+    page.goto(f"/sessions/{session.id}")
+    return session
+
+
 @pytest.fixture(scope="session")
 def audit():
     """Check that the open page is accessible, and no wider than its window."""

@@ -14,28 +14,11 @@ from werkzeug.serving import make_server
 from searchapp import Collection
 from searchapp.web import create_app
 
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def ids(page):
-    return [json.loads(hit.get_attribute("data-id")) for hit in page.locator(".hit").all()]
+from .browsing import button, expect_read, expect_round, ids
 
 
 def hit(page, place=0):
     return page.locator(".hit").nth(place)
-
-
-def expect_read(page, count):
-    expect(page.locator("[data-count=marked]")).to_have_text(str(count))
-    expect(page.locator(".saving")).to_have_count(0)
-    page.wait_for_load_state()  # or a key could come before the page's scripts
-
-
-def expect_round(page, number):
-    expect(page.locator("h1")).to_have_text(f"Round {number}")
-    page.wait_for_load_state()
 
 
 def write_note(page, text):
@@ -60,14 +43,6 @@ def serving(collection, port=0):
     finally:
         server.shutdown()
         thread.join()
-
-
-@pytest.fixture
-def started(page, sample):
-    session = sample.start_session("sleep")
-    session.next_round()
-    page.goto(f"/sessions/{session.id}")
-    return session
 
 
 @pytest.fixture

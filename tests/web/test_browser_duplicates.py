@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from .browsing import button, link
+
 SUBJECTS = ("owls", "bats", "seals")
 
 
@@ -30,14 +32,6 @@ def doubtful(add):
             for subject, author in zip(SUBJECTS, ("Alpha", "Bravo", "Charlie"), strict=True)
         ]
         add(name, rows)
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def link(scope, name):
-    return scope.get_by_role("link", name=name, exact=True)
 
 
 def press(page, key):

@@ -8,6 +8,8 @@ import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
+from .browsing import button, link
+
 STORY = (
     "A long account of how the patients slept through the night after their treatment as told by a nurse. "
 )
@@ -16,14 +18,6 @@ STORY = (
 @pytest.fixture
 def page(visit):
     return visit(empty=True)
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def link(scope, name):
-    return scope.get_by_role("link", name=name, exact=True)
 
 
 def papers(subject, count):

@@ -7,9 +7,7 @@ from playwright.sync_api import expect
 
 from searchapp.web.access import Access
 
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
+from .browsing import button
 
 
 def test_suggestions_and_facets(page):

@@ -1,38 +1,11 @@
 """Marking, in Chromium."""
 
-import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def ids(page):
-    return [json.loads(hit.get_attribute("data-id")) for hit in page.locator(".hit").all()]
-
-
-def expect_read(page, count):
-    expect(page.locator("[data-count=marked]")).to_have_text(str(count))
-    expect(page.locator(".saving")).to_have_count(0)
-    page.wait_for_load_state()  # or a key could come before the page's scripts
-
-
-def expect_round(page, number):
-    expect(page.locator("h1")).to_have_text(f"Round {number}")
-    page.wait_for_load_state()
-
-
-@pytest.fixture
-def started(page, sample):
-    """A session on its first round, open in the page."""
-    session = sample.start_session("sleep")
-    session.next_round()
-    page.goto(f"/sessions/{session.id}")
-    return session
+from .browsing import button, expect_read, expect_round, ids
 
 
 @pytest.mark.parametrize("category", ["Nature 自然", "Cars 汽车"])
