@@ -1,8 +1,10 @@
 """Write a session, or the results of a search, to a file."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import BinaryIO
+
+from more_itertools import chunked
 
 from searchapp.formats.exported import Result
 from searchapp.formats.writers import writer_for
@@ -11,12 +13,6 @@ from searchapp.store import Store
 
 RANKED_AHEAD = 1000
 _BATCH = 500
-
-
-def _batches(ids: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(ids)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
 
 
 def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
@@ -34,7 +30,7 @@ def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
 
 def _search_results(store: Store, ids: Iterable[str]) -> Iterator[Result]:
     rank = 0
-    for batch in _batches(ids):
+    for batch in chunked(ids, _BATCH):
         numbers = store.works.numbers(batch)
         entries = store.documents.entries(numbers.values())
         for id_ in batch:
@@ -58,7 +54,7 @@ def _session_results(session: Session, store: Store) -> Iterator[Result]:
     ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}
     others = (id_ for id_ in store.documents.shown_ids() if id_ not in ranks)
 
-    for batch in _batches(chain(ranks, others)):
+    for batch in chunked(chain(ranks, others), _BATCH):
         primaries, groups = store.documents.primaries(batch), {id_: [id_] for id_ in batch}
         for hidden, primary in primaries.items():
             groups[primary].append(hidden)

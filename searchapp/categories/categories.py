@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from more_itertools import chunked
+
 from searchapp.categories import examples
 from searchapp.categories.report import TrainingReport
 from searchapp.categories.vectors import Vectors
@@ -90,7 +92,7 @@ class Categories:
             raise SearchAppError("There is no classifier yet. `searchapp train` makes one.")
         return [
             guess
-            for batch in _batches(checked)
+            for batch in chunked(checked, _BATCH)
             for guess in categoriser.predict(
                 count_texts(analyzer, batch), vectors.of_texts(batch) if vectors else None
             )
@@ -219,7 +221,3 @@ class Categories:
 
 def _is_partial(vectors: Vectors | None) -> bool:
     return vectors is not None and not vectors.complete
-
-
-def _batches(items: Sequence[str]) -> Iterable[Sequence[str]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))

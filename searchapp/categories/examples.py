@@ -7,6 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
+from more_itertools import chunked
 
 from searchapp.categories.report import TrainingReport
 from searchapp.retrieval.files import MALFORMED, map_array, save_arrays
@@ -20,8 +21,8 @@ def digests(store: Store, ids: Sequence[str]) -> dict[str, str]:
     """Of the label and the words of each of these documents that is left."""
     return {
         id_: blake2b(json.dumps([d.label, d.title, d.text]).encode(), digest_size=8).hexdigest()
-        for start in range(0, len(ids), _READ_DOCUMENTS)
-        for id_, d in store.documents.find(ids[start : start + _READ_DOCUMENTS]).items()
+        for batch in chunked(ids, _READ_DOCUMENTS)
+        for id_, d in store.documents.find(batch).items()
     }
 
 

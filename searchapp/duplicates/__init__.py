@@ -4,7 +4,7 @@ from searchapp.duplicates.citations import Citation, normal_doi
 from searchapp.duplicates.evidence import contradict
 from searchapp.duplicates.likeness import Likeness
 from searchapp.duplicates.rules import compare
-from searchapp.duplicates.texts import overlap, words
+from searchapp.duplicates.texts import words
 from searchapp.duplicates.titles import normal_title
 from searchapp.duplicates.works import partition
 
@@ -15,7 +15,6 @@ __all__ = [
     "contradict",
     "normal_doi",
     "normal_title",
-    "overlap",
     "partition",
     "words",
 ]

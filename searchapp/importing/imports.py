@@ -127,11 +127,11 @@ class Imports:
             return self._undo(self._standing(import_id), dry_run=False)
 
     def _totals(self, summary: Summary) -> ImportReport:
+        if summary.state is ImportState.RUNNING and not self._store.writer.is_busy():
+            summary = self._store.imports.summary(summary.id)  # it may just have ended
+            if summary.state is ImportState.RUNNING:
+                summary = summary._replace(state=ImportState.INTERRUPTED)
         id_, time, paths, options, state, files, counts = summary
-        if state is ImportState.RUNNING and not self._store.writer.is_busy():
-            # It may just have ended.
-            id_, time, paths, options, state, files, counts = self._store.imports.summary(id_)
-            state = ImportState.INTERRUPTED if state is ImportState.RUNNING else state
         totals: dict[str, Any] = counts
         return ImportReport(
             **totals, id=id_, time=time, paths=paths, options=options, state=state, file_count=files
