@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# `make test EXTRAS=dev,semantic` also runs the tests that need torch.
+EXTRAS ?= dev
 # Requirements to install first, such as one build of torch.
 PINS ?=
 
@@ -10,10 +12,10 @@ demo: $(VENV)/installed
 	$(BIN)/searchapp demo
 
 # One numerical thread for each test process, or they fight over the cores.
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-$(EXTRAS)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-lint: $(VENV)/installed-dev
+lint: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,7 +28,7 @@ $(VENV)/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
+$(VENV)/installed-$(EXTRAS): pyproject.toml | $(BIN)/pip
 	$(if $(PINS),$(BIN)/pip install --quiet $(PINS))
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@ $(VENV)/installed

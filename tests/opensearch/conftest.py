@@ -29,7 +29,8 @@ def no_credentials():
 def node():
     """Its URL. The indexes that the tests made there are removed at the end."""
     if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
-        pytest.skip("needs an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH")
+        reason = "These tests need an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     made, new = [], address.Address.new
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])

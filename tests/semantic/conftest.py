@@ -21,7 +21,8 @@ SUBJECTS = {
 @pytest.fixture(scope="package", autouse=True)
 def _each_model_loaded_once():
     if not find_spec("sentence_transformers"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("These tests need the `semantic` extra.")
+        reason = "These tests need the `semantic` extra: run `make test EXTRAS=dev,semantic`."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     import sentence_transformers
 
     load, loaded = sentence_transformers.SentenceTransformer, {}
