@@ -61,7 +61,7 @@ class Encoder:
             from transformers.utils.logging import disable_progress_bar
         except ImportError:
             raise MissingExtraError from None
-        disable_progress_bar()  # type: ignore[no-untyped-call]
+        disable_progress_bar()  # type: ignore[no-untyped-call, unused-ignore]
         for library in ("huggingface_hub", "sentence_transformers", "transformers"):
             logging.getLogger(library).setLevel(logging.ERROR)  # a failure gets one line, below
         try:
