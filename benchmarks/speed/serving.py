@@ -1,6 +1,6 @@
 """How soon a server answers, how much memory it holds once it has been used, and how quick `--help` is.
 
-python benchmarks/serving.py SET... [--documents N] [--keep FOLDER]
+python -m benchmarks.speed.serving SET... [--documents N] [--keep FOLDER]
 """
 
 import subprocess
@@ -8,10 +8,9 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from memory import Memory, megabytes, tree_memory
-from server import SEARCHAPP, Client, serving
-from workload import chosen_workload, command_line, milliseconds, timed
-
+from benchmarks.speed.memory import Memory, megabytes, tree_memory
+from benchmarks.speed.server import SEARCHAPP, Client, serving
+from benchmarks.speed.workload import chosen_workload, command_line, milliseconds, timed
 from searchapp.evaluation.markdown import Table
 
 STARTS, SESSIONS, ROUNDS = 3, 10, 10

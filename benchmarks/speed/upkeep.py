@@ -1,6 +1,6 @@
 """The cost of a small change, of a round late in a long session, and of queries built to be slow.
 
-python benchmarks/upkeep.py SET... [--documents N] [--keep FOLDER]
+python -m benchmarks.speed.upkeep SET... [--documents N] [--keep FOLDER]
 """
 
 from collections import Counter
@@ -10,8 +10,14 @@ from statistics import median
 from string import ascii_lowercase
 from time import perf_counter
 
-from workload import Workload, chosen_workload, command_line, milliseconds, round_times, timed
-
+from benchmarks.speed.workload import (
+    Workload,
+    chosen_workload,
+    command_line,
+    milliseconds,
+    round_times,
+    timed,
+)
 from searchapp import Collection, SearchAppError
 from searchapp.evaluation.markdown import Table
 from searchapp.text.analyzer import Analyzer

@@ -1,19 +1,17 @@
 """Time a load and feedback rounds, and measure this process's memory, on either back end.
 
-    python benchmarks/opensearch.py load DATA FOLDER [--opensearch URL] [--docs N]
-    python benchmarks/opensearch.py rounds DATA FOLDER
+    python -m benchmarks.speed.opensearch load DATA FOLDER [--opensearch URL] [--documents N]
+    python -m benchmarks.speed.opensearch rounds DATA FOLDER
 
 DATA is a folder with a docs.jsonl.gz of `id`, `title` and `text`. The two steps are separate processes, so
 that each has its own peak of memory.
 """
 
 import argparse
-import gzip
-import json
 import random
 import resource
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,16 +19,11 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.speed.workload import data_set, read_records
 from searchapp import Collection
 from searchapp.store import CLUSTER
 
 SESSIONS, ROUNDS, PAGE = 12, 10, 10
-
-
-def documents(data: Path, limit: int | None) -> Iterator[dict[str, str]]:
-    with gzip.open(data / "docs.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for record in map(json.loads, islice(lines, limit)):
-            yield {name: record.get(name) for name in ("id", "title", "text", "label")}
 
 
 def timed(times: list[float], work: Callable[[], Any]) -> Any:
@@ -41,7 +34,8 @@ def timed(times: list[float], work: Callable[[], Any]) -> Any:
 
 
 def load(collection: Collection, data: Path, limit: int | None) -> None:
-    timed(seconds := [], lambda: collection.add(documents(data, limit)))
+    seconds: list[float] = []
+    timed(seconds, lambda: collection.add(islice(read_records(data), limit)))
     print(f"load: {len(collection)} documents in {seconds[0]:.0f} s")
     print(f"folder: {sum(path.stat().st_size for path in collection.folder.rglob('*')) / 1e6:.0f} MB")
     if place := collection.store.settings.get(CLUSTER):
@@ -54,7 +48,7 @@ def load(collection: Collection, data: Path, limit: int | None) -> None:
 def rounds(collection: Collection, data: Path) -> None:
     """Each user types the start of a random document, and wants the results that share its label."""
     places = set(random.Random(0).sample(range(len(collection)), SESSIONS + 1))
-    seeds = [document for place, document in enumerate(documents(data, None)) if place in places]
+    seeds = [document for place, document in enumerate(read_records(data)) if place in places]
     times: dict[str, list[float]] = {"search": [], "round": [], "mark": []}
     for number, seed in enumerate(seeds):
         query = " ".join("".join(c if c.isalnum() else " " for c in seed["text"][:30]).lower().split())
@@ -74,14 +68,14 @@ def rounds(collection: Collection, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("step", choices=["load", "rounds"])
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=data_set)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--opensearch", metavar="URL[,URL]")
-    parser.add_argument("--docs", type=int, help="load only the first so many")
+    parser.add_argument("--documents", type=int, help="load only the first so many")
     options = parser.parse_args()
     with Collection.open(options.folder, create=True, opensearch=options.opensearch) as collection:
         if options.step == "load":
-            load(collection, options.data, options.docs)
+            load(collection, options.data, options.documents)
         else:
             rounds(collection, options.data)
     print(f"peak memory, workers aside: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")

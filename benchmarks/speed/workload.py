@@ -20,8 +20,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
-from memory import peak_memory
-
+from benchmarks.speed.memory import peak_memory
 from searchapp import Collection, Session
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import fold
@@ -89,7 +88,7 @@ class Workload:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
             write_records(source := folder / "documents.jsonl", self.records(size))
-            command = [sys.executable, __file__, str(source), str(folder / "index"), segmenter]
+            command = [sys.executable, "-m", __name__, str(source), str(folder / "index"), segmenter]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as builder:
                 memory, (output, _) = peak_memory(builder), builder.communicate()
             if builder.returncode:
@@ -111,14 +110,7 @@ class Workload:
 
     @cached_property
     def _originals(self) -> list[Record]:
-        records = []
-        for folder in self.sets:
-            with gzip.open(folder / "docs.jsonl.gz", "rt", encoding="utf-8") as lines:
-                for record in map(json.loads, lines):
-                    records.append(
-                        {name: record.get(name) or "" for name in ("id", "title", "text", "label")}
-                    )
-        return records
+        return [record for folder in self.sets for record in read_records(folder)]
 
     @cached_property
     def _pools(self) -> dict[str, tuple[list[str], list[str]]]:
@@ -130,9 +122,21 @@ class Workload:
         return pools
 
 
+def data_set(argument: str) -> Path:
+    if not Path(argument, "docs.jsonl.gz").is_file():
+        raise argparse.ArgumentTypeError(f"{argument} has no docs.jsonl.gz. See benchmarks/README.md.")
+    return Path(argument)
+
+
+def read_records(folder: Path) -> Iterator[Record]:
+    with gzip.open(folder / "docs.jsonl.gz", "rt", encoding="utf-8") as lines:
+        for record in map(json.loads, lines):
+            yield {name: record.get(name) or "" for name in ("id", "title", "text", "label")}
+
+
 def command_line(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("sets", nargs="+", type=Path, help="folders with a docs.jsonl.gz")
+    parser.add_argument("sets", nargs="+", type=data_set, help="folders with a docs.jsonl.gz")
     parser.add_argument("--documents", type=int, help="how many (default: as many as the sets hold)")
     parser.add_argument("--keep", type=Path, help="keep indexes and their build figures here, and reuse them")
     return parser

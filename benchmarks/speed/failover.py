@@ -1,6 +1,6 @@
 """Review on two nodes with a replica, while each in turn is stopped. Any error or lost mark fails it.
 
-.ci/opensearch start 1 2 && python benchmarks/opensearch_failover.py; .ci/opensearch stop 1 2
+.ci/opensearch start 1 2 && python -m benchmarks.speed.failover; .ci/opensearch stop 1 2
 """
 
 import subprocess
@@ -12,7 +12,7 @@ from searchapp import Collection
 from searchapp.sample import sample_documents
 from searchapp.session import Session
 
-NODES = Path(__file__).parents[1] / ".ci" / "opensearch"
+NODES = Path(__file__).parents[2] / ".ci" / "opensearch"
 URLS = ["http://127.0.0.1:19201", "http://127.0.0.1:19202"]
 
 

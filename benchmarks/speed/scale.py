@@ -1,13 +1,19 @@
 """What ten times the documents costs: indexing, its memory, a query and a round.
 
-python benchmarks/scale.py SET... [--documents N] [--keep FOLDER]
+python -m benchmarks.speed.scale SET... [--documents N] [--keep FOLDER]
 """
 
 from statistics import median
 
-from memory import megabytes
-from workload import Workload, chosen_workload, command_line, milliseconds, query_seconds, round_times
-
+from benchmarks.speed.memory import megabytes
+from benchmarks.speed.workload import (
+    Workload,
+    chosen_workload,
+    command_line,
+    milliseconds,
+    query_seconds,
+    round_times,
+)
 from searchapp import Collection
 from searchapp.evaluation.markdown import Table
 

@@ -1,6 +1,6 @@
 """Index and query times beside tantivy's, on the same documents, with each segmenter's words.
 
-python benchmarks/peers.py SET... [--documents N] [--keep FOLDER]
+python -m benchmarks.speed.peers SET... [--documents N] [--keep FOLDER]
 
 Both segment on every core, and both times include it. tantivy builds only an inverted index of words and
 stores the text. searchapp also indexes characters and pairs, and fits the dense space that rounds need.
@@ -14,8 +14,16 @@ from time import perf_counter
 
 import tantivy
 from joblib import Parallel, delayed
-from workload import Record, Workload, chosen_workload, command_line, milliseconds, query_seconds, timed
 
+from benchmarks.speed.workload import (
+    Record,
+    Workload,
+    chosen_workload,
+    command_line,
+    milliseconds,
+    query_seconds,
+    timed,
+)
 from searchapp import Collection
 from searchapp.evaluation.markdown import Table
 from searchapp.text.analyzer import SEGMENTERS

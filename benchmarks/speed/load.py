@@ -1,6 +1,6 @@
 """Users search and mark over HTTP without a pause, while `searchapp index` imports one file after another.
 
-python benchmarks/load.py SET... [--documents N] [--keep FOLDER] [--users 20] [--seconds 60]
+python -m benchmarks.speed.load SET... [--documents N] [--keep FOLDER] [--users 20] [--seconds 60]
 
 It fails if a request or an import does, or if an acknowledged mark is missing after the server is killed.
 """
@@ -18,9 +18,9 @@ from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
-from server import SEARCHAPP, Client, Server, serving
-from workload import Record, chosen_workload, command_line, milliseconds, write_records
 
+from benchmarks.speed.server import SEARCHAPP, Client, Server, serving
+from benchmarks.speed.workload import Record, chosen_workload, command_line, milliseconds, write_records
 from searchapp import Collection
 from searchapp.evaluation.markdown import Table
 

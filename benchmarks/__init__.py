@@ -1,0 +1,1 @@
+"""Measurements of the product. README.md says how to run them."""

@@ -1,0 +1,1 @@
+"""Time and memory on large collections, and serving under load."""
