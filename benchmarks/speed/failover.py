@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from searchapp import Collection
+from searchapp.opensearch.cluster import Cluster
+from searchapp.opensearch.store import ClusterStore
 from searchapp.sample import sample_documents
 from searchapp.session import Session
 
@@ -16,10 +18,9 @@ NODES = Path(__file__).parents[2] / ".ci" / "opensearch"
 URLS = ["http://127.0.0.1:19201", "http://127.0.0.1:19202"]
 
 
-def await_replicas(collection: Collection) -> None:
-    cluster = collection.store.cluster
+def await_replicas(client: Cluster) -> None:
     for _ in range(120):
-        health = cluster.request("GET", f"_cluster/health/{cluster.address.name}-*")
+        health = client.request("GET", f"_cluster/health/{client.address.name}-*")
         if health["status"] == "green" and health["active_shards"] == 2 * health["active_primary_shards"]:
             return
         time.sleep(1)
@@ -29,7 +30,7 @@ def await_replicas(collection: Collection) -> None:
 def read_page(collection: Collection, session: Session) -> None:
     marked, page = len(session.marks), session.next_round(2)
     for hit in page.hits:
-        session.mark(hit.id, "relevant" if hit.category.startswith("Health") else "irrelevant")
+        session.mark(hit.id, "relevant" if str(hit.category).startswith("Health") else "irrelevant")
     assert page.total == len(collection) - marked
     assert collection.review(session.id).stopping().read == marked + 2
 
@@ -39,10 +40,12 @@ def main() -> None:
         TemporaryDirectory() as folder,
         Collection.open(folder, create=True, opensearch=URLS, shards=2) as collection,
     ):
+        assert isinstance(collection.store, ClusterStore)
+        client = collection.store.cluster
         collection.add(sample_documents())
         session = collection.start_session("virus 病毒")
         for node in "21":
-            await_replicas(collection)
+            await_replicas(client)
             read_page(collection, session)
             before = session.rounds
             with subprocess.Popen([NODES, "stop", node]) as stopping:
@@ -55,8 +58,8 @@ def main() -> None:
                 read_page(afresh, afresh.session(session.id))
             print(f"node {node}: {during} rounds while it stopped and 11 after; {len(session.marks)} marks")
             subprocess.run([NODES, "start", node], check=True)
-        await_replicas(collection)
-        collection.store.cluster.request("DELETE", f"{collection.store.cluster.address.name}-*")
+        await_replicas(client)
+        client.request("DELETE", f"{client.address.name}-*")
 
 
 if __name__ == "__main__":

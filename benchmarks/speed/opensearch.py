@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.speed.workload import data_set, read_records
 from searchapp import Collection
-from searchapp.store import CLUSTER
+from searchapp.opensearch.store import ClusterStore
 
 SESSIONS, ROUNDS, PAGE = 12, 10, 10
 
@@ -38,10 +38,9 @@ def load(collection: Collection, data: Path, limit: int | None) -> None:
     timed(seconds, lambda: collection.add(islice(read_records(data), limit)))
     print(f"load: {len(collection)} documents in {seconds[0]:.0f} s")
     print(f"folder: {sum(path.stat().st_size for path in collection.folder.rglob('*')) / 1e6:.0f} MB")
-    if place := collection.store.settings.get(CLUSTER):
-        for name, index in collection.store.cluster.request("GET", f"{place['name']}-*/_stats")[
-            "indices"
-        ].items():
+    if isinstance(collection.store, ClusterStore):
+        client = collection.store.cluster
+        for name, index in client.request("GET", f"{client.address.name}-*/_stats")["indices"].items():
             print(f"{name}: {index['primaries']['store']['size_in_bytes'] / 1e6:.0f} MB without replicas")
 
 
