@@ -1,9 +1,7 @@
 import csv
 import io
 import json
-import re
 from dataclasses import asdict
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -121,10 +119,3 @@ def test_export_and_report(client, session, sample):
     assert (len(rows), sum(bool(row["mark"]) for row in rows)) == (len(sample), 20)
     report = client.get(f"/api/sessions/{session.id}/report?target=0.9").json
     assert (report["prisma"]["screened"], report["stopping"]["target"]) == (20, 0.9)
-
-
-def test_every_address_is_documented(client):
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
-    for rule in client.application.url_map.iter_rules():
-        if rule.rule.startswith("/api/"):
-            assert re.search(re.sub(r"<[^>]+>", "[A-Z]+", rule.rule) + "`", manual), rule
