@@ -1,8 +1,8 @@
 """How many duplicates does an import find, and how many distinct works does it hide?
 
-    python benchmarks/duplicates.py DATA/duplicates
-    python benchmarks/duplicates.py DATA/duplicates --without doi abstract
-    python benchmarks/duplicates.py DATA/duplicates --restyled
+    python -m benchmarks.duplicates DATA/duplicates
+    python -m benchmarks.duplicates DATA/duplicates --without doi abstract
+    python -m benchmarks.duplicates DATA/duplicates --restyled
 
 The folder holds *.csv.gz files of records. Those with the same `work` are duplicates of each other.
 """
@@ -15,8 +15,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from house_styles import STYLES, Row
-
+from benchmarks.house_styles import STYLES, Row
 from searchapp import Collection
 from searchapp.evaluation.markdown import Table
 
