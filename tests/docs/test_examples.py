@@ -1,7 +1,9 @@
 """Each page's examples are run in order, as a reader would type them."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -53,6 +55,10 @@ class Reader:
             self._values["TOKEN"] = result.stdout.split()[-1]
 
     def curl(self, arguments):
+        if not shutil.which("curl"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                "The HTTP examples need `curl` on the PATH."
+            )
         assert any(word.startswith(SERVER) for word in arguments), f"Examples must ask {SERVER}."
         arguments = [word.replace(SERVER, self._address) for word in arguments]
         assert json.loads(output_of("curl", "--fail", "--noproxy", "*", *arguments))
@@ -80,7 +86,7 @@ def test_the_examples_run(shown):
     with ExitStack() as stack:
         reader = Reader(stack)
         for block in shown.blocks:
-            if block.info:  # a block without a language is a diagram or a listing
+            if block.info not in ("", "text"):  # those are diagrams and listings
                 reader.follow(block)
 
 
