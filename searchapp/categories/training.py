@@ -21,7 +21,7 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
 from searchapp.retrieval.snapshot import Snapshot
 from searchapp.store import Store
-from searchapp.text.spellings import spellings
+from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind, TermCounts
 
 MAX_CATEGORIES = 500
@@ -132,7 +132,7 @@ def _telling_words(
             wanted *= 1 - held[best]
             chosen.append(ids[members[best]])
         texts = (f"{d.title}\n{d.text[:_CHARACTERS_READ]}" for d in store.documents.find(chosen).values())
-        written = spellings(snapshot.analyzer, texts, keys)
+        written = surface_forms(snapshot.analyzer, texts, keys)
         words.append(_without_overlaps([written[key] for key in keys if key in written])[:TELLING_WORDS])
     return words
 

@@ -11,7 +11,7 @@ from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, best, tf_idf
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope
 from searchapp.session import Session
-from searchapp.text.query import parse, standing
+from searchapp.text.query import hard_constraints, parse
 
 # Weights of the query, the relevant and the irrelevant. The textbook's 1, 0.75 and 0.15 find less on CISI
 # and Cranfield, and a weak baseline would flatter the product.
@@ -62,7 +62,9 @@ class Searchers:
         relevant, irrelevant = (
             [self._rows[id_] for id_ in ids] for ids in (topic.relevant, topic.irrelevant)
         )
-        allowed = np.isin(self._numbers, snapshot.listed(Scope(standing(query.tree)), len(self._numbers)))
+        allowed = np.isin(
+            self._numbers, snapshot.listed(Scope(hard_constraints(query.tree)), len(self._numbers))
+        )
         allowed[relevant + irrelevant] = False
         direction = tf_idf(snapshot.query_features([query]).counts, self._weights).toarray()[0]
         scores = self._search(topic.query) if topic.query else self._moved(direction, relevant, irrelevant)

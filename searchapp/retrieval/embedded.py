@@ -22,13 +22,13 @@ from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.proposing import proposed_rows
-from searchapp.retrieval.search import Alike, admits_meaning, with_meaning
+from searchapp.retrieval.search import Alike, with_meaning
 from searchapp.retrieval.segment import Segment, locate
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
 from searchapp.store import Store
 from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
-from searchapp.text.query import Node, Query, Wildcard, standing
+from searchapp.text.query import Node, Query, Wildcard, hard_constraints, is_plain_words
 from searchapp.text.terms import TermCounts, kinds, own_keys
 
 BACKGROUND_ROWS = 500
@@ -157,7 +157,7 @@ class EmbeddedSnapshot(Snapshot):
         self, query: Query, terms: TermCounts, matches: Mask, bm25: Floats
     ) -> tuple[Mask, Floats]:
         """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
-        allowed = self.match(standing(query.tree)) & admits_meaning(query.tree)
+        allowed = self.match(hard_constraints(query.tree)) & is_plain_words(query.tree)
         alike = Alike.among(self.dense.likeness(_gist(query)), allowed[self.matrix.numbers])
         matches = matches.copy()
         matches[self.matrix.numbers[alike.rows]] = True

@@ -7,7 +7,6 @@ import numpy as np
 from searchapp.feedback import crossing, ranker
 from searchapp.feedback.weighting import Floats, Ints, best
 from searchapp.retrieval.matrix import Matrix
-from searchapp.text.query import And, Node, Or, Words, standing
 
 # A passage without the query's words matches if it is this alike, and among the most alike.
 MEANING_COSINE = 0.35
@@ -24,19 +23,6 @@ class Alike(NamedTuple):
     def among(cls, likeness: Floats, allowed: np.ndarray) -> "Alike":
         close = np.where(allowed & (likeness >= MEANING_COSINE), likeness, -np.inf)
         return cls(likeness, best(close, MEANING_MATCHES))
-
-
-def admits_meaning(node: Node) -> bool:
-    """Whether it is plain words, with at most exclusions and field conditions beside them."""
-    match node:
-        case Words():
-            return True
-        case Or(parts):
-            return bool(parts) and all(map(admits_meaning, parts))
-        case And(parts):
-            asked = [part for part in parts if standing(part) != part]
-            return len(asked) == 1 and admits_meaning(asked[0])
-    return False
 
 
 def _standardised(values: Floats) -> Floats:

@@ -11,9 +11,8 @@ import numpy as np
 from searchapp.retrieval.lexicon import Shard
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.segment import locate
-from searchapp.text.analyzer import is_chinese, runs
+from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
 from searchapp.text.folding import fold
-from searchapp.text.stopwords import STOP_WORDS
 from searchapp.text.terms import word_key
 
 # A word worth suggesting is in one of a few shards spread over the collection.

@@ -13,7 +13,7 @@ from searchapp.store import Store
 from searchapp.text.analyzer import stem
 from searchapp.text.folding import fold
 from searchapp.text.passages import PASSAGE_BYTES
-from searchapp.text.spellings import spellings
+from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind
 
 KEYWORDS = 6
@@ -45,7 +45,7 @@ def best_words(
     kinds = snapshot.vocabulary.kinds[columns]
     readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
     keys = snapshot.vocabulary.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
-    written = spellings(snapshot.analyzer, texts, keys)
+    written = surface_forms(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
 
 

@@ -12,13 +12,22 @@ from searchapp.feedback.features import Features
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
 from searchapp.feedback.weighting import Floats, Ints, best
-from searchapp.retrieval.search import admits_meaning
 from searchapp.retrieval.snapshot import Found, Scope
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
-from searchapp.text.query import EVERYTHING, And, Node, Or, Query, is_loose, parse, standing
+from searchapp.text.query import (
+    EVERYTHING,
+    And,
+    Node,
+    Or,
+    Query,
+    hard_constraints,
+    is_loose,
+    is_plain_words,
+    parse,
+)
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
@@ -69,7 +78,7 @@ class Round:
             query = parse(state.fresh_query)
             own = evidence.of_query(self._snapshot.query_features([query]))
             yield Source(
-                standing(query.tree) if self._goes_by_meaning(query) else query.tree,
+                hard_constraints(query.tree) if self._goes_by_meaning(query) else query.tree,
                 seen,
                 (limit + 1) // 2,
                 own,
@@ -88,7 +97,7 @@ class Round:
         yield Source(EVERYTHING, set(), limit, evidence)
 
     def _goes_by_meaning(self, query: Query) -> bool:
-        return bool(self._snapshot.meaning_size) and admits_meaning(query.tree)
+        return bool(self._snapshot.meaning_size) and is_plain_words(query.tree)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot

@@ -21,7 +21,7 @@ from searchapp.session.events import Action, Author, Began, Event, Marked, Query
 from searchapp.session.journal import events_since
 from searchapp.session.session import Session
 from searchapp.store import Store
-from searchapp.text.query import parse, standing
+from searchapp.text.query import hard_constraints, parse
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80
@@ -132,7 +132,7 @@ class Sessions:
         self, query: str, filters: Filters | None, covariance: str, *, from_examples: bool
     ) -> list[Event]:
         snapshot = self._index.snapshot()
-        for condition in (tree := parse(query).tree, standing(tree)):
+        for condition in (tree := parse(query).tree, hard_constraints(tree)):
             snapshot.count(Scope(condition))  # refuses now what could not be answered later
         query = query.strip()
         began = Began(

@@ -15,7 +15,7 @@ from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope, Snapshot
 from searchapp.session.log import Marking, State, Steering
 from searchapp.store import Store
-from searchapp.text.query import And, Query, parse, standing
+from searchapp.text.query import And, Query, hard_constraints, parse
 
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
 
@@ -84,7 +84,7 @@ class Subtopics:
     @cached_property
     def remaining(self) -> Scope:
         """The unmarked documents that pass the session's conditions and filters."""
-        conditions = And(tuple(standing(query.tree) for query in self.queries))
+        conditions = And(tuple(hard_constraints(query.tree) for query in self.queries))
         return Scope(conditions, self.state.filters, self.marked.keys())
 
     def _list_steps(self) -> list[Step]:

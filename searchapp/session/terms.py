@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from searchapp.retrieval.snapshot import Scope
-from searchapp.text.query import And, parse, standing
+from searchapp.text.query import And, hard_constraints, parse
 
 
 class Bounds(NamedTuple):
@@ -14,7 +14,7 @@ class Bounds(NamedTuple):
 
     @property
     def scope(self) -> Scope:
-        conditions = dict.fromkeys(standing(parse(text).tree) for text in self.queries)
+        conditions = dict.fromkeys(hard_constraints(parse(text).tree) for text in self.queries)
         return Scope(And(tuple(conditions)), dict(self.filters))
 
 

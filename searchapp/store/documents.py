@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document
-from searchapp.text.copies import with_other_wording
+from searchapp.text.other_wording import with_other_wording
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from searchapp.records import Span
-from searchapp.text.analyzer import is_chinese, runs, stem
+from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs, stem
 from searchapp.text.folding import HAN, HAN_RUN
-from searchapp.text.stopwords import STOP_WORDS
 
 FIELD_SEPARATOR = "\x1f"  # folding turns control characters into spaces, so no text holds it
 

@@ -13,9 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.text.analyzer import is_chinese, runs
+from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
 from searchapp.text.folding import fold
-from searchapp.text.stopwords import STOP_WORDS
 
 MAX_QUERY_LENGTH = 10_000
 MAX_DEPTH = 20
@@ -108,15 +107,15 @@ class Query:
         return None
 
 
-def standing(node: Node) -> Node:
+def hard_constraints(node: Node) -> Node:
     """What holds in every round of a session: the exclusions and field conditions of `node`."""
     match node:
         case Words() | Phrase(field=None) | Wildcard(field=None) | Or(()):
             return EVERYTHING
         case And(parts):
-            return And(tuple(part for part in map(standing, parts) if part != EVERYTHING))
+            return And(tuple(part for part in map(hard_constraints, parts) if part != EVERYTHING))
         case Or(parts):
-            kept = tuple(map(standing, parts))
+            kept = tuple(map(hard_constraints, parts))
             return EVERYTHING if EVERYTHING in kept else Or(kept)
     return node
 
@@ -135,7 +134,7 @@ def is_loose(node: Node) -> bool:
 def _is_condition(node: Node) -> bool:
     if isinstance(node, And | Or):
         return all(map(_is_condition, node.parts))
-    return standing(node) != EVERYTHING
+    return hard_constraints(node) != EVERYTHING
 
 
 def _any_of(parts: list[Node]) -> Node:
@@ -287,3 +286,16 @@ def parse(text: str) -> Query:
     elif wanted and all(isinstance(leaf, Words) and not _has_meaning(leaf.text) for leaf in wanted):
         hints.append(Message("These words are very common. Add one that names your subject."))
     return Query(text, tree, tuple(wanted), hints)
+
+
+def is_plain_words(node: Node) -> bool:
+    """Whether it is plain words, with at most exclusions and field conditions beside them."""
+    match node:
+        case Words():
+            return True
+        case Or(parts):
+            return bool(parts) and all(map(is_plain_words, parts))
+        case And(parts):
+            asked = [part for part in parts if hard_constraints(part) != part]
+            return len(asked) == 1 and is_plain_words(asked[0])
+    return False

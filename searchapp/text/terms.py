@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.records import Document
-from searchapp.text.analyzer import Analyzer, Token, is_chinese, stem
+from searchapp.text.analyzer import STOP_WORDS, Analyzer, Token, is_chinese, stem
 from searchapp.text.folding import fold
-from searchapp.text.stopwords import STOP_WORDS
 
 Keys = NDArray[np.int64]
 

@@ -6,9 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from searchapp.records import Span
-from searchapp.text.analyzer import Analyzer
+from searchapp.text.analyzer import STOP_WORDS, Analyzer
 from searchapp.text.folding import OffsetMap
-from searchapp.text.stopwords import STOP_WORDS
 from searchapp.text.terms import compounds, pair_key, word_key
 
 
@@ -32,7 +31,7 @@ def _places(analyzer: Analyzer, text: str) -> Mapping[int, Span]:
     return places if offsets.is_aligned else {key: offsets.original(*span) for key, span in places.items()}
 
 
-def spellings(analyzer: Analyzer, texts: Iterable[str], keys: Iterable[int]) -> dict[int, str]:
+def surface_forms(analyzer: Analyzer, texts: Iterable[str], keys: Iterable[int]) -> dict[int, str]:
     """The commonest written form of each key. Stop words, numbers and stray characters have none."""
     wanted = set(keys)
     forms: defaultdict[int, list[str]] = defaultdict(list)
