@@ -10,10 +10,10 @@ import numpy as np
 from searchapp.embedding.cache import Model
 from searchapp.embedding.embeddings import Embeddings, passage_texts
 from searchapp.errors import StorageError
-from searchapp.feedback.weighting import Floats, unit
 from searchapp.records import Document
 from searchapp.retrieval.embedded_index import EmbeddedIndex
 from searchapp.retrieval.index import Index
+from searchapp.scoring.arrays import Floats, unit
 from searchapp.store import Store
 
 _READ_DOCUMENTS = 500

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searchapp.errors import StorageError
-from searchapp.feedback.weighting import Floats
+from searchapp.scoring.arrays import Floats
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

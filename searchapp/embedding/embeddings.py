@@ -12,8 +12,8 @@ from searchapp import consent
 from searchapp.embedding.cache import Model, VectorCache
 from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
-from searchapp.feedback.weighting import Floats
 from searchapp.records import Document, Progress
+from searchapp.scoring.arrays import Floats
 from searchapp.text.passages import passages
 
 _RETRY_SECONDS = 60

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from searchapp.errors import SearchAppError
-from searchapp.feedback.weighting import Floats, unit
+from searchapp.scoring.arrays import Floats, unit
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -7,9 +7,10 @@ import numpy as np
 
 from searchapp.collection import Collection
 from searchapp.evaluation.topics import Topic
-from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, best, tf_idf
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope
+from searchapp.scoring.arrays import Floats, top_k
+from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import Session
 from searchapp.text.query import hard_constraints, parse
 
@@ -71,7 +72,7 @@ class Searchers:
         while True:
             if learns and relevant:
                 scores = self._moved(direction, relevant, irrelevant)
-            rows = best(np.where(allowed, scores, -np.inf), self._size).tolist()
+            rows = top_k(np.where(allowed, scores, -np.inf), self._size).tolist()
             allowed[rows] = False
             for row in rows:
                 (relevant if self._ids[row] in topic.wanted else irrelevant).append(row)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from searchapp.feedback.features import Features, Vocabulary
 from searchapp.feedback.gaussians import Gaussian, Prior
 from searchapp.feedback.slots import Payoff
-from searchapp.feedback.weighting import Floats, Ints
+from searchapp.scoring.arrays import Floats, Ints
+from searchapp.scoring.features import Features, Vocabulary
 
 
 @dataclass(frozen=True)

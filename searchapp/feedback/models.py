@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, Ints, best, with_values
+from searchapp.scoring.arrays import Floats, Ints, top_k, with_values
 
 # A relevant document is fitted closely. Irrelevant ones are many and alike, so each counts for little.
 RELEVANT_COST = 1.0
@@ -88,7 +88,7 @@ def expansion_weights(saturated: sparse.csr_array, row_weights: Floats, term_wei
     """A BM25 query of the terms that best describe the rows."""
     weights = (row_weights @ saturated) * term_weights
     kept = np.zeros(len(weights), np.float32)
-    chosen = best(weights, EXPANSION_TERMS)
+    chosen = top_k(weights, EXPANSION_TERMS)
     kept[chosen] = weights[chosen]
     return kept
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from searchapp.feedback import crossing
 from searchapp.feedback.evidence import Evidence
-from searchapp.feedback.features import Features, Probe
 from searchapp.feedback.signals import Signal, Signals
 from searchapp.feedback.slots import apportion, fill
-from searchapp.feedback.weighting import Floats, Ints, best, unit, with_values
+from searchapp.scoring import cross_language
+from searchapp.scoring.arrays import Floats, Ints, top_k, unit, with_values
+from searchapp.scoring.features import Features, Probe
 
 MATURE_MARKS = 50  # the discriminative models gain their own weight again with each this many marks
 QUERY_FINDS = 20  # with this many relevant documents, the query keeps half of its weight
@@ -83,7 +83,7 @@ class Ranker:
         probes = []
         for place, lane in enumerate(self._lanes):
             # A term matters by its weight, and hardly at all if no unmarked document can have it.
-            chosen = best(
+            chosen = top_k(
                 np.abs(terms[:-1, place]) * np.log2(frequency[:-1] + 0.5).clip(0.3, 4), _PROBE_TERMS
             )
             depth = (_LANE_DEPTH if lane else _WHOLE_DEPTH) + 2 * slots[lane] + len(self._slots)
@@ -145,20 +145,22 @@ class Ranker:
         if not evidence.meaning_size:
             return np.zeros(2, np.float32)
         relevant, queries, irrelevant = (
-            crossing.in_chinese(part.counts, evidence.vocabulary.kinds)
+            cross_language.in_chinese(part.counts, evidence.vocabulary.kinds)
             for part in (evidence.relevant, evidence.queries, evidence.irrelevant)
         )
-        return crossing.foreignness(
+        return cross_language.cross_language_weight(
             np.concatenate([relevant[self._signals.relevant_rows], queries]), irrelevant
         )
 
     def _crossed(self, candidates: Features, scores: Floats) -> Floats:
-        if not (foreignness := self._foreignness()).any():
+        if not (cross_language_weight := self._foreignness()).any():
             return scores
-        chinese = crossing.in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
+        chinese = cross_language.in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
         likeness = self._gists() @ (candidates.vectors - self._evidence.background.vectors.mean(axis=0)).T
-        foreign = foreignness[chinese.astype(np.intp)]
-        return np.array([crossing.crossed(*lane, foreign) for lane in zip(scores, likeness, strict=True)])
+        foreign = cross_language_weight[chinese.astype(np.intp)]
+        return np.array(
+            [cross_language.transfer_scores(*lane, foreign) for lane in zip(scores, likeness, strict=True)]
+        )
 
     def _term_weights(self) -> Floats:
         return self._signals.bm25 @ self._blend[:, : Signal.SVM].T
@@ -215,7 +217,7 @@ class Ranker:
         # In a small collection the leaders would be most of it, wanted or not.
         if not (leaders := min(LEADERS, self._evidence.vocabulary.size // 50)):
             return np.zeros(len(vectors), np.float32)
-        direction = vectors[best(scores, leaders)].mean(axis=0)
+        direction = vectors[top_k(scores, leaders)].mean(axis=0)
         sampled = self._evidence.background.vectors @ direction
         return (vectors @ direction - sampled.mean()) / max(sampled.std(), 1e-3)
 

@@ -12,18 +12,10 @@ from scipy import sparse
 
 from searchapp.feedback import gaussians
 from searchapp.feedback.evidence import Evidence, Lane
-from searchapp.feedback.features import Features
 from searchapp.feedback.models import discriminant, expansion_weights, svm_weights
-from searchapp.feedback.weighting import (
-    K1,
-    MODEL_WEIGHTS,
-    QUERY_WEIGHTS,
-    Floats,
-    saturation,
-    sublinear,
-    unit,
-    with_values,
-)
+from searchapp.scoring.arrays import Floats, unit, with_values
+from searchapp.scoring.features import Features
+from searchapp.scoring.weights import K1, MODEL_WEIGHTS, QUERY_WEIGHTS, saturation, sublinear
 from searchapp.text.terms import Kind
 
 REPULSION = 0.5  # how far centroids are pushed from the mean of the irrelevant documents

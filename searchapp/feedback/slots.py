@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searchapp.feedback.weighting import Floats, Ints
+from searchapp.scoring.arrays import Floats, Ints
 
 SHARPNESS = 4  # a lane accepted twice as often gets 16 times the share
 WHOLE_SHARE = 0.7  # for each cluster, when all pay alike

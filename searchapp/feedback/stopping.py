@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from searchapp.feedback.weighting import Ints
+from searchapp.scoring.arrays import Ints
 
 
 def _log_choose(size: ArrayLike, chosen: ArrayLike) -> NDArray[np.float64]:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from searchapp.feedback.features import Features, Vocabulary
-from searchapp.feedback.weighting import Ints, idf
 from searchapp.opensearch.model import Model
 from searchapp.opensearch.packing import Row
-from searchapp.retrieval.segment import locate
+from searchapp.scoring.arrays import Ints, locate
+from searchapp.scoring.features import Features, Vocabulary
+from searchapp.scoring.weights import idf
 from searchapp.text.terms import Keys, Kind, kinds
 
 SPARE = 1_000_000

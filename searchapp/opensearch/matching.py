@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from searchapp.feedback.weighting import Floats
 from searchapp.opensearch.cluster import Json, all_of, any_of, bounded, one_of, too_broad
 from searchapp.opensearch.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.records import Filters
 from searchapp.retrieval.snapshot import Scope
+from searchapp.scoring.arrays import Floats
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
 from searchapp.text.terms import Keys, character_key, compounds, word_key

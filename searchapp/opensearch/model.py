@@ -14,30 +14,18 @@ from typing import Self
 from zipfile import BadZipFile
 
 import numpy as np
-from scipy import sparse
 
 from searchapp.errors import StorageError
-from searchapp.feedback.weighting import K1, Floats, Ints, best, sublinear
 from searchapp.opensearch.cluster import Cluster
-from searchapp.retrieval.segment import text_lengths, union
 from searchapp.retrieval.space import Space
+from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.weights import K1, sublinear, text_lengths
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import Keys, TermCounts
 
 COUNTED_TERMS = 500_000
 _PREFIX = "searchapp-"  # of every index, and so of the only files that may be removed
 _PART_BYTES = 3 * 2**20
-
-
-def stacked(parts: Sequence[TermCounts]) -> TermCounts:
-    keys = union([part.keys for part in parts])
-    blocks = [sparse.csr_array((0, len(keys)), dtype=np.uint8)]
-    for part in parts:
-        own, columns = part.counts, np.searchsorted(keys, part.keys).astype(np.int32)
-        blocks.append(
-            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
-        )
-    return TermCounts(keys, sparse.vstack(blocks, format="csr"))
 
 
 @dataclass(frozen=True)
@@ -59,7 +47,7 @@ class Model:
     def learn(cls, analyzer: Analyzer, sample: TermCounts) -> Self:
         space, size = Space.learn(sample), sample.counts.shape[0]
         frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
-        kept = np.sort(best(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
+        kept = np.sort(top_k(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
         mean_length = max(float(text_lengths(sample.counts, sample.keys).sum()) / max(size, 1), 1)
         rows = sample.over(space.keys)
         norm = max(float(sublinear(rows, space.idf[rows.indices])[1].sum()) / max(size, 1), 1)

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from searchapp.feedback.weighting import K1, B
 from searchapp.opensearch.cluster import Json
 from searchapp.opensearch.model import Model
 from searchapp.opensearch.packing import Row
 from searchapp.opensearch.schema import lot
 from searchapp.records import UNCATEGORISED
 from searchapp.retrieval.batches import FieldWords, count
-from searchapp.retrieval.segment import text_lengths
+from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.documents import Entry, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
 from searchapp.text.folding import fold

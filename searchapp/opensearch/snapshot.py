@@ -8,8 +8,6 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.errors import Message
-from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.weighting import QUERY_WEIGHTS, Floats, Ints, best, idf
 from searchapp.opensearch.cluster import Json, all_of, any_of, one_of
 from searchapp.opensearch.columns import Columns
 from searchapp.opensearch.counting import Counts
@@ -23,6 +21,9 @@ from searchapp.records import Filters, Span
 from searchapp.retrieval.embedded import BACKGROUND_ROWS
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
 from searchapp.retrieval.spelling import completions, respelled
+from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.scoring.weights import QUERY_WEIGHTS, idf
 from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
 from searchapp.text.query import Query
@@ -99,7 +100,7 @@ class ClusterSnapshot(Snapshot):
         scope, matcher = Scope(query.tree, filters), Matcher(self.analyzer)
         terms, frequency = self._query_terms(query)
         weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
-        chosen = best(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
+        chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
         clauses = scoring(terms.keys[chosen], weights[chosen])
         ranking = [best_passage(any_of(*clauses))]
         if query.verbatim and len(query.verbatim.text) <= _VERBATIM_LENGTH:
@@ -158,13 +159,13 @@ class ClusterSnapshot(Snapshot):
     def _as_terms(self, probe: Probe) -> tuple[Keys, Floats]:
         """OpenSearch has no negative weights. Those count when the candidates are ranked."""
         pull = self.model.as_terms(probe.direction)
-        strongest = best(pull, DIRECTION_TERMS)
+        strongest = top_k(pull, DIRECTION_TERMS)
         keys = np.concatenate([self.vocabulary.keys[probe.columns], self.model.space.keys[strongest]])
         keys, places = np.unique(keys, return_inverse=True)
         weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys)).astype(
             np.float32
         )
-        chosen = best(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
+        chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
         return keys[chosen], weights[chosen]
 
     def _passages(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:

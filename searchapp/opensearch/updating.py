@@ -13,7 +13,7 @@ from searchapp.errors import StorageError
 from searchapp.opensearch import schema
 from searchapp.opensearch.cluster import Json, all_of, bounded
 from searchapp.opensearch.ledger import Generation, State
-from searchapp.opensearch.model import Model, Models, stacked
+from searchapp.opensearch.model import Model, Models
 from searchapp.opensearch.postings import postings
 from searchapp.opensearch.records import SHOWN
 from searchapp.opensearch.store import ClusterStore
@@ -21,6 +21,7 @@ from searchapp.records import UNCATEGORISED, Progress
 from searchapp.retrieval.batches import BATCH_CHARACTERS, count, in_parallel
 from searchapp.retrieval.manifest import INDEX_VERSION
 from searchapp.retrieval.space import SAMPLE_ROWS
+from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.terms import TermCounts

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from searchapp.feedback.weighting import Ints
 from searchapp.records import FACETS, UNCATEGORISED, Filters
+from searchapp.scoring.arrays import Ints
 
 Mask = NDArray[np.bool_]
 Listing = tuple[int, str | None, int | None, str | None, int | None]

@@ -10,9 +10,6 @@ from scipy import sparse
 
 from searchapp.embedding.embeddings import Embeddings
 from searchapp.errors import SearchAppError
-from searchapp.feedback.crossing import in_chinese
-from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.weighting import Floats, Ints, best, query_weights, unit
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.catalogue import Mask
@@ -23,8 +20,12 @@ from searchapp.retrieval.matching import Matcher
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.proposing import proposed_rows
 from searchapp.retrieval.search import Alike, with_meaning
-from searchapp.retrieval.segment import Segment, locate
+from searchapp.retrieval.segment import Segment
 from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
+from searchapp.scoring.arrays import Floats, Ints, locate, top_k, unit
+from searchapp.scoring.cross_language import in_chinese
+from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
 from searchapp.store.documents import unknown
 from searchapp.text.folding import fold
@@ -177,7 +178,7 @@ class EmbeddedSnapshot(Snapshot):
     def background(self) -> Features:
         numbers = np.flatnonzero(self.catalogue.shown)
         # Drawn by a hash of the number, so that adding a document hardly changes the sample.
-        numbers = numbers[best((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
+        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
         rows, counts = self.matrix.rows_of(numbers)
         rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
         return self.passage_features(rows)

@@ -13,11 +13,11 @@ from itertools import pairwise
 import numpy as np
 
 from searchapp.errors import SearchAppError
-from searchapp.feedback.weighting import Ints
 from searchapp.records import FACETS
 from searchapp.retrieval.catalogue import Catalogue, Mask
 from searchapp.retrieval.lexicon import Shard, Spread
 from searchapp.retrieval.matrix import Matrix
+from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern

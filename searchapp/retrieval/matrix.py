@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, Ints, best, idf
 from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.segment import Segment, locate, union
+from searchapp.retrieval.segment import Segment
+from searchapp.scoring.arrays import Floats, Ints, locate, top_k, union
+from searchapp.scoring.weights import idf
 from searchapp.text.terms import Keys, kinds
 
 
@@ -95,7 +96,7 @@ class Matrix:
         """The best passage of each of the best `count` documents, among all rows or some."""
         depth = count + count // 8
         while True:
-            chosen = best(scores, depth) if rows is None else rows[best(scores, depth)]
+            chosen = top_k(scores, depth) if rows is None else rows[top_k(scores, depth)]
             firsts = np.sort(np.unique(self.numbers[chosen], return_index=True)[1])
             if len(firsts) >= count or len(chosen) < depth:
                 return chosen[firsts[:count]]

@@ -8,10 +8,10 @@ import numpy as np
 
 from searchapp.embedding.cache import Model, VectorCache
 from searchapp.embedding.embeddings import is_foreign, passage_texts
-from searchapp.feedback.weighting import Floats, Ints, unit
 from searchapp.retrieval.files import save_arrays
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.segment import Segment
+from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store import Store
 
 _READ_DOCUMENTS = 500

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searchapp.feedback.features import Probe
-from searchapp.feedback.weighting import Ints
 from searchapp.retrieval.catalogue import Mask
 from searchapp.retrieval.dense import Dense
 from searchapp.retrieval.matrix import Matrix
+from searchapp.scoring.arrays import Ints
+from searchapp.scoring.features import Probe
 
 EXACT_ROWS = 30_000  # in more than these, a rough scan makes a short list for the exact scores
 SHORT_LIST = 4  # times a probe's depth

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searchapp.feedback import crossing, ranker
-from searchapp.feedback.weighting import Floats, Ints, best
+from searchapp.feedback import ranker
 from searchapp.retrieval.matrix import Matrix
+from searchapp.scoring import cross_language
+from searchapp.scoring.arrays import Floats, Ints, top_k
 
 # A passage without the query's words matches if it is this alike, and among the most alike.
 MEANING_COSINE = 0.35
@@ -22,7 +23,7 @@ class Alike(NamedTuple):
     @classmethod
     def among(cls, likeness: Floats, allowed: np.ndarray) -> "Alike":
         close = np.where(allowed & (likeness >= MEANING_COSINE), likeness, -np.inf)
-        return cls(likeness, best(close, MEANING_MATCHES))
+        return cls(likeness, top_k(close, MEANING_MATCHES))
 
 
 def _standardised(values: Floats) -> Floats:
@@ -33,7 +34,7 @@ def with_meaning(matrix: Matrix, bm25: Floats, alike: Alike, *, chinese: bool) -
     """Scores for every passage, blended as on a session's first page. `chinese` is the query's language."""
     likeness = _standardised(alike.likeness)
     scores = ranker.WEIGHTS.query * _standardised(bm25) + ranker.WEIGHTS.query_meaning * likeness
-    rows = np.union1d(alike.rows, best(likeness, MEANING_MATCHES))
-    foreign = crossing.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
-    scores[rows] = crossing.crossed(scores[rows], likeness[rows], foreign.astype(np.float32))
+    rows = np.union1d(alike.rows, top_k(likeness, MEANING_MATCHES))
+    foreign = cross_language.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
+    scores[rows] = cross_language.transfer_scores(scores[rows], likeness[rows], foreign.astype(np.float32))
     return scores - scores.min()

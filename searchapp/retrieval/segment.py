@@ -10,40 +10,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, Ints, saturation, with_values
 from searchapp.retrieval.batches import Batch
 from searchapp.retrieval.files import map_array, map_bytes, save_arrays
 from searchapp.retrieval.lexicon import Shard
+from searchapp.scoring.arrays import Floats, Ints, locate, union, with_values
+from searchapp.scoring.weights import saturation, text_lengths
 from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
 from searchapp.text.query import TEXT_FIELDS
-from searchapp.text.terms import Keys, Kind, kinds
+from searchapp.text.terms import Keys
 
 IMPACT_STEPS = 255
 COMMON_SHARE = 1 / 8  # of the rows: from here on, a whole column is quicker to add than its postings
-
-
-def union(key_lists: Sequence[Keys]) -> Keys:
-    """The distinct keys of sorted lists. A stable sort merges their runs in about linear time."""
-    if len(key_lists) == 1:
-        return key_lists[0]
-    keys = np.sort(np.concatenate([np.zeros(0, np.int64), *key_lists]), kind="stable")
-    return keys[np.diff(keys, prepend=-1) != 0]
-
-
-def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """The places of those of `keys` that are among `sorted_keys`, and which those are."""
-    places = np.searchsorted(sorted_keys, keys)
-    known = places < len(sorted_keys)
-    known[known] = sorted_keys[places[known]] == keys[known]
-    return places[known], known
-
-
-def text_lengths(counts: sparse.csr_array, keys: Keys) -> Floats:
-    """A row's length for BM25: its words and Chinese characters."""
-    return counts @ np.isin(kinds(keys), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)
 
 
 def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats) -> None:

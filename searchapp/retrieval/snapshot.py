@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from searchapp.feedback.features import Features, Probe, Vocabulary
-from searchapp.feedback.weighting import Ints
 from searchapp.records import Filters, Span
+from searchapp.scoring.arrays import Ints
+from searchapp.scoring.features import Features, Probe, Vocabulary
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
 from searchapp.text.terms import TermCounts, count_query

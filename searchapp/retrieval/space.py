@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.feedback.weighting import MODEL_WEIGHTS, Floats, best, idf, tf_idf, unit
 from searchapp.retrieval.files import map_array, save_arrays
-from searchapp.retrieval.segment import Segment, locate
+from searchapp.retrieval.segment import Segment
+from searchapp.scoring.arrays import Floats, locate, top_k, unit
+from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
 
 DIMENSIONS = 192
@@ -36,7 +37,7 @@ class Space:
         frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
         # A term of one document links it to no other, unless there are hardly any others.
         usable = np.isin(kinds(sample.keys), _SINGLE) & (frequency >= (2 if size > 50 else 1))
-        columns = np.sort(best(np.where(usable, frequency, -np.inf), MAX_TERMS))
+        columns = np.sort(top_k(np.where(usable, frequency, -np.inf), MAX_TERMS))
         weights = idf(frequency[columns], size) * MODEL_WEIGHTS[kinds(sample.keys[columns])]
         rows = tf_idf(sample.counts[:, columns], weights)
         axes = np.zeros((len(columns), 1), np.float32)

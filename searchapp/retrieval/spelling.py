@@ -10,7 +10,7 @@ import numpy as np
 
 from searchapp.retrieval.lexicon import Shard
 from searchapp.retrieval.matrix import Matrix
-from searchapp.retrieval.segment import locate
+from searchapp.scoring.arrays import locate
 from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.terms import word_key

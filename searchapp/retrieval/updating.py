@@ -9,7 +9,6 @@ import numpy as np
 
 from searchapp.embedding.cache import VectorCache
 from searchapp.errors import StorageError
-from searchapp.feedback.weighting import Ints
 from searchapp.records import Progress
 from searchapp.retrieval.batches import Batch, Numbered, analyse_all
 from searchapp.retrieval.dense import leading_axes
@@ -20,6 +19,7 @@ from searchapp.retrieval.meanings import Layout, Meanings
 from searchapp.retrieval.metric import FEEDBACK_METRIC, under_learned_metric
 from searchapp.retrieval.segment import Segment, write_segment
 from searchapp.retrieval.space import SAMPLE_ROWS, Space
+from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
 from searchapp.text.terms import TermCounts
 

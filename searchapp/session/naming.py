@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from searchapp.feedback.weighting import Floats, Ints, best
 from searchapp.records import Cluster, Document, Span
 from searchapp.retrieval.snapshot import Snapshot
+from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.session.subtopics import Subtopic, Subtopics
 from searchapp.store import Store
 from searchapp.text.analyzer import stem
@@ -44,7 +44,7 @@ def best_words(
     """The written forms of the heaviest terms that are words or phrases."""
     kinds = snapshot.vocabulary.kinds[columns]
     readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
-    keys = snapshot.vocabulary.keys[columns[best(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
+    keys = snapshot.vocabulary.keys[columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
     written = surface_forms(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
 
@@ -58,7 +58,7 @@ def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store) -> list[st
     """Terms that many of its members share, that are rare elsewhere but not unique to one document."""
     snapshot, features = subtopics.snapshot, subtopics.features
     closeness = features.vectors[subtopic.rows] @ subtopic.group.gaussian.centroid
-    rows = np.array(subtopic.rows)[best(closeness, _NAMING_DOCUMENTS)]
+    rows = np.array(subtopic.rows)[top_k(closeness, _NAMING_DOCUMENTS)]
     counts = features.counts[rows]
     columns, places, members = np.unique(counts.indices, return_inverse=True, return_counts=True)
     weights = np.bincount(places, 1 + np.log(counts.data, dtype=np.float32)) * np.sqrt(members)

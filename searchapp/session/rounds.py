@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import gaussians
-from searchapp.feedback.crossing import in_chinese
 from searchapp.feedback.evidence import Evidence, Lane
-from searchapp.feedback.features import Features
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
-from searchapp.feedback.weighting import Floats, Ints, best
 from searchapp.retrieval.snapshot import Found, Scope
+from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.cross_language import in_chinese
+from searchapp.scoring.features import Features
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.session.subtopics import Subtopics
@@ -182,7 +182,7 @@ class Round:
         """The heaviest terms, spelled as in the marked documents that have the most of them."""
         if not numbers:
             return []
-        heaviest = best(weights, 20 * LEARNED_WORDS)
+        heaviest = top_k(weights, 20 * LEARNED_WORDS)
         richness = (features.counts[:, columns[heaviest]] > 0) @ weights[heaviest]
-        texts = stored_texts(self._store, [numbers[row] for row in best(richness, _SPELLING_DOCUMENTS)])
+        texts = stored_texts(self._store, [numbers[row] for row in top_k(richness, _SPELLING_DOCUMENTS)])
         return best_words(self._snapshot, columns, weights, texts, LEARNED_WORDS)

@@ -12,10 +12,10 @@ import numpy as np
 
 from searchapp.checks import checked_filters, checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
-from searchapp.feedback.weighting import QUERY_WEIGHTS, tf_idf
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.snapshot import Scope
+from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import Action, Author, Began, Event, Marked, QueryAdded, Steered
 from searchapp.session.journal import events_since

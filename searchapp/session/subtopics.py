@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
-from searchapp.feedback.features import Features
 from searchapp.feedback.slots import Payoff
-from searchapp.feedback.weighting import Ints
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope, Snapshot
+from searchapp.scoring.arrays import Ints
+from searchapp.scoring.features import Features
 from searchapp.session.log import Marking, State, Steering
 from searchapp.store import Store
 from searchapp.text.query import And, Query, hard_constraints, parse

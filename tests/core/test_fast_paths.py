@@ -10,8 +10,9 @@ from sklearn.svm import LinearSVC
 
 from searchapp import Collection
 from searchapp.feedback import models
-from searchapp.feedback.weighting import K1, B, best, query_weights, tf_idf
 from searchapp.retrieval import proposing
+from searchapp.scoring.arrays import top_k
+from searchapp.scoring.weights import K1, B, query_weights, tf_idf
 from searchapp.text import folding
 from searchapp.text.analyzer import Analyzer, is_chinese
 from searchapp.text.terms import Kind, character_key, count_query, count_texts, kinds
@@ -78,7 +79,7 @@ def test_the_best_of_many_are_those_of_a_stable_sort(seed):
     scores[draw.random(len(scores)) < [0, 0.5, 0.9999][seed // 2]] = -np.inf
     for count in (0, 1, 10, 300, 30_000):
         plain = np.argsort(-scores, kind="stable")[:count]
-        assert best(scores, count).tolist() == plain[np.isfinite(scores[plain])].tolist()
+        assert top_k(scores, count).tolist() == plain[np.isfinite(scores[plain])].tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))

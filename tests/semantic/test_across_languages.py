@@ -38,9 +38,9 @@ def test_three_marks_bring_the_other_language(subject, marked, other, bilingual,
 )
 def test_a_query_finds_the_other_language_and_says_how(query, subject, language, bilingual, subjects):
     hits, wanted = bilingual.search(query, 20).hits, subjects[subject][language]
-    crossed = [hit for hit in hits if hit.id in wanted]
-    assert len(crossed) >= len(wanted) / 2
-    assert all(hit.by_meaning for hit in crossed)
+    transfer_scores = [hit for hit in hits if hit.id in wanted]
+    assert len(transfer_scores) >= len(wanted) / 2
+    assert all(hit.by_meaning for hit in transfer_scores)
     assert not any(hit.by_meaning for hit in hits if hit.highlights or hit.title_highlights)
     bilingual.semantic.stop_using()
     assert not {hit.id for hit in bilingual.search(query, 20).hits} & set(wanted)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.feedback.weighting import Floats, Ints
+from searchapp.scoring.arrays import Floats, Ints
 from searchapp.text.terms import Keys
 
 

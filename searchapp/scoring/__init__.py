@@ -1,0 +1,1 @@
+"""The mathematics that the index and the ranker share."""

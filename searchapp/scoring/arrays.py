@@ -1,0 +1,72 @@
+"""Operations on dense and sparse arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from searchapp.text.terms import Keys, TermCounts
+
+Floats = NDArray[np.float32]
+
+Ints = NDArray[np.integer]
+
+_STRIDE = 16
+
+
+def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse.csr_array:
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each row scaled to unit length. A row of zeros stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def top_k(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """The places of the highest finite scores, highest first. Ties keep their order."""
+    if count and len(scores) > 4 * _STRIDE * count:
+        places = _contenders(scores, count)
+        return places[_top_k(scores[places], count)]
+    return _top_k(scores, count)
+
+
+def _contenders(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """Places that include those of the highest `count`, which do at least as well as a sample's highest."""
+    return np.flatnonzero(scores >= np.partition(scores[::_STRIDE], -count)[-count])
+
+
+def _top_k(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    above = np.flatnonzero(scores > floor)
+    if floor > -np.inf:
+        above = np.concatenate([above, np.flatnonzero(scores == floor)[: count - len(above)]])
+    return above[np.argsort(-scores[above], kind="stable")][:count]
+
+
+def union(key_lists: Sequence[Keys]) -> Keys:
+    """The distinct keys of sorted lists. A stable sort merges their runs in about linear time."""
+    if len(key_lists) == 1:
+        return key_lists[0]
+    keys = np.sort(np.concatenate([np.zeros(0, np.int64), *key_lists]), kind="stable")
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
+def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The places of those of `keys` that are among `sorted_keys`, and which those are."""
+    places = np.searchsorted(sorted_keys, keys)
+    known = places < len(sorted_keys)
+    known[known] = sorted_keys[places[known]] == keys[known]
+    return places[known], known
+
+
+def stacked(parts: Sequence[TermCounts]) -> TermCounts:
+    keys = union([part.keys for part in parts])
+    blocks = [sparse.csr_array((0, len(keys)), dtype=np.uint8)]
+    for part in parts:
+        own, columns = part.counts, np.searchsorted(keys, part.keys).astype(np.int32)
+        blocks.append(
+            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
+        )
+    return TermCounts(keys, sparse.vstack(blocks, format="csr"))
