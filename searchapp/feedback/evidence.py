@@ -5,25 +5,25 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from searchapp.feedback.gaussians import Gaussian, Prior
-from searchapp.feedback.slots import Payoff
+from searchapp.feedback.slots import Acceptance
 from searchapp.scoring.arrays import Floats, Ints
 from searchapp.scoring.features import Features, Vocabulary
 
 
 @dataclass(frozen=True)
-class Lane:
+class ClusterEvidence:
     """A cluster as the ranker sees it. `rows` are its members among the relevant documents."""
 
     gaussian: Gaussian
     rows: Sequence[int]
-    payoff: Payoff
+    acceptance: Acceptance
 
 
 @dataclass(frozen=True)
 class Evidence:
     """`background` is a random sample of the collection, and `struck` are term columns to ignore.
 
-    The page is drawn from `lanes`, and kept away from the `muted` clusters. `payoff` is that of the results
+    The page is drawn from `lanes`, and kept away from the `muted` clusters. `acceptance` is that of the results
     which no lane proposed. The last `meaning_size` dimensions of each vector are pretrained.
     """
 
@@ -34,9 +34,9 @@ class Evidence:
     grades: Floats
     irrelevant: Features
     prior: Prior
-    lanes: Sequence[Lane]
+    lanes: Sequence[ClusterEvidence]
     muted: Sequence[Gaussian]
-    payoff: Payoff
+    acceptance: Acceptance
     struck: Ints
     meaning_size: int
 

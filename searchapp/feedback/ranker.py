@@ -64,7 +64,7 @@ class Ranker:
 
     def __init__(self, evidence: Evidence, count: int) -> None:
         self._evidence = evidence
-        self._slots = apportion(evidence.payoff, [lane.payoff for lane in evidence.lanes], count)
+        self._slots = apportion(evidence.acceptance, [lane.acceptance for lane in evidence.lanes], count)
         self._lanes = sorted({0, *self._slots})
         marks = sum(len(lane.rows) for lane in evidence.lanes) + len(evidence.irrelevant)
         self._maturity = marks / MATURE_MARKS

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.feedback import gaussians
-from searchapp.feedback.evidence import Evidence, Lane
-from searchapp.feedback.models import discriminant, expansion_weights, svm_weights
+from searchapp.feedback.evidence import ClusterEvidence, Evidence
+from searchapp.feedback.linear_models import discriminant, expansion_weights, svm_weights
 from searchapp.scoring.arrays import Floats, unit, with_values
 from searchapp.scoring.features import Features
 from searchapp.scoring.weights import K1, MODEL_WEIGHTS, QUERY_WEIGHTS, saturation, sublinear
@@ -47,7 +47,7 @@ class TermRows(NamedTuple):
 class Signals:
     """`columns` are the terms that any model can weigh: those of the marked documents and the queries."""
 
-    def __init__(self, evidence: Evidence, lanes: Sequence[Lane], maturity: float) -> None:
+    def __init__(self, evidence: Evidence, lanes: Sequence[ClusterEvidence], maturity: float) -> None:
         self._evidence, self._pivot = evidence, PIVOT / max(maturity, 1)
         self.relevant_rows = rows = sorted(row for lane in evidence.lanes for row in lane.rows)
         marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])

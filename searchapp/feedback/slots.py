@@ -16,7 +16,7 @@ BOOST_SHARE = 0.5
 _RESERVED_AT_MOST = 0.9
 
 
-class Payoff(NamedTuple):
+class Acceptance(NamedTuple):
     """Of the `shown` results that have been judged, `accepted` were relevant.
 
     An `example` is a lone document that the user brought, and that no ranking led to.
@@ -33,20 +33,22 @@ class Slot(NamedTuple):
     lane: int
 
 
-def shares(whole: Payoff, clusters: Sequence[Payoff]) -> Floats:
+def shares(whole: Acceptance, clusters: Sequence[Acceptance]) -> Floats:
     """Each lane's share of the page, from its acceptance rate and whatever it is owed."""
     if len(clusters) < 2:
         return np.ones(1, np.float32)
-    rates = np.array([(payoff.accepted + 1) / (payoff.shown + 3) for payoff in (whole, *clusters)])
+    rates = np.array(
+        [(acceptance.accepted + 1) / (acceptance.shown + 3) for acceptance in (whole, *clusters)]
+    )
     earned = rates**SHARPNESS * [WHOLE_SHARE * len(clusters), *[1] * len(clusters)]
-    boosted = np.array([False, *(payoff.boosted for payoff in clusters)])
+    boosted = np.array([False, *(acceptance.boosted for acceptance in clusters)])
     owed = np.array([0, *(TRIAL_SHARE * (p.example and p.shown < TRIAL_RESULTS) for p in clusters)])
     owed += BOOST_SHARE * boosted / max(boosted.sum(), 1)
     owed *= min(1, _RESERVED_AT_MOST / max(owed.sum(), 1e-9))
     return (owed + (1 - owed.sum()) * earned / earned.sum()).astype(np.float32)
 
 
-def apportion(whole: Payoff, clusters: Sequence[Payoff], count: int) -> list[int]:
+def apportion(whole: Acceptance, clusters: Sequence[Acceptance], count: int) -> list[int]:
     """The lane of each slot, by Sainte-Laguë's method, under which every top of the page is fair too."""
     portions = shares(whole, clusters)
     taken, lanes = np.zeros(len(portions)), []

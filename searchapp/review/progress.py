@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from searchapp.errors import Message
 from searchapp.records import Cluster, Mark
-from searchapp.review.maps import short_title
+from searchapp.review.cluster_map import short_title
 from searchapp.review.reading import Reading
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store

@@ -6,7 +6,7 @@ from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.index import Index
-from searchapp.review import maps, progress, report, sampling
+from searchapp.review import cluster_map, progress, report, sampling
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
@@ -51,9 +51,9 @@ class Review:
         draws = reading.subtopics.state.draws
         return sampling.check(reading, draws[-1], confidence) if draws else None
 
-    def map(self) -> maps.Map:
+    def map(self) -> cluster_map.Map:
         subtopics = self._journal.subtopics()
-        return maps.draw_map(subtopics, self._journal.clusters(subtopics), self._store)
+        return cluster_map.draw_map(subtopics, self._journal.clusters(subtopics), self._store)
 
     def timeline(self) -> progress.Timeline:
         subtopics = self._journal.subtopics()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import gaussians
-from searchapp.feedback.evidence import Evidence, Lane
+from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
 from searchapp.retrieval.snapshot import Found, Scope
@@ -109,9 +109,9 @@ class Round:
             grades=subtopics.grades,
             irrelevant=self._irrelevant,
             prior=subtopics.clustering.prior,
-            lanes=[Lane(s.group.gaussian, s.rows, s.payoff) for s in subtopics.active],
+            lanes=[ClusterEvidence(s.group.gaussian, s.rows, s.acceptance) for s in subtopics.active],
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
-            payoff=subtopics.payoff,
+            acceptance=subtopics.acceptance,
             struck=subtopics.struck,
             meaning_size=snapshot.meaning_size,
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
-from searchapp.feedback.slots import Payoff
+from searchapp.feedback.slots import Acceptance
 from searchapp.records import Mark
 from searchapp.retrieval.snapshot import Scope, Snapshot
 from searchapp.scoring.arrays import Ints
@@ -38,7 +38,7 @@ class Subtopic:
     members: list[str]
     steering: Steering
     focused: bool
-    payoff: Payoff
+    acceptance: Acceptance
 
     @property
     def id(self) -> str:
@@ -146,7 +146,7 @@ class Subtopics:
                 members[place],
                 steering := steerings[group.pin] if group.pin is not None else Steering(0, []),
                 place == focus,
-                Payoff(accepted[place], shown[place], self._is_example(members[place]), steering.boosted),
+                Acceptance(accepted[place], shown[place], self._is_example(members[place]), steering.boosted),
             )
             for place, group in enumerate(groups)
         ]
@@ -155,13 +155,13 @@ class Subtopics:
         return len(members) == 1 and members[0] not in self.state.served
 
     @cached_property
-    def payoff(self) -> Payoff:
+    def acceptance(self) -> Acceptance:
         """Of the results that the session as a whole proposed once it had clusters."""
         hits = ((self.state.served.get(m.document), m.mark) for m in self.marked.values())
         marks = [
             mark for hit, mark in hits if hit and hit.cluster and not hit.proposed and mark is not Mark.SKIP
         ]
-        return Payoff(sum(mark in GRADES for mark in marks), len(marks))
+        return Acceptance(sum(mark in GRADES for mark in marks), len(marks))
 
     @cached_property
     def active(self) -> list[Subtopic]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 from math import cos, hypot, radians, sin
 
-from searchapp.review.maps import Map
+from searchapp.review.cluster_map import Map
 from searchapp.review.progress import RecallCurve, Strand, Timeline
 
 _MAP_SIZE = 500
@@ -37,7 +37,7 @@ class RecallChart:
 
 
 @dataclass(frozen=True)
-class Lane:
+class ClusterEvidence:
     """A strand's row. `heir` is the row of the strand that it merged into, and `owner` its cluster today."""
 
     strand: Strand
@@ -48,7 +48,7 @@ class Lane:
 @dataclass(frozen=True)
 class TimelineChart:
     x: Axis
-    lanes: list[Lane]
+    lanes: list[ClusterEvidence]
     left_out: int
 
 
@@ -94,5 +94,7 @@ def timeline_chart(timeline: Timeline) -> TimelineChart:
     owners: dict[str, str] = {}
     for strand in timeline.strands:  # a cluster merges into an older one, which has been met already
         owners[strand.id] = owners.get(strand.merged_into or "", strand.merged_into or strand.id)
-    lanes = [Lane(strand, rows.get(strand.merged_into or ""), owners[strand.id]) for strand in kept]
+    lanes = [
+        ClusterEvidence(strand, rows.get(strand.merged_into or ""), owners[strand.id]) for strand in kept
+    ]
     return TimelineChart(Axis.up_to(timeline.read), lanes, len(timeline.strands) - len(kept))

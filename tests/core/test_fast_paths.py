@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from searchapp import Collection
-from searchapp.feedback import models
+from searchapp.feedback import linear_models
 from searchapp.retrieval import proposing
 from searchapp.scoring.arrays import top_k
 from searchapp.scoring.weights import K1, B, query_weights, tf_idf
@@ -89,9 +89,9 @@ def test_svms_that_share_a_gram_matrix_agree_with_liblinear(seed):
     rows = tf_idf(counts, np.ones(400, np.float32))
     grades = (rows @ draw.normal(size=400) > 0.5) * draw.choice([1, 2], 120).astype(np.float32)
     choices = [np.arange(120), np.arange(10, 70)]
-    for weights, chosen in zip(models.svm_weights(rows, grades, choices).T, choices, strict=True):
+    for weights, chosen in zip(linear_models.svm_weights(rows, grades, choices).T, choices, strict=True):
         plain = LinearSVC(dual=True, tol=1e-6, max_iter=10**5)
-        plain.fit(rows[chosen], grades[chosen] > 0, sample_weight=models.costs(grades[chosen]))
+        plain.fit(rows[chosen], grades[chosen] > 0, sample_weight=linear_models.costs(grades[chosen]))
         assert weights == pytest.approx(plain.coef_[0], abs=1e-3)
 
 

@@ -5,7 +5,7 @@ from math import dist
 import numpy as np
 import pytest
 
-from searchapp.feedback.projection import Ellipse, project
+from searchapp.review.cluster_map import Ellipse, project
 
 
 def everything(review):

@@ -1,9 +1,9 @@
 import pytest
 
 from searchapp import Collection, SearchAppError
-from searchapp.feedback.stopping import relevant_interval
 from searchapp.records import Origin
 from searchapp.review import Review
+from searchapp.review.hypergeometric import relevant_interval
 
 
 def mark_sample(user, marks):

@@ -3,7 +3,7 @@ import pytest
 from buscarpy import calculate_h0
 from scipy.stats import hypergeom
 
-from searchapp.feedback.stopping import fewest_missed, further_reading, p_value, relevant_interval
+from searchapp.review.hypergeometric import fewest_missed, further_reading, p_value, relevant_interval
 
 
 def ranked_reading(seed):

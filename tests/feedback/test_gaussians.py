@@ -6,7 +6,7 @@ import pytest
 from searchapp.feedback import gaussians
 from searchapp.feedback.clustering import Clustering, Point
 from searchapp.feedback.gaussians import Gaussian, Prior
-from searchapp.feedback.slots import Payoff, apportion
+from searchapp.feedback.slots import Acceptance, apportion
 from searchapp.feedback.verdicts import verdict
 from searchapp.records import Verdict
 
@@ -124,10 +124,12 @@ def test_three_neighbours_within_the_radius_decide(relevant, radius, expected):
 
 
 def test_slots_follow_the_payoff():
-    lanes = apportion(Payoff(5, 10), [Payoff(9, 10), Payoff(1, 10)], 10)
+    lanes = apportion(Acceptance(5, 10), [Acceptance(9, 10), Acceptance(1, 10)], 10)
     assert lanes.count(1) > lanes.count(0) > lanes.count(2) == 0
 
 
 def test_an_untried_cluster_gets_a_turn_and_a_boosted_one_half_the_page():
-    assert 2 in apportion(Payoff(20, 20), [Payoff(20, 20), Payoff()], 10)
-    assert apportion(Payoff(20, 20), [Payoff(20, 20), Payoff(0, 9, boosted=True)], 10).count(2) == 5
+    assert 2 in apportion(Acceptance(20, 20), [Acceptance(20, 20), Acceptance()], 10)
+    assert (
+        apportion(Acceptance(20, 20), [Acceptance(20, 20), Acceptance(0, 9, boosted=True)], 10).count(2) == 5
+    )
