@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp import Collection
-from searchapp.classification.base import Floats
+from searchapp.classifiers.base import Floats
 from searchapp.evaluation.labelled import read_labelled
 from searchapp.evaluation.markdown import Table
 from searchapp.records import Document

@@ -2,6 +2,6 @@
 
 from searchapp.categories.categories import Categories
 from searchapp.categories.report import ClassReport, TrainingReport
-from searchapp.classification.settings import TrainingSettings
+from searchapp.classifiers.settings import TrainingSettings
 
 __all__ = ["Categories", "ClassReport", "TrainingReport", "TrainingSettings"]

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 from more_itertools import chunked
 
 from searchapp.categories import examples
+from searchapp.categories.embeddings import Vectors
 from searchapp.categories.report import TrainingReport
-from searchapp.categories.vectors import Vectors
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
-from searchapp.classification.settings import TrainingSettings
+from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
 from searchapp.retrieval.embedded_index import EmbeddedIndex
@@ -28,7 +28,7 @@ from searchapp.store import Store
 from searchapp.text.terms import count_texts
 
 if TYPE_CHECKING:
-    from searchapp.categories.categoriser import Categoriser
+    from searchapp.categories.model import Categoriser
 
 # Raise it whenever a model's arrays change their meaning. A model of another version is fitted again.
 MODEL_VERSION = 2
@@ -143,7 +143,7 @@ class Categories:
                 raise StorageError("The collection's model has just changed. Try again.")
             if (loaded := self._loaded) and loaded[0] == record["folder"]:
                 return loaded[1]
-            from searchapp.categories.categoriser import Categoriser
+            from searchapp.categories.model import Categoriser
 
             folder, settings = self._folder / record["folder"], TrainingSettings(**record["settings"])
             try:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from searchapp.classification.settings import TrainingSettings
+from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message
 
 

@@ -6,17 +6,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from searchapp.categories.categoriser import Categoriser
+from searchapp.categories.embeddings import Vectors
 from searchapp.categories.examples import digests
+from searchapp.categories.model import Categoriser
 from searchapp.categories.report import ClassReport, TrainingReport
-from searchapp.categories.vectors import Vectors
-from searchapp.classification.base import Ints, even_sample, presence
-from searchapp.classification.calibration import Calibration
-from searchapp.classification.meaning import Blend
-from searchapp.classification.model import TextModel, used_terms
-from searchapp.classification.selection import NoTermsError, telling_terms
-from searchapp.classification.settings import TrainingSettings
-from searchapp.classification.validation import cross_validate
+from searchapp.classifiers.base import Ints, even_sample, presence
+from searchapp.classifiers.calibration import Calibration
+from searchapp.classifiers.embedding_blend import Blend
+from searchapp.classifiers.features import NoTermsError, telling_terms
+from searchapp.classifiers.pipeline import TextModel, cross_validate, used_terms
+from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
 from searchapp.retrieval.snapshot import Snapshot

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from rich.cells import cell_len
 
-from searchapp.classification.settings import (
+from searchapp.classifiers.settings import (
     AGGREGATES,
     CLASSIFIERS,
     SELECTED_FEATURES,

@@ -7,12 +7,11 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import f1_score
 
-from searchapp.classification.base import Ints, Labels
-from searchapp.classification.calibration import Calibration
-from searchapp.classification.model import TextModel, used_terms
-from searchapp.classification.selection import NoTermsError
-from searchapp.classification.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SELECTORS, TrainingSettings
-from searchapp.classification.validation import cross_validate
+from searchapp.classifiers.base import Ints, Labels
+from searchapp.classifiers.calibration import Calibration
+from searchapp.classifiers.features import NoTermsError
+from searchapp.classifiers.pipeline import TextModel, cross_validate, used_terms
+from searchapp.classifiers.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SELECTORS, TrainingSettings
 from searchapp.errors import SearchAppError
 from searchapp.evaluation.labelled import LabelledSet
 from searchapp.evaluation.markdown import Table

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from searchapp.classification.adaptive import AdaptiveClustering
-from searchapp.classification.validation import assign_folds
+from searchapp.classifiers.pipeline import assign_folds
+from searchapp.evaluation.attribute_weights import AdaptiveClustering
 from searchapp.evaluation.labelled import NumberTable
 from searchapp.evaluation.markdown import Table
 from searchapp.records import Progress, no_progress

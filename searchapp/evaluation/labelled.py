@@ -15,8 +15,8 @@ from typing import Self
 import numpy as np
 
 from searchapp.checks import checked_document
-from searchapp.classification.base import Floats, Ints, Labels
-from searchapp.classification.validation import assign_folds
+from searchapp.classifiers.base import Floats, Ints, Labels
+from searchapp.classifiers.pipeline import assign_folds
 from searchapp.errors import SearchAppError
 from searchapp.formats.decoding import decode
 from searchapp.formats.html import read_html

@@ -17,8 +17,8 @@ LEARNED_DOCUMENTS = 3000
 
 def under_learned_metric(space: Space, matrix: Matrix, store: Store) -> Space:
     """The space as it is, if the labels no longer give two categories of two documents."""
-    from searchapp.classification.metric_learning import LMNN
-    from searchapp.classification.model import METRIC_STEPS
+    from searchapp.classifiers.lmnn import LMNN
+    from searchapp.classifiers.pipeline import METRIC_STEPS
 
     labels = store.documents.labels()
     ids = np.random.default_rng(0).permutation(list(labels))[:LEARNED_DOCUMENTS].tolist()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 
-from searchapp.classification.base import Floats, Ints
+from searchapp.classifiers.base import Floats, Ints
 
 # Log-normal priors, which decide only when there is next to nothing to test on.
 _USUAL_SHARPNESS = 8

@@ -4,16 +4,23 @@ from scipy.optimize import approx_fprime
 from sklearn.datasets import load_iris
 from sklearn.pipeline import make_pipeline
 
-from searchapp.classification import margins
-from searchapp.classification.margins import Neighbourhoods, cosine_lmnn_loss, lmnn_loss, pflmnn_loss
-from searchapp.classification.metric_learning import LMNN, PFLMNN, CosineLMNN
-from searchapp.classification.neighbours import MajorityVote, PseudoNeighbours
+from searchapp.classifiers import lmnn
+from searchapp.classifiers.knn import MajorityVote, PseudoNeighbours
+from searchapp.classifiers.lmnn import (
+    LMNN,
+    PFLMNN,
+    CosineLMNN,
+    Neighbourhoods,
+    cosine_lmnn_loss,
+    lmnn_loss,
+    pflmnn_loss,
+)
 
 
 @pytest.fixture
 def awkward(monkeypatch):
     """Several blocks of rows, a zero vector, a class of two and a class of one."""
-    monkeypatch.setattr(margins, "_BLOCK_ROWS", 7)
+    monkeypatch.setattr(lmnn, "_BLOCK_ROWS", 7)
     random = np.random.default_rng(0)
     points = random.normal(size=(23, 4))
     points[3] = 0

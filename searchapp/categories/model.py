@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from searchapp.categories import examples
-from searchapp.classification.base import Floats
-from searchapp.classification.calibration import Calibration
-from searchapp.classification.meaning import Blend
-from searchapp.classification.model import TextModel
-from searchapp.classification.settings import TrainingSettings
+from searchapp.classifiers.base import Floats
+from searchapp.classifiers.calibration import Calibration
+from searchapp.classifiers.embedding_blend import Blend
+from searchapp.classifiers.pipeline import TextModel
+from searchapp.classifiers.settings import TrainingSettings
 from searchapp.records import Prediction
 from searchapp.retrieval.files import map_array, save_arrays
 from searchapp.text.terms import TermCounts

@@ -3,16 +3,17 @@ import pytest
 from scipy import sparse, stats
 from sklearn.metrics import mutual_info_score
 
-from searchapp.classification import selection
-from searchapp.classification.selection import (
+from searchapp.classifiers import features
+from searchapp.classifiers.features import (
     FeatureSelector,
     NoTermsError,
+    TfIdf,
+    concentration,
     contingencies,
     score_terms,
     telling_terms,
 )
-from searchapp.classification.settings import SELECTORS
-from searchapp.classification.vectors import TfIdf, concentration
+from searchapp.classifiers.settings import SELECTORS
 
 COUNTS = sparse.csr_array(np.array([[3, 2, 1, 0, 1, 0, 0, 0, 0, 0]], float).T)
 CLASSES = np.repeat([0, 1, 2], [4, 3, 3])
@@ -46,7 +47,7 @@ def test_scores_of_a_worked_example(method, aggregate, expected):
 def test_chi_square_agrees_with_scipy(random_counts):
     counts, classes = random_counts
     [table] = contingencies(counts, classes)
-    for (term, label), score in np.ndenumerate(selection.chi_square(table)):
+    for (term, label), score in np.ndenumerate(features.chi_square(table)):
         observed = stats.contingency.crosstab(counts.toarray()[:, term] > 0, classes == label).count
         assert score == pytest.approx(stats.chi2_contingency(observed, correction=False).statistic)
 
@@ -60,7 +61,7 @@ def test_information_gain_agrees_with_scikit_learn(random_counts):
 @pytest.mark.parametrize("method", SELECTORS)
 def test_blocks_of_terms_give_the_scores_of_the_whole(method, random_counts, monkeypatch):
     whole = score_terms(*random_counts, method)
-    monkeypatch.setattr(selection, "_BLOCK_CELLS", 28)
+    monkeypatch.setattr(features, "_BLOCK_CELLS", 28)
     assert score_terms(*random_counts, method) == pytest.approx(whole)
 
 

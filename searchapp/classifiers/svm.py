@@ -11,7 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
 
-from searchapp.classification.base import Classifier, Floats, Ints, Labels, Matrix, membership
+from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix, membership
 
 _BAYES_SMOOTHING = 0.1
 _BLOCK_ROWS = 1000

@@ -2,22 +2,61 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from searchapp.classification.base import Estimator, Floats, Ints, even_sample, presence
-from searchapp.classification.calibration import Evidence
-from searchapp.classification.metric_learning import LMNN, PFLMNN, CosineLMNN
-from searchapp.classification.neighbours import DensityVote, MajorityVote, PseudoNeighbours
-from searchapp.classification.selection import FeatureSelector, NoTermsError
-from searchapp.classification.settings import KERNELS, TrainingSettings
-from searchapp.classification.svm import KernelSVM, LinearSVM
-from searchapp.classification.vectors import LatentSpace, TfIdf
+from searchapp.classifiers.base import Estimator, Floats, Ints, even_sample, places_in_class, presence
+from searchapp.classifiers.calibration import Evidence
+from searchapp.classifiers.features import FeatureSelector, LatentSpace, NoTermsError, TfIdf
+from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
+from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
+from searchapp.classifiers.settings import KERNELS, TrainingSettings
+from searchapp.classifiers.svm import KernelSVM, LinearSVM
+from searchapp.records import Progress, no_progress
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+
+_MANY_DOCUMENTS = 2000
+
+
+class HeldOut(NamedTuple):
+    """The evidence on each of `rows`, from a model that had not seen it. `assigned` is every text's fold."""
+
+    rows: Ints
+    evidence: Evidence
+    folds: int
+    assigned: Ints
+
+
+def assign_folds(classes: Ints, folds: int) -> Ints:
+    """Each class is dealt round the folds. The only member of a class gets -1: it is always trained on."""
+    shuffled = np.random.default_rng(0).permutation(len(classes))
+    places = np.empty_like(shuffled)
+    places[shuffled] = places_in_class(classes[shuffled])
+    sizes = np.bincount(classes)
+    return np.where(sizes[classes] > 1, (places + np.cumsum(sizes)[classes]) % folds, -1)
+
+
+def cross_validate(
+    terms: TermCounts, classes: Ints, settings: TrainingSettings, progress: Progress = no_progress
+) -> HeldOut:
+    assigned = assign_folds(classes, 3 if len(classes) > _MANY_DOCUMENTS else 5)
+    folds = np.unique(assigned[assigned >= 0])
+    scores, familiarity = np.zeros((len(classes), classes.max() + 1)), np.zeros(len(classes))
+    for done, fold in enumerate(folds):
+        progress("Cross-validating", done, len(folds))
+        training, testing = np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold)
+        try:
+            model = TextModel.fit(TermCounts(terms.keys, terms.counts[training]), classes[training], settings)
+        except NoTermsError:
+            continue  # this fold's texts get a blind guess, though all the folds together may have terms
+        scores[testing], familiarity[testing] = model.evidence(TermCounts(terms.keys, terms.counts[testing]))
+    rows = np.flatnonzero(assigned >= 0)
+    return HeldOut(rows, Evidence(scores[rows], familiarity[rows]), len(folds), assigned)
+
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -9,9 +9,9 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.utils.class_weight import compute_sample_weight
 
-from searchapp.classification.base import Floats, Ints, even_sample
-from searchapp.classification.calibration import Calibration, Evidence, Judgement, misfit
-from searchapp.classification.validation import HeldOut
+from searchapp.classifiers.base import Floats, Ints, even_sample
+from searchapp.classifiers.calibration import Calibration, Evidence, Judgement, misfit
+from searchapp.classifiers.pipeline import HeldOut
 
 _PENALTY = 1
 _EXAMPLES = 4000

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
-from searchapp.classification.adaptive import AdaptiveClustering
-from searchapp.classification.clustering import Clustering, information_gain, k_means, purity
-from searchapp.classification.weight_search import (
+from searchapp.evaluation.attribute_weights import (
+    AdaptiveClustering,
+    Clustering,
     State,
+    information_gain,
     inside_outside,
+    k_means,
     mean_differences,
+    purity,
     search_weights,
     sweep,
 )

@@ -7,14 +7,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from searchapp.classification.adaptive import AdaptiveClustering
-from searchapp.classification.base import even_sample
-from searchapp.classification.calibration import Calibration, Evidence
-from searchapp.classification.metric_learning import LMNN, PFLMNN, CosineLMNN
-from searchapp.classification.neighbours import DensityVote, MajorityVote, PseudoNeighbours
-from searchapp.classification.settings import TrainingSettings
-from searchapp.classification.svm import KernelSVM, LinearSVM
-from searchapp.classification.validation import assign_folds, cross_validate
+from searchapp.classifiers.base import even_sample
+from searchapp.classifiers.calibration import Calibration, Evidence
+from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
+from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
+from searchapp.classifiers.pipeline import assign_folds, cross_validate
+from searchapp.classifiers.settings import TrainingSettings
+from searchapp.classifiers.svm import KernelSVM, LinearSVM
+from searchapp.evaluation.attribute_weights import AdaptiveClustering
 from searchapp.text.terms import TermCounts
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from searchapp import Collection, SearchAppError
 from searchapp.categories import TrainingSettings
-from searchapp.categories.categoriser import Categoriser
-from searchapp.classification.settings import CLASSIFIERS, SELECTORS
+from searchapp.categories.model import Categoriser
+from searchapp.classifiers.settings import CLASSIFIERS, SELECTORS
 from searchapp.errors import StorageError
 from searchapp.sample import sample_documents
 

@@ -7,7 +7,7 @@ from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
-from searchapp.classification.base import Classifier, Floats, Ints, Labels, Matrix
+from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix
 
 _BLOCK_ROWS = 500
 _EPSILON = 1e-6

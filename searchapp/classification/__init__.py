@@ -1,1 +1,0 @@
-"""Classifiers, learned distances and clustering: mathematics on arrays, in scikit-learn's conventions."""

@@ -1,0 +1,1 @@
+"""Classifiers and learned distances: mathematics on arrays, in scikit-learn's conventions."""
