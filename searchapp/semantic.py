@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from searchapp.checks import checked_text
-from searchapp.embedding.cache import IN_USE, WANTED, Model, digest
-from searchapp.embedding.embeddings import allow, is_foreign
-from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from searchapp.embeddings.cache import IN_USE, WANTED, Model, digest
+from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from searchapp.embeddings.models import allow, is_foreign
 from searchapp.errors import Message, SearchAppError, StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.embedded_index import EmbeddedIndex

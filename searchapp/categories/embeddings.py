@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from searchapp.embedding.cache import Model
-from searchapp.embedding.embeddings import Embeddings, passage_texts
+from searchapp.embeddings.cache import Model
+from searchapp.embeddings.models import Embeddings, passage_texts
 from searchapp.errors import StorageError
 from searchapp.records import Document
 from searchapp.retrieval.embedded_index import EmbeddedIndex

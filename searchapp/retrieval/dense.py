@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from searchapp.embedding.embeddings import Embeddings
+from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
 from searchapp.retrieval.files import map_array
 from searchapp.retrieval.manifest import Manifest

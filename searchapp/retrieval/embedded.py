@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
-from searchapp.embedding.embeddings import Embeddings
+from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from searchapp.embedding.embeddings import Embeddings
+from searchapp.embeddings.models import Embeddings
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.embedded import EmbeddedSnapshot

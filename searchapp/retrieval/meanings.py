@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from searchapp.embedding.cache import Model, VectorCache
-from searchapp.embedding.embeddings import is_foreign, passage_texts
+from searchapp.embeddings.cache import Model, VectorCache
+from searchapp.embeddings.models import is_foreign, passage_texts
 from searchapp.retrieval.files import save_arrays
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.segment import Segment

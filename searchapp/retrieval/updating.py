@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from searchapp.embedding.cache import VectorCache
+from searchapp.embeddings.cache import VectorCache
 from searchapp.errors import StorageError
 from searchapp.records import Progress
 from searchapp.retrieval.batches import Batch, Numbered, analyse_all

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from flask import Blueprint
 from werkzeug import Response
 
-from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.errors import SearchAppError
 from searchapp.web.api import Body, Json
 from searchapp.web.context import collection, go, site

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 from searchapp import Collection
-from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder
+from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder
 from searchapp.sample import sample_documents
 
 SUBJECTS = {

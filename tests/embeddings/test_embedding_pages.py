@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from searchapp import consent
-from searchapp.embedding.encoder import Encoder
+from searchapp.embeddings.encoder import Encoder
 from searchapp.semantic import Semantic
 from searchapp.web import create_app
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from searchapp import Collection
 from searchapp.cli import main
-from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.text.folding import HAN_RUN
 from searchapp.web import create_app
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from searchapp import consent
-from searchapp.embedding.cache import Model, VectorCache
-from searchapp.embedding.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
+from searchapp.embeddings.cache import Model, VectorCache
+from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Document, Progress
 from searchapp.scoring.arrays import Floats

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
-from searchapp.embedding.cache import WANTED
-from searchapp.embedding.encoder import Encoder
+from searchapp.embeddings.cache import WANTED
+from searchapp.embeddings.encoder import Encoder
 from searchapp.semantic import EMBEDDING_STAGE, EmbeddingStatus
 
 
