@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
-from searchapp import backups
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
 from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
 from searchapp.hits import make_hits
@@ -19,10 +18,10 @@ from searchapp.retrieval.snapshot import Scope
 from searchapp.semantic import EmbeddingReport, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
-from searchapp.store import STORE_FILE, Store
-from searchapp.store.documents import refusal
-from searchapp.store.settings import CLUSTER
+from searchapp.store import STORE_FILE, Store, backups
+from searchapp.store.base import refusal
 from searchapp.store.spooling import spooled
+from searchapp.store.sqlite.settings import OPENSEARCH
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import HAN_RUN, fold
 from searchapp.text.query import parse
@@ -69,7 +68,7 @@ def _folder(folder: Path, create: bool) -> Path:
 
 def _opened(folder: Path) -> tuple[Store, Index]:
     store = Store(folder / STORE_FILE)
-    if not store.settings.get(CLUSTER):
+    if not store.settings.get(OPENSEARCH):
         return store, EmbeddedIndex(folder / "derived", store)
     store.close()
     from searchapp.opensearch.index import ClusterIndex
@@ -85,7 +84,7 @@ class Collection:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.store, self.index = _opened(folder)
-        self.cluster: list[str] = self.store.settings.get(CLUSTER, {}).get("urls", [])
+        self.cluster: list[str] = self.store.settings.get(OPENSEARCH, {}).get("urls", [])
         """The URLs of the OpenSearch nodes that hold the documents, if the folder does not."""
         self._sessions = Sessions(self.store, self.index)
         self._deleter = Deleter(self.store, self._sessions.annotated_ids)
@@ -401,7 +400,7 @@ class Collection:
             try:
                 with collection.index.writing():
                     backups.restore(backup, collection.store, overwrite=overwrite)
-                    if not (collection.cluster or backup.settings.get(CLUSTER)):
+                    if not (collection.cluster or backup.settings.get(OPENSEARCH)):
                         settle(collection.store)
                         collection.rebuild(progress=progress)
                         return collection

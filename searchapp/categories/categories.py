@@ -20,11 +20,11 @@ from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
 from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.files import MALFORMED, is_intact, seal, sweep
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.manifest import INDEX_VERSION
 from searchapp.retrieval.metric import FEEDBACK_METRIC
 from searchapp.store import Store
+from searchapp.store.array_files import MALFORMED, is_intact, seal, sweep
 from searchapp.text.terms import count_texts
 
 if TYPE_CHECKING:

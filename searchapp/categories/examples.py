@@ -10,8 +10,8 @@ import numpy as np
 from more_itertools import chunked
 
 from searchapp.categories.report import TrainingReport
-from searchapp.retrieval.files import MALFORMED, map_array, save_arrays
 from searchapp.store import Store
+from searchapp.store.array_files import MALFORMED, map_array, save_arrays
 
 NAME = "examples"
 _READ_DOCUMENTS = 1000

@@ -14,7 +14,7 @@ from searchapp.classifiers.embedding_blend import Blend
 from searchapp.classifiers.pipeline import TextModel
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.records import Prediction
-from searchapp.retrieval.files import map_array, save_arrays
+from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.terms import TermCounts
 
 _BLEND = "blend."

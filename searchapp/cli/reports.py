@@ -5,7 +5,7 @@ from datetime import datetime
 
 from searchapp.cli.options import command_line, say
 from searchapp.importing import FileReport, ImportReport
-from searchapp.store.imports import COUNTS, ImportState
+from searchapp.store.sqlite.imports import COUNTS, ImportState
 
 _LISTED_FILES = 100
 _LISTED_TABLES = 10

@@ -8,13 +8,13 @@ import click
 
 from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
 from searchapp.collection import Collection
-from searchapp.store.settings import CLUSTER
+from searchapp.store.sqlite.settings import OPENSEARCH
 
 _LISTED = 8
 
 
 def _explain_cluster(collection: Collection) -> None:
-    if cluster := collection.store.settings.get(CLUSTER):
+    if cluster := collection.store.settings.get(OPENSEARCH):
         click.echo(
             "The backup holds sessions, marks and settings, but no documents. Those belong to the cluster's "
             f"own snapshots: the indexes {cluster['name']}-* at {', '.join(collection.cluster)}."

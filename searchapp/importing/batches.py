@@ -12,8 +12,8 @@ from searchapp.importing.returns import Returns
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.fingerprints import Fingerprint, digest
-from searchapp.store.imports import Version
-from searchapp.store.register import Record, SourceFile
+from searchapp.store.sqlite.imports import Version
+from searchapp.store.sqlite.register import Record, SourceFile
 from searchapp.works import put, settle
 from searchapp.works.labelling import Spelling
 

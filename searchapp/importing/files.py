@@ -18,9 +18,9 @@ from searchapp.importing.report import FileReport, tables_in
 from searchapp.importing.sources import Sources
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.copies import checksum_of
 from searchapp.store.fingerprints import Fingerprint, fingerprint
-from searchapp.store.register import Record, SourceFile
+from searchapp.store.sqlite.register import Record, SourceFile
+from searchapp.store.table_copies import checksum_of
 
 # A file this large is tried before its checksum is taken, so that a film in a folder is refused at once.
 _LARGE_BYTES = 100_000_000

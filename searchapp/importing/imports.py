@@ -20,7 +20,7 @@ from searchapp.importing.report import FileReport, ImportReport, tables_in
 from searchapp.importing.sources import Sources
 from searchapp.records import Progress, no_progress
 from searchapp.store import Store
-from searchapp.store.imports import ImportState, Summary, Version
+from searchapp.store.sqlite.imports import ImportState, Summary, Version
 from searchapp.works import Deleter, Deletion, put
 
 STAGE = "Reading files"

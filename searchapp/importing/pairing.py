@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from searchapp.duplicates import contradict
 from searchapp.records import Document
-from searchapp.store.documents import Documents
+from searchapp.store.base import Documents
 from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.register import Record
+from searchapp.store.sqlite.register import Record
 from searchapp.works.sketches import share_kept, sketch
 
 # Records that agree in one of these are the same. Strongest first.

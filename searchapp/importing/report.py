@@ -8,7 +8,7 @@ from typing import Any, Self
 from searchapp.errors import Message
 from searchapp.formats.columns import Choice
 from searchapp.formats.entries import Fault, Table
-from searchapp.store.imports import COUNTS, ImportState, Reading
+from searchapp.store.sqlite.imports import COUNTS, ImportState, Reading
 
 PROBLEMS_PER_FILE = 1000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from searchapp.duplicates import Citation
 from searchapp.records import Document
 from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.register import Record, Register
+from searchapp.store.sqlite.register import Record, Register
 from searchapp.works.sketches import share_kept
 
 _CLUES = ("content", "doi", "title")  # strongest first

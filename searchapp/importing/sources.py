@@ -8,7 +8,7 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from searchapp.store import Store
-from searchapp.store.register import SourceFile
+from searchapp.store.sqlite.register import SourceFile
 
 
 def _exists(location: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import count
 from searchapp.opensearch.cluster import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
 from searchapp.opensearch.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
 from searchapp.records import Document
-from searchapp.store.documents import Documents, Entry, Standing, unknown
+from searchapp.store.base import Documents, Standing, StoredDocument, unknown
 
 _LABELLED = all_of(SHOWN, having("label"))
 
@@ -16,9 +16,9 @@ def _shown_number(row: Json) -> int:
     return row.get("duplicate_of") or row["number"]
 
 
-def _entry(row: Json, duplicates: Sequence[Json]) -> Entry:
+def _entry(row: Json, duplicates: Sequence[Json]) -> StoredDocument:
     group = [document_in(record) for record in (row, *duplicates)]
-    return Entry.of(row["number"], group, row.get("predicted"), row.get("confidence"))
+    return StoredDocument.of(row["number"], group, row.get("predicted"), row.get("confidence"))
 
 
 def _even_quotas(sizes: Mapping[str, int], total: int) -> dict[str, int]:
@@ -64,7 +64,7 @@ class ClusterDocuments(Documents):
     def shown_ids(self) -> Iterator[str]:
         return (row["id"] for row in self._records.scan(SHOWN, "id"))
 
-    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
+    def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]:
         wanted = set(numbers)
         found = self._records.scan(
             all_of(STORED, any_of(one_of("number", wanted), one_of("duplicate_of", wanted)))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from searchapp.opensearch.cluster import Cluster, Json
-from searchapp.store.writer import Writer
+from searchapp.store.lock import WriterLock
 
 
 @dataclass
@@ -49,7 +49,7 @@ def _state(stored: Json) -> State:
 
 
 class Ledger:
-    def __init__(self, cluster: Cluster, writer: Writer) -> None:
+    def __init__(self, cluster: Cluster, writer: WriterLock) -> None:
         self._cluster, self._writer = cluster, writer
         self.index = f"{cluster.address.name}-ledger"
         self._path = f"{self.index}/_doc/state"

@@ -10,8 +10,9 @@ from searchapp.opensearch.index import ClusterIndex
 from searchapp.opensearch.records import row_for
 from searchapp.opensearch.store import ClusterStore, attach
 from searchapp.records import Progress
-from searchapp.store import STORE_FILE, Store, transfer
-from searchapp.store.documents import refusal
+from searchapp.store import STORE_FILE, Store
+from searchapp.store.base import refusal
+from searchapp.store.sqlite import transfer
 
 # The new folder is no collection until this file takes the store's name.
 _DRAFT = "moving.sqlite3"

@@ -17,7 +17,7 @@ from searchapp.opensearch.schema import lot
 from searchapp.records import UNCATEGORISED
 from searchapp.retrieval.batches import FieldWords, count
 from searchapp.scoring.weights import K1, B, text_lengths
-from searchapp.store.documents import Entry, year_of
+from searchapp.store.base import StoredDocument, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
@@ -73,7 +73,7 @@ def _matching(text: bytes, words: FieldWords) -> Json:
     }
 
 
-def _facets(entry: Entry) -> Json:
+def _facets(entry: StoredDocument) -> Json:
     category = entry.document.label or entry.predicted or UNCATEGORISED
     return {
         "category": category,
@@ -84,7 +84,7 @@ def _facets(entry: Entry) -> Json:
     }
 
 
-def postings(model: Model, entries: Sequence[Entry]) -> Iterator[Json]:
+def postings(model: Model, entries: Sequence[StoredDocument]) -> Iterator[Json]:
     batch, words = count(model.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
     vectors, lengths = model.space.project(batch.terms), text_lengths(counts, keys) / model.mean_length

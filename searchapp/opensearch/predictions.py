@@ -8,7 +8,7 @@ from more_itertools import chunked
 from searchapp.opensearch.cluster import all_of, having
 from searchapp.opensearch.records import SHOWN, Records
 from searchapp.records import Prediction
-from searchapp.store.predictions import BATCH, Predictions
+from searchapp.store.base import BATCH, Predictions
 
 _SEEN = having("confidence")
 _UNLABELLED = all_of(SHOWN, but=[having("label")])

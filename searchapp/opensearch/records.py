@@ -10,7 +10,7 @@ from searchapp.opensearch.cluster import RESULT_WINDOW, Cluster, Json, all_of, h
 from searchapp.opensearch.ledger import Ledger
 from searchapp.opensearch.schema import lot
 from searchapp.records import Document
-from searchapp.store.documents import source_of
+from searchapp.store.base import source_of
 
 # A document's postings travel in one request, and those of a longer one could pass OpenSearch's 100 MB.
 MAX_CHARACTERS = 1_000_000

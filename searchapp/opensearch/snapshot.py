@@ -24,7 +24,7 @@ from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.features import Features, Probe, Vocabulary
 from searchapp.scoring.weights import QUERY_WEIGHTS, idf
-from searchapp.store.documents import unknown
+from searchapp.store.base import unknown
 from searchapp.text.folding import fold
 from searchapp.text.query import Query
 from searchapp.text.terms import Keys, TermCounts, kinds, own_keys, word_key

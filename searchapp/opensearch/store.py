@@ -13,14 +13,15 @@ from searchapp.opensearch.documents import ClusterDocuments
 from searchapp.opensearch.ledger import Ledger
 from searchapp.opensearch.predictions import ClusterPredictions
 from searchapp.opensearch.records import Records, document_in
-from searchapp.store import Store, format_1
-from searchapp.store.settings import CLUSTER
+from searchapp.store import Store
+from searchapp.store.sqlite import format_1
+from searchapp.store.sqlite.settings import OPENSEARCH
 
 
 class ClusterStore(Store):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.cluster = Cluster(Address.recorded(self.settings.get(CLUSTER)))
+        self.cluster = Cluster(Address.recorded(self.settings.get(OPENSEARCH)))
         self.ledger = Ledger(self.cluster, self.writer)
         self.records = Records(self.cluster, self.ledger)
         self.documents = ClusterDocuments(self.records)
@@ -36,10 +37,10 @@ class ClusterStore(Store):
 
     def finish_migrating(self) -> None:
         """Format 1 kept the record of imports on the cluster. It stays there, for older backups."""
-        if not self.settings.get(format_1.ON_CLUSTER):
+        if not self.settings.get(format_1.ON_OPENSEARCH):
             return
         with self.writer.holding():
-            if not self.settings.get(format_1.ON_CLUSTER):  # another process was first
+            if not self.settings.get(format_1.ON_OPENSEARCH):  # another process was first
                 return
             files, noted = (
                 list(self.cluster.scan(self.ledger.index, having(field), {}, order=[field]))
@@ -55,7 +56,7 @@ class ClusterStore(Store):
                 if separated:
                     keyed = self.records.scan(imported, "id", *format_1.KEYS)
                     format_1.keep_apart(self.database, separated, keyed, primaries)
-                self.settings.set(format_1.ON_CLUSTER, False)
+                self.settings.set(format_1.ON_OPENSEARCH, False)
 
     def close(self) -> None:
         super().close()
@@ -65,7 +66,7 @@ class ClusterStore(Store):
 def attach(path: Path, address: Address) -> None:
     """Give an empty store a place on the cluster. One that has a place already takes the nodes' new URLs."""
     with closing(Store(path)) as store, store.writer.holding():
-        if known := store.settings.get(CLUSTER):
+        if known := store.settings.get(OPENSEARCH):
             address = replace(Address.recorded(known), urls=address.urls)
         elif len(store.documents) or store.sessions.ids():
             raise SearchAppError(
@@ -79,4 +80,4 @@ def attach(path: Path, address: Address) -> None:
                 schema.create(cluster, Records(cluster, ledger).index, schema.RECORDS, address.shards)
                 ledger.begin()
             ledger.state()  # so that no other cluster is taken for the collection's
-        store.settings.set(CLUSTER, vars(address))
+        store.settings.set(OPENSEARCH, vars(address))

@@ -8,11 +8,11 @@ import numpy as np
 
 from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
-from searchapp.retrieval.files import map_array
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matrix import Matrix, joined
 from searchapp.retrieval.space import Space
 from searchapp.scoring.arrays import Floats, Ints, unit
+from searchapp.store.array_files import map_array
 from searchapp.text.terms import TermCounts
 
 MEANING_SHARE = 0.5  # of a vector's squared length

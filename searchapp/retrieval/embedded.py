@@ -27,7 +27,7 @@ from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features, Probe, Vocabulary
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
-from searchapp.store.documents import unknown
+from searchapp.store.base import unknown
 from searchapp.text.folding import fold
 from searchapp.text.query import Node, Query, Wildcard, hard_constraints, is_plain_words
 from searchapp.text.terms import TermCounts, kinds, own_keys

@@ -9,12 +9,12 @@ from searchapp.embeddings.models import Embeddings
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.embedded import EmbeddedSnapshot
-from searchapp.retrieval.files import MALFORMED, sweep
 from searchapp.retrieval.index import Index
 from searchapp.retrieval.lexicon import ShardError
 from searchapp.retrieval.manifest import FOLDER_NAME, Manifest
 from searchapp.retrieval.updating import Update
 from searchapp.store import Store
+from searchapp.store.array_files import MALFORMED, sweep
 
 
 class EmbeddedIndex(Index):

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.snapshot import Snapshot
 from searchapp.store import Store
-from searchapp.store.writer import WAIT_SECONDS
+from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
 
 

@@ -10,8 +10,8 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.retrieval.catalogue import Catalogue
-from searchapp.retrieval.files import MALFORMED, Seals, is_intact, replacing
 from searchapp.retrieval.meanings import Meanings
+from searchapp.store.array_files import MALFORMED, Seals, is_intact, replacing
 from searchapp.text.analyzer import Analyzer
 
 # Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.

@@ -8,11 +8,11 @@ import numpy as np
 
 from searchapp.embeddings.cache import Model, VectorCache
 from searchapp.embeddings.models import is_foreign, passage_texts
-from searchapp.retrieval.files import save_arrays
 from searchapp.retrieval.matrix import Matrix
 from searchapp.retrieval.segment import Segment
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store import Store
+from searchapp.store.array_files import save_arrays
 
 _READ_DOCUMENTS = 500
 # The mean of a few documents is their subject and not what all text shares, so it counts for less.

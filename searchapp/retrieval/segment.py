@@ -13,10 +13,10 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.retrieval.batches import Batch
-from searchapp.retrieval.files import map_array, map_bytes, save_arrays
 from searchapp.retrieval.lexicon import Shard
 from searchapp.scoring.arrays import Floats, Ints, locate, union, with_values
 from searchapp.scoring.weights import saturation, text_lengths
+from searchapp.store.array_files import map_array, map_bytes, save_arrays
 from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import Keys

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.retrieval.files import map_array, save_arrays
 from searchapp.retrieval.segment import Segment
 from searchapp.scoring.arrays import Floats, locate, top_k, unit
 from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
+from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
 
 DIMENSIONS = 192

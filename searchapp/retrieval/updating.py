@@ -12,7 +12,6 @@ from searchapp.errors import StorageError
 from searchapp.records import Progress
 from searchapp.retrieval.batches import Batch, Numbered, analyse_all
 from searchapp.retrieval.dense import leading_axes
-from searchapp.retrieval.files import save_arrays, seal
 from searchapp.retrieval.manifest import Manifest
 from searchapp.retrieval.matrix import Matrix, joined, owners
 from searchapp.retrieval.meanings import Layout, Meanings
@@ -21,6 +20,7 @@ from searchapp.retrieval.segment import Segment, write_segment
 from searchapp.retrieval.space import SAMPLE_ROWS, Space
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
+from searchapp.store.array_files import save_arrays, seal
 from searchapp.text.terms import TermCounts
 
 SEGMENT_POSTINGS = 60_000_000  # bounds the memory that indexing takes, at about 2 GB

@@ -17,8 +17,8 @@ from searchapp.session.naming import describe
 from searchapp.session.subtopics import Subtopics
 from searchapp.session.works import Grouping
 from searchapp.store import Store
-from searchapp.store.documents import unknown
-from searchapp.store.sessions import StoredEvent
+from searchapp.store.base import unknown
+from searchapp.store.sqlite.sessions import StoredEvent
 
 
 def events_since(store: Store, session_id: str, length: int, updated: float) -> list[StoredEvent] | None:

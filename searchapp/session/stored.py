@@ -11,7 +11,7 @@ from searchapp.errors import StorageError
 from searchapp.records import Mark, Origin, Verdict
 from searchapp.session import events
 from searchapp.session.events import Action, Author, Event, ServedHit
-from searchapp.store.sessions import StoredEvent
+from searchapp.store.sqlite.sessions import StoredEvent
 
 Json = Mapping[str, Any]
 

@@ -4,22 +4,20 @@ from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from searchapp.store import migrations
-from searchapp.store.copies import Copies
-from searchapp.store.documents import Documents
-from searchapp.store.format_1 import ON_CLUSTER
-from searchapp.store.imports import Imports
-from searchapp.store.labels import Labels
-from searchapp.store.links import Links
-from searchapp.store.local_documents import LocalDocuments
-from searchapp.store.local_predictions import LocalPredictions
-from searchapp.store.predictions import Predictions
-from searchapp.store.register import Register
-from searchapp.store.revisions import Revisions
-from searchapp.store.sessions import Sessions
-from searchapp.store.settings import Settings
-from searchapp.store.works import Works
-from searchapp.store.writer import Writer
+from searchapp.store.base import Documents, Predictions
+from searchapp.store.lock import WriterLock
+from searchapp.store.sqlite import migrations
+from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions
+from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
+from searchapp.store.sqlite.imports import ImportTable
+from searchapp.store.sqlite.labels import Labels
+from searchapp.store.sqlite.links import Links
+from searchapp.store.sqlite.register import Register
+from searchapp.store.sqlite.revisions import Revisions
+from searchapp.store.sqlite.sessions import SessionTable
+from searchapp.store.sqlite.settings import Settings
+from searchapp.store.sqlite.works import Works
+from searchapp.store.table_copies import TableCopies
 
 STORE_FILE = "collection.sqlite3"
 
@@ -28,16 +26,16 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.database = migrations.opened(path)
         self.documents: Documents = LocalDocuments(self.database)
-        self.imports = Imports(self.database)
+        self.imports = ImportTable(self.database)
         self.labels = Labels(self.database)
         self.links = Links(self.database)
         self.predictions: Predictions = LocalPredictions(self.database)
         self.register = Register(self.database)
-        self.copies = Copies(path.with_name("tables"), self.register)
+        self.copies = TableCopies(path.with_name("tables"), self.register)
         self.revisions = Revisions(self.database)
-        self.sessions = Sessions(self.database)
+        self.sessions = SessionTable(self.database)
         self.settings = Settings(self.database)
-        self.writer = Writer(path.parent)
+        self.writer = WriterLock(path.parent)
 
     @property
     def works(self) -> Works:
@@ -46,7 +44,7 @@ class Store:
     @property
     def is_settled(self) -> bool:
         """Not so after a migration, or a change that was interrupted."""
-        return not (self.links.unsettled(limit=1) or self.settings.get(ON_CLUSTER))
+        return not (self.links.unsettled(limit=1) or self.settings.get(ON_OPENSEARCH))
 
     def finish_migrating(self) -> None:
         """Whatever needs more than the file, and so could not be done when it was opened."""

@@ -8,7 +8,7 @@ from searchapp.checks import checked_text
 from searchapp.errors import SearchAppError
 from searchapp.records import UNCATEGORISED
 from searchapp.store import Store
-from searchapp.store.documents import unknown
+from searchapp.store.base import unknown
 
 
 class Spelling:

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from searchapp.formats import limits
-from searchapp.store.imports import COUNTS
+from searchapp.store.sqlite.imports import COUNTS
 
 ROWS = ["Owls at night,They hunt mice", "Bats in caves,They use echoes", "Cats at home,They sleep all day"]
 

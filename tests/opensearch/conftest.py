@@ -14,7 +14,7 @@ import pytest
 from searchapp import Collection
 from searchapp.opensearch import address
 from searchapp.opensearch.cluster import Cluster
-from searchapp.store.settings import CLUSTER
+from searchapp.store.sqlite.settings import OPENSEARCH
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -119,5 +119,5 @@ def relay(relays):
 def relayed(opener, relay):
     """A collection on the cluster that reaches it through `relay`."""
     collection = opener("opensearch", relay.url)
-    collection.name = collection.store.settings.get(CLUSTER)["name"]
+    collection.name = collection.store.settings.get(OPENSEARCH)["name"]
     return collection

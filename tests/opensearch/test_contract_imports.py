@@ -8,7 +8,7 @@ import pytest
 
 from searchapp import Collection, SearchAppError
 from searchapp.errors import NotFoundError
-from searchapp.store.imports import COUNTS
+from searchapp.store.sqlite.imports import COUNTS
 from searchapp.works import Deletion
 
 OWLS = "Owls at night,Barn owls hunt mice over open fields between dusk and dawn"

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from searchapp import Collection, SearchAppError
 from searchapp.cli import main
-from searchapp.store import transfer
+from searchapp.store.sqlite import transfer
 
 PAPERS = "title,abstract\nSleep in the elderly,Naps helped.\nDiesel in winter,It starts slowly.\n"
 

@@ -17,8 +17,8 @@ import pytest
 
 from searchapp import Collection
 from searchapp.retrieval import lexicon
-from searchapp.retrieval.files import seal
 from searchapp.retrieval.manifest import Manifest
+from searchapp.store.array_files import seal
 
 QUESTIONS = {
     "field": lambda collection: collection.matching_ids("title:owl"),

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from searchapp import Collection, NotFoundError, SearchAppError, StorageError, backups
+from searchapp import Collection, NotFoundError, SearchAppError, StorageError
 from searchapp.session.log import State
-from searchapp.store import database
+from searchapp.store import backups
+from searchapp.store.sqlite import database
 
 
 def test_a_second_writer_is_told_while_marks_and_searches_go_on(sample):

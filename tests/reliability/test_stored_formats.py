@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from searchapp import Collection
-from searchapp.store.migrations import FORMAT_VERSION
+from searchapp.store.sqlite.migrations import FORMAT_VERSION
 
 from .stored.make import FILES, PLACE, UPLOADS, replace_in, seen, titled
 

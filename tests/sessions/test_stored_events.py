@@ -9,7 +9,7 @@ from searchapp import SearchAppError
 from searchapp.records import Mark, Origin, Verdict
 from searchapp.session import events, stored
 from searchapp.session.events import Action, Author
-from searchapp.store.sessions import StoredEvent
+from searchapp.store.sqlite.sessions import StoredEvent
 
 HIT = events.ServedHit("a", 0.5, (0, 9), "b", True, Verdict("likely_relevant"), "c", ["owl"], True)
 FORMS = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from searchapp.store.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Database, listed
 
 
 class Labels:

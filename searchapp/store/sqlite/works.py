@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from searchapp.store.database import LISTED, Database, listed
-from searchapp.store.documents import Documents
+from searchapp.store.base import Documents
+from searchapp.store.sqlite.database import LISTED, Database, listed
 
 
 class Works:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchapp.errors import SearchAppError, StorageError
-from searchapp.store.register import Register, SourceFile
+from searchapp.store.sqlite.register import Register, SourceFile
 
 
 def checksum_of(path: Path) -> int:
@@ -17,7 +17,7 @@ def checksum_of(path: Path) -> int:
     return 0
 
 
-class Copies:
+class TableCopies:
     def __init__(self, folder: Path, register: Register) -> None:
         self._folder, self._register = folder, register
 

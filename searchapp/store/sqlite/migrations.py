@@ -9,9 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from searchapp.errors import DamagedError, StorageError
-from searchapp.store import format_1
-from searchapp.store.database import Database
-from searchapp.store.writer import Writer
+from searchapp.store.lock import WriterLock
+from searchapp.store.sqlite import format_1
+from searchapp.store.sqlite.database import Database
 
 FORMAT_VERSION = 2
 APPLICATION_ID = 0x53524348  # "SRCH"
@@ -79,7 +79,7 @@ def _run(connection: sqlite3.Connection, script: str) -> None:
 
 
 def _back_up_and_migrate(database: Database) -> None:
-    with Writer(database.path.parent).holding():
+    with WriterLock(database.path.parent).holding():
         if (version := version_of(database)) < FORMAT_VERSION:  # or another process was first
             name = f"format-{version}-{time.strftime('%Y%m%d-%H%M%S')}.backup"
             database.copy_to(backup := database.path.with_name(name))
@@ -92,7 +92,7 @@ def _back_up_and_migrate(database: Database) -> None:
 
 def _create(path: Path) -> None:
     """Under another name, so that an empty file is always a damaged one."""
-    with Writer(path.parent).holding():
+    with WriterLock(path.parent).holding():
         if path.exists():  # another process was first
             return
         # A journal without its database would be taken for the new one's.

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from searchapp.store.database import Database
+from searchapp.store.sqlite.database import Database
 
 _BATCH = 50_000
 

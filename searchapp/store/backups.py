@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
 from searchapp.store import STORE_FILE, Store
-from searchapp.store.database import Database
-from searchapp.store.migrations import migrate
-from searchapp.store.settings import CLUSTER
+from searchapp.store.sqlite.database import Database
+from searchapp.store.sqlite.migrations import migrate
+from searchapp.store.sqlite.settings import OPENSEARCH
 
 
 def back_up(store: Store, path: Path) -> None:
@@ -43,7 +43,7 @@ def _checked(copy: Path, path: Path) -> Store:
 
 
 def restore(backup: Store, store: Store, *, overwrite: bool) -> None:
-    if not overwrite and (store.settings.get(CLUSTER) or len(store.documents) or store.sessions.ids()):
+    if not overwrite and (store.settings.get(OPENSEARCH) or len(store.documents) or store.sessions.ids()):
         raise SearchAppError(
             "%(path)s already holds a collection. Restore to another folder, or ask to overwrite it.",
             path=store.database.path.parent,

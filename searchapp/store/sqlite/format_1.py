@@ -9,20 +9,20 @@ from typing import Any
 from more_itertools import chunked
 
 from searchapp.records import Document
-from searchapp.store import transfer
-from searchapp.store.database import LISTED, Database, listed
 from searchapp.store.fingerprints import fingerprint
-from searchapp.store.imports import COUNTS, Imports, ImportState, Reading
-from searchapp.store.labels import Labels
-from searchapp.store.links import Links
-from searchapp.store.local_documents import LocalDocuments
-from searchapp.store.register import Record, Register, SourceFile
-from searchapp.store.revisions import next_revision
-from searchapp.store.settings import CLUSTER, Settings
+from searchapp.store.sqlite import transfer
+from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.documents import LocalDocuments
+from searchapp.store.sqlite.imports import COUNTS, ImportState, ImportTable, Reading
+from searchapp.store.sqlite.labels import Labels
+from searchapp.store.sqlite.links import Links
+from searchapp.store.sqlite.register import Record, Register, SourceFile
+from searchapp.store.sqlite.revisions import next_revision
+from searchapp.store.sqlite.settings import OPENSEARCH, Settings
 
 Row = Mapping[str, Any]
 
-ON_CLUSTER = "format 1 on cluster"
+ON_OPENSEARCH = "format 1 on cluster"
 """A setting that is true while the cluster's own files and records are yet to be adopted."""
 
 # Format 1 compared a record with the first so many that shared one of these hashes.
@@ -34,8 +34,8 @@ _ARCHIVES = (".zip", ".tar", ".gz", ".tgz")
 
 
 def convert(database: Database) -> None:
-    if Settings(database).get(CLUSTER):
-        Settings(database).set(ON_CLUSTER, True)
+    if Settings(database).get(OPENSEARCH):
+        Settings(database).set(ON_OPENSEARCH, True)
     files, primaries = _rows(database, "SELECT * FROM imported_files"), LocalDocuments(database).primaries()
     adopt(database, files, _records(database), primaries)
     sql = f"SELECT id, {', '.join(KEYS)} FROM imported_records JOIN documents USING (number)"
@@ -137,7 +137,7 @@ def _add_import(database: Database, held: Sequence[tuple[str, SourceFile, Counte
         Reading(position, file.key, file.source, [], [counts[name] for name in COUNTS])
         for position, (_, file, counts) in enumerate(held)
     ]
-    Imports(database).put_readings(import_id, readings)
+    ImportTable(database).put_readings(import_id, readings)
     sql = f"INSERT INTO changes SELECT key, ?, NULL FROM records WHERE file {LISTED}"
     database.write(sql, [(import_id, listed(file.key for _, file, _ in held))])
 

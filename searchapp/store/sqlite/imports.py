@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from searchapp.errors import NotFoundError
 from searchapp.records import Document
-from searchapp.store.database import LISTED, Database, listed
 from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.register import Record
+from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.register import Record
 
 COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
 
@@ -75,7 +75,7 @@ def _version(id_: str, written: str | None) -> Version | None:
     return Version(Record(id_, file, Fingerprint(*parts)), Document(id_, *content))
 
 
-class Imports:
+class ImportTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 

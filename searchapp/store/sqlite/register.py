@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from searchapp.store.database import LISTED, Database, listed
 from searchapp.store.fingerprints import Fingerprint
+from searchapp.store.sqlite.database import LISTED, Database, listed
 
 _RECORD = ", ".join(("id", "file", *Fingerprint._fields))
 _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE file = files.key AND deleted = 0)"

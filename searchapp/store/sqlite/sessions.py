@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from searchapp.errors import NotFoundError
-from searchapp.store.database import Database
+from searchapp.store.sqlite.database import Database
 
 
 class StoredEvent(NamedTuple):
@@ -18,7 +18,7 @@ class StoredEvent(NamedTuple):
     time: float = 0.0
 
 
-class Sessions:
+class SessionTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 

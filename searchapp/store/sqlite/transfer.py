@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from searchapp.records import Document
-from searchapp.store.database import Database
+from searchapp.store.sqlite.database import Database
 
 _BATCH = 1000
 _KEPT = ("number", "predicted", "confidence", "duplicate_of")

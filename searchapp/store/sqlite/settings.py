@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from searchapp.store.database import Database
+from searchapp.store.sqlite.database import Database
 
-CLUSTER = "opensearch"
+OPENSEARCH = "opensearch"
 """A setting that says where the documents are, if they are not in the file."""
 
 

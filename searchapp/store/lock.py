@@ -11,7 +11,7 @@ from searchapp.errors import StorageError
 WAIT_SECONDS = 30
 
 
-class Writer:
+class WriterLock:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, FileLock(folder / "writer.lock")
 

@@ -12,7 +12,7 @@ from typing import Any
 from weakref import WeakSet
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError
-from searchapp.store.identity import Identity, set_stamp, stamp, stamp_of
+from searchapp.store.sqlite.identity import Identity, set_stamp, stamp, stamp_of
 
 BUSY_SECONDS = 30
 LISTED = "IN (SELECT value FROM json_each(?))"

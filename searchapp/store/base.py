@@ -1,17 +1,18 @@
-"""Documents, their labels, and which of them are duplicates of which, wherever they are kept."""
+"""Documents and their predicted categories, wherever they are kept: in SQLite or in OpenSearch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from searchapp.errors import NotFoundError, SearchAppError
-from searchapp.records import Document
+from searchapp.records import Document, Prediction
 from searchapp.text.other_wording import with_other_wording
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredDocument:
     """A document as results show it: with what its duplicates add, and its predicted category."""
 
     number: int
@@ -108,9 +109,9 @@ class Documents(ABC):
     def shown_ids(self) -> Iterator[str]: ...
 
     @abstractmethod
-    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]: ...
+    def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]: ...
 
-    def entry(self, document_id: str) -> Entry:
+    def entry(self, document_id: str) -> StoredDocument:
         number = self.number(document_id)
         return self.entries([number])[number]
 
@@ -162,3 +163,25 @@ class Documents(ABC):
     @abstractmethod
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         """Up to this number: each source (empty for none), its records, and how many of them are hidden."""
+
+
+BATCH = 2000
+
+
+class Predictions(ABC):
+    @abstractmethod
+    def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
+        """Ids, in batches. With `new_only`, only of those that the classifier has not seen."""
+
+    @abstractmethod
+    def count_unlabelled(self) -> int: ...
+
+    @abstractmethod
+    def least_certain(self, limit: int) -> list[str]: ...
+
+    @abstractmethod
+    def put(self, predictions: Mapping[str, Prediction]) -> None: ...
+
+    @abstractmethod
+    def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> AbstractContextManager[None]:
+        """For a block that records a new model. No prediction of the old one outlives it."""

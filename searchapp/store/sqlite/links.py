@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from searchapp.store.database import LISTED, Database, listed
 from searchapp.store.fingerprints import digest
+from searchapp.store.sqlite.database import LISTED, Database, listed
 
 Pair = tuple[str, str]
 

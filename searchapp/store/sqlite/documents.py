@@ -1,14 +1,24 @@
-"""Documents in the SQLite file. Each change is one transaction."""
+"""Documents and their predicted categories in the SQLite file. Each change is one transaction."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from searchapp.records import Document
-from searchapp.store.database import LISTED, Database, listed
-from searchapp.store.documents import Documents, Entry, Standing, source_of, unknown, year_of
-from searchapp.store.revisions import next_revision
+from searchapp.records import Document, Prediction
+from searchapp.store.base import (
+    BATCH,
+    Documents,
+    Predictions,
+    Standing,
+    StoredDocument,
+    source_of,
+    unknown,
+    year_of,
+)
+from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.revisions import next_revision
 
 _BATCH = 2000
 _COLUMNS = "id, title, text, label, metadata, fields"
@@ -74,7 +84,7 @@ class LocalDocuments(Documents):
         sql = "SELECT id FROM documents WHERE duplicate_of IS NULL ORDER BY number"
         return (id_ for (id_,) in self._database.read(sql))
 
-    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
+    def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]:
         wanted = [listed(numbers)]
         duplicates: dict[int, list[Document]] = {}
         sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {LISTED} ORDER BY +number"
@@ -84,7 +94,7 @@ class LocalDocuments(Documents):
         sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {LISTED}"
         for number, predicted, confidence, *row in self._database.read(sql, wanted):
             group = [_document(row), *duplicates.get(number, ())]
-            entries[number] = Entry.of(number, group, predicted, confidence)
+            entries[number] = StoredDocument.of(number, group, predicted, confidence)
         return entries
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
@@ -173,3 +183,51 @@ class LocalDocuments(Documents):
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         sql = "SELECT coalesce(source, ''), count(*), count(duplicate_of) FROM documents WHERE number <= ?"
         return self._database.read(f"{sql} GROUP BY source", [last_number])
+
+
+_UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
+
+
+class LocalPredictions(Predictions):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
+        sql = f"""SELECT number, id FROM documents WHERE number > ? AND {_UNLABELLED}
+                  AND (confidence IS NULL OR NOT ?) ORDER BY number LIMIT {BATCH}"""
+        last = 0
+        while rows := self._database.read(sql, [last, new_only]):
+            yield [id_ for _, id_ in rows]
+            last = rows[-1][0]
+
+    def count_unlabelled(self) -> int:
+        return int(self._database.read(f"SELECT count(*) FROM documents WHERE {_UNLABELLED}")[0][0])
+
+    def least_certain(self, limit: int) -> list[str]:
+        sql = f"""SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL
+                  ORDER BY confidence LIMIT ?"""
+        return [id_ for (id_,) in self._database.read(sql, [limit])]
+
+    def put(self, predictions: Mapping[str, Prediction]) -> None:
+        with self._database.transaction() as connection:
+            revision = next_revision(connection)
+            connection.executemany(
+                "UPDATE documents SET predicted = ?, confidence = ?, revision = ? WHERE id = ?",
+                [
+                    (None if p.abstained else p.label, p.confidence, revision, id_)
+                    for id_, p in predictions.items()
+                ],
+            )
+
+    @contextmanager
+    def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:
+        # Made first, so that marks do not wait for the classifier.
+        predictions = {id_: prediction for batch in batches for id_, prediction in batch.items()}
+        with self._database.transaction() as connection:
+            yield
+            connection.execute(
+                """UPDATE documents SET predicted = NULL, confidence = NULL, revision = ?
+                   WHERE confidence IS NOT NULL""",
+                [next_revision(connection)],
+            )
+            self.put(predictions)

@@ -1,0 +1,1 @@
+"""The SQLite file: its connections, its versions and a module for each group of tables."""
