@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
 from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
-from searchapp.hits import make_hits
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
-from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.index import Index
-from searchapp.retrieval.snapshot import Scope
-from searchapp.semantic import EmbeddingReport, Semantic
+from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.local.index import LocalIndex
+from searchapp.retrieval.local.semantic import EmbeddingReport, Semantic
+from searchapp.retrieval.results import make_hits
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.store import STORE_FILE, Store, backups
@@ -69,7 +68,7 @@ def _folder(folder: Path, create: bool) -> Path:
 def _opened(folder: Path) -> tuple[Store, Index]:
     store = Store(folder / STORE_FILE)
     if not store.settings.get(OPENSEARCH):
-        return store, EmbeddedIndex(folder / "derived", store)
+        return store, LocalIndex(folder / "derived", store)
     store.close()
     from searchapp.opensearch.index import ClusterIndex
     from searchapp.opensearch.store import ClusterStore
@@ -177,12 +176,12 @@ class Collection:
 
     def delete(self, ids: Iterable[str]) -> int:
         """Their marks and labels pass to any other copy, and count again if the documents come back."""
-        with self._changing(embeds=False):
+        with self._changing(embed_new=False):
             return self._deleter.delete(checked_texts(ids, "ids"))
 
     def delete_source(self, name: str, *, dry_run: bool = False) -> Deletion:
         """All but the last copy of what is marked, noted or labelled. A `dry_run` only counts."""
-        with nullcontext() if dry_run else self._changing(embeds=False):
+        with nullcontext() if dry_run else self._changing(embed_new=False):
             return self._deleter.delete_source(checked_text(name, "source", 10**4), dry_run=dry_run)
 
     def separate(self, document_id: str) -> None:
@@ -333,7 +332,7 @@ class Collection:
 
     @cached_property
     def semantic(self) -> Semantic:
-        if not isinstance(self.index, EmbeddedIndex):
+        if not isinstance(self.index, LocalIndex):
             raise SearchAppError("A collection on a cluster cannot use pretrained vectors.")
         return Semantic(self.store, self.index)
 
@@ -354,7 +353,7 @@ class Collection:
             tuple(sorted({w for line in lines for w in HAN_RUN.findall(fold(line))})),
         )
         new.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
-        with self._changing(embeds=False), self.store.database.transaction():
+        with self._changing(embed_new=False), self.store.database.transaction():
             self.store.settings.set("segmenter", new.segmenter)
             self.store.settings.set("dictionary", new.dictionary)
 
@@ -426,7 +425,7 @@ class Collection:
         return self.open(folder)
 
     @contextmanager
-    def _changing(self, progress: Progress = no_progress, *, embeds: bool = True) -> Iterator[None]:
+    def _changing(self, progress: Progress = no_progress, *, embed_new: bool = True) -> Iterator[None]:
         """What the block stores can be found when it ends."""
         with self.index.writing():
             self.index.prepare()
@@ -435,10 +434,10 @@ class Collection:
             settle(self.store)
             self.store.copies.sweep()
             self.index.update(progress)
-        self._catch_up(progress, embeds=embeds)
+        self._catch_up(progress, embed_new=embed_new)
 
-    def _catch_up(self, progress: Progress, *, embeds: bool = True) -> None:
+    def _catch_up(self, progress: Progress, *, embed_new: bool = True) -> None:
         """Embedding can take minutes, so a change that brings no new text leaves it."""
-        if embeds and not self.cluster:
+        if embed_new and not self.cluster:
             self.semantic.catch_up(progress)
         self.categories.catch_up(progress)

@@ -19,10 +19,10 @@ from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
-from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.index import Index
-from searchapp.retrieval.manifest import INDEX_VERSION
-from searchapp.retrieval.metric import FEEDBACK_METRIC
+from searchapp.retrieval.base import Index
+from searchapp.retrieval.local.index import LocalIndex
+from searchapp.retrieval.local.manifest import INDEX_VERSION
+from searchapp.retrieval.local.writer import FEEDBACK_METRIC
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, is_intact, seal, sweep
 from searchapp.text.terms import count_texts
@@ -56,7 +56,7 @@ class Categories:
 
         if settings is None:
             settings = TrainingSettings(**(self._store.settings.get(_MODEL) or {}).get("settings", {}))
-        if settings.feedback_metric and not isinstance(self._index, EmbeddedIndex):
+        if settings.feedback_metric and not isinstance(self._index, LocalIndex):
             raise SearchAppError("A collection on a cluster cannot use a learned metric for feedback.")
         snapshot, vectors = self._index.update(progress), self._vectors()
         made_for = self._made_for(vectors)

@@ -11,8 +11,8 @@ from searchapp.embeddings.cache import Model
 from searchapp.embeddings.models import Embeddings, passage_texts
 from searchapp.errors import StorageError
 from searchapp.records import Document
-from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.base import Index
+from searchapp.retrieval.local.index import LocalIndex
 from searchapp.scoring.arrays import Floats, unit
 from searchapp.store import Store
 
@@ -30,7 +30,7 @@ class Vectors:
 
     @classmethod
     def in_use(cls, store: Store, index: Index) -> Self | None:
-        if isinstance(index, EmbeddedIndex):
+        if isinstance(index, LocalIndex):
             with suppress(StorageError):  # a damaged cache leaves the words
                 if model := index.embeddings.cache.model():
                     return cls(store, index.embeddings, model, not index.snapshot().manifest.meanings.waiting)

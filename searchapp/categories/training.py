@@ -18,7 +18,7 @@ from searchapp.classifiers.pipeline import TextModel, cross_validate, used_terms
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
-from searchapp.retrieval.snapshot import Snapshot
+from searchapp.retrieval.base import Snapshot
 from searchapp.store import Store
 from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind, TermCounts

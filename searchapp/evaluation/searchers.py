@@ -8,7 +8,7 @@ import numpy as np
 from searchapp.collection import Collection
 from searchapp.evaluation.topics import Topic
 from searchapp.records import Mark
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import Session

@@ -21,14 +21,14 @@ class ClusterEvidence:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`background` is a random sample of the collection, and `struck` are term columns to ignore.
+    """`collection_sample` is a random sample of the collection, and `struck` are term columns to ignore.
 
     The page is drawn from `lanes`, and kept away from the `muted` clusters. `acceptance` is that of the results
-    which no lane proposed. The last `meaning_size` dimensions of each vector are pretrained.
+    which no lane proposed. The last `embedding_dims` dimensions of each vector are pretrained.
     """
 
     vocabulary: Vocabulary
-    background: Features
+    collection_sample: Features
     queries: Features
     relevant: Features
     grades: Floats
@@ -38,7 +38,7 @@ class Evidence:
     muted: Sequence[Gaussian]
     acceptance: Acceptance
     struck: Ints
-    meaning_size: int
+    embedding_dims: int
 
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""

@@ -72,7 +72,9 @@ class Ranker:
             evidence, [evidence.lanes[n - 1] for n in self._lanes[1:]], self._maturity
         )
         self._known = signals.read(signals.training, signals.training_rows)
-        self._sampled = signals.read(evidence.background, signals.term_rows(evidence.background))
+        self._sampled = signals.read(
+            evidence.collection_sample, signals.term_rows(evidence.collection_sample)
+        )
         self._blend = self._blended(self._known, signals.training.numbers)
 
     def probes(self) -> list[Probe]:
@@ -137,12 +139,12 @@ class Ranker:
     def _gists(self) -> Floats:
         """Those directions in the pretrained dimensions alone, which are the same for every language."""
         gists = self._directions()
-        gists[:, : -self._evidence.meaning_size] = 0
+        gists[:, : -self._evidence.embedding_dims] = 0
         return gists
 
     def _foreignness(self) -> Floats:
         evidence = self._evidence
-        if not evidence.meaning_size:
+        if not evidence.embedding_dims:
             return np.zeros(2, np.float32)
         relevant, queries, irrelevant = (
             cross_language.in_chinese(part.counts, evidence.vocabulary.kinds)
@@ -156,7 +158,9 @@ class Ranker:
         if not (cross_language_weight := self._foreignness()).any():
             return scores
         chinese = cross_language.in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
-        likeness = self._gists() @ (candidates.vectors - self._evidence.background.vectors.mean(axis=0)).T
+        likeness = (
+            self._gists() @ (candidates.vectors - self._evidence.collection_sample.vectors.mean(axis=0)).T
+        )
         foreign = cross_language_weight[chinese.astype(np.intp)]
         return np.array(
             [cross_language.transfer_scores(*lane, foreign) for lane in zip(scores, likeness, strict=True)]
@@ -176,7 +180,7 @@ class Ranker:
         `known` passages stand for themselves, and the sample only for the rest.
         """
         evidence, weights = self._evidence, WEIGHTS
-        unknown = ~np.isin(evidence.background.numbers, numbers)
+        unknown = ~np.isin(evidence.collection_sample.numbers, numbers)
         rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
         # A query stands in for its matches until the candidates are known.
         own = (numbers > 0) | (len(numbers) == len(self._signals.training))
@@ -218,7 +222,7 @@ class Ranker:
         if not (leaders := min(LEADERS, self._evidence.vocabulary.size // 50)):
             return np.zeros(len(vectors), np.float32)
         direction = vectors[top_k(scores, leaders)].mean(axis=0)
-        sampled = self._evidence.background.vectors @ direction
+        sampled = self._evidence.collection_sample.vectors @ direction
         return (vectors @ direction - sampled.mean()) / max(sampled.std(), 1e-3)
 
     def _silenced(self, vectors: Floats) -> np.ndarray:
@@ -229,6 +233,6 @@ class Ranker:
         clusters = [*evidence.muted, *(lane.gaussian for lane in evidence.lanes)]
         centres = np.array([cluster.centroid for cluster in clusters], np.float32)
         closeness = vectors @ unit(centres).T
-        usual = np.quantile(evidence.background.vectors @ unit(centres).T, 0.9, axis=0)
+        usual = np.quantile(evidence.collection_sample.vectors @ unit(centres).T, 0.9, axis=0)
         nearest = closeness.argmax(axis=1)
         return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])

@@ -51,14 +51,14 @@ class Signals:
         self._evidence, self._pivot = evidence, PIVOT / max(maturity, 1)
         self.relevant_rows = rows = sorted(row for lane in evidence.lanes for row in lane.rows)
         marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])
-        presumed = np.flatnonzero(~np.isin(evidence.background.numbers, marked))
+        presumed = np.flatnonzero(~np.isin(evidence.collection_sample.numbers, marked))
         # In a small collection a random document is too likely to be a wanted one.
         presumed = presumed[: min(PRESUMED_IRRELEVANT, len(presumed) // 10)]
         parts = [
             evidence.relevant[rows],
             evidence.irrelevant,
             evidence.queries,
-            evidence.background[presumed],
+            evidence.collection_sample[presumed],
         ]
         self.training = Features.stack(parts)
         self._part = np.repeat(np.arange(4), [len(part) for part in parts])
@@ -123,7 +123,7 @@ class Signals:
         relevant = self._part[documents] == 0
         directions = np.zeros((3, vectors.shape[1]), np.float32)
         directions[0] = discriminant(vectors[documents], relevant)
-        if size := self._evidence.meaning_size:
+        if size := self._evidence.embedding_dims:
             meanings = unit(vectors[:, -size:])
             directions[1, -size:] = meanings[~documents].sum(axis=0)
             directions[2, -size:] = discriminant(meanings[documents], relevant)

@@ -13,7 +13,7 @@ from searchapp.opensearch.cluster import Json, all_of
 from searchapp.opensearch.matching import Matcher, filter_queries
 from searchapp.opensearch.searcher import Searcher
 from searchapp.records import FACETS
-from searchapp.retrieval.snapshot import Facets, Scope
+from searchapp.retrieval.base import Facets, Scope
 from searchapp.text.analyzer import Analyzer
 
 FACET_VALUES = 1000

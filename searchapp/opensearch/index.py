@@ -12,7 +12,7 @@ from searchapp.opensearch.snapshot import ClusterSnapshot
 from searchapp.opensearch.store import ClusterStore
 from searchapp.opensearch.updating import Update, analysis_of
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.base import Index
 
 # Records that a search will stop to index. More are left to the import, which may take hours.
 CATCH_UP = 5000

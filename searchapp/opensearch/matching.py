@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from searchapp.opensearch.cluster import Json, all_of, any_of, bounded, one_of, too_broad
 from searchapp.opensearch.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.records import Filters
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.scoring.arrays import Floats
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years

@@ -17,7 +17,7 @@ import numpy as np
 
 from searchapp.errors import StorageError
 from searchapp.opensearch.cluster import Cluster
-from searchapp.retrieval.space import Space
+from searchapp.retrieval.lsa import Space
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
 from searchapp.text.analyzer import Analyzer

@@ -15,7 +15,7 @@ from searchapp.opensearch.model import Model
 from searchapp.opensearch.packing import Row
 from searchapp.opensearch.schema import lot
 from searchapp.records import UNCATEGORISED
-from searchapp.retrieval.batches import FieldWords, count
+from searchapp.retrieval.analysis import FieldWords, count
 from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.base import StoredDocument, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem

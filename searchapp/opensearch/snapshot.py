@@ -18,8 +18,16 @@ from searchapp.opensearch.packing import Row
 from searchapp.opensearch.searcher import Searcher
 from searchapp.opensearch.store import ClusterStore
 from searchapp.records import Filters, Span
-from searchapp.retrieval.embedded import BACKGROUND_ROWS
-from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
+from searchapp.retrieval.base import (
+    SAMPLED_DOCUMENTS,
+    Candidates,
+    Facets,
+    Found,
+    Results,
+    Scope,
+    Snapshot,
+    scoring_terms,
+)
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.features import Features, Probe, Vocabulary
@@ -133,8 +141,8 @@ class ClusterSnapshot(Snapshot):
         return self.columns.vocabulary
 
     @cached_property
-    def background(self) -> Features:
-        hits = list(self._searcher.scan({"match_all": {}}, [{"lot": "desc"}], BACKGROUND_ROWS))
+    def collection_sample(self) -> Features:
+        hits = list(self._searcher.scan({"match_all": {}}, [{"lot": "desc"}], SAMPLED_DOCUMENTS))
         rows = self._passages(
             hits, [{"function_score": {"random_score": {"seed": 0, "field": "passages.end"}}}]
         )

@@ -18,9 +18,9 @@ from searchapp.opensearch.postings import postings
 from searchapp.opensearch.records import SHOWN
 from searchapp.opensearch.store import ClusterStore
 from searchapp.records import UNCATEGORISED, Progress
-from searchapp.retrieval.batches import BATCH_CHARACTERS, count, in_parallel
-from searchapp.retrieval.manifest import INDEX_VERSION
-from searchapp.retrieval.space import SAMPLE_ROWS
+from searchapp.retrieval.analysis import BATCH_CHARACTERS, count, in_parallel
+from searchapp.retrieval.local.manifest import INDEX_VERSION
+from searchapp.retrieval.lsa import SAMPLE_ROWS
 from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.passages import PASSAGE_BYTES

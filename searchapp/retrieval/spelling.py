@@ -8,8 +8,8 @@ from itertools import compress
 
 import numpy as np
 
-from searchapp.retrieval.lexicon import Shard
-from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.whoosh_index import Shard
 from searchapp.scoring.arrays import locate
 from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
 from searchapp.text.folding import fold

@@ -52,13 +52,13 @@ class Ellipse:
         return cls(*(round(float(value), 4) for value in (x, y, major, minor, angle)))
 
 
-def project(vectors: Array, groups: Sequence[Sequence[int]], background: Array) -> Array:
-    """Points in the unit square. `groups` are the clusters' rows, oldest first; `background` is a sample."""
-    origin = background.mean(axis=0, dtype=np.float64)
-    principal = _principal_axes(background - origin)
+def project(vectors: Array, groups: Sequence[Sequence[int]], collection_sample: Array) -> Array:
+    """Points in the unit square. `groups` are the clusters' rows, oldest first; `collection_sample` is a sample."""
+    origin = collection_sample.mean(axis=0, dtype=np.float64)
+    principal = _principal_axes(collection_sample - origin)
     places = _places((vectors[[rows[0] for rows in groups]] - origin) @ principal)
     # Floored, because a collection of identical documents has no spread at all.
-    standard = (vectors - origin) / np.sqrt(np.maximum(background.var(axis=0), 0.1 / len(origin)))
+    standard = (vectors - origin) / np.sqrt(np.maximum(collection_sample.var(axis=0), 0.1 / len(origin)))
     members = [row for rows in groups for row in rows]
     targets = np.repeat(places, [len(rows) for rows in groups], axis=0)
     # Ridge regression of the members' places, shrunk towards the principal axes.
@@ -134,7 +134,7 @@ def draw_map(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Map
     if not numbers:
         return Map([], [])
     groups = [subtopic.rows for subtopic in subtopics.all]
-    places = project(snapshot.features(numbers).vectors, groups, snapshot.background.vectors)
+    places = project(snapshot.features(numbers).vectors, groups, snapshot.collection_sample.vectors)
 
     labels = {cluster.id: cluster.label for cluster in clusters}
     owner = {member: subtopic.id for subtopic in subtopics.all for member in subtopic.members}

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from searchapp.records import Mark, Origin
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.session.log import Marking
 from searchapp.session.subtopics import Subtopics
 from searchapp.session.terms import Terms

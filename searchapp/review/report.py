@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from searchapp.errors import Message
 from searchapp.records import Cluster, Mark, SessionSummary
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.review.reading import Reading
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping

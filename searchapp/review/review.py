@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.base import Index
 from searchapp.review import cluster_map, progress, report, sampling
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import Stopping, assess, checked_share

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Mark
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.review.hypergeometric import relevant_interval
 from searchapp.review.reading import Reading
 from searchapp.review.stopping import percent

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.review.hypergeometric import further_reading, p_value
 from searchapp.review.reading import Reading
 from searchapp.store import Store

@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Self
 
 from searchapp.records import Cluster
-from searchapp.retrieval.index import Index
+from searchapp.retrieval.base import Index
 from searchapp.session import stored
 from searchapp.session.changes import Change
 from searchapp.session.events import Action, Author, Event

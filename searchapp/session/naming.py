@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from searchapp.records import Cluster, Document, Span
-from searchapp.retrieval.snapshot import Snapshot
+from searchapp.retrieval.base import Snapshot
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.session.subtopics import Subtopic, Subtopics
 from searchapp.store import Store

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from searchapp.errors import Message
-from searchapp.hits import make_hits
 from searchapp.records import Cluster, Explanation, Hit, Page
-from searchapp.retrieval.snapshot import Found, Scope
+from searchapp.retrieval.base import Found, Scope
+from searchapp.retrieval.results import make_hits
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.subtopics import Subtopics
 from searchapp.store import Store
@@ -48,7 +48,7 @@ def round_page(
 ) -> Page:
     state, snapshot, queries = subtopics.state, subtopics.snapshot, subtopics.queries
     hints = [hint for query in queries for hint in query.hints] if number == 1 else []
-    by_words = queries and not subtopics.relevant and not snapshot.meaning_size
+    by_words = queries and not subtopics.relevant and not snapshot.embedding_dims
     if by_words and not any(snapshot.count(Scope(query.tree)) for query in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
     return Page(

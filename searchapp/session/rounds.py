@@ -9,7 +9,7 @@ from searchapp.feedback import gaussians
 from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
-from searchapp.retrieval.snapshot import Found, Scope
+from searchapp.retrieval.base import Found, Scope
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features
@@ -97,13 +97,13 @@ class Round:
         yield Source(EVERYTHING, set(), limit, evidence)
 
     def _goes_by_meaning(self, query: Query) -> bool:
-        return bool(self._snapshot.meaning_size) and is_plain_words(query.tree)
+        return bool(self._snapshot.embedding_dims) and is_plain_words(query.tree)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot
         return Evidence(
             vocabulary=snapshot.vocabulary,
-            background=snapshot.background,
+            collection_sample=snapshot.collection_sample,
             queries=snapshot.query_features([] if self._focused else [q for q in self._queries if q.wanted]),
             relevant=subtopics.features,
             grades=subtopics.grades,
@@ -113,7 +113,7 @@ class Round:
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
             acceptance=subtopics.acceptance,
             struck=subtopics.struck,
-            meaning_size=snapshot.meaning_size,
+            embedding_dims=snapshot.embedding_dims,
         )
 
     def _explain(
@@ -126,7 +126,7 @@ class Round:
         marked = np.concatenate([subtopics.features.vectors, self._irrelevant.vectors])
         relevant = np.arange(len(marked)) < len(subtopics.relevant)
         distances = squared_distances(features.vectors, marked, shape)
-        radius = neighbour_radius(self._snapshot.background.vectors, shape)
+        radius = neighbour_radius(self._snapshot.collection_sample.vectors, shape)
         by_meaning = self._found_by_meaning(features)
         for place, (document, lane) in enumerate(zip(found, lanes, strict=True)):
             if not (entry := entries.get(document.number)):  # deleted this instant
@@ -153,7 +153,7 @@ class Round:
 
     def _found_by_meaning(self, hits: Features) -> list[bool]:
         """Which have no word of any query or, without a query, are in another language than the examples."""
-        if not self._snapshot.meaning_size:
+        if not self._snapshot.embedding_dims:
             return [False] * len(hits)
         kinds, numbers = self._snapshot.vocabulary.kinds, hits.numbers.tolist()
         if asked := tuple(query.tree for query in self._queries if query.wanted):

@@ -15,8 +15,7 @@ from searchapp.checks import (
 )
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
-from searchapp.retrieval.index import Index
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Index, Scope
 from searchapp.session import events
 from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.journal import Journal

@@ -13,8 +13,7 @@ import numpy as np
 from searchapp.checks import checked_filters, checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
 from searchapp.records import Filters, Mark, Origin, SessionSummary
-from searchapp.retrieval.index import Index
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Index, Scope
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import Action, Author, Began, Event, Marked, QueryAdded, Steered

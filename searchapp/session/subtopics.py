@@ -10,7 +10,7 @@ import numpy as np
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
 from searchapp.feedback.slots import Acceptance
 from searchapp.records import Mark
-from searchapp.retrieval.snapshot import Scope, Snapshot
+from searchapp.retrieval.base import Scope, Snapshot
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
 from searchapp.session.log import Marking, State, Steering
@@ -96,7 +96,7 @@ class Subtopics:
         return sorted(steps)
 
     def _start(self) -> Clustering:
-        sample = self.snapshot.background.vectors
+        sample = self.snapshot.collection_sample.vectors
         return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
 
     def _advance(self, clustering: Clustering, step: Step) -> Clustering:

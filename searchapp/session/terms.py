@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from searchapp.retrieval.snapshot import Scope
+from searchapp.retrieval.base import Scope
 from searchapp.text.query import And, hard_constraints, parse
 
 

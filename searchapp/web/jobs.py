@@ -11,7 +11,7 @@ from threading import Event, Lock, Thread
 
 from searchapp.errors import Message, NotFoundError, SearchAppError
 from searchapp.records import Progress
-from searchapp.semantic import EMBEDDING_STAGE
+from searchapp.retrieval.local.semantic import EMBEDDING_STAGE
 
 Work = Callable[[Progress], object]
 

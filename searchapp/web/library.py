@@ -8,7 +8,7 @@ from flask_babel import gettext
 from htmx_flask import make_response
 from werkzeug import Response
 
-from searchapp.semantic import EmbeddingStatus
+from searchapp.retrieval.local.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.filters import number
 from searchapp.web.jobs import Job, origin_of

@@ -6,7 +6,7 @@ import pytest
 
 from searchapp import consent
 from searchapp.embeddings.encoder import Encoder
-from searchapp.semantic import Semantic
+from searchapp.retrieval.local.semantic import Semantic
 from searchapp.web import create_app
 
 

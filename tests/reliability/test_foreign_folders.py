@@ -16,8 +16,8 @@ import numpy as np
 import pytest
 
 from searchapp import Collection
-from searchapp.retrieval import lexicon
-from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.local import whoosh_index
+from searchapp.retrieval.local.manifest import Manifest
 from searchapp.store.array_files import seal
 
 QUESTIONS = {
@@ -58,7 +58,7 @@ def forging(collection):
 
 def plant_in_shards(collection, planted, place, monkeypatch):
     """Whoosh writes the shards again, with the pickle in one kind of place."""
-    whoosh3, file = lexicon.whoosh3, lexicon.structfile.StructFile
+    whoosh3, file = whoosh_index.whoosh3, whoosh_index.structfile.StructFile
     write_pickle, to_bytes, payload = file.write_pickle, whoosh3.W3TermInfo.to_bytes, pickle.dumps(planted, 2)
     recognisers = {
         "directory": lambda value: isinstance(value, dict) and any(".trm" in name for name in value),
@@ -79,7 +79,7 @@ def plant_in_shards(collection, planted, place, monkeypatch):
         with forging(collection) as derived:
             [shard] = derived.glob("*/whoosh-0")
             shard.rename(collection.folder.with_name("replaced"))
-            lexicon.write_shard(shard, [{"title": ["owl", "yeast"], "text": ["owl"]}] * len(collection))
+            whoosh_index.write_shard(shard, [{"title": ["owl", "yeast"], "text": ["owl"]}] * len(collection))
     return shard
 
 
@@ -104,14 +104,14 @@ def test_a_pickle_in_a_shard_is_refused_and_the_shard_rebuilt(small, planted, mo
 def test_a_table_of_contents_is_never_read(small, planted, monkeypatch, part):
     expected = small.matching_ids("title:owl")
     with forging(small) as derived, monkeypatch.context() as patch:
-        storage = lexicon.FileStorage(str(next(derived.glob("*/whoosh-0"))))
-        contents = lexicon.index.TOC.read(storage, "MAIN")
+        storage = whoosh_index.FileStorage(str(next(derived.glob("*/whoosh-0"))))
+        contents = whoosh_index.index.TOC.read(storage, "MAIN")
         if part == "segments":
             contents.segments.append(planted)
         else:
             contents.schema.extra = planted
         if part == "older format":
-            patch.setattr(lexicon.index, "_CURRENT_TOC_VERSION", -110)
+            patch.setattr(whoosh_index.index, "_CURRENT_TOC_VERSION", -110)
         contents.generation += 1
         contents.write(storage, "MAIN")
     with Collection.open(small.folder) as received:
@@ -121,10 +121,10 @@ def test_a_table_of_contents_is_never_read(small, planted, monkeypatch, part):
 def test_the_rest_of_the_program_keeps_its_pickles_and_its_own_whoosh(small, tmp_path):
     assert small.matching_ids("title:owl")
     assert pickle.loads(pickle.dumps(tmp_path)) == tmp_path
-    schema = lexicon.fields.Schema(path=lexicon.fields.STORED())
-    with lexicon.index.create_in(str(tmp_path), schema).writer() as writer:
+    schema = whoosh_index.fields.Schema(path=whoosh_index.fields.STORED())
+    with whoosh_index.index.create_in(str(tmp_path), schema).writer() as writer:
         writer.add_document(path=tmp_path)
-    with lexicon.index.open_dir(str(tmp_path)).searcher() as searcher:
+    with whoosh_index.index.open_dir(str(tmp_path)).searcher() as searcher:
         assert searcher.stored_fields(0) == {"path": tmp_path}
 
 

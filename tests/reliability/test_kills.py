@@ -12,7 +12,7 @@ import pytest
 
 from searchapp import Collection
 from searchapp.records import UNCATEGORISED
-from searchapp.retrieval.manifest import Manifest
+from searchapp.retrieval.local.manifest import Manifest
 
 from . import victim
 

@@ -41,11 +41,11 @@ def test_marks_on_deleted_documents_are_passed_over(user):
 def test_planted_clusters_stand_apart_and_keep_their_places():
     random = np.random.default_rng(0)
     vectors = np.repeat(random.normal(size=(8, 128)), 30, axis=0) + random.normal(size=(240, 128))
-    background = random.normal(size=(500, 128)) * 1.4
+    collection_sample = random.normal(size=(500, 128)) * 1.4
 
     def centres(clusters, size):
         groups = [list(range(30 * n, 30 * n + size)) for n in range(clusters)]
-        points = project(vectors, groups, background)
+        points = project(vectors, groups, collection_sample)
         return points, np.array([points[rows].mean(axis=0) for rows in groups])
 
     points, after = centres(8, 30)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import ranker
-from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.local.matrix import Matrix
 from searchapp.scoring import cross_language
 from searchapp.scoring.arrays import Floats, Ints, top_k
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.retrieval.segment import Segment
+from searchapp.retrieval.local.segment import Segment
 from searchapp.scoring.arrays import Floats, locate, top_k, unit
 from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
 from searchapp.store.array_files import map_array, save_arrays

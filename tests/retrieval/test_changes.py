@@ -5,7 +5,8 @@ import random
 import pytest
 
 from searchapp import SearchAppError
-from searchapp.retrieval import batches, updating
+from searchapp.retrieval import analysis
+from searchapp.retrieval.local import writer
 from searchapp.sample import sample_documents
 
 
@@ -38,8 +39,8 @@ def test_a_small_change_leaves_the_base_alone_and_a_large_one_refits_the_space(s
 
 
 def test_parallel_batches_and_several_segments_find_the_same(sample, collection, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 10_000)
-    monkeypatch.setattr(updating, "SEGMENT_POSTINGS", 15_000)
+    monkeypatch.setattr(analysis, "BATCH_CHARACTERS", 10_000)
+    monkeypatch.setattr(writer, "SEGMENT_POSTINGS", 15_000)
     collection.add(sample_documents())
     assert len(collection.index.snapshot().manifest.segments) > 1
     for query in ("苹果 jaguar", "title:sleep", "insom* NOT 病毒"):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.dense import Dense
-from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.local.facets import Mask
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.vectors import Dense
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Probe
 

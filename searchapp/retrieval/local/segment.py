@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from searchapp.retrieval.batches import Batch
-from searchapp.retrieval.lexicon import Shard
+from searchapp.retrieval.analysis import AnalysedBatch
+from searchapp.retrieval.local.whoosh_index import Shard
 from searchapp.scoring.arrays import Floats, Ints, locate, union, with_values
 from searchapp.scoring.weights import saturation, text_lengths
 from searchapp.store.array_files import map_array, map_bytes, save_arrays
@@ -25,7 +25,7 @@ IMPACT_STEPS = 255
 COMMON_SHARE = 1 / 8  # of the rows: from here on, a whole column is quicker to add than its postings
 
 
-def write_segment(folder: Path, batches: Sequence[Batch], other_lengths: Floats) -> None:
+def write_segment(folder: Path, batches: Sequence[AnalysedBatch], other_lengths: Floats) -> None:
     """`other_lengths` are those of the collection's other passages, which count towards the mean."""
     keys = union([batch.terms.keys for batch in batches])
     blocks = []

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from searchapp.records import Filters, Span
+from searchapp.records import Filters, Progress, Span, no_progress
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.store import Store
+from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
 from searchapp.text.terms import TermCounts, count_query
@@ -91,7 +94,7 @@ class Snapshot(ABC):
         """How many the shown documents have."""
 
     @property
-    def meaning_size(self) -> int:
+    def embedding_dims(self) -> int:
         """How many of a vector's dimensions, the last, are pretrained."""
         return 0
 
@@ -133,7 +136,7 @@ class Snapshot(ABC):
 
     @property
     @abstractmethod
-    def background(self) -> Features:
+    def collection_sample(self) -> Features:
         """A fixed random sample of documents, one passage of each."""
 
     @abstractmethod
@@ -158,3 +161,33 @@ class Snapshot(ABC):
     @abstractmethod
     def shares_features(self, other: "Snapshot") -> bool:
         """Whether every document has the same `Features` in both, so that what was derived still holds."""
+
+
+class Index(ABC):
+    """One writer at a time. Readers never wait for it: they keep the last snapshot until it is done."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def analyzer(self) -> Analyzer:
+        settings = self._store.settings
+        return Analyzer(settings.get("segmenter", "jieba"), tuple(settings.get("dictionary", ())))
+
+    def writing(self, wait: float = WAIT_SECONDS) -> AbstractContextManager[None]:
+        """Hold off other writers, in this process or another."""
+        return self._store.writer.holding(wait)
+
+    def prepare(self) -> None:
+        """Before a change, so that readers have a snapshot to go on with."""
+        self.snapshot()
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """The latest state. What a killed writer left undone, or what is damaged, is made good first."""
+
+    @abstractmethod
+    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> Snapshot:
+        """Catch up with the store."""
+
+
+SAMPLED_DOCUMENTS = 500

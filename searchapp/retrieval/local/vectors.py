@@ -8,9 +8,9 @@ import numpy as np
 
 from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
-from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.matrix import Matrix, joined
-from searchapp.retrieval.space import Space
+from searchapp.retrieval.local.manifest import Manifest
+from searchapp.retrieval.local.matrix import Matrix, joined
+from searchapp.retrieval.lsa import Space
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store.array_files import map_array
 from searchapp.text.terms import TermCounts
@@ -29,7 +29,7 @@ def _side_by_side(blocks: Sequence[Floats]) -> Floats:
 
 
 class Dense:
-    """The last `meaning_size` of its `dimensions` are pretrained."""
+    """The last `embedding_dims` of its `dimensions` are pretrained."""
 
     def __init__(self, folder: Path, manifest: Manifest, matrix: Matrix, embeddings: Embeddings) -> None:
         self._matrix, self._embeddings, self._meanings = matrix, embeddings, manifest.meanings
@@ -41,27 +41,27 @@ class Dense:
         )
         self._leading = [map_array(folder / manifest.vectors[name], "leading") for name in manifest.segments]
         self._own_size = self._topics[0].shape[1] if self._topics else 1
-        self.meaning_size = self._pretrained[0].shape[1] if self._pretrained else 0
-        self.dimensions = self._own_size + self.meaning_size
-        share = MEANING_SHARE if self.meaning_size else 0
+        self.embedding_dims = self._pretrained[0].shape[1] if self._pretrained else 0
+        self.dimensions = self._own_size + self.embedding_dims
+        share = MEANING_SHARE if self.embedding_dims else 0
         self._scales = np.sqrt(
-            np.repeat(np.array([1 - share, share], np.float32), [self._own_size, self.meaning_size])
+            np.repeat(np.array([1 - share, share], np.float32), [self._own_size, self.embedding_dims])
         )
 
     def of_rows(self, rows: Ints) -> Floats:
         vectors = np.zeros((len(rows), self.dimensions), np.float32)
         for place, chosen, own_rows in self._matrix.split(rows):
             vectors[chosen, : self._own_size] = self._topics[place][own_rows]
-            if self.meaning_size:
+            if self.embedding_dims:
                 vectors[chosen, self._own_size :] = self._pretrained[place][own_rows]
-        return unit(vectors * self._scales) if self.meaning_size else vectors
+        return unit(vectors * self._scales) if self.embedding_dims else vectors
 
     def of_query(self, terms: TermCounts, text: str) -> Floats:
         vector = np.zeros(self.dimensions, np.float32)
         if self._space:
             vector[: self._own_size] = self._space.project(terms)[0]
         with suppress(SearchAppError):  # the words still count
-            vector[self._own_size :] = self._meaning_of(text) if self.meaning_size else 0
+            vector[self._own_size :] = self._meaning_of(text) if self.embedding_dims else 0
         return unit(vector * self._scales)
 
     def _meaning_of(self, text: str) -> Floats:
@@ -74,7 +74,7 @@ class Dense:
         own, pretrained = np.split(directions * self._scales, [self._own_size], axis=1)
         axes = self._leading if roughly else [vectors.T for vectors in self._topics]
         products = _side_by_side([own[:, : len(part)] @ part for part in axes])
-        if self.meaning_size:
+        if self.embedding_dims:
             products += _side_by_side([pretrained @ vectors.T for vectors in self._pretrained])
         return products
 

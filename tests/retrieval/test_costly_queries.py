@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchapp import Collection, SearchAppError
-from searchapp.retrieval import matching
+from searchapp.retrieval.local import matcher
 from searchapp.text.analyzer import runs, stem
 from searchapp.text.folding import OffsetMap, fold
 from searchapp.text.patterns import phrase_pattern, wildcard_pattern
@@ -72,8 +72,8 @@ def test_a_query_that_would_read_too_much_is_refused(owls, query):
 
 @pytest.mark.parametrize("template", ["source:x{}", 'text:"sleep owl of slope {}"', "睡*眠*{}"])
 def test_every_kind_of_condition_counts_as_work(owls, monkeypatch, template):
-    monkeypatch.setattr(matching, "WORK_LIMIT", 0)
-    monkeypatch.setattr(matching, "WHOOSH_SHARE", 0)
+    monkeypatch.setattr(matcher, "WORK_LIMIT", 0)
+    monkeypatch.setattr(matcher, "WHOOSH_SHARE", 0)
     assert owls.search('"sleep owl"').total  # one phrase is always answered
     with pytest.raises(SearchAppError, match="too broad"):
         owls.search(longest(template))

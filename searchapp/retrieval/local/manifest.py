@@ -9,8 +9,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from searchapp.retrieval.catalogue import Catalogue
-from searchapp.retrieval.meanings import Meanings
+from searchapp.retrieval.local.embeddings import SegmentEmbeddings
+from searchapp.retrieval.local.facets import Catalogue
 from searchapp.store.array_files import MALFORMED, Seals, is_intact, replacing
 from searchapp.text.analyzer import Analyzer
 
@@ -38,7 +38,7 @@ class Manifest:
     fitted: int = 0
     drift: float = 0
     metric: str | None = None
-    meanings: Meanings = field(default_factory=Meanings)
+    meanings: SegmentEmbeddings = field(default_factory=SegmentEmbeddings)
     seals: dict[str, Seals] = field(default_factory=dict)
 
     @property
@@ -66,7 +66,7 @@ class Manifest:
                 if version != INDEX_VERSION:
                     return None
                 header["catalogue"] = Catalogue(arrays["shown_as"], arrays["codes"], header["catalogue"])
-            header["meanings"] = Meanings(**header.get("meanings", {}))
+            header["meanings"] = SegmentEmbeddings(**header.get("meanings", {}))
             segmenter, dictionary = header["analyzer"].values()
             manifest = cls(**header | {"analyzer": Analyzer(segmenter, tuple(dictionary))})
             intact = all(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from searchapp.records import UNCATEGORISED, Hit
-from searchapp.retrieval.snapshot import Found, Snapshot
+from searchapp.retrieval.base import Found, Snapshot
 from searchapp.store import Store
 from searchapp.text.snippets import Highlighter
 

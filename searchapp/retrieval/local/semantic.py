@@ -16,8 +16,8 @@ from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.embeddings.models import allow, is_foreign
 from searchapp.errors import Message, SearchAppError, StorageError
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.embedded_index import EmbeddedIndex
-from searchapp.retrieval.meanings import segment_texts
+from searchapp.retrieval.local.embeddings import segment_texts
+from searchapp.retrieval.local.index import LocalIndex
 from searchapp.store import Store
 
 EMBEDDING_STAGE = "Embedding"
@@ -53,7 +53,7 @@ class EmbeddingStatus:
 
 
 class Semantic:
-    def __init__(self, store: Store, index: EmbeddedIndex) -> None:
+    def __init__(self, store: Store, index: LocalIndex) -> None:
         self._store, self._index, self._embeddings = store, index, index.embeddings
         self._cache = index.embeddings.cache
         self._lock = FileLock(self._cache.path.with_suffix(".lock"))
@@ -86,7 +86,7 @@ class Semantic:
         """Rank by words alone again. The vectors are kept, so that embedding again is quick."""
         with self._alone():
             self._cache.forget_choices()
-            self._index.update(embedded=True)
+            self._index.update(embeddings_changed=True)
 
     def status(self) -> EmbeddingStatus:
         """It does not load the model."""
@@ -144,7 +144,7 @@ class Semantic:
                     self._cache.put(model, texts, encoder.encode(texts))
                     done, seconds = done + len(texts), seconds + time.perf_counter() - began
             self._cache.choose(model, IN_USE)
-            snapshot = self._index.update(progress, embedded=True)
+            snapshot = self._index.update(progress, embeddings_changed=True)
             if not snapshot.manifest.meanings.waiting:
                 return EmbeddingReport(model.name, int((snapshot.matrix.numbers > 0).sum()), done, seconds)
 

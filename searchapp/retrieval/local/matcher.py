@@ -14,9 +14,9 @@ import numpy as np
 
 from searchapp.errors import SearchAppError
 from searchapp.records import FACETS
-from searchapp.retrieval.catalogue import Catalogue, Mask
-from searchapp.retrieval.lexicon import Shard, Spread
-from searchapp.retrieval.matrix import Matrix
+from searchapp.retrieval.local.facets import Catalogue, Mask
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.whoosh_index import Shard, Spread
 from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold

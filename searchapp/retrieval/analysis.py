@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.records import Document
-from searchapp.retrieval.lexicon import write_shard
+from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.text.analyzer import Analyzer, runs
 from searchapp.text.folding import fold
 from searchapp.text.passages import passages
@@ -36,7 +36,7 @@ MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
 
 
 @dataclass(frozen=True)
-class Batch:
+class AnalysedBatch:
     """`terms` has a row for each passage. `texts` has each document's folded fields, in UTF-8."""
 
     numbers: NDArray[np.int32]
@@ -54,7 +54,7 @@ def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list
     return [token.word for token in (*tokens, *compounds(folded, tokens))]
 
 
-def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Batch, list[FieldWords]]:
+def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[AnalysedBatch, list[FieldWords]]:
     """The terms of each passage, and the folded words of each document's fields."""
     counter = TermCounter(analyzer)
     spans: list[tuple[int, int]] = []
@@ -81,7 +81,7 @@ def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Batch, lis
     capped = sparse.csr_array(
         (counts.data.clip(max=255).astype(np.uint8), counts.indices, counts.indptr), counts.shape
     )
-    batch = Batch(
+    batch = AnalysedBatch(
         np.array([number for number, _ in documents], np.int32),
         np.array(passage_counts, np.int32),
         np.array(spans, np.int32),
@@ -91,7 +91,7 @@ def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Batch, lis
     return batch, words
 
 
-def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> Batch:
+def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> AnalysedBatch:
     """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
     batch, words = count(analyzer, documents)
     write_shard(shard, words)
@@ -110,7 +110,7 @@ def _batched(documents: Iterable[Numbered]) -> Iterator[list[Numbered]]:
         yield batch
 
 
-def analyse_all(analyzer: Analyzer, documents: Iterable[Numbered], folder: Path) -> Iterator[Batch]:
+def analyse_all(analyzer: Analyzer, documents: Iterable[Numbered], folder: Path) -> Iterator[AnalysedBatch]:
     """Batches in order, with their shards written under `folder`."""
     batches = enumerate(_batched(documents))
     return in_parallel(analyse, ((analyzer, batch, folder / f"whoosh-{n}") for n, batch in batches))

@@ -12,16 +12,25 @@ from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.dense import Dense
-from searchapp.retrieval.lexicon import ShardError
-from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.matching import Matcher
-from searchapp.retrieval.matrix import Matrix
-from searchapp.retrieval.proposing import proposed_rows
-from searchapp.retrieval.search import Alike, with_meaning
-from searchapp.retrieval.segment import Segment
-from searchapp.retrieval.snapshot import Candidates, Facets, Found, Results, Scope, Snapshot, scoring_terms
+from searchapp.retrieval.base import (
+    SAMPLED_DOCUMENTS,
+    Candidates,
+    Facets,
+    Found,
+    Results,
+    Scope,
+    Snapshot,
+    scoring_terms,
+)
+from searchapp.retrieval.local.candidates import proposed_rows
+from searchapp.retrieval.local.facets import Mask
+from searchapp.retrieval.local.hybrid_search import Alike, with_meaning
+from searchapp.retrieval.local.manifest import Manifest
+from searchapp.retrieval.local.matcher import Matcher
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.segment import Segment
+from searchapp.retrieval.local.vectors import Dense
+from searchapp.retrieval.local.whoosh_index import ShardError
 from searchapp.scoring.arrays import Floats, Ints, locate, top_k, unit
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features, Probe, Vocabulary
@@ -32,21 +41,20 @@ from searchapp.text.folding import fold
 from searchapp.text.query import Node, Query, Wildcard, hard_constraints, is_plain_words
 from searchapp.text.terms import TermCounts, kinds, own_keys
 
-BACKGROUND_ROWS = 500
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
 
 _Answer = TypeVar("_Answer")
 
 
-def _gist(query: Query) -> str:
+def _query_text(query: Query) -> str:
     """What a model should read of a query: the text that is wanted, without syntax or exclusions."""
     return " ".join(
         leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in query.wanted
     )
 
 
-class EmbeddedSnapshot(Snapshot):
+class LocalSnapshot(Snapshot):
     """Immutable. Rows are passages, and masks are by document number."""
 
     def __init__(
@@ -55,8 +63,8 @@ class EmbeddedSnapshot(Snapshot):
         manifest: Manifest,
         store: Store,
         embeddings: Embeddings,
-        previous: "EmbeddedSnapshot | None",
-        rebuilt: Callable[[Manifest], "EmbeddedSnapshot"],
+        previous: "LocalSnapshot | None",
+        rebuilt: Callable[[Manifest], "LocalSnapshot"],
     ) -> None:
         self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
         self._store, self._rebuilt = store, rebuilt
@@ -79,8 +87,8 @@ class EmbeddedSnapshot(Snapshot):
         return self.catalogue.used[FACETS.index("category")]
 
     @property
-    def meaning_size(self) -> int:
-        return self.dense.meaning_size
+    def embedding_dims(self) -> int:
+        return self.dense.embedding_dims
 
     @property
     def passages(self) -> int:
@@ -134,7 +142,7 @@ class EmbeddedSnapshot(Snapshot):
         matches = by_words = self._matches(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
         hints = []
-        if self.meaning_size and query.wanted:
+        if self.embedding_dims and query.wanted:
             try:
                 matches, scores = self._by_meaning_too(query, terms, matches, scores)
             except SearchAppError as error:
@@ -159,7 +167,7 @@ class EmbeddedSnapshot(Snapshot):
     ) -> tuple[Mask, Floats]:
         """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
         allowed = self.match(hard_constraints(query.tree)) & is_plain_words(query.tree)
-        alike = Alike.among(self.dense.likeness(_gist(query)), allowed[self.matrix.numbers])
+        alike = Alike.among(self.dense.likeness(_query_text(query)), allowed[self.matrix.numbers])
         matches = matches.copy()
         matches[self.matrix.numbers[alike.rows]] = True
         chinese = bool(in_chinese(terms.counts, kinds(terms.keys))[0])
@@ -175,10 +183,10 @@ class EmbeddedSnapshot(Snapshot):
         return Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
 
     @cached_property
-    def background(self) -> Features:
+    def collection_sample(self) -> Features:
         numbers = np.flatnonzero(self.catalogue.shown)
         # Drawn by a hash of the number, so that adding a document hardly changes the sample.
-        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), BACKGROUND_ROWS)]
+        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), SAMPLED_DOCUMENTS)]
         rows, counts = self.matrix.rows_of(numbers)
         rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
         return self.passage_features(rows)
@@ -205,7 +213,7 @@ class EmbeddedSnapshot(Snapshot):
             columns, known = locate(self.matrix.keys, terms.keys)
             row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
             counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
-            vectors[place] = self.dense.of_query(terms, _gist(queries[place]))
+            vectors[place] = self.dense.of_query(terms, _query_text(queries[place]))
         ones = np.ones(len(queries), np.float32)
         return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
 
@@ -222,7 +230,7 @@ class EmbeddedSnapshot(Snapshot):
 
     def shares_features(self, other: Snapshot) -> bool:
         return (
-            isinstance(other, EmbeddedSnapshot)
+            isinstance(other, LocalSnapshot)
             and self.matrix is other.matrix
             and self.manifest.vectors == other.manifest.vectors
             and self.manifest.meanings.folders == other.manifest.meanings.folders
@@ -231,7 +239,7 @@ class EmbeddedSnapshot(Snapshot):
     def shows(self, number: int) -> bool:
         return number < len(self.catalogue.shown) and bool(self.catalogue.shown[number])
 
-    def _ask(self, question: Callable[["EmbeddedSnapshot"], _Answer]) -> _Answer:
+    def _ask(self, question: Callable[["LocalSnapshot"], _Answer]) -> _Answer:
         """For all that reads shards. One may prove unreadable only now, and then a new index answers."""
         try:
             return question(self)

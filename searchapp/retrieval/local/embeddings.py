@@ -8,8 +8,8 @@ import numpy as np
 
 from searchapp.embeddings.cache import Model, VectorCache
 from searchapp.embeddings.models import is_foreign, passage_texts
-from searchapp.retrieval.matrix import Matrix
-from searchapp.retrieval.segment import Segment
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.segment import Segment
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store import Store
 from searchapp.store.array_files import save_arrays
@@ -21,7 +21,7 @@ _UNREAD_EXAMPLES = 20
 
 
 @dataclass(frozen=True)
-class Meanings:
+class SegmentEmbeddings:
     """Which model's vectors the index holds, and in which folders. `centre` has been taken from each.
 
     `waiting` counts each segment's passages that the model has yet to embed, and which have zeros.
@@ -65,13 +65,17 @@ def segment_texts(store: Store, segment: Segment, documents: Ints) -> Iterator[t
         yield rows, texts
 
 
-class Layout:
+class EmbeddingWriter:
     def __init__(self, store: Store, cache: VectorCache, new_folder: Callable[[str], Path]) -> None:
         self._store, self._cache, self._new_folder = store, cache, new_folder
 
-    def updated(self, old: Meanings, model: Model, matrix: Matrix, *, recentre: bool) -> Meanings:
+    def updated(
+        self, old: SegmentEmbeddings, model: Model, matrix: Matrix, *, recentre: bool
+    ) -> SegmentEmbeddings:
         if old.key != model.key or recentre:
-            old = Meanings(model.key, model.name, model.signature.tolist(), self._centre(model, matrix))
+            old = SegmentEmbeddings(
+                model.key, model.name, model.signature.tolist(), self._centre(model, matrix)
+            )
         new = replace(old, name=model.name, folders={}, waiting={}, unread={})
         for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
             if segment.name in old.folders and segment.name not in old.waiting:
@@ -81,7 +85,7 @@ class Layout:
                 self._lay_out(new, model, segment, documents)
         return new
 
-    def _lay_out(self, meanings: Meanings, model: Model, segment: Segment, documents: Ints) -> None:
+    def _lay_out(self, meanings: SegmentEmbeddings, model: Model, segment: Segment, documents: Ints) -> None:
         vectors, waiting, unread = np.zeros((segment.size, len(model.signature)), np.float32), 0, list[int]()
         for rows, texts in segment_texts(self._store, segment, documents):
             raw, known = self._cache.get(model, texts)

@@ -10,14 +10,13 @@ import numpy as np
 from searchapp.embeddings.cache import VectorCache
 from searchapp.errors import StorageError
 from searchapp.records import Progress
-from searchapp.retrieval.batches import Batch, Numbered, analyse_all
-from searchapp.retrieval.dense import leading_axes
-from searchapp.retrieval.manifest import Manifest
-from searchapp.retrieval.matrix import Matrix, joined, owners
-from searchapp.retrieval.meanings import Layout, Meanings
-from searchapp.retrieval.metric import FEEDBACK_METRIC, under_learned_metric
-from searchapp.retrieval.segment import Segment, write_segment
-from searchapp.retrieval.space import SAMPLE_ROWS, Space
+from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse_all
+from searchapp.retrieval.local.embeddings import EmbeddingWriter, SegmentEmbeddings
+from searchapp.retrieval.local.manifest import Manifest
+from searchapp.retrieval.local.matrix import Matrix, joined, owners
+from searchapp.retrieval.local.segment import Segment, write_segment
+from searchapp.retrieval.local.vectors import leading_axes
+from searchapp.retrieval.lsa import SAMPLE_ROWS, Space
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
 from searchapp.store.array_files import save_arrays, seal
@@ -28,7 +27,7 @@ MERGE_FACTOR = 8
 LARGEST_MERGE = 50_000
 MAX_DRIFT = 0.25
 # A passage that the space cannot place says more about drift than one more like those it was fitted on.
-STRANGER_WEIGHT = 10
+UNEXPLAINED_WEIGHT = 10
 _READ_DOCUMENTS = 500
 
 
@@ -79,17 +78,17 @@ class Update:
         seals = {name: old.seals.get(name) or seal(self._folder / name) for name in new.folders}
         return replace(new, seals=seals)
 
-    def _meanings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> Meanings:
+    def _meanings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> SegmentEmbeddings:
         try:
             if not segments or not (model := self._cache.model()):
-                return Meanings()
+                return SegmentEmbeddings()
             matrix, layout = (
                 Matrix(segments, new.catalogue.shown),
-                Layout(self._store, self._cache, self._new_folder),
+                EmbeddingWriter(self._store, self._cache, self._new_folder),
             )
             return layout.updated(old.meanings, model, matrix, recentre=new.space != old.space)
         except StorageError:  # words must still be indexed; `embed` and `status` name the cause
-            return Meanings()
+            return SegmentEmbeddings()
 
     def _new_folder(self, kind: str) -> Path:
         folder = self._folder / f"{kind}-{secrets.token_hex(6)}"
@@ -106,7 +105,7 @@ class Update:
             return []
         shards = self._new_folder("shards")
         segments: list[Segment] = []
-        batches: list[Batch] = []
+        batches: list[AnalysedBatch] = []
 
         def flush() -> None:
             folder = self._new_folder("segment")
@@ -131,10 +130,10 @@ class Update:
             return replace(manifest, space=None, vectors={}, fitted=0, drift=0)
         metric = self._store.settings.get(FEEDBACK_METRIC)
         if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
-            vectors, strangers = self._project(
+            vectors, unexplained_rows = self._project(
                 Space.load(self._folder / manifest.space), segments, manifest.vectors
             )
-            drift = manifest.drift + STRANGER_WEIGHT * strangers
+            drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained_rows
             if drift <= MAX_DRIFT * manifest.fitted:
                 return replace(manifest, vectors=vectors, drift=drift)
         self._progress("Learning topics", 0, 0)
@@ -152,7 +151,7 @@ class Update:
     def _project(
         self, space: Space, segments: list[Segment], done: dict[str, str]
     ) -> tuple[dict[str, str], float]:
-        folders, strangers = {}, 0.0
+        folders, unexplained_rows = {}, 0.0
         for segment in segments:
             folders[segment.name] = done.get(segment.name) or self._new_folder("vectors").name
             if segment.name not in done:
@@ -161,5 +160,31 @@ class Update:
                     self._folder / folders[segment.name],
                     {"vectors": vectors, "leading": leading_axes(vectors)},
                 )
-                strangers += missed * len(segment.numbers) / segment.size
-        return folders, strangers
+                unexplained_rows += missed * len(segment.numbers) / segment.size
+        return folders, unexplained_rows
+
+
+FEEDBACK_METRIC = "feedback_metric"
+"""A setting that names the latest training, if feedback is to use a learned metric."""
+
+LEARNED_DOCUMENTS = 3000
+
+
+def under_learned_metric(space: Space, matrix: Matrix, store: Store) -> Space:
+    """The space as it is, if the labels no longer give two categories of two documents."""
+    from searchapp.classifiers.lmnn import LMNN
+    from searchapp.classifiers.pipeline import METRIC_STEPS
+
+    labels = store.documents.labels()
+    ids = np.random.default_rng(0).permutation(list(labels))[:LEARNED_DOCUMENTS].tolist()
+    numbers = {id_: n for id_, n in store.documents.numbers(ids).items() if n < len(matrix.row_counts)}
+    rows, counts = matrix.rows_of(np.array(list(numbers.values()), np.intp))
+    firsts = rows[(np.cumsum(counts) - counts)[counts > 0]]
+    classes = np.array([labels[id_] for id_ in numbers])[counts > 0]
+    if (np.unique(classes, return_counts=True)[1] > 1).sum() < 2:
+        return space
+    points = space.project(TermCounts(matrix.keys, matrix.counts(firsts)))
+    mapping = LMNN(max_iter=METRIC_STEPS).fit(points, classes).components_.T
+    # Lengths stay as they were on average, since the space tells unfamiliar text by its shortness.
+    stretch = np.linalg.norm(points @ mapping, axis=1).mean() or 1
+    return replace(space, axes=np.ascontiguousarray(space.axes @ mapping / stretch, np.float32))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchapp import Collection, SearchAppError
-from searchapp.retrieval import matching
+from searchapp.retrieval.local import matcher
 from searchapp.text.folding import OffsetMap, fold
 from searchapp.text.passages import PASSAGE_BYTES, passages
 
@@ -128,7 +128,7 @@ def test_matches_in_order(cases, query, expected):
     ],
 )
 def test_the_query_language(cases, monkeypatch, whoosh_share, query, expected):
-    monkeypatch.setattr(matching, "WHOOSH_SHARE", whoosh_share)
+    monkeypatch.setattr(matcher, "WHOOSH_SHARE", whoosh_share)
     page = cases.search(query)
     assert sorted(ids(page)) == expected.split()
     assert page.total == len(page.hits)

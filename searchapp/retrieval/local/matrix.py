@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.retrieval.catalogue import Mask
-from searchapp.retrieval.segment import Segment
+from searchapp.retrieval.local.facets import Mask
+from searchapp.retrieval.local.segment import Segment
 from searchapp.scoring.arrays import Floats, Ints, locate, top_k, union
 from searchapp.scoring.weights import idf
 from searchapp.text.terms import Keys, kinds

@@ -8,25 +8,25 @@ from pathlib import Path
 from searchapp.embeddings.models import Embeddings
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.embedded import EmbeddedSnapshot
-from searchapp.retrieval.index import Index
-from searchapp.retrieval.lexicon import ShardError
-from searchapp.retrieval.manifest import FOLDER_NAME, Manifest
-from searchapp.retrieval.updating import Update
+from searchapp.retrieval.base import Index
+from searchapp.retrieval.local.manifest import FOLDER_NAME, Manifest
+from searchapp.retrieval.local.snapshot import LocalSnapshot
+from searchapp.retrieval.local.whoosh_index import ShardError
+from searchapp.retrieval.local.writer import Update
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, sweep
 
 
-class EmbeddedIndex(Index):
+class LocalIndex(Index):
     def __init__(self, folder: Path, store: Store) -> None:
         super().__init__(store)
         self._folder, self._path = folder, folder / "manifest.npz"
         self.embeddings = Embeddings(store.database.path.with_name("embeddings.sqlite3"))
         self._loading = threading.Lock()
         self._stamp: tuple[int, ...] | None = None
-        self._snapshot: EmbeddedSnapshot | None = None
+        self._snapshot: LocalSnapshot | None = None
 
-    def snapshot(self) -> EmbeddedSnapshot:
+    def snapshot(self) -> LocalSnapshot:
         snapshot = self._load()
         if snapshot is None:
             return self.update()
@@ -37,16 +37,20 @@ class EmbeddedIndex(Index):
         return snapshot
 
     def update(
-        self, progress: Progress = no_progress, *, from_scratch: bool = False, embedded: bool = False
-    ) -> EmbeddedSnapshot:
-        """With `embedded`, pretrained vectors have changed, even if no document has."""
+        self,
+        progress: Progress = no_progress,
+        *,
+        from_scratch: bool = False,
+        embeddings_changed: bool = False,
+    ) -> LocalSnapshot:
+        """With `embeddings_changed`, pretrained vectors have changed, even if no document has."""
         with self.writing():
             self._folder.mkdir(parents=True, exist_ok=True)
             if not (origin := self._store.settings.get("origin")):
                 self._store.settings.set("origin", origin := secrets.token_hex(8))
             snapshot, manifest = self._load(), Manifest(self.analyzer(), origin)
             if snapshot and not from_scratch and snapshot.analyzer == manifest.analyzer:
-                if snapshot.manifest.revision == self._store.revisions.current() and not embedded:
+                if snapshot.manifest.revision == self._store.revisions.current() and not embeddings_changed:
                     return snapshot
                 manifest = snapshot.manifest
             try:
@@ -60,7 +64,7 @@ class EmbeddedIndex(Index):
                 raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
             return snapshot
 
-    def _rebuilt(self, damaged: Manifest) -> EmbeddedSnapshot:
+    def _rebuilt(self, damaged: Manifest) -> LocalSnapshot:
         """One with none of its segments. Another reader may have made it already."""
         with self.writing():
             snapshot = self._load()
@@ -68,14 +72,14 @@ class EmbeddedIndex(Index):
                 return snapshot
             return self.update(from_scratch=True)
 
-    def _load(self) -> EmbeddedSnapshot | None:
+    def _load(self) -> LocalSnapshot | None:
         with self._loading:
             # Again if the manifest was replaced meanwhile, as its folders may have been swept.
             while (stamp := self._read_stamp()) != self._stamp:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
                 if manifest and self._is_ours(manifest):
                     with suppress(FileNotFoundError, ShardError, *MALFORMED):
-                        self._snapshot = EmbeddedSnapshot(
+                        self._snapshot = LocalSnapshot(
                             self._folder, manifest, self._store, self.embeddings, previous, self._rebuilt
                         )
                 self._stamp = stamp

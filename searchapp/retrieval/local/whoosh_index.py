@@ -7,6 +7,7 @@ Whoosh pickles much of what it writes, and a folder may have come from anyone. O
 needs classes, and it is never read, since all shards are made alike. The rest is read as plain data.
 """
 
+import pickle
 import struct
 import threading
 import warnings
@@ -20,12 +21,26 @@ from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple, NoReturn
 
 from searchapp.errors import StorageError
-from searchapp.retrieval.unpickling import load_plain
 from searchapp.text.analyzer import is_chinese, stem
 from searchapp.text.query import TEXT_FIELDS
+
+
+class _PlainUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        """Every class or function that a pickle uses is looked up here, so this one can call nothing."""
+        raise pickle.UnpicklingError(f"{module}.{name} is not plain data")
+
+
+def load_plain(file: IO[bytes]) -> Any:
+    """Numbers, text and containers of them. Anything else is an `UnpicklingError`."""
+    try:
+        return _PlainUnpickler(file).load()
+    except Exception as error:  # a malformed pickle may raise almost anything
+        raise pickle.UnpicklingError(str(error)) from error
+
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)  # old escapes and `is 0` in its source

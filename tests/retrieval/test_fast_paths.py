@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 
 from searchapp import Collection
 from searchapp.feedback import linear_models
-from searchapp.retrieval import proposing
+from searchapp.retrieval.local import candidates
 from searchapp.scoring.arrays import top_k
 from searchapp.scoring.weights import K1, B, query_weights, tf_idf
 from searchapp.text import folding
@@ -68,7 +68,7 @@ def test_a_short_list_gives_the_pages_that_a_full_scan_does(large, monkeypatch):
             yield {hit.document for hit in session.preview(10)}
 
     exact = list(pages())
-    monkeypatch.setattr(proposing, "EXACT_ROWS", 0)
+    monkeypatch.setattr(candidates, "EXACT_ROWS", 0)
     assert sum(len(full & rough) for full, rough in zip(exact, pages(), strict=True)) >= 78
 
 
