@@ -70,11 +70,11 @@ def _opened(folder: Path) -> tuple[Store, Index]:
     if not store.settings.get(OPENSEARCH):
         return store, LocalIndex(folder / "derived", store)
     store.close()
-    from searchapp.opensearch.index import ClusterIndex
-    from searchapp.opensearch.store import ClusterStore
+    from searchapp.opensearch.index.index import OpenSearchIndex
+    from searchapp.opensearch.store.store import OpenSearchStore
 
-    store = ClusterStore(folder / STORE_FILE)
-    return store, ClusterIndex(folder / "derived", store)
+    store = OpenSearchStore(folder / STORE_FILE)
+    return store, OpenSearchIndex(folder / "derived", store)
 
 
 class Collection:
@@ -101,7 +101,7 @@ class Collection:
         folder = Path(folder).absolute()
         if opensearch is not None:
             from searchapp.opensearch.address import Address
-            from searchapp.opensearch.store import attach
+            from searchapp.opensearch.store.store import attach
 
             address = Address.new(opensearch, shards)
             attach(_folder(folder, create) / STORE_FILE, address)
@@ -414,7 +414,7 @@ class Collection:
     ) -> Self:
         """Copy the documents to a cluster, and the rest to a new `folder`. If stopped, it resumes."""
         from searchapp.opensearch.address import Address
-        from searchapp.opensearch.moving import move
+        from searchapp.opensearch.move import move
 
         if self.cluster:
             raise SearchAppError("The collection is on a cluster already.")

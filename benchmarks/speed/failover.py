@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from searchapp import Collection
-from searchapp.opensearch.cluster import Cluster
-from searchapp.opensearch.store import ClusterStore
+from searchapp.opensearch.client import Client
+from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.sample import sample_documents
 from searchapp.session import Session
 
@@ -18,7 +18,7 @@ NODES = Path(__file__).parents[2] / ".ci" / "opensearch"
 URLS = ["http://127.0.0.1:19201", "http://127.0.0.1:19202"]
 
 
-def await_replicas(client: Cluster) -> None:
+def await_replicas(client: Client) -> None:
     for _ in range(120):
         health = client.request("GET", f"_cluster/health/{client.address.name}-*")
         if health["status"] == "green" and health["active_shards"] == 2 * health["active_primary_shards"]:
@@ -40,7 +40,7 @@ def main() -> None:
         TemporaryDirectory() as folder,
         Collection.open(folder, create=True, opensearch=URLS, shards=2) as collection,
     ):
-        assert isinstance(collection.store, ClusterStore)
+        assert isinstance(collection.store, OpenSearchStore)
         client = collection.store.cluster
         collection.add(sample_documents())
         session = collection.start_session("virus 病毒")

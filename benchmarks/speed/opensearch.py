@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.speed.workload import data_set, read_records
 from searchapp import Collection
-from searchapp.opensearch.store import ClusterStore
+from searchapp.opensearch.store.store import OpenSearchStore
 
 SESSIONS, ROUNDS, PAGE = 12, 10, 10
 
@@ -38,7 +38,7 @@ def load(collection: Collection, data: Path, limit: int | None) -> None:
     timed(seconds, lambda: collection.add(islice(read_records(data), limit)))
     print(f"load: {len(collection)} documents in {seconds[0]:.0f} s")
     print(f"folder: {sum(path.stat().st_size for path in collection.folder.rglob('*')) / 1e6:.0f} MB")
-    if isinstance(collection.store, ClusterStore):
+    if isinstance(collection.store, OpenSearchStore):
         client = collection.store.cluster
         for name, index in client.request("GET", f"{client.address.name}-*/_stats")["indices"].items():
             print(f"{name}: {index['primaries']['store']['size_in_bytes'] / 1e6:.0f} MB without replicas")

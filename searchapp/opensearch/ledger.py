@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from searchapp.opensearch.cluster import Cluster, Json
+from searchapp.opensearch.client import Client, Json
 from searchapp.store.lock import WriterLock
 
 
@@ -49,25 +49,25 @@ def _state(stored: Json) -> State:
 
 
 class Ledger:
-    def __init__(self, cluster: Cluster, writer: WriterLock) -> None:
-        self._cluster, self._writer = cluster, writer
-        self.index = f"{cluster.address.name}-ledger"
+    def __init__(self, client: Client, writer: WriterLock) -> None:
+        self._client, self._writer = client, writer
+        self.index = f"{client.address.name}-ledger"
         self._path = f"{self.index}/_doc/state"
 
     def begin(self) -> None:
-        self._cluster.request("PUT", self._path, asdict(State()))
+        self._client.request("PUT", self._path, asdict(State()))
 
     def state(self, **params: Any) -> State:
-        return _state(self._cluster.request("GET", self._path, **params)["_source"])
+        return _state(self._client.request("GET", self._path, **params)["_source"])
 
     @contextmanager
     def changing(self) -> Iterator[State]:
         """The state, to alter. That fails if another folder's writer has altered it meanwhile."""
         with self._writer.holding():
-            stored = self._cluster.request("GET", self._path, preference="_primary")
+            stored = self._client.request("GET", self._path, preference="_primary")
             yield (state := _state(stored["_source"]))
             version = {"if_seq_no": stored["_seq_no"], "if_primary_term": stored["_primary_term"]}
-            self._cluster.request("PUT", self._path, asdict(state), **version)
+            self._client.request("PUT", self._path, asdict(state), **version)
 
     @contextmanager
     def revising(self, new: int = 0) -> Iterator[State]:

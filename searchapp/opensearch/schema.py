@@ -1,6 +1,6 @@
 """A collection's three indexes. The records and the ledger are the truth, and the search index is derived."""
 
-from searchapp.opensearch.cluster import Cluster, Json
+from searchapp.opensearch.client import Client, Json
 from searchapp.text.query import TEXT_FIELDS
 
 _NUMBER, _WORD = {"type": "long"}, {"type": "keyword"}
@@ -47,12 +47,12 @@ SEARCH = {
 }
 
 
-def lot(number: int) -> int:
+def sample_key(number: int) -> int:
     """The documents with the highest lots are a random sample, which an addition hardly changes."""
     return number * 2654435761 % 2**32
 
 
-def create(cluster: Cluster, index: str, mappings: Json, shards: int, refresh: str = "1s") -> None:
+def create(client: Client, index: str, mappings: Json, shards: int, refresh: str = "1s") -> None:
     """With a replica whenever there is a second node to hold it."""
     settings = {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": refresh}
-    cluster.request("PUT", index, {"settings": settings, "mappings": {"dynamic": False, **mappings}})
+    client.request("PUT", index, {"settings": settings, "mappings": {"dynamic": False, **mappings}})

@@ -13,7 +13,7 @@ import pytest
 
 from searchapp import Collection
 from searchapp.opensearch import address
-from searchapp.opensearch.cluster import Cluster
+from searchapp.opensearch.client import Client
 from searchapp.store.sqlite.settings import OPENSEARCH
 
 
@@ -35,7 +35,7 @@ def node():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])
         yield url
-    with closing(Cluster(new(url, 1))) as cluster:
+    with closing(Client(new(url, 1))) as cluster:
         for place in made:
             cluster.request("DELETE", f"{place.name}-*")
 

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchapp import SearchAppError
-from searchapp.opensearch import cluster, columns, records, updating
+from searchapp.opensearch import client
+from searchapp.opensearch.index import columns, writer
+from searchapp.opensearch.store import records
 from searchapp.sample import sample_documents
 
 DOCUMENTS = list(sample_documents())
@@ -51,8 +53,8 @@ def test_scores_and_facets_are_the_same(pair, query):
 
 def test_results_go_on_past_the_window(pair, monkeypatch):
     whole = pair[0].matching_ids("the 的")
-    monkeypatch.setitem(cluster.Cluster.scan.__kwdefaults__, "page", 7)
-    monkeypatch.setattr(cluster, "MAX_TERMS", 5)
+    monkeypatch.setitem(client.Cluster.scan.__kwdefaults__, "page", 7)
+    monkeypatch.setattr(client, "MAX_TERMS", 5)
     monkeypatch.setattr(records, "RESULT_WINDOW", 50)
     assert len(whole) > 100
     assert pair[0].matching_ids("the 的") == whole
@@ -75,7 +77,7 @@ def test_labels_are_sampled_evenly(pair):
 
 
 def test_a_small_sample_and_a_full_table_of_columns_still_rank(opener, monkeypatch):
-    monkeypatch.setattr(updating, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(writer, "SAMPLE_ROWS", 100)
     monkeypatch.setattr(columns, "SPARE", 1000)
     (collection := opener("opensearch")).add(DOCUMENTS)
     snapshot = collection.index.snapshot()

@@ -14,7 +14,9 @@ from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
 from searchapp.errors import StorageError
 from searchapp.importing import batches
-from searchapp.opensearch import address, cluster, index, records, updating
+from searchapp.opensearch import address, client
+from searchapp.opensearch.index import index, writer
+from searchapp.opensearch.store import records
 from searchapp.web import create_app
 
 DOCUMENTS = [{"id": f"d{n}", "text": f"sleep study number{n}"} for n in range(6)]
@@ -161,7 +163,7 @@ def test_partial_results_are_never_shown(relayed, relay):
 
 
 def test_a_load_waits_out_429(relayed, relay, monkeypatch):
-    monkeypatch.setattr(cluster, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
     busy = {"status": 429, "error": {"type": "rejected_execution_exception", "reason": "queue full"}}
     sent = []
 
@@ -217,8 +219,8 @@ def test_an_interrupted_import_resumes(relayed, relay, tmp_path, monkeypatch, nt
 
 
 def test_interrupted_indexing_resumes_at_its_batch(relayed, relay, monkeypatch):
-    monkeypatch.setattr(updating, "BATCH_DOCUMENTS", 2)
-    monkeypatch.setattr(updating, "in_parallel", lambda work, jobs: (work(*job) for job in jobs))
+    monkeypatch.setattr(writer, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(writer, "in_parallel", lambda work, jobs: (work(*job) for job in jobs))
     relay.answer = failing_from(3, lambda request: is_bulk(request, "-search"))
     with pytest.raises(StorageError):
         relayed.add(DOCUMENTS)

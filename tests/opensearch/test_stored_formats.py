@@ -9,7 +9,7 @@ from searchapp import Collection
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
 from searchapp.opensearch.address import Address
-from searchapp.opensearch.cluster import Cluster
+from searchapp.opensearch.client import Client
 
 from ..reliability.stored.make import NODE, PLACE, replace_in
 from ..reliability.test_migrating import backups, open_and_die, open_at_once, open_whole
@@ -24,7 +24,7 @@ def stored(request, node, tmp_path):
     dump = json.loads((folder / "cluster.json").read_text("utf-8").replace(str(PLACE), str(folder)))
     replace_in(folder, "settings", "value", dump["name"], address.name)
     replace_in(folder, "settings", "value", NODE, node)
-    with closing(Cluster(address)) as cluster:
+    with closing(Client(address)) as cluster:
         for kind, index in dump["indexes"].items():
             schema.create(cluster, name := f"{address.name}-{kind}", index["mappings"], 1)
             cluster.write(name, ({"_id": id_, "_source": row} for id_, row in index["rows"].items()))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from searchapp.opensearch.cluster import Json, all_of, any_of, bounded, one_of, too_broad
-from searchapp.opensearch.postings import GAP, PIVOT, phrase_tokens, term_name
+from searchapp.opensearch.client import Json, all_of, any_of, bounded, one_of, too_broad
+from searchapp.opensearch.index.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.records import Filters
 from searchapp.retrieval.base import Scope
 from searchapp.scoring.arrays import Floats

@@ -8,24 +8,23 @@ from pathlib import Path
 from searchapp.errors import SearchAppError
 from searchapp.opensearch import schema
 from searchapp.opensearch.address import Address
-from searchapp.opensearch.cluster import Cluster, having
-from searchapp.opensearch.documents import ClusterDocuments
+from searchapp.opensearch.client import Client, having
 from searchapp.opensearch.ledger import Ledger
-from searchapp.opensearch.predictions import ClusterPredictions
-from searchapp.opensearch.records import Records, document_in
+from searchapp.opensearch.store.documents import OpenSearchDocuments, OpenSearchPredictions
+from searchapp.opensearch.store.records import Records, document_in
 from searchapp.store import Store
 from searchapp.store.sqlite import format_1
 from searchapp.store.sqlite.settings import OPENSEARCH
 
 
-class ClusterStore(Store):
+class OpenSearchStore(Store):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.cluster = Cluster(Address.recorded(self.settings.get(OPENSEARCH)))
-        self.ledger = Ledger(self.cluster, self.writer)
-        self.records = Records(self.cluster, self.ledger)
-        self.documents = ClusterDocuments(self.records)
-        self.predictions = ClusterPredictions(self.records)
+        self.client = Client(Address.recorded(self.settings.get(OPENSEARCH)))
+        self.ledger = Ledger(self.client, self.writer)
+        self.records = Records(self.client, self.ledger)
+        self.documents = OpenSearchDocuments(self.records)
+        self.predictions = OpenSearchPredictions(self.records)
 
     def revision(self) -> Hashable:
         state = self.ledger.state(request_timeout=2)  # marks ask for it, and are taken without it
@@ -43,7 +42,7 @@ class ClusterStore(Store):
             if not self.settings.get(format_1.ON_OPENSEARCH):  # another process was first
                 return
             files, noted = (
-                list(self.cluster.scan(self.ledger.index, having(field), {}, order=[field]))
+                list(self.client.scan(self.ledger.index, having(field), {}, order=[field]))
                 for field in ("key", "separated")
             )
             primaries, imported = self.documents.primaries(), having("file")
@@ -60,7 +59,7 @@ class ClusterStore(Store):
 
     def close(self) -> None:
         super().close()
-        self.cluster.close()
+        self.client.close()
 
 
 def attach(path: Path, address: Address) -> None:
@@ -73,11 +72,11 @@ def attach(path: Path, address: Address) -> None:
                 "%(path)s already holds a collection. `searchapp move` takes one to a cluster.",
                 path=path.parent,
             )
-        with closing(Cluster(address)) as cluster:
-            ledger = Ledger(cluster, store.writer)
+        with closing(Client(address)) as client:
+            ledger = Ledger(client, store.writer)
             if not known:
-                schema.create(cluster, ledger.index, schema.LEDGER, 1)
-                schema.create(cluster, Records(cluster, ledger).index, schema.RECORDS, address.shards)
+                schema.create(client, ledger.index, schema.LEDGER, 1)
+                schema.create(client, Records(client, ledger).index, schema.RECORDS, address.shards)
                 ledger.begin()
             ledger.state()  # so that no other cluster is taken for the collection's
         store.settings.set(OPENSEARCH, vars(address))

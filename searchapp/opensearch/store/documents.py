@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 
-from searchapp.opensearch.cluster import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
-from searchapp.opensearch.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
-from searchapp.records import Document
-from searchapp.store.base import Documents, Standing, StoredDocument, unknown
+from more_itertools import chunked
+
+from searchapp.opensearch.client import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
+from searchapp.opensearch.store.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
+from searchapp.records import Document, Prediction
+from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, unknown
 
 _LABELLED = all_of(SHOWN, having("label"))
 
@@ -30,7 +33,7 @@ def _even_quotas(sizes: Mapping[str, int], total: int) -> dict[str, int]:
     return quotas
 
 
-class ClusterDocuments(Documents):
+class OpenSearchDocuments(Documents):
     def __init__(self, records: Records) -> None:
         self._records = records
 
@@ -107,8 +110,10 @@ class ClusterDocuments(Documents):
         with self._records.ledger.revising() as state:
             self._records.amend(changes, state.revision)
             # Duplicates first, so that none is ever left behind a record that has gone.
-            self._records.bury([r["number"] for r in rows.values() if "duplicate_of" in r], state.revision)
-            self._records.bury(
+            self._records.tombstone(
+                [r["number"] for r in rows.values() if "duplicate_of" in r], state.revision
+            )
+            self._records.tombstone(
                 [r["number"] for r in rows.values() if "duplicate_of" not in r], state.revision
             )
         return len(numbers)
@@ -124,7 +129,7 @@ class ClusterDocuments(Documents):
 
     def _label_sizes(self, query: Json) -> dict[str, int]:
         terms = {"terms": {"field": "label", "size": RESULT_WINDOW}}
-        found = self._records.cluster.aggregate(self._records.index, query, terms)
+        found = self._records.client.aggregate(self._records.index, query, terms)
         return {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
 
     def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
@@ -177,7 +182,49 @@ class ClusterDocuments(Documents):
         }
         aggregation = {"composite": pages, "aggs": {"hidden": {"value_count": {"field": "duplicate_of"}}}}
         counts = []
-        while buckets := records.cluster.aggregate(records.index, query, aggregation)["buckets"]:
+        while buckets := records.client.aggregate(records.index, query, aggregation)["buckets"]:
             counts += [(b["key"]["name"] or "", b["doc_count"], b["hidden"]["value"]) for b in buckets]
             pages["after"] = buckets[-1]["key"]
         return counts
+
+
+_SEEN = having("confidence")
+_UNLABELLED = all_of(SHOWN, but=[having("label")])
+
+
+class OpenSearchPredictions(Predictions):
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
+        rows = self._records.scan(all_of(_UNLABELLED, but=[_SEEN] if new_only else []), "id")
+        return chunked((row["id"] for row in rows), BATCH)
+
+    def count_unlabelled(self) -> int:
+        return self._records.count(_UNLABELLED)
+
+    def least_certain(self, limit: int) -> list[str]:
+        rows = self._records.scan(
+            all_of(_UNLABELLED, _SEEN), "id", order=["confidence", "number"], limit=limit
+        )
+        return [row["id"] for row in rows]
+
+    def put(self, predictions: Mapping[str, Prediction]) -> None:
+        guesses = {
+            row["number"]: predictions[row["id"]] for row in self._records.where("id", predictions, "id")
+        }
+        self._records.revise(
+            {
+                n: {"predicted": None if p.abstained else p.label, "confidence": p.confidence}
+                for n, p in guesses.items()
+            }
+        )
+
+    @contextmanager
+    def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:
+        """Wherever this is stopped, the documents that lack a prediction get one from the recorded model."""
+        for rows in chunked(self._records.scan(_SEEN, "number"), BATCH):
+            self._records.revise({row["number"]: {"predicted": None, "confidence": None} for row in rows})
+        yield
+        for batch in batches:
+            self.put(batch)

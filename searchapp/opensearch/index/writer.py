@@ -11,12 +11,12 @@ from pathlib import Path
 
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
-from searchapp.opensearch.cluster import Json, all_of, bounded
+from searchapp.opensearch.client import Json, all_of, bounded
+from searchapp.opensearch.index.postings import postings
+from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
 from searchapp.opensearch.ledger import Generation, State
-from searchapp.opensearch.model import Model, Models
-from searchapp.opensearch.postings import postings
-from searchapp.opensearch.records import SHOWN
-from searchapp.opensearch.store import ClusterStore
+from searchapp.opensearch.store.records import SHOWN
+from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import UNCATEGORISED, Progress
 from searchapp.retrieval.analysis import BATCH_CHARACTERS, count, in_parallel
 from searchapp.retrieval.local.manifest import INDEX_VERSION
@@ -53,19 +53,19 @@ def _batched(rows: Iterable[Json]) -> Iterator[list[Json]]:
 
 
 def _count(path: Path, analyzer: Analyzer, rows: list[Json]) -> TermCounts:
-    with closing(ClusterStore(path)) as store:
+    with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows)
     return count(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
 
 
 def _send(path: Path, index: str, model: Path, rows: list[Json]) -> list[Json]:
     """Each worker reads and sends its own batch, so that a slow cluster slows it and nothing piles up."""
-    with closing(ClusterStore(path)) as store:
+    with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
         gone = [{"_op_type": "delete", "_id": row["number"]} for row in rows if row["number"] not in entries]
-        documents = postings(Model.load(model), list(entries.values())) if entries else ()
+        documents = postings(Statistics.load(model), list(entries.values())) if entries else ()
         actions = chain(gone, ({"_id": document["number"], "_source": document} for document in documents))
-        refused = store.cluster.bulk(index, actions, refresh=False)
+        refused = store.client.bulk(index, actions, refresh=False)
     if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
         raise StorageError(
             "The cluster cannot index these documents. Delete or change them: %(documents)s",
@@ -77,8 +77,10 @@ def _send(path: Path, index: str, model: Path, rows: list[Json]) -> list[Json]:
 class Update:
     """For the holder of the writer's lock."""
 
-    def __init__(self, store: ClusterStore, models: Models, analyzer: Analyzer, progress: Progress) -> None:
-        self._cluster, self._ledger, self._records = store.cluster, store.ledger, store.records
+    def __init__(
+        self, store: OpenSearchStore, models: StatisticsCache, analyzer: Analyzer, progress: Progress
+    ) -> None:
+        self._client, self._ledger, self._records = store.client, store.ledger, store.records
         self._models, self._analyzer, self._progress = models, analyzer, progress
         self._path = store.database.path
 
@@ -96,13 +98,13 @@ class Update:
             elif live and not from_scratch and live.revision == state.revision:
                 return live
             else:
-                self._cluster.refresh(self._records.index)
+                self._client.refresh(self._records.index)
                 is_fit = live and not from_scratch and self._exists(live) and not self._has_drifted(live)
                 self._begin(live if live and is_fit else self._fit(state, analysis))
 
     def _exists(self, generation: Generation) -> bool:
         """Writing to an index that was deleted would make another, with no mapping."""
-        return generation.name in self._cluster.request("GET", f"{generation.name}/_settings", ignore=[404])
+        return generation.name in self._client.request("GET", f"{generation.name}/_settings", ignore=[404])
 
     def _has_drifted(self, live: Generation) -> bool:
         changed = self._records.count(bounded("written", gt=live.fitted_revision))
@@ -119,13 +121,13 @@ class Update:
         self._progress("Learning topics", 0, 0)
         jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
         model, address = (
-            Model.learn(self._analyzer, stacked(list(in_parallel(_count, jobs)))),
-            self._cluster.address,
+            Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs)))),
+            self._client.address,
         )
         self._sweep(state.live)
         name = f"{address.name}-search-{secrets.token_hex(4)}"
         self._models.put(name, model)
-        schema.create(self._cluster, name, schema.SEARCH, address.shards, refresh="30s")
+        schema.create(self._client, name, schema.SEARCH, address.shards, refresh="30s")
         return Generation(name, analysis, self._records.count(SHOWN), state.revision)
 
     def _begin(self, generation: Generation) -> None:
@@ -147,13 +149,13 @@ class Update:
         self._publish(pending)
 
     def _publish(self, pending: Generation) -> None:
-        cluster, name = self._cluster, pending.name
-        cluster.refresh(name)
+        client, name = self._client, pending.name
+        client.refresh(name)
         pending.passages = int(
-            cluster.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})["value"]
+            client.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})["value"]
         )
         categorised = all_of({"match_all": {}}, but=[{"term": {"category": UNCATEGORISED}}])
-        pending.is_categorised = bool(cluster.count(name, categorised))
+        pending.is_categorised = bool(client.count(name, categorised))
         with self._ledger.changing() as state:
             retired, state.live, state.pending = state.live, pending, None
         # A small one stays until the next is replaced, for requests that are reading it now.
@@ -164,7 +166,7 @@ class Update:
         """Remove the generations that were replaced or abandoned."""
         names = [kept.name] if kept else []
         for name in (
-            self._cluster.request("GET", f"{self._cluster.address.name}-search-*/_settings").keys() - names
+            self._client.request("GET", f"{self._client.address.name}-search-*/_settings").keys() - names
         ):
-            self._cluster.request("DELETE", name, ignore=[404])
+            self._client.request("DELETE", name, ignore=[404])
         self._models.keep_only(names)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from searchapp.opensearch.model import Model
-from searchapp.opensearch.packing import Row
+from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.statistics import Statistics
 from searchapp.scoring.arrays import Ints, locate
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.scoring.weights import idf
@@ -24,7 +24,7 @@ class Columns:
     counts only towards a length, so a shared column does as well.
     """
 
-    def __init__(self, model: Model, passages: int) -> None:
+    def __init__(self, model: Statistics, passages: int) -> None:
         self._counted, self._dimensions = model.keys, model.space.axes.shape[1]
         self._first_shared = len(model.keys) + SPARE
         keys = np.concatenate([model.keys, np.zeros(SPARE + len(Kind) * _SHARED, np.int64)])

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from searchapp.errors import SearchAppError
 from searchapp.opensearch.address import Address
-from searchapp.opensearch.index import ClusterIndex
-from searchapp.opensearch.records import row_for
-from searchapp.opensearch.store import ClusterStore, attach
+from searchapp.opensearch.index.index import OpenSearchIndex
+from searchapp.opensearch.store.records import row_for
+from searchapp.opensearch.store.store import OpenSearchStore, attach
 from searchapp.records import Progress
 from searchapp.store import STORE_FILE, Store
 from searchapp.store.base import refusal
@@ -24,10 +24,10 @@ def move(source: Store, folder: Path, address: Address, progress: Progress) -> N
     if (folder / STORE_FILE).exists():
         raise SearchAppError("%(path)s already holds a collection. Choose a new folder.", path=folder)
     attach(folder / _DRAFT, address)
-    with closing(ClusterStore(folder / _DRAFT)) as target, target.writer.holding():
+    with closing(OpenSearchStore(folder / _DRAFT)) as target, target.writer.holding():
         _copy_records(source, target, progress)
         transfer.copy_settings(source.database, target.database)
-        ClusterIndex(folder / "derived", target).update(progress)
+        OpenSearchIndex(folder / "derived", target).update(progress)
         for name in ("classifier", "tables"):
             if (kept := source.database.path.with_name(name)).is_dir():
                 shutil.copytree(kept, folder / name, dirs_exist_ok=True)
@@ -35,7 +35,7 @@ def move(source: Store, folder: Path, address: Address, progress: Progress) -> N
     (folder / _DRAFT).replace(folder / STORE_FILE)
 
 
-def _copy_records(source: Store, target: ClusterStore, progress: Progress) -> None:
+def _copy_records(source: Store, target: OpenSearchStore, progress: Progress) -> None:
     identity = {"origin": source.settings.get("origin"), "revision": source.revisions.current()}
     checkpoint = target.settings.get(_CHECKPOINT, identity | {"number": 0, "done": 0})
     if checkpoint["origin"] != identity["origin"]:
@@ -45,7 +45,7 @@ def _copy_records(source: Store, target: ClusterStore, progress: Progress) -> No
     if checkpoint["revision"] != identity["revision"]:  # what was copied may have changed since
         checkpoint = identity | {"number": 0, "done": 0}
         with target.ledger.revising() as state:
-            target.records.bury(source.revisions.deleted_since(0), state.revision)
+            target.records.tombstone(source.revisions.deleted_since(0), state.revision)
     target.settings.set(_CHECKPOINT, checkpoint)
     with target.ledger.changing() as state:
         state.last_number = transfer.last_number(source.database)

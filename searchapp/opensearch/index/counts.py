@@ -9,9 +9,9 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
-from searchapp.opensearch.cluster import Json, all_of
-from searchapp.opensearch.matching import Matcher, filter_queries
-from searchapp.opensearch.searcher import Searcher
+from searchapp.opensearch.client import Json, all_of
+from searchapp.opensearch.index.query import Matcher, filter_queries
+from searchapp.opensearch.index.searcher import Searcher
 from searchapp.records import FACETS
 from searchapp.retrieval.base import Facets, Scope
 from searchapp.text.analyzer import Analyzer

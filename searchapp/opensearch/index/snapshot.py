@@ -8,15 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.errors import Message
-from searchapp.opensearch.cluster import Json, all_of, any_of, one_of
-from searchapp.opensearch.columns import Columns
-from searchapp.opensearch.counting import Counts
+from searchapp.opensearch.client import Json, all_of, any_of, one_of
+from searchapp.opensearch.index.columns import Columns
+from searchapp.opensearch.index.counts import Counts
+from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.query import MAX_SCORED_TERMS, Matcher, best_passage, scoring
+from searchapp.opensearch.index.searcher import Searcher
+from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
-from searchapp.opensearch.matching import MAX_SCORED_TERMS, Matcher, best_passage, scoring
-from searchapp.opensearch.model import Model
-from searchapp.opensearch.packing import Row
-from searchapp.opensearch.searcher import Searcher
-from searchapp.opensearch.store import ClusterStore
+from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import Filters, Span
 from searchapp.retrieval.base import (
     SAMPLED_DOCUMENTS,
@@ -50,13 +50,13 @@ def _long(hits: Sequence[Json]) -> list[int]:
     return [hit["number"] for hit in hits if hit["passage_count"] > 1]
 
 
-class ClusterSnapshot(Snapshot):
+class OpenSearchSnapshot(Snapshot):
     """Holds a model, a table of columns and a cache, each of bounded size."""
 
-    def __init__(self, store: ClusterStore, generation: Generation, model: Model) -> None:
+    def __init__(self, store: OpenSearchStore, generation: Generation, model: Statistics) -> None:
         self.generation, self.model, self.analyzer = generation, model, model.analyzer
         self.columns = Columns(model, generation.passages)
-        self._store, self._searcher = store, Searcher(store.cluster, generation)
+        self._store, self._searcher = store, Searcher(store.client, generation)
         self._counts = Counts(self._searcher, self.analyzer)
         self.is_behind = False
         self._absent = Row.empty(model.space.axes.shape[1])

@@ -71,7 +71,7 @@ def _cause(error: object) -> str:
     return " ".join(str(error).split())[:200]
 
 
-class Cluster:
+class Client:
     """Safe to share between threads. Nothing is sent until something is asked."""
 
     def __init__(self, address: Address) -> None:

@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.errors import StorageError
-from searchapp.opensearch.cluster import Cluster
+from searchapp.opensearch.client import Client
 from searchapp.retrieval.lsa import Space
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
@@ -29,7 +29,7 @@ _PART_BYTES = 3 * 2**20
 
 
 @dataclass(frozen=True)
-class Model:
+class Statistics:
     """`frequency` counts the `size` sampled passages that have each of `keys`. Other terms are rarer.
 
     `norm` is the length of a typical passage's TF-IDF row, over the terms of the space.
@@ -79,36 +79,36 @@ class Model:
             return cls(analyzer, space, arrays["keys"], arrays["frequency"], *figures)
 
 
-class Models:
+class StatisticsCache:
     """By the names of their search indexes."""
 
-    def __init__(self, cluster: Cluster, ledger: str, folder: Path) -> None:
-        self._cluster, self._ledger, self._folder = cluster, ledger, folder
+    def __init__(self, client: Client, ledger: str, folder: Path) -> None:
+        self._client, self._ledger, self._folder = client, ledger, folder
 
     def path(self, name: str) -> Path:
         return self._folder / f"{Path(name).name}.npz"
 
-    def put(self, name: str, model: Model) -> None:
+    def put(self, name: str, model: Statistics) -> None:
         self._folder.mkdir(exist_ok=True)
         model.save(self.path(name))
         with self.path(name).open("rb") as file:
             parts = enumerate(iter(lambda: file.read(_PART_BYTES), b""))
             rows = ({"model": name, "part": n, "data": b64encode(part).decode()} for n, part in parts)
-            self._cluster.write(
+            self._client.write(
                 self._ledger, ({"_id": f"{name}-{row['part']}", "_source": row} for row in rows)
             )
 
-    def get(self, name: str) -> Model:
+    def get(self, name: str) -> Statistics:
         with suppress(OSError, ValueError, EOFError, BadZipFile):
-            return Model.load(self.path(name))
+            return Statistics.load(self.path(name))
         try:
             self._folder.mkdir(exist_ok=True)
             with NamedTemporaryFile(prefix=_PREFIX, suffix=".npz", dir=self._folder, delete=False) as draft:
-                for row in self._cluster.scan(
+                for row in self._client.scan(
                     self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2
                 ):
                     draft.write(b64decode(row["data"]))
-            return Model.load(Path(draft.name).replace(self.path(name)))
+            return Statistics.load(Path(draft.name).replace(self.path(name)))
         except OSError as error:
             raise StorageError(
                 "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror
@@ -120,10 +120,10 @@ class Models:
 
     def keep_only(self, names: Sequence[str]) -> None:
         others = {"bool": {"filter": {"exists": {"field": "model"}}, "must_not": {"terms": {"model": names}}}}
-        rows = self._cluster.scan(
+        rows = self._client.scan(
             self._ledger, others, {"_source": ["model", "part"]}, order=["model", "part"]
         )
-        self._cluster.write(
+        self._client.write(
             self._ledger, [{"_op_type": "delete", "_id": f"{r['model']}-{r['part']}"} for r in rows]
         )
         for path in set(self._folder.glob(f"{_PREFIX}*.npz")) - set(map(self.path, names)):

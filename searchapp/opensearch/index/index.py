@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchapp.errors import StorageError
-from searchapp.opensearch.cluster import bounded
+from searchapp.opensearch.client import bounded
+from searchapp.opensearch.index.snapshot import OpenSearchSnapshot
+from searchapp.opensearch.index.statistics import StatisticsCache
+from searchapp.opensearch.index.writer import Update, analysis_of
 from searchapp.opensearch.ledger import Generation
-from searchapp.opensearch.model import Models
-from searchapp.opensearch.snapshot import ClusterSnapshot
-from searchapp.opensearch.store import ClusterStore
-from searchapp.opensearch.updating import Update, analysis_of
+from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.base import Index
 
@@ -18,14 +18,14 @@ from searchapp.retrieval.base import Index
 CATCH_UP = 5000
 
 
-class ClusterIndex(Index):
-    _store: ClusterStore
+class OpenSearchIndex(Index):
+    _store: OpenSearchStore
 
-    def __init__(self, folder: Path, store: ClusterStore) -> None:
+    def __init__(self, folder: Path, store: OpenSearchStore) -> None:
         super().__init__(store)
-        self._models = Models(store.cluster, store.ledger.index, folder)
+        self._models = StatisticsCache(store.client, store.ledger.index, folder)
         self._loading = threading.Lock()
-        self._snapshot: ClusterSnapshot | None = None
+        self._snapshot: OpenSearchSnapshot | None = None
 
     def prepare(self) -> None:
         """What an interrupted import left is indexed later, with the rest of it."""
@@ -35,7 +35,7 @@ class ClusterIndex(Index):
         if state.live is None:
             self.update()
 
-    def snapshot(self) -> ClusterSnapshot:
+    def snapshot(self) -> OpenSearchSnapshot:
         state = self._store.ledger.state()
         if state.live is None:
             return self.update()
@@ -49,16 +49,16 @@ class ClusterIndex(Index):
     def _is_near(self, live: Generation) -> bool:
         return self._store.records.count(bounded("revision", gt=live.revision)) <= CATCH_UP
 
-    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> ClusterSnapshot:
+    def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> OpenSearchSnapshot:
         with self.writing():
             update = Update(self._store, self._models, self.analyzer(), progress)
             return self._load(update.apply(from_scratch=from_scratch))
 
-    def _load(self, live: Generation, *, is_behind: bool = False) -> ClusterSnapshot:
+    def _load(self, live: Generation, *, is_behind: bool = False) -> OpenSearchSnapshot:
         with self._loading:
             snapshot = self._snapshot
             if not snapshot or snapshot.generation != live or snapshot.columns.is_full:
                 model = snapshot.model if snapshot and snapshot.generation.name == live.name else None
-                snapshot = ClusterSnapshot(self._store, live, model or self._models.get(live.name))
+                snapshot = OpenSearchSnapshot(self._store, live, model or self._models.get(live.name))
             self._snapshot, snapshot.is_behind = snapshot, is_behind
             return snapshot

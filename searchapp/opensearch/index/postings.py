@@ -5,16 +5,18 @@ order) and `words` as spelled. For scoring, each passage has its terms' counts, 
 OpenSearch's saturation of those is BM25's, and owes nothing to a shard's statistics.
 """
 
-from base64 import urlsafe_b64encode
+import struct
+from base64 import b64decode, b64encode, urlsafe_b64encode
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from searchapp.opensearch.cluster import Json
-from searchapp.opensearch.model import Model
-from searchapp.opensearch.packing import Row
-from searchapp.opensearch.schema import lot
-from searchapp.records import UNCATEGORISED
+from searchapp.opensearch.client import Json
+from searchapp.opensearch.index.statistics import Statistics
+from searchapp.opensearch.schema import sample_key
+from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, count
 from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.base import StoredDocument, year_of
@@ -22,7 +24,51 @@ from searchapp.text.analyzer import is_chinese, runs, stem
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
-from searchapp.text.terms import Kind, compounds, kinds
+from searchapp.text.terms import Keys, Kind, compounds, kinds
+
+_HEADER = struct.Struct("<iifi")
+
+
+class Row(NamedTuple):
+    """`length` is relative to the mean."""
+
+    span: Span
+    length: float
+    keys: Keys
+    counts: NDArray[np.number]
+    vector: NDArray[np.floating]
+
+    def packed(self) -> str:
+        arrays = (
+            self.keys.astype("<i8"),
+            self.counts.clip(max=2**16 - 1).astype("<u2"),
+            self.vector.astype("<f2"),
+        )
+        header = _HEADER.pack(*self.span, self.length, len(self.keys))
+        return b64encode(b"".join([header, *(array.tobytes() for array in arrays)])).decode()
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        data = b64decode(f"{packed}==")  # it comes back without its padding
+        start, end, length, size = _HEADER.unpack_from(data)
+        keys = np.frombuffer(data, "<i8", size, _HEADER.size)
+        counts = np.frombuffer(data, "<u2", size, _HEADER.size + 8 * size)
+        return cls(
+            (start, end), length, keys, counts, np.frombuffer(data, "<f2", offset=_HEADER.size + 10 * size)
+        )
+
+    @classmethod
+    def empty(cls, dimensions: int) -> Self:
+        return cls((0, 0), 0, np.zeros(0, np.int64), np.zeros(0, np.uint16), np.zeros(dimensions, np.float16))
+
+    @classmethod
+    def sum(cls, passages: Sequence[Self]) -> Self:
+        keys, places = np.unique(np.concatenate([row.keys for row in passages]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([row.counts for row in passages]), len(keys))
+        vector = np.sum([row.vector for row in passages], axis=0)
+        vector /= max(np.linalg.norm(vector), 1e-12)
+        return cls((0, passages[-1].span[1]), sum(row.length for row in passages), keys, counts, vector)
+
 
 GAP = "_"
 """The token between two runs of Chinese, so that 数据，安全 is not the phrase 数据安全."""
@@ -84,7 +130,7 @@ def _facets(entry: StoredDocument) -> Json:
     }
 
 
-def postings(model: Model, entries: Sequence[StoredDocument]) -> Iterator[Json]:
+def postings(model: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
     batch, words = count(model.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
     vectors, lengths = model.space.project(batch.terms), text_lengths(counts, keys) / model.mean_length
@@ -111,7 +157,7 @@ def postings(model: Model, entries: Sequence[StoredDocument]) -> Iterator[Json]:
         first += size
         yield {
             "number": entry.number,
-            "lot": lot(entry.number),
+            "lot": sample_key(entry.number),
             "passage_count": size,
             "end": len(entry.document.text),
             "keys": " ".join(names[columns[matched[columns]]].tolist()),

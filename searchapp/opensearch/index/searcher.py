@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from more_itertools import chunked
 
-from searchapp.opensearch.cluster import (
+from searchapp.opensearch.client import (
     RESULT_WINDOW,
-    Cluster,
+    Client,
     Json,
     all_of,
     any_of,
@@ -18,9 +18,9 @@ from searchapp.opensearch.cluster import (
     only,
     row_of,
 )
+from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.query import best_passage, term_query
 from searchapp.opensearch.ledger import Generation
-from searchapp.opensearch.matching import best_passage, term_query
-from searchapp.opensearch.packing import Row
 
 CACHED_TERMS = 4_000_000  # of documents' rows, at ten bytes each
 _FETCHED = 500
@@ -31,8 +31,8 @@ _LISTED_WORDS = 50
 class Searcher:
     """Sees no document that came after its generation, although an import may be adding them."""
 
-    def __init__(self, cluster: Cluster, generation: Generation) -> None:
-        self._cluster, self._index = cluster, generation.name
+    def __init__(self, client: Client, generation: Generation) -> None:
+        self._client, self._index = client, generation.name
         self._present = bounded("number", lte=generation.last_number)
         self._cache: OrderedDict[int, Row] = OrderedDict()
         self._cached_terms = 0
@@ -42,11 +42,11 @@ class Searcher:
         return {"bool": {"must": query, "filter": self._present}}
 
     def search(self, query: Json, **body: object) -> Json:
-        return self._cluster.search(self._index, {"query": self._confined(query), **body})
+        return self._client.search(self._index, {"query": self._confined(query), **body})
 
     def scan(self, query: Json, order: Sequence[object], limit: int) -> Iterator[Json]:
         parts = only("number", "passage_count", "end") | {"track_scores": "_score" in order}
-        return self._cluster.scan(self._index, self._confined(query), parts, order=order, limit=limit)
+        return self._client.scan(self._index, self._confined(query), parts, order=order, limit=limit)
 
     def top(self, query: Json, count: int) -> list[Json]:
         """By score alone, which lets the cluster skip what cannot compete."""

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from more_itertools import chunked
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.opensearch.cluster import RESULT_WINDOW, Cluster, Json, all_of, having, one_of, only
+from searchapp.opensearch.client import RESULT_WINDOW, Client, Json, all_of, having, one_of, only
 from searchapp.opensearch.ledger import Ledger
-from searchapp.opensearch.schema import lot
+from searchapp.opensearch.schema import sample_key
 from searchapp.records import Document
 from searchapp.store.base import source_of
 
@@ -44,19 +44,19 @@ def document_in(row: Json) -> Document:
 
 
 class Records:
-    def __init__(self, cluster: Cluster, ledger: Ledger) -> None:
-        self.cluster, self.ledger = cluster, ledger
-        self.index = f"{cluster.address.name}-records"
+    def __init__(self, client: Client, ledger: Ledger) -> None:
+        self.client, self.ledger = client, ledger
+        self.index = f"{client.address.name}-records"
 
     def count(self, query: Json) -> int:
-        return self.cluster.count(self.index, query)
+        return self.client.count(self.index, query)
 
     def scan(
         self, query: Json, *fields: str, order: Sequence[object] = ("number",), limit: int | None = None
     ) -> Iterator[Json]:
         """These fields and the number, or with no fields whole rows."""
         parts, page = (only("number", *fields), RESULT_WINDOW) if fields else ({}, _WHOLE_PAGE)
-        return self.cluster.scan(self.index, query, parts, order=order, limit=limit, page=page)
+        return self.client.scan(self.index, query, parts, order=order, limit=limit, page=page)
 
     def where(self, field: str, values: Iterable[object], *fields: str) -> list[Json]:
         """The stored records that have one of these values, in the order of their numbers."""
@@ -73,20 +73,21 @@ class Records:
         sent = {str(row["number"]): row for row in rows if row["id"] not in refused}
         stamp = {"revision": revision, "written": revision}
         actions = (
-            {"_id": key, "_source": row | stamp | {"lot": lot(row["number"])}} for key, row in sent.items()
+            {"_id": key, "_source": row | stamp | {"lot": sample_key(row["number"])}}
+            for key, row in sent.items()
         )
         return refused | {
-            sent[key]["id"]: cause for key, cause in self.cluster.bulk(self.index, actions).items()
+            sent[key]["id"]: cause for key, cause in self.client.bulk(self.index, actions).items()
         }
 
-    def bury(self, numbers: Iterable[int], revision: int) -> None:
+    def tombstone(self, numbers: Iterable[int], revision: int) -> None:
         stamp = {"revision": revision, "written": revision, "size": 0}
-        self.cluster.write(self.index, ({"_id": n, "_source": {"number": n, **stamp}} for n in numbers))
+        self.client.write(self.index, ({"_id": n, "_source": {"number": n, **stamp}} for n in numbers))
 
     def amend(self, changes: Mapping[int, Json], revision: int | None = None) -> None:
         """Set some fields, by number. With a `revision`, the records are indexed again."""
         stamp = {"revision": revision} if revision else {}
-        self.cluster.write(
+        self.client.write(
             self.index, ({"_op_type": "update", "_id": n, "doc": row | stamp} for n, row in changes.items())
         )
 
