@@ -11,7 +11,6 @@ from functools import partial
 
 from searchapp.feedback import ranker
 from searchapp.feedback.clustering import Clustering
-from searchapp.session import subtopics
 
 
 def without(*signals: str) -> None:

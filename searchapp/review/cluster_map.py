@@ -14,7 +14,7 @@ import numpy as np
 
 from searchapp.feedback.gaussians import Array
 from searchapp.records import Cluster, Document, Mark
-from searchapp.session.subtopics import Subtopics
+from searchapp.session.clusters import SessionClusters
 from searchapp.store import Store
 
 # Lengths are in radii of the ring.
@@ -123,7 +123,7 @@ def short_title(document: Document) -> str:
     return " ".join((document.title or document.text)[:_TITLE_LENGTH].split()) or document.id
 
 
-def draw_map(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Map:
+def draw_map(subtopics: SessionClusters, clusters: list[Cluster], store: Store) -> Map:
     snapshot, state, marked = subtopics.snapshot, subtopics.state, subtopics.marked
     hits = state.pages[-1].hits if state.pages else []
     known = store.works.numbers(hit.document for hit in hits)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from searchapp.errors import Message
 from searchapp.records import Cluster, Mark
 from searchapp.review.cluster_map import short_title
-from searchapp.review.reading import Reading
-from searchapp.session.subtopics import Subtopics
+from searchapp.review.coverage import Coverage
+from searchapp.session.clusters import SessionClusters
 from searchapp.store import Store
 
 RECENT = 20
@@ -57,16 +57,16 @@ class ClusterProgress:
     statement: Message
 
 
-def recall_curve(reading: Reading) -> RecallCurve:
+def recall_curve(coverage: Coverage) -> RecallCurve:
     points, found = [(0, 0)], 0
-    for read, judgement in enumerate(reading.judgements, 1):
+    for read, judgement in enumerate(coverage.judgements, 1):
         found += judgement.relevant
-        if judgement.relevant or read == len(reading.judgements):
+        if judgement.relevant or read == len(coverage.judgements):
             points.append((read, found))
-    return RecallCurve(points, len(reading.judgements), found, reading.covered)
+    return RecallCurve(points, len(coverage.judgements), found, coverage.covered)
 
 
-def timeline(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Timeline:
+def timeline(subtopics: SessionClusters, clusters: list[Cluster], store: Store) -> Timeline:
     positions = sorted(m.position for m in subtopics.marked.values() if m.mark is not Mark.SKIP)
     strands: list[Strand] = []
     living: dict[str, int] = {}
@@ -87,7 +87,7 @@ def timeline(subtopics: Subtopics, clusters: list[Cluster], store: Store) -> Tim
     return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands], len(positions))
 
 
-def cluster_progress(subtopics: Subtopics, clusters: list[Cluster]) -> list[ClusterProgress]:
+def cluster_progress(subtopics: SessionClusters, clusters: list[Cluster]) -> list[ClusterProgress]:
     owner = {member: cluster.id for cluster in clusters for member in cluster.members}
     outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters}
     marks = {m.document: m.mark for m in subtopics.marked.values() if m.mark is not Mark.SKIP}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from searchapp.errors import Message
 from searchapp.records import Cluster, Mark, SessionSummary
 from searchapp.retrieval.base import Scope
-from searchapp.review.reading import Reading
+from searchapp.review.coverage import Coverage
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
 from searchapp.session.log import State
@@ -17,7 +17,7 @@ _LISTED = 100
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceCount:
     """A file's records, and how many repeat another. `name` is empty for records from no file."""
 
     name: str
@@ -32,7 +32,7 @@ class Prisma:
     `origins` counts the screened by how the user came to them.
     """
 
-    sources: list[Source]
+    sources: list[SourceCount]
     identified: int
     duplicates: int
     filtered_out: int
@@ -79,21 +79,23 @@ class Arrivals:
     statement: Message
 
 
-def prisma(reading: Reading, store: Store) -> Prisma:
-    sources = [Source(*counts) for counts in store.documents.count_sources(reading.snapshot.last_number)]
-    marks = Counter(marking.mark for marking in reading.judged.values())
+def prisma(coverage: Coverage, store: Store) -> Prisma:
+    sources = [
+        SourceCount(*counts) for counts in store.documents.count_sources(coverage.snapshot.last_number)
+    ]
+    marks = Counter(marking.mark for marking in coverage.judged.values())
     return Prisma(
         sources=sorted(sources, key=lambda source: (-source.records, source.name)),
         identified=sum(source.records for source in sources),
         duplicates=sum(source.duplicates for source in sources),
-        filtered_out=reading.snapshot.count(Scope()) - reading.covered,
+        filtered_out=coverage.snapshot.count(Scope()) - coverage.covered,
         screened=marks.total(),
         included=marks[Mark.RELEVANT] + marks[Mark.HIGHLY_RELEVANT],
         highly_relevant=marks[Mark.HIGHLY_RELEVANT],
         excluded=marks[Mark.IRRELEVANT],
-        skipped=len(reading.skipped),
-        unread=reading.unmarked,
-        origins=dict(Counter(marking.origin.value for marking in reading.judged.values())),
+        skipped=len(coverage.skipped),
+        unread=coverage.unmarked,
+        origins=dict(Counter(marking.origin.value for marking in coverage.judged.values())),
     )
 
 
@@ -111,9 +113,9 @@ def settings(state: State, analyzer: Analyzer) -> Settings:
     )
 
 
-def arrivals(reading: Reading, store: Store) -> Arrivals:
-    state, snapshot = reading.subtopics.state, reading.snapshot
-    new = reading.arrived_after(snapshot.last_number if state.last_number is None else state.last_number)
+def arrivals(coverage: Coverage, store: Store) -> Arrivals:
+    state, snapshot = coverage.subtopics.state, coverage.snapshot
+    new = coverage.arrived_after(snapshot.last_number if state.last_number is None else state.last_number)
     if not (count := snapshot.count(new)):
         return Arrivals(0, {}, [], Message("Nothing new has been imported since the last round."))
     return Arrivals(

@@ -7,7 +7,7 @@ from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import Index
 from searchapp.review import cluster_map, progress, report, sampling
-from searchapp.review.reading import Reading
+from searchapp.review.coverage import Coverage
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
 from searchapp.session.events import Author
@@ -23,12 +23,12 @@ class Review:
     def stopping(self, target: float = 0.95, confidence: float = 0.95) -> Stopping:
         """Whether recall has reached `target`, or else how much more reading it would take to show that."""
         shares = checked_share(target, "target"), checked_share(confidence, "confidence")
-        return assess(self._reading(), self._store, *shares)
+        return assess(self._coverage(), self._store, *shares)
 
     def draw_sample(self, size: int) -> list[str]:
         """Choose unread documents at random, in place of any earlier sample."""
         checked_count(size, "size", highest=sampling.MAX_SAMPLE)
-        sampled = sampling.choose(self._reading(), self._store, size)
+        sampled = sampling.choose(self._coverage(), self._store, size)
         self._journal.append(Author(), sampled)
         return sampled.documents
 
@@ -47,9 +47,9 @@ class Review:
 
     def sample_check(self, confidence: float = 0.95) -> sampling.SampleCheck | None:
         """What the latest sample says, if one has been drawn."""
-        reading, confidence = self._reading(), checked_share(confidence, "confidence")
-        draws = reading.subtopics.state.draws
-        return sampling.check(reading, draws[-1], confidence) if draws else None
+        coverage, confidence = self._coverage(), checked_share(confidence, "confidence")
+        draws = coverage.subtopics.state.draws
+        return sampling.check(coverage, draws[-1], confidence) if draws else None
 
     def map(self) -> cluster_map.Map:
         subtopics = self._journal.subtopics()
@@ -60,27 +60,27 @@ class Review:
         return progress.timeline(subtopics, self._journal.clusters(subtopics), self._store)
 
     def recall_curve(self) -> progress.RecallCurve:
-        return progress.recall_curve(self._reading())
+        return progress.recall_curve(self._coverage())
 
     def cluster_progress(self) -> list[progress.ClusterProgress]:
         subtopics = self._journal.subtopics()
         return progress.cluster_progress(subtopics, self._journal.clusters(subtopics))
 
     def new_since_import(self) -> report.Arrivals:
-        return report.arrivals(self._reading(), self._store)
+        return report.arrivals(self._coverage(), self._store)
 
     def report(self, target: float = 0.95, confidence: float = 0.95) -> report.Report:
         shares = checked_share(target, "target"), checked_share(confidence, "confidence")
-        reading = self._reading()
+        coverage = self._coverage()
         return report.Report(
             session=self._session.summary(),
-            queries=list(reading.subtopics.state.queries),
-            prisma=report.prisma(reading, self._store),
-            clusters=self._journal.clusters(reading.subtopics),
-            settings=report.settings(reading.subtopics.state, self._index.analyzer()),
-            stopping=assess(reading, self._store, *shares),
+            queries=list(coverage.subtopics.state.queries),
+            prisma=report.prisma(coverage, self._store),
+            clusters=self._journal.clusters(coverage.subtopics),
+            settings=report.settings(coverage.subtopics.state, self._index.analyzer()),
+            stopping=assess(coverage, self._store, *shares),
             sample=self.sample_check(confidence),
         )
 
-    def _reading(self) -> Reading:
-        return Reading(self._journal.subtopics())
+    def _coverage(self) -> Coverage:
+        return Coverage(self._journal.subtopics())

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
+from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import relevant_interval
-from searchapp.review.reading import Reading
 from searchapp.review.stopping import percent
+from searchapp.session.conditions import Draw
 from searchapp.session.events import Sampled
-from searchapp.session.terms import Draw
 from searchapp.store import Store
 
 MAX_SAMPLE = 1000
@@ -40,17 +40,17 @@ class SampleCheck:
     notes: list[Message]
 
 
-def choose(reading: Reading, store: Store, size: int) -> Sampled:
-    if not reading.unread:
+def choose(coverage: Coverage, store: Store, size: int) -> Sampled:
+    if not coverage.unread:
         raise SearchAppError("There are no unread documents to draw from.")
-    numbers = reading.snapshot.draw(reading.unread_scope, size)
+    numbers = coverage.snapshot.draw(coverage.unread_scope, size)
     ids = store.documents.ids(numbers)
     documents = [ids[number] for number in numbers if number in ids]
-    return Sampled(documents, reading.unread, reading.snapshot.last_number)
+    return Sampled(documents, coverage.unread, coverage.snapshot.last_number)
 
 
-def check(reading: Reading, draw: Draw, confidence: float) -> SampleCheck:
-    markings, documents = reading.subtopics.state.markings, draw.documents
+def check(coverage: Coverage, draw: Draw, confidence: float) -> SampleCheck:
+    markings, documents = coverage.subtopics.state.markings, draw.documents
     marks = {document: markings[document].mark for document in documents if document in markings}
     pending = [document for document in documents if document not in marks]
     relevant = sum(mark.is_relevant for mark in marks.values())
@@ -63,7 +63,7 @@ def check(reading: Reading, draw: Draw, confidence: float) -> SampleCheck:
             size=len(documents),
         )
     else:
-        estimate = _estimate(reading, draw, len(documents), relevant, skipped, confidence)
+        estimate = _estimate(coverage, draw, len(documents), relevant, skipped, confidence)
         statement = Message(
             "Relevant in a random sample of %(size)d: %(relevant)d. That suggests about %(left)d still "
             "unread, and between %(low)d and %(high)d with %(confidence)s confidence.",
@@ -74,18 +74,18 @@ def check(reading: Reading, draw: Draw, confidence: float) -> SampleCheck:
             high=estimate.high,
             confidence=percent(confidence),
         )
-    notes = _notes(reading, draw, skipped)
+    notes = _notes(coverage, draw, skipped)
     return SampleCheck(
         documents, pending, draw.population, relevant, skipped, confidence, estimate, statement, notes
     )
 
 
 def _estimate(
-    reading: Reading, draw: Draw, size: int, relevant: int, skipped: int, confidence: float
+    coverage: Coverage, draw: Draw, size: int, relevant: int, skipped: int, confidence: float
 ) -> Estimate:
     """What there was at the draw, less what has been found since. A skipped document could go either way."""
-    subtopics = reading.subtopics
-    covered = reading.among(subtopics.marked, draw.bounds.scope)
+    subtopics = coverage.subtopics
+    covered = coverage.among(subtopics.marked, draw.bounds.scope)
     judged = [
         marking
         for number, marking in subtopics.marked.items()
@@ -102,14 +102,14 @@ def _estimate(
     return Estimate(left, low, high, found / (found + high) if found else None)
 
 
-def _notes(reading: Reading, draw: Draw, skipped: int) -> list[Message]:
-    snapshot, notes = reading.snapshot, []
+def _notes(coverage: Coverage, draw: Draw, skipped: int) -> list[Message]:
+    snapshot, notes = coverage.snapshot, []
     if skipped:
         notes.append(Message("Skipped documents widen the range, since they could go either way."))
     if snapshot.count(draw.bounds.scope) < snapshot.count(Scope()):
         notes.append(
             Message("The sample covers only what passed the filters and conditions when it was drawn.")
         )
-    if snapshot.count(replace(reading.unread_scope, after=draw.last_number)):
+    if snapshot.count(replace(coverage.unread_scope, after=draw.last_number)):
         notes.append(Message("The sample says nothing about the documents imported since it was drawn."))
     return notes

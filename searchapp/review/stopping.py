@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.retrieval.base import Scope
+from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import further_reading, p_value
-from searchapp.review.reading import Reading
 from searchapp.store import Store
 
 _LISTED = 100
@@ -47,24 +47,24 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def assess(reading: Reading, store: Store, target: float, confidence: float) -> Stopping:
+def assess(coverage: Coverage, store: Store, target: float, confidence: float) -> Stopping:
     # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
-    sequence = [j.relevant for j in reading.judgements if j.ranked or j.relevant]
-    unread, found = reading.unread, sum(sequence)
+    sequence = [j.relevant for j in coverage.judgements if j.ranked or j.relevant]
+    unread, found = coverage.unread, sum(sequence)
     more = further_reading(sequence, unread, target, confidence)
-    snapshot, undecided = reading.snapshot, _undecided(reading, store)
+    snapshot, undecided = coverage.snapshot, _undecided(coverage, store)
     # Why some marks do not count is of no interest once the rest are enough.
-    uncounted, late = (len(reading.judged) - len(sequence), _late(reading)) if more else (0, None)
+    uncounted, late = (len(coverage.judged) - len(sequence), _late(coverage)) if more else (0, None)
     return Stopping(
-        can_stop=bool(reading.judged) and not more and not undecided,
-        statement=_statement(reading, found, more, undecided, percent(target), percent(confidence)),
-        notes=list(_notes(reading, uncounted, snapshot.count(late) if late else 0)),
+        can_stop=bool(coverage.judged) and not more and not undecided,
+        statement=_statement(coverage, found, more, undecided, percent(target), percent(confidence)),
+        notes=list(_notes(coverage, uncounted, snapshot.count(late) if late else 0)),
         target=target,
         confidence=confidence,
         p_value=p_value(sequence, unread, target),
         more=more,
-        covered=reading.covered,
-        read=len(reading.judged),
+        covered=coverage.covered,
+        read=len(coverage.judged),
         counted=len(sequence),
         found=found,
         unread=unread,
@@ -73,21 +73,21 @@ def assess(reading: Reading, store: Store, target: float, confidence: float) -> 
     )
 
 
-def _undecided(reading: Reading, store: Store) -> int:
-    passed_over = store.works.numbers(reading.passed_over).values()
-    return len(reading.skipped | reading.among(passed_over, reading.unread_scope))
+def _undecided(coverage: Coverage, store: Store) -> int:
+    passed_over = store.works.numbers(coverage.passed_over).values()
+    return len(coverage.skipped | coverage.among(passed_over, coverage.unread_scope))
 
 
-def _late(reading: Reading) -> Scope | None:
-    pages = reading.subtopics.state.pages
-    first = min((j.place.page for j in reading.judgements if j.place.page is not None), default=None)
-    return None if first is None else reading.arrived_after(pages[first].last_number)
+def _late(coverage: Coverage) -> Scope | None:
+    pages = coverage.subtopics.state.pages
+    first = min((j.place.page for j in coverage.judgements if j.place.page is not None), default=None)
+    return None if first is None else coverage.arrived_after(pages[first].last_number)
 
 
-def _statement(reading: Reading, found: int, more: int, undecided: int, target: str, level: str) -> Message:
-    if not reading.covered:
+def _statement(coverage: Coverage, found: int, more: int, undecided: int, target: str, level: str) -> Message:
+    if not coverage.covered:
         return Message("There are no documents to read.")
-    if not reading.unread:
+    if not coverage.unread:
         return Message("Every document has been read.")
     if more and not found:
         return Message("Nothing relevant has been found yet, so it is too early to say when to stop.")
@@ -114,8 +114,8 @@ def _statement(reading: Reading, found: int, more: int, undecided: int, target: 
     )
 
 
-def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
-    covered, total = reading.covered, reading.snapshot.count(Scope())
+def _notes(coverage: Coverage, uncounted: int, late: int) -> Iterator[Message]:
+    covered, total = coverage.covered, coverage.snapshot.count(Scope())
     if covered < total:
         yield Message(
             "This covers only what passes the session's filters and conditions: "
@@ -135,5 +135,5 @@ def _notes(reading: Reading, uncounted: int, late: int) -> Iterator[Message]:
             "those are read (%(count)d to go).",
             count=late,
         )
-    if reading.is_steered(reading.terms) and reading.unmarked:
+    if coverage.is_steered(coverage.terms) and coverage.unmarked:
         yield Message("While a cluster is muted or shown alone, reading does not bring the end nearer.")

@@ -11,10 +11,10 @@ from searchapp.records import Cluster
 from searchapp.retrieval.base import Index
 from searchapp.session import stored
 from searchapp.session.changes import Change
+from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Action, Author, Event
+from searchapp.session.keywords import describe
 from searchapp.session.log import State
-from searchapp.session.naming import describe
-from searchapp.session.subtopics import Subtopics
 from searchapp.session.works import Grouping
 from searchapp.store import Store
 from searchapp.store.base import unknown
@@ -39,8 +39,8 @@ class _Latest:
     state: State = field(default_factory=State)
     grouping: Grouping = field(default_factory=Grouping)
     resolved: tuple[State, Grouping, State] | None = None
-    subtopics: Subtopics | None = None
-    described: tuple[Subtopics, list[Cluster]] | None = None
+    subtopics: SessionClusters | None = None
+    described: tuple[SessionClusters, list[Cluster]] | None = None
 
 
 class Journal:
@@ -110,14 +110,14 @@ class Journal:
         with self.changing(author) as change:
             change.events += events
 
-    def subtopics(self) -> Subtopics:
+    def subtopics(self) -> SessionClusters:
         snapshot, state, last = self._index.snapshot(), self.works(), self._latest.subtopics
         if last and last.state is state and last.snapshot is snapshot:
             return last
-        subtopics = self._latest.subtopics = Subtopics(state, snapshot, self._store, last)
+        subtopics = self._latest.subtopics = SessionClusters(state, snapshot, self._store, last)
         return subtopics
 
-    def clusters(self, subtopics: Subtopics) -> list[Cluster]:
+    def clusters(self, subtopics: SessionClusters) -> list[Cluster]:
         described = self._latest.described
         if not described or described[0] is not subtopics:
             described = self._latest.described = subtopics, describe(subtopics, self._store)

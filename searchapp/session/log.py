@@ -9,8 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from searchapp.records import Filters, Mark, Origin
 from searchapp.session import events
+from searchapp.session.conditions import Constraints, Draw, Occasion, PageConditions
 from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
-from searchapp.session.terms import Bounds, Draw, Occasion, Terms
 
 _Value = TypeVar("_Value")
 
@@ -100,13 +100,13 @@ class State:
     setting_layers: list[Layer[tuple[int, Setting]]] = field(default_factory=list)
 
     @property
-    def terms(self) -> Terms:
+    def terms(self) -> PageConditions:
         """Those in force now."""
         muted: frozenset[str] = frozenset()
         for steering in self.steerings:
             muted = (muted.union if steering.muted else muted.difference)(steering.members)
         filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
-        return Terms(Bounds(tuple(self.queries), filters), muted.union(self.focus))
+        return PageConditions(Constraints(tuple(self.queries), filters), muted.union(self.focus))
 
     def last_action(self, actor: str) -> int | None:
         """The position of what this actor's Undo would take back."""

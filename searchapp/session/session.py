@@ -17,13 +17,12 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.base import Index, Scope
 from searchapp.session import events
+from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
-from searchapp.session.pages import round_page, session_hits
-from searchapp.session.rounds import Round
-from searchapp.session.subtopics import Subtopic, Subtopics
-from searchapp.session.undoing import Subject, Undoable, undoable
+from searchapp.session.round import Round, round_page, session_hits
+from searchapp.session.undo import Subject, Undoable, undoable
 from searchapp.store import Store
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.query import parse
@@ -129,7 +128,7 @@ class Session:
         """What a round would serve now. Nothing is logged."""
         return Round(self.journal.subtopics(), self._store).serve(limit, fresh=False, explain=False).hits
 
-    def _serve(self, limit: int, *, fresh: bool, explain: bool) -> tuple[int, Served, Subtopics]:
+    def _serve(self, limit: int, *, fresh: bool, explain: bool) -> tuple[int, Served, SessionClusters]:
         checked_count(limit, "limit", highest=MAX_ROUND)
         subtopics = self.journal.subtopics()
         served = Round(subtopics, self._store).serve(limit, fresh=fresh, explain=explain)
@@ -315,7 +314,7 @@ class Session:
         founder = self._subtopic(cluster_id, subtopics).id
         return next(cluster for cluster in self.journal.clusters(subtopics) if cluster.id == founder)
 
-    def _subtopic(self, cluster_id: str, among: Subtopics | None = None) -> Subtopic:
+    def _subtopic(self, cluster_id: str, among: SessionClusters | None = None) -> SessionCluster:
         """By any copy of any member, so that an id still works after a merge or a regrouping."""
         member = self.journal.grouped()[1].work(checked_text(cluster_id, "cluster"))
         for subtopic in (among or self.journal.subtopics()).all:
@@ -324,7 +323,7 @@ class Session:
         raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
 
 
-def _together(subtopics: Sequence[Subtopic]) -> Steered:
+def _together(subtopics: Sequence[SessionCluster]) -> Steered:
     steerings = [subtopic.steering for subtopic in subtopics]
     return Steered(
         list(dict.fromkeys(member for subtopic in subtopics for member in subtopic.members)),

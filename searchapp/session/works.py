@@ -7,9 +7,9 @@ from functools import cache, cached_property
 
 from searchapp.errors import StorageError
 from searchapp.records import Mark
+from searchapp.session.conditions import PageConditions
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.log import Marking, State, in_order
-from searchapp.session.terms import Terms
 from searchapp.store import Store
 from searchapp.text.passages import PASSAGE_BYTES
 
@@ -81,7 +81,7 @@ class Grouping:
             return state
 
         @cache
-        def shown_terms(terms: Terms) -> Terms:
+        def shown_terms(terms: PageConditions) -> PageConditions:
             return terms._replace(steered=frozenset(self._works(terms.steered)))
 
         alone = [m for id_, m in state.markings.items() if id_ not in self.moved and id_ not in self._copies]

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
 from searchapp.session import Session
-from searchapp.session.undoing import Subject, Undoable
+from searchapp.session.undo import Subject, Undoable
 from searchapp.web.actors import acting_in
 from searchapp.web.context import go_back, is_htmx
 from searchapp.web.reviewing import sample_address

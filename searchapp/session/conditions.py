@@ -6,7 +6,7 @@ from searchapp.retrieval.base import Scope
 from searchapp.text.query import And, hard_constraints, parse
 
 
-class Bounds(NamedTuple):
+class Constraints(NamedTuple):
     """The queries and filters that decide which documents a session may show."""
 
     queries: tuple[str, ...]
@@ -18,10 +18,10 @@ class Bounds(NamedTuple):
         return Scope(And(tuple(conditions)), dict(self.filters))
 
 
-class Terms(NamedTuple):
+class PageConditions(NamedTuple):
     """Bounds, and the members of the clusters that were muted or in focus."""
 
-    bounds: Bounds
+    bounds: Constraints
     steered: frozenset[str]
 
 
@@ -29,14 +29,14 @@ class Occasion(NamedTuple):
     """Where in the log a page was served, and on what terms."""
 
     position: int
-    terms: Terms
+    terms: PageConditions
 
 
 class Draw(NamedTuple):
     """A random sample of the `population` documents that were then unread."""
 
     position: int
-    bounds: Bounds
+    bounds: Constraints
     documents: list[str]
     population: int
     last_number: int

@@ -8,7 +8,7 @@ import numpy as np
 from searchapp.records import Cluster, Document, Span
 from searchapp.retrieval.base import Snapshot
 from searchapp.scoring.arrays import Floats, Ints, top_k
-from searchapp.session.subtopics import Subtopic, Subtopics
+from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.store import Store
 from searchapp.text.analyzer import stem
 from searchapp.text.folding import fold
@@ -54,7 +54,7 @@ def stored_texts(store: Store, numbers: Iterable[int]) -> list[str]:
     return [readable_text(entries[number].document) for number in sorted(entries)]
 
 
-def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store) -> list[str]:
+def _keywords(subtopics: SessionClusters, subtopic: SessionCluster, store: Store) -> list[str]:
     """Terms that many of its members share, that are rare elsewhere but not unique to one document."""
     snapshot, features = subtopics.snapshot, subtopics.features
     closeness = features.vectors[subtopic.rows] @ subtopic.group.gaussian.centroid
@@ -70,7 +70,7 @@ def _keywords(subtopics: Subtopics, subtopic: Subtopic, store: Store) -> list[st
     return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)
 
 
-def describe(subtopics: Subtopics, store: Store) -> list[Cluster]:
+def describe(subtopics: SessionClusters, store: Store) -> list[Cluster]:
     """Heaviest first. A word that another cluster has too, usually the query's, tells neither apart."""
     for subtopic in subtopics.all:
         if subtopic.group not in subtopics.keywords:

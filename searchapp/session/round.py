@@ -1,21 +1,25 @@
 """One round: gather the evidence, rank the candidates, share out the page and explain each hit."""
 
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from searchapp.errors import Message
 from searchapp.feedback import gaussians
 from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
+from searchapp.records import Cluster, Explanation, Hit, Page
 from searchapp.retrieval.base import Found, Scope
+from searchapp.retrieval.results import make_hits
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features
+from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Served, ServedHit
-from searchapp.session.naming import best_words, readable_text, stored_texts
-from searchapp.session.subtopics import Subtopics
+from searchapp.session.keywords import best_words, readable_text, stored_texts
 from searchapp.store import Store
 from searchapp.text.query import (
     EVERYTHING,
@@ -28,13 +32,14 @@ from searchapp.text.query import (
     is_plain_words,
     parse,
 )
+from searchapp.text.snippets import Highlighter
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
 _SPELLING_DOCUMENTS = 12
 
 
-class Source(NamedTuple):
+class CandidatePool(NamedTuple):
     """Up to `limit` results are to meet `condition`, and be none of `without`. `evidence` ranks them."""
 
     condition: Node
@@ -44,7 +49,7 @@ class Source(NamedTuple):
 
 
 class Round:
-    def __init__(self, subtopics: Subtopics, store: Store) -> None:
+    def __init__(self, subtopics: SessionClusters, store: Store) -> None:
         self._subtopics, self._store, self._snapshot = subtopics, store, subtopics.snapshot
         self._queries = subtopics.queries
         self._irrelevant = self._snapshot.features(subtopics.irrelevant)
@@ -56,7 +61,7 @@ class Round:
         taken = set(remaining.without)
         hits: list[ServedHit] = []
         ranker = None
-        for condition, without, count, evidence in self._sources(limit, fresh=fresh):
+        for condition, without, count, evidence in self._pools(limit, fresh=fresh):
             scope = Scope(And((remaining.condition, condition)), remaining.filters, taken | without)
             if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
@@ -69,7 +74,7 @@ class Round:
         words = self._learned_words(ranker) if ranker and explain else ([], [])
         return Served(hits, *words, self._snapshot.last_number)
 
-    def _sources(self, limit: int, *, fresh: bool) -> Iterator[Source]:
+    def _pools(self, limit: int, *, fresh: bool) -> Iterator[CandidatePool]:
         """In order of preference. Until something is relevant, the query's own matches come first."""
         state, evidence = self._subtopics.state, self._evidence()
         passed_over = state.served.keys() - state.markings.keys() if fresh else set()
@@ -77,14 +82,14 @@ class Round:
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
             own = evidence.of_query(self._snapshot.query_features([query]))
-            yield Source(
+            yield CandidatePool(
                 hard_constraints(query.tree) if self._goes_by_meaning(query) else query.tree,
                 seen,
                 (limit + 1) // 2,
                 own,
             )
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
-            yield Source(And((query.tree, query.verbatim)), seen, limit, evidence)
+            yield CandidatePool(And((query.tree, query.verbatim)), seen, limit, evidence)
         # Once there are marks, plain words only rank: a document that has none of them may still be the best.
         insisted = [
             query.tree
@@ -92,9 +97,9 @@ class Round:
             if not (state.markings and is_loose(query.tree)) and not self._goes_by_meaning(query)
         ]
         if insisted and not self._subtopics.relevant:
-            yield Source(Or(tuple(insisted)), seen, limit, evidence)
-        yield Source(EVERYTHING, seen, limit, evidence)
-        yield Source(EVERYTHING, set(), limit, evidence)
+            yield CandidatePool(Or(tuple(insisted)), seen, limit, evidence)
+        yield CandidatePool(EVERYTHING, seen, limit, evidence)
+        yield CandidatePool(EVERYTHING, set(), limit, evidence)
 
     def _goes_by_meaning(self, query: Query) -> bool:
         return bool(self._snapshot.embedding_dims) and is_plain_words(query.tree)
@@ -186,3 +191,56 @@ class Round:
         richness = (features.counts[:, columns[heaviest]] > 0) @ weights[heaviest]
         texts = stored_texts(self._store, [numbers[row] for row in top_k(richness, _SPELLING_DOCUMENTS)])
         return best_words(self._snapshot, columns, weights, texts, LEARNED_WORDS)
+
+
+_TITLE_LENGTH = 60
+
+
+def session_hits(
+    served: Sequence[ServedHit], subtopics: SessionClusters, clusters: Sequence[Cluster], store: Store
+) -> list[Hit]:
+    state, snapshot = subtopics.state, subtopics.snapshot
+    numbers = store.works.numbers(hit.document for hit in served)
+    served = [hit for hit in served if hit.document in numbers]
+    wanted = [leaf for query in subtopics.queries for leaf in query.wanted]
+    found = [Found(numbers[hit.document], hit.score, hit.passage, hit.by_meaning) for hit in served]
+    made = {hit.id: hit for hit in make_hits(store, snapshot, found, Highlighter(snapshot.analyzer, wanted))}
+    nearest = store.documents.find({hit.nearest for hit in served if hit.nearest})
+    owner = {member: cluster for cluster in clusters for member in cluster.members}
+    hits = []
+    for record in served:
+        if hit := made.get(record.document):
+            marking, cluster = state.markings.get(hit.id), owner.get(record.cluster or "")
+            near = nearest.get(record.nearest or "")
+            why = Explanation(
+                cluster=cluster.id if cluster else None,
+                cluster_label=cluster.label if cluster else None,
+                nearest=near.id if near else None,
+                nearest_title=near.title or near.text[:_TITLE_LENGTH] if near else None,
+                words=record.words,
+            )
+            mark, note = marking.mark if marking else None, state.notes.get(hit.id, "")
+            hits.append(replace(hit, mark=mark, note=note, verdict=record.verdict, why=why))
+    return hits
+
+
+def round_page(
+    number: int, served: Served, subtopics: SessionClusters, clusters: list[Cluster], store: Store
+) -> Page:
+    state, snapshot, queries = subtopics.state, subtopics.snapshot, subtopics.queries
+    hints = [hint for query in queries for hint in query.hints] if number == 1 else []
+    by_words = queries and not subtopics.relevant and not snapshot.embedding_dims
+    if by_words and not any(snapshot.count(Scope(query.tree)) for query in queries):
+        hints.append(Message("No document matches the query. These are only the nearest."))
+    return Page(
+        query=state.queries[0] if state.queries else "",
+        hits=session_hits(served.hits, subtopics, clusters, store),
+        total=snapshot.count(subtopics.remaining),
+        facets=snapshot.facets(subtopics.remaining),
+        hints=hints,
+        round=number,
+        clusters=clusters,
+        error_rate=subtopics.clustering.error_rate(subtopics.points),
+        words_for=[word for word in served.words_for if word not in state.struck],
+        words_against=[word for word in served.words_against if word not in state.struck],
+    )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import Scope
+from searchapp.session.clusters import SessionClusters
+from searchapp.session.conditions import PageConditions
 from searchapp.session.log import Marking
-from searchapp.session.subtopics import Subtopics
-from searchapp.session.terms import Terms
 
 
 class Place(NamedTuple):
@@ -28,10 +28,10 @@ class Judgement(NamedTuple):
     ranked: bool
 
 
-class Reading:
+class Coverage:
     """The `covered` documents are `judged`, `skipped` or `unmarked`. No round offers a skipped one again."""
 
-    def __init__(self, subtopics: Subtopics) -> None:
+    def __init__(self, subtopics: SessionClusters) -> None:
         self.subtopics, self.terms, self.snapshot = subtopics, subtopics.state.terms, subtopics.snapshot
         self.scope = self.terms.bounds.scope
         self.covered = self.snapshot.count(self.scope)
@@ -50,7 +50,7 @@ class Reading:
         """The unmarked documents that were added later."""
         return replace(self._unmarked, after=last_number)
 
-    def is_steered(self, terms: Terms) -> bool:
+    def is_steered(self, terms: PageConditions) -> bool:
         """A cluster whose members are no longer relevant steers nothing."""
         return not self._relevant.isdisjoint(terms.steered)
 
@@ -91,7 +91,7 @@ class Reading:
             return last_number >= snapshot.last_number or not snapshot.count(self.arrived_after(last_number))
 
         @cache
-        def open_to_all(terms: Terms) -> bool:
+        def open_to_all(terms: PageConditions) -> bool:
             if self.is_steered(terms):
                 return False
             return terms.bounds == self.terms.bounds or (

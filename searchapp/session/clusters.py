@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Subtopic:
+class SessionCluster:
     """A cluster with what the log says of it. `rows` are its members' among the relevant documents."""
 
     group: Group
@@ -45,10 +45,12 @@ class Subtopic:
         return self.members[0]
 
 
-class Subtopics:
+class SessionClusters:
     """Its `state` is by work. One that the snapshot does not show yet is passed over."""
 
-    def __init__(self, state: State, snapshot: Snapshot, store: Store, previous: "Subtopics | None") -> None:
+    def __init__(
+        self, state: State, snapshot: Snapshot, store: Store, previous: "SessionClusters | None"
+    ) -> None:
         self.state, self.snapshot = state, snapshot
         known = previous.numbers if previous and previous.snapshot is snapshot else {}
         self.numbers: dict[str, int] = known | store.works.numbers(state.markings.keys() - known.keys())
@@ -104,7 +106,7 @@ class Subtopics:
             return clustering.add(step.position, self.points[step.position])
         return clustering.pin(step.members, self.points, step.position)
 
-    def _resume(self, previous: "Subtopics | None") -> Clustering:
+    def _resume(self, previous: "SessionClusters | None") -> Clustering:
         """Only the new steps are replayed, when nothing before them has changed."""
         if (
             previous
@@ -126,7 +128,7 @@ class Subtopics:
         return [self.marked[self.relevant[self._rows[member]]].document for member in group.members]
 
     @cached_property
-    def all(self) -> list[Subtopic]:
+    def all(self) -> list[SessionCluster]:
         groups, state = self.clustering.groups, self.state
         members = [self._ids(group) for group in groups]
         owner = {member: place for place, ids in enumerate(members) for member in ids}
@@ -140,7 +142,7 @@ class Subtopics:
         focus = max(set(votes), key=votes.count) if votes else None
         steerings = {steering.position: steering for steering in state.steerings}
         return [
-            Subtopic(
+            SessionCluster(
                 group,
                 [self._rows[member] for member in group.members],
                 members[place],
@@ -164,6 +166,6 @@ class Subtopics:
         return Acceptance(sum(mark in GRADES for mark in marks), len(marks))
 
     @cached_property
-    def active(self) -> list[Subtopic]:
+    def active(self) -> list[SessionCluster]:
         """Those that the next page is drawn from."""
         return [s for s in self.all if s.focused] or [s for s in self.all if not s.steering.muted]
