@@ -12,12 +12,12 @@ from threading import Thread
 import click
 from waitress import serve as serve_forever
 
+from searchapp.accounts import Access
 from searchapp.cli.options import index_option, progress_bar
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.sample import SAMPLE_QUERIES, sample_documents
 from searchapp.web import create_app
-from searchapp.web.access import Access
 from searchapp.web.guards import is_loopback
 from searchapp.web.uploads import MAX_UPLOAD_BYTES
 

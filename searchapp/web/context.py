@@ -10,12 +10,12 @@ from flask import current_app, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.local import LocalProxy
 
+from searchapp.accounts import Attempts, SignIns
 from searchapp.checks import checked_count
 from searchapp.collection import Collection
 from searchapp.records import FACETS
 from searchapp.review import Review
 from searchapp.session import Session
-from searchapp.web.access import Attempts, SignIns
 from searchapp.web.jobs import Jobs
 
 

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from flask import Blueprint, Response, abort, request
 from flask_babel import gettext
 
-from searchapp.web.access import Access
+from searchapp.accounts import Access
 from searchapp.web.context import collection, is_api, site
 
 routes = Blueprint("guards", __name__)

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.web.access import LOCKOUT_SECONDS, Access
+from searchapp.accounts import LOCKOUT_SECONDS, Access
 from searchapp.web.context import collection, go, is_api, is_htmx, local_address, site
 
 routes = Blueprint("sharing", __name__)

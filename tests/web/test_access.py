@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from searchapp.web import access, create_app
-from searchapp.web.access import MAX_ATTEMPTS, Access
+from searchapp import accounts
+from searchapp.accounts import MAX_ATTEMPTS, Access
+from searchapp.web import create_app
 
 PASSWORD = "correct horse 电池"
 
@@ -129,7 +130,7 @@ def test_attempts_are_limited(shared, monkeypatch):
 
     assert [attempt("guess") for _ in range(MAX_ATTEMPTS)] == [401] * MAX_ATTEMPTS
     assert attempt(PASSWORD) == 429
-    later = time.monotonic() + access.LOCKOUT_SECONDS
+    later = time.monotonic() + accounts.LOCKOUT_SECONDS
     monkeypatch.setattr(time, "monotonic", lambda: later)
     assert attempt(PASSWORD) == 303
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from searchapp.web.access import Access
+from searchapp.accounts import Access
 
 from .browsing import button
 

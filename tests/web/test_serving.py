@@ -11,8 +11,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from click.testing import CliRunner
 
+from searchapp.accounts import Access
 from searchapp.cli import main
-from searchapp.web.access import Access
 
 
 @contextmanager
