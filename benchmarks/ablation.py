@@ -11,6 +11,7 @@ from functools import partial
 
 from searchapp.feedback import ranker
 from searchapp.feedback.clustering import Clustering
+from searchapp.session import clusters
 
 
 def without(*signals: str) -> None:
@@ -24,7 +25,7 @@ def clusters_alone() -> None:
 
 
 def one_centroid() -> None:
-    vars(subtopics)["Clustering"] = partial(Clustering, limit=1)
+    vars(clusters)["Clustering"] = partial(Clustering, limit=1)
 
 
 VARIANTS: dict[str, Callable[[], None]] = {

@@ -21,10 +21,10 @@ class ClusterEvidence:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`collection_sample` is a random sample of the collection, and `struck` are term columns to ignore.
+    """`struck` are term columns to ignore.
 
-    The page is drawn from `lanes`, and kept away from the `muted` clusters. `acceptance` is that of the results
-    which no lane proposed. The last `embedding_dims` dimensions of each vector are pretrained.
+    The page is drawn from `lanes`, and kept away from the `muted` clusters. `acceptance` is that of the
+    results which no lane proposed. The last `embedding_dims` dimensions of each vector are pretrained.
     """
 
     vocabulary: Vocabulary

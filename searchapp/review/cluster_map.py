@@ -53,7 +53,7 @@ class Ellipse:
 
 
 def project(vectors: Array, groups: Sequence[Sequence[int]], collection_sample: Array) -> Array:
-    """Points in the unit square. `groups` are the clusters' rows, oldest first; `collection_sample` is a sample."""
+    """Points in the unit square. `groups` are the clusters' rows, oldest first."""
     origin = collection_sample.mean(axis=0, dtype=np.float64)
     principal = _principal_axes(collection_sample - origin)
     places = _places((vectors[[rows[0] for rows in groups]] - origin) @ principal)
