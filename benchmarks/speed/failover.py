@@ -41,7 +41,7 @@ def main() -> None:
         Collection.open(folder, create=True, opensearch=URLS, shards=2) as collection,
     ):
         assert isinstance(collection.store, OpenSearchStore)
-        client = collection.store.cluster
+        client = collection.store.client
         collection.add(sample_documents())
         session = collection.start_session("virus 病毒")
         for node in "21":
