@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
-from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError
+from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError, cannot_use
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
 from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.local.index import LocalIndex
@@ -61,7 +61,7 @@ def _folder(folder: Path, create: bool) -> Path:
                 "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
             )
     except OSError as error:
-        raise StorageError("Cannot use %(path)s: %(cause)s.", path=folder, cause=error.strerror) from error
+        raise cannot_use(folder, error) from error
     return folder
 
 

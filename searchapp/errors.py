@@ -36,3 +36,15 @@ class StorageError(SearchAppError):
 
 class DamagedError(StorageError):
     """A file that is not a collection, or no longer a whole one."""
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
+
+
+def cannot_use(path: object, error: Exception) -> StorageError:
+    return StorageError("Cannot use %(path)s: %(cause)s.", path=path, cause=_cause(error))
+
+
+def cannot_write(path: object, error: Exception) -> StorageError:
+    return StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=_cause(error))

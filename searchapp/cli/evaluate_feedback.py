@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from searchapp.cli.options import index_option, progress_bar
-from searchapp.errors import SearchAppError, StorageError
+from searchapp.errors import SearchAppError, cannot_write
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -95,4 +95,4 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=error.strerror) from error
+        raise cannot_write(path, error) from error

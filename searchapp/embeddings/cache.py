@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from searchapp.errors import StorageError
+from searchapp.errors import StorageError, cannot_use
 from searchapp.scoring.arrays import Floats
 
 _SCHEMA = """
@@ -100,7 +100,7 @@ class VectorCache:
                 connection.executescript(_SCHEMA)
                 yield connection
         except sqlite3.OperationalError as error:
-            raise StorageError("Cannot use %(path)s: %(cause)s.", path=self.path, cause=error) from error
+            raise cannot_use(self.path, error) from error
         except sqlite3.DatabaseError as error:
             raise StorageError(
                 "%(path)s is damaged. Delete it, and run `searchapp embed` again.", path=self.path

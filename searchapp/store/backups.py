@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from searchapp.errors import DamagedError, SearchAppError, StorageError
+from searchapp.errors import DamagedError, SearchAppError, cannot_use
 from searchapp.store import STORE_FILE, Store
 from searchapp.store.sqlite.database import Database
 from searchapp.store.sqlite.migrations import migrate
@@ -27,7 +27,7 @@ def opened(path: Path) -> Iterator[Store]:
         try:
             copy = Path(shutil.copyfile(path, Path(folder, STORE_FILE)))
         except OSError as error:
-            raise StorageError("Cannot use %(path)s: %(cause)s.", path=path, cause=error.strerror) from error
+            raise cannot_use(path, error) from error
         with closing(_checked(copy, path)) as backup:
             yield backup
 

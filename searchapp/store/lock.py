@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from searchapp.errors import StorageError
+from searchapp.errors import StorageError, cannot_write
 
 WAIT_SECONDS = 30
 
@@ -33,6 +33,4 @@ class WriterLock:
                 "Another import or rebuild is running. Try again when it has finished."
             ) from None
         except OSError as error:
-            raise StorageError(
-                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror or error
-            ) from error
+            raise cannot_write(self._folder, error) from error

@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from searchapp.errors import SearchAppError, StorageError
+from searchapp.errors import SearchAppError, cannot_write
 from searchapp.store.sqlite.register import Register, SourceFile
 
 
@@ -30,9 +30,7 @@ class TableCopies:
             shutil.copyfile(path, draft := self._path(0))
             draft.replace(self._path(file.checksum))
         except OSError as error:
-            raise StorageError(
-                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror
-            ) from error
+            raise cannot_write(self._folder, error) from error
 
     def find(self, file: SourceFile) -> Path:
         """The bytes that were imported."""

@@ -246,7 +246,7 @@ def test_a_request_that_lands_after_its_writer_gave_up_is_indexed(relayed, relay
 
 def test_a_lost_search_index_is_rebuilt(relayed):
     relayed.add(DOCUMENTS)
-    relayed.store.cluster.request("DELETE", f"{relayed.name}-search-*")
+    relayed.store.client.request("DELETE", f"{relayed.name}-search-*")
     with pytest.raises(StorageError, match="rebuild"):
         relayed.search("sleep")
     relayed.rebuild()

@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from searchapp.errors import StorageError
+from searchapp.errors import StorageError, cannot_write
 from searchapp.opensearch.client import Client
 from searchapp.retrieval.lsa import Space
 from searchapp.scoring.arrays import Floats, Ints, top_k
@@ -110,9 +110,7 @@ class StatisticsCache:
                     draft.write(b64decode(row["data"]))
             return Statistics.load(Path(draft.name).replace(self.path(name)))
         except OSError as error:
-            raise StorageError(
-                "Cannot write to %(path)s: %(cause)s.", path=self._folder, cause=error.strerror
-            ) from error
+            raise cannot_write(self._folder, error) from error
         except (ValueError, EOFError, BadZipFile) as error:
             raise StorageError(
                 "The cluster has lost the index's model. `searchapp rebuild` makes another."

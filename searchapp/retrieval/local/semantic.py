@@ -14,7 +14,7 @@ from searchapp.checks import checked_text
 from searchapp.embeddings.cache import IN_USE, WANTED, Model, digest
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.embeddings.models import allow, is_foreign
-from searchapp.errors import Message, SearchAppError, StorageError
+from searchapp.errors import Message, SearchAppError, StorageError, cannot_use
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.local.embeddings import segment_texts
 from searchapp.retrieval.local.index import LocalIndex
@@ -179,9 +179,7 @@ class Semantic:
         except Timeout:
             raise StorageError("The collection is being embedded already.") from None
         except OSError as error:
-            raise StorageError(
-                "Cannot use %(path)s: %(cause)s.", path=self._cache.path.parent, cause=error.strerror
-            ) from error
+            raise cannot_use(self._cache.path.parent, error) from error
         try:
             yield
         finally:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
-from searchapp.errors import DamagedError, SearchAppError, StorageError
+from searchapp.errors import DamagedError, SearchAppError, StorageError, cannot_use, cannot_write
 from searchapp.store.sqlite.identity import Identity, set_stamp, stamp, stamp_of
 
 BUSY_SECONDS = 30
@@ -94,9 +94,7 @@ class Database:
                     os.fsync(file.fileno())
                 draft.replace(path)
         except OSError as error:
-            raise StorageError(
-                "Cannot write to %(path)s: %(cause)s.", path=path, cause=error.strerror
-            ) from error
+            raise cannot_write(path, error) from error
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
@@ -155,7 +153,5 @@ class Database:
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                     raise DamagedError("%(path)s is damaged. Restore a backup.", path=self.path) from error
                 case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                    raise StorageError(
-                        "Cannot use %(path)s: %(cause)s.", path=self.path, cause=error
-                    ) from error
+                    raise cannot_use(self.path, error) from error
             raise

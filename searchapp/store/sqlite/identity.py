@@ -10,7 +10,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from searchapp.errors import DamagedError, StorageError
+from searchapp.errors import DamagedError, StorageError, cannot_use
 
 _SMALLEST_PAGE = 512
 _MOST_COMMITS = 1 << 32
@@ -61,9 +61,7 @@ class Identity:
         try:
             status = self._path.stat()
         except OSError as error:
-            raise StorageError(
-                "Cannot use %(path)s: %(cause)s.", path=self._path, cause=error.strerror
-            ) from error
+            raise cannot_use(self._path, error) from error
         if status.st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database, and drop its journal
             raise DamagedError("%(path)s is damaged. Restore a backup.", path=self._path)
         return status

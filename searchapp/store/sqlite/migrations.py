@@ -8,7 +8,7 @@ from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
-from searchapp.errors import DamagedError, StorageError
+from searchapp.errors import DamagedError, StorageError, cannot_use
 from searchapp.store.lock import WriterLock
 from searchapp.store.sqlite import format_1
 from searchapp.store.sqlite.database import Database
@@ -102,7 +102,7 @@ def _create(path: Path) -> None:
             with closing(sqlite3.connect(draft := path.with_name(f"{path.name}-new"))) as connection:
                 connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         except sqlite3.Error as error:
-            raise StorageError("Cannot use %(path)s: %(cause)s.", path=path, cause=error) from error
+            raise cannot_use(path, error) from error
         with closing(Database(draft)) as database:
             migrate(database)
             database.read("PRAGMA journal_mode = WAL")
