@@ -202,7 +202,7 @@ class Categories:
         if not ids:
             return {}
         guesses = categoriser.predict(
-            self._index.snapshot().term_counts(ids), vectors.of_stored(ids) if vectors else None
+            self._index.snapshot().features.term_counts(ids), vectors.of_stored(ids) if vectors else None
         )
         return dict(zip(ids, guesses, strict=True))
 

@@ -44,7 +44,7 @@ def train(
     ids, classes = np.array(list(given), object)[rows].tolist(), classes[rows]
 
     progress("Training", 0, 0)
-    terms, examples = used_terms(snapshot.term_counts(ids)), digests(store, ids)
+    terms, examples = used_terms(snapshot.features.term_counts(ids)), digests(store, ids)
     try:
         model = TextModel.fit(terms, classes, settings)
     except NoTermsError:

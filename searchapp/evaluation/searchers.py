@@ -42,8 +42,8 @@ class Searchers:
         ids = collection.store.documents.ids(self._numbers.tolist())
         self._ids = [ids[number] for number in self._numbers.tolist()]
         self._rows = {id_: row for row, id_ in enumerate(self._ids)}
-        self._weights = snapshot.vocabulary.idf * QUERY_WEIGHTS[snapshot.vocabulary.kinds]
-        self._vectors = tf_idf(snapshot.features(self._numbers.tolist()).counts, self._weights)
+        self._weights = snapshot.features.vocabulary.idf * QUERY_WEIGHTS[snapshot.features.vocabulary.kinds]
+        self._vectors = tf_idf(snapshot.features.of_documents(self._numbers.tolist()).counts, self._weights)
 
     def product(self, topic: Topic) -> Iterator[Round]:
         session = self._collection.start_session(topic.query, topic.relevant, topic.irrelevant)
@@ -67,7 +67,7 @@ class Searchers:
             self._numbers, snapshot.listed(Scope(hard_constraints(query.tree)), len(self._numbers))
         )
         allowed[relevant + irrelevant] = False
-        direction = tf_idf(snapshot.query_features([query]).counts, self._weights).toarray()[0]
+        direction = tf_idf(snapshot.features.of_queries([query]).counts, self._weights).toarray()[0]
         scores = self._search(topic.query) if topic.query else self._moved(direction, relevant, irrelevant)
         while True:
             if learns and relevant:

@@ -7,17 +7,22 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from searchapp.records import Filters, Progress, Span, no_progress
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
 from searchapp.store import Store
+from searchapp.store.base import unknown
 from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
+from searchapp.text.folding import fold
 from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
-from searchapp.text.terms import TermCounts, count_query
+from searchapp.text.terms import Keys, TermCounts, count_query, own_keys
 
 Facets = dict[str, dict[str, int]]
 
+SAMPLED_DOCUMENTS = 500
 _WILDCARD_WORDS = 20
 
 
@@ -70,33 +75,61 @@ class Candidates(NamedTuple):
     spans: Ints
 
 
-class Snapshot(ABC):
-    """One state of an index, safe to share between threads. Documents go by their numbers.
+class FeatureSource(ABC):
+    """What models learn from. All its `Features` have the columns of `vocabulary`, and vectors in one space.
 
-    All its `Features` have the columns of its `vocabulary`, and vectors in one space.
+    Two snapshots have the same one only if every document has the same `Features` in both.
     """
 
+    vocabulary: Vocabulary
+    embedding_dims = 0
+    """How many of a vector's dimensions, the last, are pretrained."""
+
+    def __init__(self, store: Store, analyzer: Analyzer) -> None:
+        self._store, self._analyzer = store, analyzer
+
+    @property
+    @abstractmethod
+    def sample(self) -> Features:
+        """A fixed random sample of documents, one passage of each."""
+
+    @abstractmethod
+    def of_documents(self, numbers: Sequence[int]) -> Features:
+        """Each is the sum of its passages."""
+
+    @abstractmethod
+    def of_queries(self, queries: Sequence[Query]) -> Features: ...
+
+    def columns_of(self, words: Iterable[str]) -> Ints:
+        """The columns of all the terms by which these words and phrases count."""
+        keys = [key for word in words for key in own_keys(self._analyzer, fold(word))]
+        return self._columns(np.array(keys, np.int64))
+
+    def term_counts(self, ids: Sequence[str]) -> TermCounts:
+        """Stored documents' counts, without analysing them again. One not yet indexed has none."""
+        numbers = self._store.documents.numbers(ids)
+        if missing := [id_ for id_ in ids if id_ not in numbers]:
+            raise unknown(missing[0])
+        return self._term_counts([numbers[id_] for id_ in ids])
+
+    @abstractmethod
+    def _columns(self, keys: Keys) -> Ints: ...
+
+    @abstractmethod
+    def _term_counts(self, numbers: Sequence[int]) -> TermCounts: ...
+
+
+class Snapshot(ABC):
+    """One state of an index, to be searched. Safe to share between threads. Documents go by their numbers."""
+
     analyzer: Analyzer
-
-    @property
-    @abstractmethod
-    def last_number(self) -> int:
-        """Documents added later have higher numbers."""
-
-    @property
-    @abstractmethod
-    def is_categorised(self) -> bool:
-        """Whether any document has a category."""
-
-    @property
-    @abstractmethod
-    def passages(self) -> int:
-        """How many the shown documents have."""
-
-    @property
-    def embedding_dims(self) -> int:
-        """How many of a vector's dimensions, the last, are pretrained."""
-        return 0
+    features: FeatureSource
+    last_number: int
+    """Documents added later have higher numbers."""
+    is_categorised: bool
+    """Whether any document has a category."""
+    passages: int
+    """How many the shown documents have."""
 
     @abstractmethod
     def shown(self, numbers: Iterable[int]) -> set[int]:
@@ -130,37 +163,9 @@ class Snapshot(ABC):
     def respell(self, text: str) -> str | None:
         """`text` with words that no document has replaced by close ones that some do, if there are any."""
 
-    @property
-    @abstractmethod
-    def vocabulary(self) -> Vocabulary: ...
-
-    @property
-    @abstractmethod
-    def collection_sample(self) -> Features:
-        """A fixed random sample of documents, one passage of each."""
-
     @abstractmethod
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         """The passages that suit any probe best: of `depth` documents for each, if the scope has so many."""
-
-    @abstractmethod
-    def features(self, numbers: Sequence[int]) -> Features:
-        """Whole documents, each the sum of its passages."""
-
-    @abstractmethod
-    def query_features(self, queries: Sequence[Query]) -> Features: ...
-
-    @abstractmethod
-    def columns_of(self, words: Iterable[str]) -> Ints:
-        """The columns of all the terms by which these words and phrases count."""
-
-    @abstractmethod
-    def term_counts(self, ids: Sequence[str]) -> TermCounts:
-        """Stored documents' counts, without analysing them again. One not yet indexed has none."""
-
-    @abstractmethod
-    def shares_features(self, other: "Snapshot") -> bool:
-        """Whether every document has the same `Features` in both, so that what was derived still holds."""
 
 
 class Index(ABC):
@@ -188,6 +193,3 @@ class Index(ABC):
     @abstractmethod
     def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> Snapshot:
         """Catch up with the store."""
-
-
-SAMPLED_DOCUMENTS = 500

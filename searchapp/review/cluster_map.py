@@ -134,7 +134,9 @@ def draw_map(subtopics: SessionClusters, clusters: list[Cluster], store: Store) 
     if not numbers:
         return Map([], [])
     groups = [subtopic.rows for subtopic in subtopics.all]
-    places = project(snapshot.features(numbers).vectors, groups, snapshot.collection_sample.vectors)
+    places = project(
+        snapshot.features.of_documents(numbers).vectors, groups, snapshot.features.sample.vectors
+    )
 
     labels = {cluster.id: cluster.label for cluster in clusters}
     owner = {member: subtopic.id for subtopic in subtopics.all for member in subtopic.members}

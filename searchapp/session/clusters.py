@@ -63,7 +63,7 @@ class SessionClusters:
         self.relevant = [number for number, marking in self.marked.items() if marking.mark in GRADES]
         self.irrelevant = [n for n, marking in self.marked.items() if marking.mark is Mark.IRRELEVANT]
         self.grades = np.array([GRADES[self.marked[number].mark] for number in self.relevant], np.float32)
-        self.features: Features = snapshot.features(self.relevant)
+        self.features: Features = snapshot.features.of_documents(self.relevant)
         self._rows = {self.marked[number].position: row for row, number in enumerate(self.relevant)}
         self.points = {
             p: Point(self.features.vectors[r], float(self.grades[r])) for p, r in self._rows.items()
@@ -77,7 +77,7 @@ class SessionClusters:
     @cached_property
     def struck(self) -> Ints:
         """The columns of the words that are not to count."""
-        return self.snapshot.columns_of(self.state.struck)
+        return self.snapshot.features.columns_of(self.state.struck)
 
     @cached_property
     def queries(self) -> list[Query]:
@@ -98,7 +98,7 @@ class SessionClusters:
         return sorted(steps)
 
     def _start(self) -> Clustering:
-        sample = self.snapshot.collection_sample.vectors
+        sample = self.snapshot.features.sample.vectors
         return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
 
     def _advance(self, clustering: Clustering, step: Step) -> Clustering:
@@ -110,7 +110,7 @@ class SessionClusters:
         """Only the new steps are replayed, when nothing before them has changed."""
         if (
             previous
-            and previous.snapshot.shares_features(self.snapshot)
+            and previous.snapshot.features is self.snapshot.features
             and previous.state.covariance == self.state.covariance
             and previous._steps == self._steps[: len(previous._steps)]
         ):

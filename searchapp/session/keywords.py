@@ -42,9 +42,11 @@ def best_words(
     snapshot: Snapshot, columns: Ints, weights: Floats, texts: Sequence[str], limit: int
 ) -> list[str]:
     """The written forms of the heaviest terms that are words or phrases."""
-    kinds = snapshot.vocabulary.kinds[columns]
+    kinds = snapshot.features.vocabulary.kinds[columns]
     readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
-    keys = snapshot.vocabulary.keys[columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
+    keys = snapshot.features.vocabulary.keys[
+        columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]
+    ].tolist()
     written = surface_forms(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
 
@@ -63,8 +65,10 @@ def _keywords(subtopics: SessionClusters, subtopic: SessionCluster, store: Store
     columns, places, members = np.unique(counts.indices, return_inverse=True, return_counts=True)
     weights = np.bincount(places, 1 + np.log(counts.data, dtype=np.float32)) * np.sqrt(members)
     # Capped, or the rarest word of each member would beat the words that say what it is about.
-    weights *= np.minimum(snapshot.vocabulary.idf[columns], np.log(max(snapshot.vocabulary.size / 8, 8)))
-    weights[snapshot.vocabulary.frequency[columns] < 2] /= 2
+    weights *= np.minimum(
+        snapshot.features.vocabulary.idf[columns], np.log(max(snapshot.features.vocabulary.size / 8, 8))
+    )
+    weights[snapshot.features.vocabulary.frequency[columns] < 2] /= 2
     weights[np.isin(columns, subtopics.struck)] = 0
     texts = stored_texts(store, [subtopics.relevant[row] for row in rows[:_SPELLING_DOCUMENTS]])
     return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)

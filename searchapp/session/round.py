@@ -52,7 +52,7 @@ class Round:
     def __init__(self, subtopics: SessionClusters, store: Store) -> None:
         self._subtopics, self._store, self._snapshot = subtopics, store, subtopics.snapshot
         self._queries = subtopics.queries
-        self._irrelevant = self._snapshot.features(subtopics.irrelevant)
+        self._irrelevant = self._snapshot.features.of_documents(subtopics.irrelevant)
         self._focused = any(subtopic.focused for subtopic in subtopics.all)
 
     def serve(self, limit: int, *, fresh: bool, explain: bool = True) -> Served:
@@ -81,7 +81,7 @@ class Round:
         seen = set(self._store.works.numbers(passed_over).values())
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
-            own = evidence.of_query(self._snapshot.query_features([query]))
+            own = evidence.of_query(self._snapshot.features.of_queries([query]))
             yield CandidatePool(
                 hard_constraints(query.tree) if self._goes_by_meaning(query) else query.tree,
                 seen,
@@ -102,14 +102,16 @@ class Round:
         yield CandidatePool(EVERYTHING, set(), limit, evidence)
 
     def _goes_by_meaning(self, query: Query) -> bool:
-        return bool(self._snapshot.embedding_dims) and is_plain_words(query.tree)
+        return bool(self._snapshot.features.embedding_dims) and is_plain_words(query.tree)
 
     def _evidence(self) -> Evidence:
         subtopics, snapshot = self._subtopics, self._snapshot
         return Evidence(
-            vocabulary=snapshot.vocabulary,
-            collection_sample=snapshot.collection_sample,
-            queries=snapshot.query_features([] if self._focused else [q for q in self._queries if q.wanted]),
+            vocabulary=snapshot.features.vocabulary,
+            collection_sample=snapshot.features.sample,
+            queries=snapshot.features.of_queries(
+                [] if self._focused else [q for q in self._queries if q.wanted]
+            ),
             relevant=subtopics.features,
             grades=subtopics.grades,
             irrelevant=self._irrelevant,
@@ -118,7 +120,7 @@ class Round:
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
             acceptance=subtopics.acceptance,
             struck=subtopics.struck,
-            embedding_dims=snapshot.embedding_dims,
+            embedding_dims=snapshot.features.embedding_dims,
         )
 
     def _explain(
@@ -131,7 +133,7 @@ class Round:
         marked = np.concatenate([subtopics.features.vectors, self._irrelevant.vectors])
         relevant = np.arange(len(marked)) < len(subtopics.relevant)
         distances = squared_distances(features.vectors, marked, shape)
-        radius = neighbour_radius(self._snapshot.collection_sample.vectors, shape)
+        radius = neighbour_radius(self._snapshot.features.sample.vectors, shape)
         by_meaning = self._found_by_meaning(features)
         for place, (document, lane) in enumerate(zip(found, lanes, strict=True)):
             if not (entry := entries.get(document.number)):  # deleted this instant
@@ -158,9 +160,9 @@ class Round:
 
     def _found_by_meaning(self, hits: Features) -> list[bool]:
         """Which have no word of any query or, without a query, are in another language than the examples."""
-        if not self._snapshot.embedding_dims:
+        if not self._snapshot.features.embedding_dims:
             return [False] * len(hits)
-        kinds, numbers = self._snapshot.vocabulary.kinds, hits.numbers.tolist()
+        kinds, numbers = self._snapshot.features.vocabulary.kinds, hits.numbers.tolist()
         if asked := tuple(query.tree for query in self._queries if query.wanted):
             matching = self._snapshot.listed(Scope(Or(asked), among=numbers), len(numbers))
             return [number not in matching for number in numbers]
@@ -229,7 +231,7 @@ def round_page(
 ) -> Page:
     state, snapshot, queries = subtopics.state, subtopics.snapshot, subtopics.queries
     hints = [hint for query in queries for hint in query.hints] if number == 1 else []
-    by_words = queries and not subtopics.relevant and not snapshot.embedding_dims
+    by_words = queries and not subtopics.relevant and not snapshot.features.embedding_dims
     if by_words and not any(snapshot.count(Scope(query.tree)) for query in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
     return Page(

@@ -170,8 +170,13 @@ class Sessions:
         if not asked:
             return []
         snapshot = self._index.snapshot()
-        queries = snapshot.query_features([parse(text) for text in [query, *(text for _, text in asked)]])
-        rows = tf_idf(queries.counts, snapshot.vocabulary.idf * QUERY_WEIGHTS[snapshot.vocabulary.kinds])
+        queries = snapshot.features.of_queries(
+            [parse(text) for text in [query, *(text for _, text in asked)]]
+        )
+        rows = tf_idf(
+            queries.counts,
+            snapshot.features.vocabulary.idf * QUERY_WEIGHTS[snapshot.features.vocabulary.kinds],
+        )
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
         alike = np.maximum(
             (rows[1:] @ rows[[0]].T).toarray()[:, 0], queries.vectors[1:] @ queries.vectors[0] - 0.3

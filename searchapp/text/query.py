@@ -99,6 +99,13 @@ class Query:
     hints: list[str] = field(default_factory=list, compare=False)
 
     @property
+    def wanted_text(self) -> str:
+        """What a pretrained model should read of it, without syntax or exclusions."""
+        return " ".join(
+            leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in self.wanted
+        )
+
+    @property
     def verbatim(self) -> Phrase | None:
         """Documents that have all of one unspaced run, such as 数据安全, rank above the rest."""
         match self.wanted:
@@ -120,7 +127,7 @@ def hard_constraints(node: Node) -> Node:
     return node
 
 
-def _has_meaning(text: str) -> bool:
+def _has_content_word(text: str) -> bool:
     return any(run.word not in STOP_WORDS for run in runs(text))
 
 
@@ -139,7 +146,7 @@ def _is_condition(node: Node) -> bool:
 
 def _any_of(parts: list[Node]) -> Node:
     """Stop words are no alternative to words that mean something."""
-    parts = [part for part in parts if not isinstance(part, Words) or _has_meaning(part.text)] or parts
+    parts = [part for part in parts if not isinstance(part, Words) or _has_content_word(part.text)] or parts
     return parts[0] if len(parts) == 1 else Or(tuple(parts))
 
 
@@ -283,7 +290,7 @@ def parse(text: str) -> Query:
         )
     if tree == NOTHING:
         hints.append(Message("The query has no words to search for."))
-    elif wanted and all(isinstance(leaf, Words) and not _has_meaning(leaf.text) for leaf in wanted):
+    elif wanted and all(isinstance(leaf, Words) and not _has_content_word(leaf.text) for leaf in wanted):
         hints.append(Message("These words are very common. Add one that names your subject."))
     return Query(text, tree, tuple(wanted), hints)
 

@@ -10,7 +10,7 @@ from searchapp.cli import main
 
 def vectors(collection):
     numbers = collection.store.documents.numbers(document.id for document in collection.documents())
-    return collection.index.snapshot().features(sorted(numbers.values())).vectors
+    return collection.index.snapshot().features.of_documents(sorted(numbers.values())).vectors
 
 
 def separation(collection):

@@ -45,7 +45,7 @@ def test_a_stopped_run_resumes_and_no_text_is_embedded_twice(notes, model, encod
     shutil.rmtree(notes.folder / "derived")
     assert notes.semantic.status() == EmbeddingStatus(str(model))
     notes.semantic.stop_using()
-    assert (notes.semantic.status(), notes.index.snapshot().embedding_dims) == (EmbeddingStatus(), 0)
+    assert (notes.semantic.status(), notes.index.snapshot().features.embedding_dims) == (EmbeddingStatus(), 0)
     assert notes.embed(shutil.move(model, model.with_name("moved"))).embedded == 0
     assert len(encoded) == len(set(encoded)) == 150
 

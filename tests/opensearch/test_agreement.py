@@ -53,7 +53,7 @@ def test_scores_and_facets_are_the_same(pair, query):
 
 def test_results_go_on_past_the_window(pair, monkeypatch):
     whole = pair[0].matching_ids("the 的")
-    monkeypatch.setitem(client.Cluster.scan.__kwdefaults__, "page", 7)
+    monkeypatch.setitem(client.Client.scan.__kwdefaults__, "page", 7)
     monkeypatch.setattr(client, "MAX_TERMS", 5)
     monkeypatch.setattr(records, "RESULT_WINDOW", 50)
     assert len(whole) > 100
@@ -81,8 +81,8 @@ def test_a_small_sample_and_a_full_table_of_columns_still_rank(opener, monkeypat
     monkeypatch.setattr(columns, "SPARE", 1000)
     (collection := opener("opensearch")).add(DOCUMENTS)
     snapshot = collection.index.snapshot()
-    size = len(snapshot.vocabulary.keys)
-    features = snapshot.features(range(1, len(DOCUMENTS) + 1))
+    size = len(snapshot.features.vocabulary.keys)
+    features = snapshot.features.of_documents(range(1, len(DOCUMENTS) + 1))
     assert (snapshot.model.size, features.counts.shape[1]) == (100, size)
     assert np.allclose(np.linalg.norm(features.vectors, axis=1), 1, atol=0.01)
     assert collection.index.snapshot() is not snapshot

@@ -57,7 +57,7 @@ class OpenSearchIndex(Index):
     def _load(self, live: Generation, *, is_behind: bool = False) -> OpenSearchSnapshot:
         with self._loading:
             snapshot = self._snapshot
-            if not snapshot or snapshot.generation != live or snapshot.columns.is_full:
+            if not snapshot or snapshot.generation != live or snapshot.features.columns.is_full:
                 model = snapshot.model if snapshot and snapshot.generation.name == live.name else None
                 snapshot = OpenSearchSnapshot(self._store, live, model or self._models.get(live.name))
             self._snapshot, snapshot.is_behind = snapshot, is_behind

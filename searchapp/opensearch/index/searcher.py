@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from more_itertools import chunked
 
@@ -78,12 +78,18 @@ class Searcher:
             while self._cached_terms > CACHED_TERMS:
                 self._cached_terms -= _weight(self._cache.popitem(last=False)[1])
 
-    def best_passages(self, numbers: Iterable[int], clauses: list[Json], *fields: str) -> dict[int, Json]:
-        """These fields of the passage that scores highest, in each of these documents of several passages."""
+    def passage_rows(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:
+        """The passage of each hit that scores highest."""
+        rows = self.rows([hit["number"] for hit in hits if hit["passage_count"] == 1])
+        long = self.best_passages(hits, clauses, "packed")
+        return rows | {number: Row.unpack(passage["packed"]) for number, passage in long.items()}
+
+    def best_passages(self, hits: Sequence[Json], clauses: list[Json], *fields: str) -> dict[int, Json]:
+        """These fields of the passage that scores highest, in each hit that has several."""
         inner = {"size": 1, "_source": False, "docvalue_fields": [f"passages.{name}" for name in fields]}
         nested = best_passage({"bool": {"filter": {"match_all": {}}, "should": clauses}}, inner_hits=inner)
         passages = {}
-        for chunk in chunked(numbers, _FETCHED):
+        for chunk in chunked((hit["number"] for hit in hits if hit["passage_count"] > 1), _FETCHED):
             query = {"bool": {"must": nested, "filter": one_of("number", chunk)}}
             for hit in self.search(query, size=len(chunk), _source=False)["hits"]["hits"]:
                 passage = row_of(hit["inner_hits"]["passages"]["hits"]["hits"][0])

@@ -2,15 +2,13 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 
 from searchapp.errors import Message
 from searchapp.opensearch.client import Json, all_of, any_of, one_of
-from searchapp.opensearch.index.columns import Columns
 from searchapp.opensearch.index.counts import Counts
+from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import Row
 from searchapp.opensearch.index.query import MAX_SCORED_TERMS, Matcher, best_passage, scoring
 from searchapp.opensearch.index.searcher import Searcher
@@ -19,23 +17,19 @@ from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import Filters, Span
 from searchapp.retrieval.base import (
-    SAMPLED_DOCUMENTS,
     Candidates,
     Facets,
     Found,
     Results,
     Scope,
     Snapshot,
-    scoring_terms,
 )
 from searchapp.retrieval.spelling import completions, respelled
-from searchapp.scoring.arrays import Floats, Ints, top_k
-from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.scoring.arrays import Floats, top_k
+from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import QUERY_WEIGHTS, idf
-from searchapp.store.base import unknown
-from searchapp.text.folding import fold
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, TermCounts, kinds, own_keys, word_key
+from searchapp.text.terms import Keys, kinds, word_key
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
@@ -46,33 +40,16 @@ def _random() -> Json:
     return {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
 
 
-def _long(hits: Sequence[Json]) -> list[int]:
-    return [hit["number"] for hit in hits if hit["passage_count"] > 1]
-
-
 class OpenSearchSnapshot(Snapshot):
-    """Holds a model, a table of columns and a cache, each of bounded size."""
+    """Holds statistics, a table of columns and a cache, each of bounded size."""
 
     def __init__(self, store: OpenSearchStore, generation: Generation, model: Statistics) -> None:
         self.generation, self.model, self.analyzer = generation, model, model.analyzer
-        self.columns = Columns(model, generation.passages)
-        self._store, self._searcher = store, Searcher(store.client, generation)
+        self.last_number, self.passages = generation.last_number, generation.passages
+        self.is_categorised, self.is_behind = generation.is_categorised, False
+        self._searcher = Searcher(store.client, generation)
         self._counts = Counts(self._searcher, self.analyzer)
-        self.is_behind = False
-        self._absent = Row.empty(model.space.axes.shape[1])
-        self._query_terms = lru_cache(maxsize=256)(self._count_query)
-
-    @property
-    def last_number(self) -> int:
-        return self.generation.last_number
-
-    @property
-    def is_categorised(self) -> bool:
-        return self.generation.is_categorised
-
-    @property
-    def passages(self) -> int:
-        return self.generation.passages
+        self.features: OpenSearchFeatures = OpenSearchFeatures(store, self._searcher, model, self.passages)
 
     def _query(self, scope: Scope) -> Json:
         return Matcher(self.analyzer).scope(scope)
@@ -99,14 +76,14 @@ class OpenSearchSnapshot(Snapshot):
 
     def respell(self, text: str) -> str | None:
         def absent(words: list[str]) -> list[str]:
-            frequency = self._frequency(np.array([word_key(word) for word in words], np.int64))
+            frequency = self.features.frequency(np.array([word_key(word) for word in words], np.int64))
             return [words[place] for place in np.flatnonzero(frequency == 0)]
 
         return respelled(absent, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         scope, matcher = Scope(query.tree, filters), Matcher(self.analyzer)
-        terms, frequency = self._query_terms(query)
+        terms, frequency = self.features.query_terms(query)
         weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
         chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
         clauses = scoring(terms.keys[chosen], weights[chosen])
@@ -117,37 +94,10 @@ class OpenSearchSnapshot(Snapshot):
         ranked = {"bool": {"filter": matcher.scope(scope), "should": ranking}}
         order = [*([{"year": {"order": "desc", "missing": 0}}] if newest_first else []), "_score", "number"]
         hits = list(self._searcher.scan(ranked, order, count))
-        long = self._searcher.best_passages(_long(hits), clauses, "start", "end")
+        long = self._searcher.best_passages(hits, clauses, "start", "end")
         spans = {number: (passage["start"], passage["end"]) for number, passage in long.items()}
         found = [Found(h["number"], h["score"], spans.get(h["number"], (0, h["end"]))) for h in hits]
         return Results(found, self.count(scope), self.facets(scope), [_BEHIND] if self.is_behind else [])
-
-    def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
-        """Those of its terms that some passage has, and how many do."""
-        terms = scoring_terms(self.analyzer, query, self._searcher.expand)
-        frequency = self._frequency(terms.keys)
-        present = np.flatnonzero(frequency)
-        return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]
-
-    def _frequency(self, keys: Keys) -> Ints:
-        """The sample speaks for common terms, and the cluster counts the rare ones."""
-        frequency = self.vocabulary.frequency[self.columns.of(keys, lasting=False)]
-        rare = np.flatnonzero(~self.columns.is_counted(keys))[:MAX_SCORED_TERMS]
-        frequency[rare] = self._searcher.frequencies(keys[rare].tolist())
-        return frequency
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.columns.vocabulary
-
-    @cached_property
-    def collection_sample(self) -> Features:
-        hits = list(self._searcher.scan({"match_all": {}}, [{"lot": "desc"}], SAMPLED_DOCUMENTS))
-        rows = self._passages(
-            hits, [{"function_score": {"random_score": {"seed": 0, "field": "passages.end"}}}]
-        )
-        numbers = [hit["number"] for hit in hits if hit["number"] in rows]
-        return self.columns.features(numbers, [rows[number] for number in numbers], lasting=True)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         allowed, found = self._query(scope), dict[tuple[int, Span], Row]()
@@ -159,58 +109,23 @@ class OpenSearchSnapshot(Snapshot):
             if missing := probe.depth - len(hits):  # documents that have none of the terms
                 others = all_of(allowed, but=[one_of("number", [hit["number"] for hit in hits])])
                 hits += self._searcher.scan(others, ["number"], missing)
-            found |= {(number, row.span): row for number, row in self._passages(hits, clauses).items()}
+            found |= {
+                (number, row.span): row for number, row in self._searcher.passage_rows(hits, clauses).items()
+            }
         numbers, rows = [number for number, _ in sorted(found)], [found[place] for place in sorted(found)]
         spans = np.array([row.span for row in rows], np.int32).reshape(-1, 2)
-        return Candidates(self.columns.features(numbers, rows, lasting=False), spans)
+        return Candidates(self.features.columns.features(numbers, rows, lasting=False), spans)
 
     def _as_terms(self, probe: Probe) -> tuple[Keys, Floats]:
         """OpenSearch has no negative weights. Those count when the candidates are ranked."""
         pull = self.model.as_terms(probe.direction)
         strongest = top_k(pull, DIRECTION_TERMS)
-        keys = np.concatenate([self.vocabulary.keys[probe.columns], self.model.space.keys[strongest]])
+        keys = np.concatenate(
+            [self.features.vocabulary.keys[probe.columns], self.model.space.keys[strongest]]
+        )
         keys, places = np.unique(keys, return_inverse=True)
         weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys)).astype(
             np.float32
         )
         chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
         return keys[chosen], weights[chosen]
-
-    def _passages(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:
-        """The best of each document."""
-        rows = self._searcher.rows([hit["number"] for hit in hits if hit["passage_count"] == 1])
-        long = self._searcher.best_passages(_long(hits), clauses, "packed")
-        return rows | {number: Row.unpack(passage["packed"]) for number, passage in long.items()}
-
-    def features(self, numbers: Sequence[int]) -> Features:
-        rows = self._searcher.rows(numbers)
-        return self.columns.features(
-            numbers, [rows.get(number, self._absent) for number in numbers], lasting=True
-        )
-
-    def query_features(self, queries: Sequence[Query]) -> Features:
-        counted = [self._query_terms(query)[0] for query in queries]
-        rows = [
-            Row((0, 0), 1, t.keys, t.counts.toarray()[0], self.model.space.project(t)[0]) for t in counted
-        ]
-        return self.columns.features([0] * len(rows), rows, lasting=True)
-
-    def columns_of(self, words: Iterable[str]) -> Ints:
-        keys = [key for word in words for key in own_keys(self.analyzer, fold(word))]
-        return self.columns.of(np.array(keys, np.int64), lasting=True)
-
-    def term_counts(self, ids: Sequence[str]) -> TermCounts:
-        numbers = self._store.documents.numbers(ids)
-        if missing := [id_ for id_ in ids if id_ not in numbers]:
-            raise unknown(missing[0])
-        found = self._searcher.rows(numbers.values())
-        rows = [self._absent, *(found.get(numbers[id_], self._absent) for id_ in ids)]
-        keys, columns = np.unique(np.concatenate([row.keys for row in rows]), return_inverse=True)
-        values = np.concatenate([row.counts for row in rows], dtype=np.float32)
-        starts = np.cumsum([len(row.keys) for row in rows], dtype=np.int32)
-        return TermCounts(
-            keys, sparse.csr_array((values, columns.astype(np.int32), starts), (len(ids), len(keys)))
-        )
-
-    def shares_features(self, other: Snapshot) -> bool:
-        return other is self

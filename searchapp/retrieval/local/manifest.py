@@ -46,6 +46,9 @@ class Manifest:
         spaces = [self.space] if self.space else []
         return [*self.segments, *self.vectors.values(), *self.meanings.folders.values(), *spaces]
 
+    def has_vectors_of(self, other: Self) -> bool:
+        return (self.vectors, self.meanings) == (other.vectors, other.meanings)
+
     def save(self, path: Path) -> None:
         catalogue = self.catalogue
         header = vars(self) | {

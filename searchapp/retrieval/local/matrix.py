@@ -31,7 +31,7 @@ class Matrix:
     """`numbers[row]` is the row's document, or 0 if that was deleted, replaced or hidden."""
 
     def __init__(self, segments: Sequence[Segment], shown: Mask) -> None:
-        self.segments = segments
+        self.segments, self.shown = segments, shown
         self.starts = np.cumsum([0, *(segment.size for segment in segments)])
         self.size = int(self.starts[-1])
         self.keys = union([segment.keys for segment in segments])

@@ -1,19 +1,16 @@
-"""The embedded index's snapshot: its segments as one matrix, which it scans whole."""
+"""The local index's snapshot: its segments as one matrix, which it scans whole."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from searchapp.embeddings.models import Embeddings
 from searchapp.errors import SearchAppError
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.base import (
-    SAMPLED_DOCUMENTS,
     Candidates,
     Facets,
     Found,
@@ -24,6 +21,7 @@ from searchapp.retrieval.base import (
 )
 from searchapp.retrieval.local.candidates import proposed_rows
 from searchapp.retrieval.local.facets import Mask
+from searchapp.retrieval.local.features import LocalFeatures
 from searchapp.retrieval.local.hybrid_search import Alike, with_meaning
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Matcher
@@ -31,27 +29,18 @@ from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
 from searchapp.retrieval.local.vectors import Dense
 from searchapp.retrieval.local.whoosh_index import ShardError
-from searchapp.scoring.arrays import Floats, Ints, locate, top_k, unit
+from searchapp.scoring.arrays import Floats
 from searchapp.scoring.cross_language import in_chinese
-from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
-from searchapp.store.base import unknown
-from searchapp.text.folding import fold
-from searchapp.text.query import Node, Query, Wildcard, hard_constraints, is_plain_words
-from searchapp.text.terms import TermCounts, kinds, own_keys
+from searchapp.text.query import Node, Query, hard_constraints, is_plain_words
+from searchapp.text.terms import TermCounts, kinds
 
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
 
 _Answer = TypeVar("_Answer")
-
-
-def _query_text(query: Query) -> str:
-    """What a model should read of a query: the text that is wanted, without syntax or exclusions."""
-    return " ".join(
-        leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in query.wanted
-    )
 
 
 class LocalSnapshot(Snapshot):
@@ -67,7 +56,7 @@ class LocalSnapshot(Snapshot):
         rebuilt: Callable[[Manifest], "LocalSnapshot"],
     ) -> None:
         self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
-        self._store, self._rebuilt = store, rebuilt
+        self._rebuilt = rebuilt
         opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
         self.matrix: Matrix
@@ -75,27 +64,19 @@ class LocalSnapshot(Snapshot):
             self.matrix = previous.matrix
         else:
             self.matrix = Matrix(segments, self.catalogue.shown)
-        self.dense = Dense(folder, manifest, self.matrix, embeddings)
+        self.last_number = len(self.catalogue.shown) - 1
+        self.is_categorised = self.catalogue.used[FACETS.index("category")]
+        self.passages = int(np.count_nonzero(self.matrix.numbers))
+        self.features: LocalFeatures
+        if previous and previous.matrix is self.matrix and previous.manifest.has_vectors_of(manifest):
+            self.features = previous.features
+        else:
+            vectors = Dense(folder, manifest, self.matrix, embeddings)
+            self.features = LocalFeatures(store, self.analyzer, self.matrix, vectors, self._query_terms)
         self._masks: dict[Node, Mask] = {}
 
-    @property
-    def last_number(self) -> int:
-        return len(self.catalogue.shown) - 1
-
-    @property
-    def is_categorised(self) -> bool:
-        return self.catalogue.used[FACETS.index("category")]
-
-    @property
-    def embedding_dims(self) -> int:
-        return self.dense.embedding_dims
-
-    @property
-    def passages(self) -> int:
-        return int(np.count_nonzero(self.matrix.numbers))
-
     def shown(self, numbers: Iterable[int]) -> set[int]:
-        return set(filter(self.shows, numbers))
+        return {number for number in numbers if number <= self.last_number and self.catalogue.shown[number]}
 
     def count(self, scope: Scope) -> int:
         return int(np.count_nonzero(self._mask(scope)))
@@ -142,7 +123,7 @@ class LocalSnapshot(Snapshot):
         matches = by_words = self._matches(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
         hints = []
-        if self.embedding_dims and query.wanted:
+        if self.features.embedding_dims and query.wanted:
             try:
                 matches, scores = self._by_meaning_too(query, terms, matches, scores)
             except SearchAppError as error:
@@ -167,77 +148,15 @@ class LocalSnapshot(Snapshot):
     ) -> tuple[Mask, Floats]:
         """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
         allowed = self.match(hard_constraints(query.tree)) & is_plain_words(query.tree)
-        alike = Alike.among(self.dense.likeness(_query_text(query)), allowed[self.matrix.numbers])
+        alike = Alike.among(self.features.vectors.likeness(query.wanted_text), allowed[self.matrix.numbers])
         matches = matches.copy()
         matches[self.matrix.numbers[alike.rows]] = True
         chinese = bool(in_chinese(terms.counts, kinds(terms.keys))[0])
         return matches, with_meaning(self.matrix, bm25, alike, chinese=chinese)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        rows = proposed_rows(self.matrix, self.dense, probes, self._mask(scope))
-        return Candidates(self.passage_features(rows), self.matrix.spans[rows])
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        matrix = self.matrix
-        return Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
-
-    @cached_property
-    def collection_sample(self) -> Features:
-        numbers = np.flatnonzero(self.catalogue.shown)
-        # Drawn by a hash of the number, so that adding a document hardly changes the sample.
-        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), SAMPLED_DOCUMENTS)]
-        rows, counts = self.matrix.rows_of(numbers)
-        rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
-        return self.passage_features(rows)
-
-    def passage_features(self, rows: Ints) -> Features:
-        vectors = self.dense.of_rows(rows)
-        lengths = self.matrix.lengths[rows] / self.matrix.mean_length
-        return Features(self.matrix.numbers[rows], self.matrix.counts(rows), lengths, vectors)
-
-    def features(self, numbers: Sequence[int]) -> Features:
-        rows, counts = self.matrix.rows_of(np.array(numbers, np.intp))
-        passages = self.passage_features(rows)
-        if (counts == 1).all():
-            return passages
-        parts = (np.ones(len(rows), np.float32), np.arange(len(rows)), np.cumsum([0, *counts]))
-        summing = sparse.csr_array(parts, shape=(len(numbers), len(rows)))
-        vectors = unit(summing @ passages.vectors)
-        return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
-
-    def query_features(self, queries: Sequence[Query]) -> Features:
-        counts = [sparse.csr_array((0, len(self.matrix.keys)), dtype=np.float32)]
-        vectors = np.zeros((len(queries), self.dense.dimensions), np.float32)
-        for place, terms in enumerate(map(self._query_terms, queries)):
-            columns, known = locate(self.matrix.keys, terms.keys)
-            row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
-            counts.append(sparse.csr_array(row, shape=(1, len(self.matrix.keys))))
-            vectors[place] = self.dense.of_query(terms, _query_text(queries[place]))
-        ones = np.ones(len(queries), np.float32)
-        return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
-
-    def term_counts(self, ids: Sequence[str]) -> TermCounts:
-        numbers = self._store.documents.numbers(ids)
-        if missing := [id_ for id_ in ids if id_ not in numbers]:
-            raise unknown(missing[0])
-        listed = [numbers[id_] if self.shows(numbers[id_]) else 0 for id_ in ids]
-        return TermCounts(self.matrix.keys, self.features(listed).counts.astype(np.float32))
-
-    def columns_of(self, words: Iterable[str]) -> Ints:
-        keys = [key for word in words for key in own_keys(self.analyzer, fold(word))]
-        return locate(self.matrix.keys, np.array(keys, np.int64))[0]
-
-    def shares_features(self, other: Snapshot) -> bool:
-        return (
-            isinstance(other, LocalSnapshot)
-            and self.matrix is other.matrix
-            and self.manifest.vectors == other.manifest.vectors
-            and self.manifest.meanings.folders == other.manifest.meanings.folders
-        )
-
-    def shows(self, number: int) -> bool:
-        return number < len(self.catalogue.shown) and bool(self.catalogue.shown[number])
+        rows = proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))
+        return Candidates(self.features.of_passages(rows), self.matrix.spans[rows])
 
     def _ask(self, question: Callable[["LocalSnapshot"], _Answer]) -> _Answer:
         """For all that reads shards. One may prove unreadable only now, and then a new index answers."""

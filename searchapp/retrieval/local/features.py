@@ -1,0 +1,78 @@
+"""Documents and queries as features: rows of the matrix, with their vectors."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from searchapp.retrieval.base import (
+    SAMPLED_DOCUMENTS,
+    FeatureSource,
+)
+from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.vectors import Dense
+from searchapp.scoring.arrays import Ints, locate, top_k, unit
+from searchapp.scoring.features import Features, Vocabulary
+from searchapp.store import Store
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.query import Query
+from searchapp.text.terms import Keys, TermCounts
+
+
+class LocalFeatures(FeatureSource):
+    def __init__(
+        self,
+        store: Store,
+        analyzer: Analyzer,
+        matrix: Matrix,
+        vectors: Dense,
+        query_terms: Callable[[Query], TermCounts],
+    ) -> None:
+        super().__init__(store, analyzer)
+        self._matrix, self.vectors, self._query_terms = matrix, vectors, query_terms
+        self.vocabulary = Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
+        self.embedding_dims = vectors.embedding_dims
+
+    @cached_property
+    def sample(self) -> Features:
+        numbers = np.flatnonzero(self._matrix.shown)
+        # Drawn by a hash of the number, so that adding a document hardly changes the sample.
+        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), SAMPLED_DOCUMENTS)]
+        rows, counts = self._matrix.rows_of(numbers)
+        rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
+        return self.of_passages(rows)
+
+    def of_passages(self, rows: Ints) -> Features:
+        matrix = self._matrix
+        lengths = matrix.lengths[rows] / matrix.mean_length
+        return Features(matrix.numbers[rows], matrix.counts(rows), lengths, self.vectors.of_rows(rows))
+
+    def of_documents(self, numbers: Sequence[int]) -> Features:
+        rows, counts = self._matrix.rows_of(np.array(numbers, np.intp))
+        passages = self.of_passages(rows)
+        if (counts == 1).all():
+            return passages
+        parts = (np.ones(len(rows), np.float32), np.arange(len(rows)), np.cumsum([0, *counts]))
+        summing = sparse.csr_array(parts, shape=(len(numbers), len(rows)))
+        vectors = unit(summing @ passages.vectors)
+        return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
+
+    def of_queries(self, queries: Sequence[Query]) -> Features:
+        keys = self._matrix.keys
+        counts = [sparse.csr_array((0, len(keys)), dtype=np.float32)]
+        vectors = np.zeros((len(queries), self.vectors.dimensions), np.float32)
+        for place, terms in enumerate(map(self._query_terms, queries)):
+            columns, known = locate(keys, terms.keys)
+            row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
+            counts.append(sparse.csr_array(row, shape=(1, len(keys))))
+            vectors[place] = self.vectors.of_query(terms, queries[place].wanted_text)
+        ones = np.ones(len(queries), np.float32)
+        return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
+
+    def _columns(self, keys: Keys) -> Ints:
+        return locate(self._matrix.keys, keys)[0]
+
+    def _term_counts(self, numbers: Sequence[int]) -> TermCounts:
+        indexed = [number if number < len(self._matrix.shown) else 0 for number in numbers]
+        return TermCounts(self._matrix.keys, self.of_documents(indexed).counts.astype(np.float32))
