@@ -34,3 +34,14 @@ def sample(sample_folder, tmp_path):
     """A collection of the bundled sample that a test may change."""
     with Collection.open(shutil.copytree(sample_folder, tmp_path / "sample")) as opened:
         yield opened
+
+
+@pytest.fixture
+def session(sample):
+    """Two rounds on both senses of 苹果, and a third waiting."""
+    session = sample.start_session("苹果")
+    for _ in range(2):
+        for hit in session.next_round().hits:
+            session.mark(hit.id, "relevant" if "苹果" in hit.snippet + hit.title else "irrelevant")
+    session.next_round()
+    return session

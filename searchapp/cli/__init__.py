@@ -56,7 +56,7 @@ class LazyGroup(click.Group):
         "export": ("files", "Write a session or a search to a file."),
         "import-marks": ("files", "Bring earlier marks into a session."),
         "duplicates": ("duplicates", "List, join or separate duplicates."),
-        "delete": ("deleting", "Remove documents."),
+        "delete": ("delete", "Remove documents."),
         "password": ("serve", "Set the password for sharing a collection."),
         "status": ("upkeep", "Show what the collection holds."),
         "rebuild": ("upkeep", "Make the index afresh."),

@@ -18,8 +18,8 @@ from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.sample import SAMPLE_QUERIES, sample_documents
 from searchapp.web import create_app
-from searchapp.web.guards import is_loopback
-from searchapp.web.uploads import MAX_UPLOAD_BYTES
+from searchapp.web.auth import is_loopback
+from searchapp.web.transfers import MAX_UPLOAD_BYTES
 
 LOOPBACK = "127.0.0.1"
 _THREADS = 8

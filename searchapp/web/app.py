@@ -4,6 +4,7 @@ import mimetypes
 import secrets
 from collections.abc import Sequence
 from hashlib import blake2b
+from importlib import import_module
 from importlib.resources import files
 
 from flask import Flask
@@ -12,32 +13,17 @@ from htmx_flask import Htmx
 from werkzeug.routing import BaseConverter
 
 from searchapp.collection import Collection
-from searchapp.web import (
-    actors,
-    api,
-    categories,
-    documents,
-    duplicates,
-    failures,
-    filters,
-    guards,
-    imports,
-    language,
-    library,
-    library_api,
-    meaning,
-    preferences,
-    reviewing,
-    screening,
-    searching,
-    sessions,
-    sharing,
-    steering,
-    undoing,
-)
+from searchapp.web import i18n, templating
 from searchapp.web.context import Site
 
 MAX_BODY_BYTES = 10_000_000
+
+# `auth` comes first, so that nothing else sees a request from another site.
+_ROUTED = (
+    "auth", "actors", "errors", "preferences", "api.collection", "api.sessions",
+    "views.search", "views.rounds", "views.undo", "views.sessions", "views.review", "views.documents",
+    "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
+)  # fmt: skip
 
 
 class _Json(DefaultJSONProvider):
@@ -73,13 +59,8 @@ def create_app(collection: Collection, *, shared: bool = False, sample_queries: 
     app.url_map.merge_slashes = False
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     Htmx(app)
-    language.install(app)
-    filters.install(app)
-    # Guards come first, so that nothing else sees a request from another site.
-    for module in (guards, sharing, failures, preferences, api, searching, screening, steering, sessions):
-        app.register_blueprint(module.routes)
-    for module in (actors, undoing, reviewing, documents, library, categories, meaning):
-        app.register_blueprint(module.routes)
-    for module in (imports, duplicates, library_api):
-        app.register_blueprint(module.routes)
+    i18n.install(app)
+    templating.install(app)
+    for name in _ROUTED:
+        app.register_blueprint(import_module(f"searchapp.web.{name}").routes)
     return app

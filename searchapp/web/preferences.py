@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from searchapp.web.context import go_back
-from searchapp.web.language import LANGUAGES
+from searchapp.web.i18n import LANGUAGES
 
 routes = Blueprint("preferences", __name__)
 

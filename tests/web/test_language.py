@@ -10,7 +10,7 @@ import pytest
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 
-from searchapp.web.language import CATALOGUE
+from searchapp.web.i18n import CATALOGUE
 
 TERMINAL_ONLY = ("cli", "evaluation")
 SPEAKERS = re.compile(r"Message|gettext|_?progress|\w+Error|__init__")

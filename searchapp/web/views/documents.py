@@ -9,9 +9,9 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, whole_number
-from searchapp.web.duplicates import remember
+from searchapp.web.highlighting import Painter
 from searchapp.web.paging import paged
-from searchapp.web.painting import Painter
+from searchapp.web.views.duplicates import remember
 
 routes = Blueprint("documents", __name__, url_prefix="/document")
 
@@ -69,4 +69,4 @@ def delete() -> Response:
     duplicates = collection.store.documents.duplicates(document_id)
     collection.delete([document_id, *(duplicate.id for duplicate in duplicates)])
     flash(gettext("The document was deleted."))
-    return go("screening.show_round", session_id=session.id) if session else go("searching.search", q="")
+    return go("rounds.show_round", session_id=session.id) if session else go("search.search", q="")

@@ -7,12 +7,12 @@ from werkzeug import Response
 
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.errors import SearchAppError
-from searchapp.web.api import Body, Json
+from searchapp.web.api.body import Body, Json
 from searchapp.web.context import collection, go, site
+from searchapp.web.i18n import translate
 from searchapp.web.jobs import Job
-from searchapp.web.language import translate
 
-routes = Blueprint("meaning", __name__)
+routes = Blueprint("embeddings", __name__)
 
 # Loading any other could run code or fill the disk, so that is left to whoever has the terminal.
 _MODELS = {"english": ENGLISH_MODEL, "multilingual": MULTILINGUAL_MODEL}
@@ -41,7 +41,7 @@ def _switch_off() -> None:
 @routes.post("/embedding", defaults={"choice": ""})
 @routes.post("/embedding/multilingual", defaults={"choice": "multilingual"})
 def embed(choice: str) -> Response:
-    return go("library.show_job", job_id=_start(choice).id)
+    return go("collection.show_job", job_id=_start(choice).id)
 
 
 @routes.post("/embedding/stop")
@@ -53,7 +53,7 @@ def stop() -> tuple[str, int]:
 @routes.post("/embedding/off")
 def switch_off() -> Response:
     _switch_off()
-    return go("library.overview", _anchor="meaning")
+    return go("collection.overview", _anchor="meaning")
 
 
 @routes.get("/api/embedding")

@@ -7,9 +7,9 @@ from werkzeug.exceptions import HTTPException
 
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
 from searchapp.web.context import go_back, is_api, is_htmx
-from searchapp.web.language import translate
+from searchapp.web.i18n import translate
 
-routes = Blueprint("failures", __name__)
+routes = Blueprint("errors", __name__)
 
 
 def _answer(problem: str, status: int) -> ResponseReturnValue:

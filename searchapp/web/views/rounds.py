@@ -1,23 +1,35 @@
-"""A session's rounds. The page saves its marks through the JSON API."""
+"""A session's rounds, and steering them. The page saves its marks through the JSON API."""
 
+import re
 from typing import Any
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from searchapp.records import Filters
 from searchapp.session import Session
 from searchapp.web.actors import acting_in, actor
-from searchapp.web.context import chosen_filters, collection, go, opened_at, review_of, viewed, whole_number
-from searchapp.web.painting import Painter
+from searchapp.web.context import (
+    chosen_filters,
+    chosen_session,
+    collection,
+    go,
+    go_back,
+    is_htmx,
+    opened_at,
+    review_of,
+    viewed,
+    whole_number,
+)
+from searchapp.web.highlighting import Painter
 
-routes = Blueprint("screening", __name__)
+routes = Blueprint("rounds", __name__)
 
 
 def round_address(session: Session, number: int | None) -> str:
     filters: dict[str, Any] = dict(session.state.filters)
-    return url_for("screening.show_round", session_id=session.id, round=number, **filters)
+    return url_for("rounds.show_round", session_id=session.id, round=number, **filters)
 
 
 def go_to_round(session: Session, number: int | None) -> Response:
@@ -58,7 +70,7 @@ def next_round() -> Response:
 def show_round(session_id: str) -> ResponseReturnValue:
     session = viewed(session_id)
     if not session.rounds:
-        return go("searching.search", q=session.query, session=session.id, **session.state.filters)
+        return go("search.search", q=session.query, session=session.id, **session.state.filters)
     if "round" not in request.args:  # Back and undo need an address that stays with this round
         return go_to_round(session, session.rounds)
     page = session.page(whole_number("round", session.rounds))
@@ -73,3 +85,56 @@ def show_round(session_id: str) -> ResponseReturnValue:
         painter=Painter(session),
         arrivals=review_of(session).new_since_import(),
     )
+
+
+_SEPARATORS = re.compile(r"[,，、;；\n]")
+
+
+def _listed(name: str) -> list[str]:
+    return [word for part in _SEPARATORS.split(request.form.get(name, "")) if (word := part.strip())]
+
+
+@routes.get("/clusters")
+def clusters() -> str:
+    """The panel, which the page fetches again after marks."""
+    return render_template("parts/clusters.html", current=chosen_session())
+
+
+@routes.post("/sessions/<session_id>/clusters")
+def steer(session_id: str) -> ResponseReturnValue:
+    session, cluster = acting_in(session_id), request.form["cluster"]
+    match action := request.form["change"]:
+        case "rename":
+            session.rename_cluster(cluster, request.form["label"])
+        case "mute" | "unmute":
+            session.mute_cluster(cluster, action == "mute")
+        case "boost" | "unboost":
+            session.boost_cluster(cluster, action == "boost")
+        case "merge":
+            session.merge_clusters([cluster, request.form["other"]])
+        case "focus" | "unfocus":
+            session.focus_cluster(cluster if action == "focus" else None)
+            return go_to_round(session, session.next_round().round)
+        case _:
+            abort(400)
+    return render_template("parts/clusters.html", current=session) if is_htmx() else go_back()
+
+
+@routes.post("/sessions/<session_id>/queries/remove")
+def remove_query(session_id: str) -> Response:
+    session = acting_in(session_id)
+    session.remove_query(request.form["query"])
+    return go_to_round(session, session.next_round().round)
+
+
+@routes.post("/sessions/<session_id>/words")
+def strike_word(session_id: str) -> str:
+    session = acting_in(session_id)
+    session.strike_word(request.form.get("strike") or request.form["restore"], "strike" in request.form)
+    return render_template("parts/words.html", current=session, page=session.page())
+
+
+@routes.post("/sessions/<session_id>/highlights")
+def highlight(session_id: str) -> Response:
+    acting_in(session_id).set_highlight_words(_listed("include"), _listed("exclude"))
+    return go_back()

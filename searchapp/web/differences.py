@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from searchapp.duplicates import Citation
 from searchapp.records import Document
 from searchapp.text.folding import HAN, fold
-from searchapp.web.filters import plain
+from searchapp.web.templating import plain
 
 _FIELDS = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "other", "text")
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")

@@ -10,12 +10,12 @@ from werkzeug import Response
 
 from searchapp.retrieval.local.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
-from searchapp.web.filters import number
 from searchapp.web.jobs import Job, origin_of
 from searchapp.web.paging import paged
+from searchapp.web.templating import number
 from searchapp.works import Deletion
 
-routes = Blueprint("library", __name__)
+routes = Blueprint("collection", __name__)
 
 _IMPORTS_PER_PAGE = 10
 _SOURCES_PER_PAGE = 25
@@ -63,7 +63,7 @@ def overview() -> str:
 def _among_sources() -> Response:
     """Back to the part of the list that the user came from."""
     page, wanted = whole_number("sources", 0) or None, request.args.get("find") or None
-    return go("library.overview", sources=page, find=wanted, _anchor="sources")
+    return go("collection.overview", sources=page, find=wanted, _anchor="sources")
 
 
 @routes.get("/sources/delete")
@@ -86,7 +86,7 @@ def delete_source() -> Response:
 def _outcome(job: Job) -> Response | None:
     """The lasting page that shows what an ended job has done."""
     if job.kind == "embedding" and (job.stopping or not job.problem):
-        return go("library.overview", _anchor="meaning")
+        return go("collection.overview", _anchor="meaning")
     if job.problem:
         return None
     return go("categories.overview") if job.kind == "training" else go("imports.report", import_id=job.result)

@@ -7,8 +7,8 @@ from flask import Blueprint, render_template, request, session
 from werkzeug import Response
 
 from searchapp.records import Document
-from searchapp.web.comparing import compared
 from searchapp.web.context import collection, go, go_back
+from searchapp.web.differences import compared
 from searchapp.web.paging import paged
 from searchapp.works import Decision
 

@@ -1,20 +1,20 @@
-"""The JSON calls for imports, sources and duplicates. Where a POST deletes, a GET gives its count."""
+"""The JSON calls for documents, imports, sources and duplicates. Where a POST deletes, a GET only counts."""
 
 from dataclasses import asdict
 
 from flask import Blueprint, request
 
-from searchapp.checks import checked_texts
+from searchapp.checks import MAX_PAGE, checked_texts
 from searchapp.errors import SearchAppError
 from searchapp.importing.report import ImportReport
 from searchapp.records import no_progress
-from searchapp.web.api import Body, Json
-from searchapp.web.context import collection, site
-from searchapp.web.language import translate
-from searchapp.web.library import sources
-from searchapp.web.uploads import Upload
+from searchapp.web.api.body import Body, Json
+from searchapp.web.context import chosen_filters, collection, site, whole_number
+from searchapp.web.i18n import translate
+from searchapp.web.transfers import Upload
+from searchapp.web.views.collection import sources
 
-routes = Blueprint("library_api", __name__, url_prefix="/api")
+routes = Blueprint("collection_api", __name__, url_prefix="/api")
 
 
 def _described(report: ImportReport) -> Json:
@@ -105,3 +105,37 @@ def undo_decision(decision_id: int) -> Json:
 def _only_counts() -> bool:
     """Python's `dry_run` is understood too: to ignore it would delete what was only to be counted."""
     return request.method != "POST" or "dry_run" in request.args or bool(Body().flag("dry_run"))
+
+
+@routes.get("/status")
+def status() -> Json:
+    return asdict(collection.status())
+
+
+@routes.delete("/classifier")
+def clear_classifier() -> Json:
+    collection.categories.clear()
+    return status()
+
+
+@routes.get("/search")
+def search() -> Json:
+    page = collection.search(
+        request.args.get("q", ""),
+        whole_number("limit", 10, 0, MAX_PAGE),
+        offset=whole_number("offset", 0, 0),
+        filters=chosen_filters(),
+        sort=request.args.get("sort") or "relevance",
+    )
+    return asdict(page)
+
+
+@routes.get("/documents/<id:document_id>")
+def document(document_id: str) -> Json:
+    return asdict(collection.get(document_id))
+
+
+@routes.put("/labels/<id:document_id>")
+def label(document_id: str) -> Json:
+    collection.set_label(document_id, Body().text("label"))
+    return document(document_id)

@@ -1,15 +1,19 @@
-"""Files from the browser, kept on disk only as long as an import needs them."""
+"""Uploads, kept on disk only as long as an import needs them, and downloads."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import BinaryIO
 
-from flask import request
+from flask import request, send_file
+from werkzeug import Response
 
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
+from searchapp.formats.writers import MEDIA_TYPES
 from searchapp.importing import ImportReport
 from searchapp.records import Progress
 
@@ -66,3 +70,18 @@ class Upload:
     def add_to(self, collection: Collection, progress: Progress) -> ImportReport:
         with self.folder:
             return collection.add_files(self.paths, encoding=self.encoding, uploaded=True, progress=progress)
+
+
+_NAME_LENGTH = 60
+
+
+def download(name: str, write: Callable[[BinaryIO, str], object]) -> Response:
+    """`write` gets a file and the extension asked for. It finishes first, so a failure is no half file."""
+    extension = "." + request.args.get("format", "csv").lower()
+    with ExitStack() as on_failure:
+        output = on_failure.enter_context(TemporaryFile())
+        write(output, extension)
+        on_failure.pop_all()
+    output.seek(0)
+    stem = "-".join(re.findall(r"\w+", name))[:_NAME_LENGTH] or "searchapp"
+    return send_file(output, MEDIA_TYPES[extension], as_attachment=True, download_name=stem + extension)

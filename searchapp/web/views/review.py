@@ -7,9 +7,9 @@ from searchapp.errors import NotFoundError
 from searchapp.session import Session
 from searchapp.web import charts
 from searchapp.web.context import collection, go, review_of, share, viewed, whole_number
-from searchapp.web.painting import Painter
+from searchapp.web.highlighting import Painter
 
-routes = Blueprint("reviewing", __name__, url_prefix="/sessions/<session_id>")
+routes = Blueprint("review", __name__, url_prefix="/sessions/<session_id>")
 
 _PAGE_SIZE = 20
 
@@ -50,11 +50,11 @@ def stopping(session_id: str) -> str:
 @routes.post("/sample")
 def draw_sample(session_id: str) -> Response:
     review_of(collection.session(session_id)).draw_sample(whole_number("size", 50))
-    return go("reviewing.sample", session_id=session_id)
+    return go("review.sample", session_id=session_id)
 
 
 def sample_address(session: Session, place: int) -> str:
-    return url_for("reviewing.sample", session_id=session.id, page=place // _PAGE_SIZE + 1)
+    return url_for("review.sample", session_id=session.id, page=place // _PAGE_SIZE + 1)
 
 
 @routes.get("/sample")

@@ -32,7 +32,7 @@ def overview() -> str:
 def train() -> Response:
     start = site.collection.train
     job = site.jobs.running("training") or site.jobs.start("training", lambda bar: start(progress=bar))
-    return go("library.show_job", job_id=job.id)
+    return go("collection.show_job", job_id=job.id)
 
 
 @routes.post("/clearing")

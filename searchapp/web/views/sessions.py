@@ -11,11 +11,11 @@ from werkzeug import Response
 from searchapp.importing import marks
 from searchapp.records import Mark
 from searchapp.session import Session
-from searchapp.web import api
 from searchapp.web.actors import acting_in
+from searchapp.web.api import sessions as sessions_api
 from searchapp.web.context import collection, go, go_back, viewed, whole_number
-from searchapp.web.painting import Painter
-from searchapp.web.uploads import save_uploads
+from searchapp.web.highlighting import Painter
+from searchapp.web.transfers import save_uploads
 
 routes = Blueprint("sessions", __name__, url_prefix="/sessions")
 
@@ -106,4 +106,4 @@ def import_marks(session_id: str) -> str:
 @routes.get("/<session_id>/export")
 def export(session_id: str) -> Response:
     """Outside the API, so that a failure is a page."""
-    return api.export(session_id)
+    return sessions_api.export(session_id)

@@ -10,10 +10,10 @@ from searchapp.session import Session
 from searchapp.session.undo import Subject, Undoable
 from searchapp.web.actors import acting_in
 from searchapp.web.context import go_back, is_htmx
-from searchapp.web.reviewing import sample_address
-from searchapp.web.screening import round_address
+from searchapp.web.views.review import sample_address
+from searchapp.web.views.rounds import round_address
 
-routes = Blueprint("undoing", __name__)
+routes = Blueprint("undo", __name__)
 
 
 def _message(session: Session, undone: Undoable | None) -> str:

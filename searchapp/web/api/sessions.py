@@ -1,54 +1,18 @@
-"""The JSON API. Its field names are those of the Python records."""
+"""The JSON calls for sessions."""
 
 from dataclasses import asdict
-from typing import Any
 
 from flask import Blueprint, request
 from werkzeug import Response
 
-from searchapp.checks import MAX_PAGE, checked_text
 from searchapp.errors import SearchAppError
 from searchapp.session import Session
-from searchapp.text.query import MAX_QUERY_LENGTH
 from searchapp.web.actors import acting_in, actor
-from searchapp.web.context import chosen_filters, collection, review_of, share, whole_number
-from searchapp.web.downloads import download
+from searchapp.web.api.body import Body, Json
+from searchapp.web.context import collection, review_of, share
+from searchapp.web.transfers import download
 
-routes = Blueprint("api", __name__, url_prefix="/api")
-
-Json = dict[str, Any]
-
-_REQUIRED: Any = object()
-
-
-class Body:
-    """A request's JSON object. Lists and counts are checked by the layers below."""
-
-    def __init__(self) -> None:
-        try:
-            fields = request.get_json(force=True, silent=True) if request.get_data().strip() else {}
-        except RecursionError:
-            fields = None
-        if not isinstance(fields, dict):
-            raise SearchAppError("The request's body must be a JSON object.")
-        self._fields: Json = fields
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._fields
-
-    def get(self, name: str, default: Any = _REQUIRED) -> Any:
-        if (value := self._fields.get(name, default)) is _REQUIRED:
-            raise SearchAppError("The request needs “%(name)s”.", name=name)
-        return value
-
-    def text(self, name: str, default: str = _REQUIRED) -> str:
-        value = self.get(name, default)
-        return checked_text("" if value is None else value, name, MAX_QUERY_LENGTH)
-
-    def flag(self, name: str) -> bool | None:
-        if not isinstance(value := self.get(name, None), bool | None):
-            raise SearchAppError("“%(name)s” must be true or false.", name=name)
-        return value
+routes = Blueprint("sessions_api", __name__, url_prefix="/api")
 
 
 def _described(session: Session) -> Json:
@@ -62,40 +26,6 @@ def _described(session: Session) -> Json:
         "clusters": session.clusters,
         "struck_words": state.struck,
     }
-
-
-@routes.get("/status")
-def status() -> Json:
-    return asdict(collection.status())
-
-
-@routes.delete("/classifier")
-def clear_classifier() -> Json:
-    collection.categories.clear()
-    return status()
-
-
-@routes.get("/search")
-def search() -> Json:
-    page = collection.search(
-        request.args.get("q", ""),
-        whole_number("limit", 10, 0, MAX_PAGE),
-        offset=whole_number("offset", 0, 0),
-        filters=chosen_filters(),
-        sort=request.args.get("sort") or "relevance",
-    )
-    return asdict(page)
-
-
-@routes.get("/documents/<id:document_id>")
-def document(document_id: str) -> Json:
-    return asdict(collection.get(document_id))
-
-
-@routes.put("/labels/<id:document_id>")
-def label(document_id: str) -> Json:
-    collection.set_label(document_id, Body().text("label"))
-    return document(document_id)
 
 
 @routes.get("/sessions")

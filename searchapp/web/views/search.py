@@ -17,10 +17,10 @@ from searchapp.web.context import (
     review_of,
     whole_number,
 )
-from searchapp.web.downloads import download
-from searchapp.web.painting import Painter
+from searchapp.web.highlighting import Painter
+from searchapp.web.transfers import download
 
-routes = Blueprint("searching", __name__)
+routes = Blueprint("search", __name__)
 
 PAGE_SIZE = 10
 _RECENT_SESSIONS = 4

@@ -13,7 +13,7 @@ from searchapp.records import UNCATEGORISED
 from searchapp.session import Session
 from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import site
-from searchapp.web.language import language, translate
+from searchapp.web.i18n import language, translate
 
 _HUES = 12  # as in base.css
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)

@@ -1,4 +1,6 @@
-"""Signing in to a collection that has a password."""
+"""Who may come in: no other site, and on a collection with a password only those who have signed in."""
+
+from ipaddress import ip_address
 
 from flask import Blueprint, abort, g, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
@@ -8,10 +10,58 @@ from werkzeug import Response
 from searchapp.accounts import LOCKOUT_SECONDS, Access
 from searchapp.web.context import collection, go, is_api, is_htmx, local_address, site
 
-routes = Blueprint("sharing", __name__)
+routes = Blueprint("auth", __name__)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+@routes.before_app_request
+def check_host() -> None:
+    """A site that points its own name at 127.0.0.1 would be "same origin". A password stops it as well."""
+    name, colon, port = request.host.rpartition(":")
+    host = name if colon and port.isdecimal() else request.host
+    if not (is_loopback(host) or site.shared or Access(collection.store).has_password):
+        abort(403, gettext("This server answers only at localhost or 127.0.0.1."))
+
+
+@routes.before_app_request
+def check_origin() -> None:
+    """Browsers say where a request comes from. Scripts say nothing, and no other site can steer them."""
+    origin, fetched_from = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
+    foreign_origin = origin is not None and origin.partition("://")[2].lower() != request.host.lower()
+    follows_link = (
+        request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document" and not is_api()
+    )
+    if foreign_origin or (fetched_from in ("cross-site", "same-site") and not follows_link):
+        abort(403, gettext("Requests from other sites are refused."))
+
+
+@routes.after_app_request
+def add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"  # so that Back shows the marks as they are now
+    return response
+
 
 _KEY = "sign_in"
-_OPEN_TO_ALL = ("static", "sharing.sign_in", "preferences.choose")
+_OPEN_TO_ALL = ("static", "auth.sign_in", "preferences.choose")
 
 
 @routes.before_app_request
@@ -30,7 +80,7 @@ def require_password() -> Response | None:
     # A browser that is sent on to a download goes on showing the sign-in form.
     is_page = request.method == "GET" and not (request.referrer and str(request.endpoint).endswith(".export"))
     wanted = request.full_path.rstrip("?") if is_page else local_address(request.referrer)
-    return go("sharing.sign_in", next=wanted)
+    return go("auth.sign_in", next=wanted)
 
 
 @routes.route("/sign-in", methods=["GET", "POST"])
@@ -55,4 +105,4 @@ def sign_in() -> ResponseReturnValue:
 def sign_out() -> Response:
     site.sign_ins.end(session.get(_KEY, ""))
     session.clear()
-    return go("sharing.sign_in")
+    return go("auth.sign_in")

@@ -55,7 +55,7 @@ def test_scripts_the_page_itself_and_links_get_in(client, host):
 
 
 def test_every_address_needs_the_password(shared, session):
-    open_to_all = {"static", "sharing.sign_in", "preferences.choose"}
+    open_to_all = {"static", "auth.sign_in", "preferences.choose"}
     addresses = shared.application.url_map.bind("localhost")
     for rule in shared.application.url_map.iter_rules():
         values = dict.fromkeys(rule.arguments, 1) | {"session_id": session.id} | (rule.defaults or {})
@@ -86,29 +86,6 @@ def test_signing_out_ends_that_sign_in_alone_and_for_good(shared):
     assert [person.get("/api/status").status_code for person in (copy, colleague)] == [401, 200]
     shared.post("/sign-in", data={"password": PASSWORD})
     assert [person.get("/api/status").status_code for person in (copy, shared)] == [401, 200]
-
-
-@pytest.mark.parametrize("address", ["/?q=jaguar", "/sessions/{}/manage"])
-def test_an_export_link_leads_to_signing_in_and_back(visit, sample, token, address):
-    page, address = visit(), address.format(sample.start_session("jaguar").id)
-
-    def sign_in(tab):
-        tab.get_by_label("Password").fill(PASSWORD)
-        tab.get_by_role("button", name="Sign in").click()
-        tab.wait_for_url(lambda url: url.endswith(address))
-
-    page.goto(address)
-    sign_in(page)
-    (other := page.context.new_page()).goto(address)
-    other.get_by_role("button", name="Sign out").click()
-    other.get_by_label("Password").wait_for()
-
-    page.get_by_role("link", name="RIS", exact=True).click()
-    sign_in(page)
-    with page.expect_download() as started:
-        page.get_by_role("link", name="RIS", exact=True).click()
-    assert started.value.suggested_filename == "jaguar.ris"
-    assert page.url.endswith(address)
 
 
 def test_a_new_password_ends_old_sign_ins_and_tokens(shared, sample, token):

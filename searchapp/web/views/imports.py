@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from searchapp.records import Progress
+from searchapp.web.column_form import ImportedTable, find_table, tables_of
 from searchapp.web.context import collection, go, site, whole_number
-from searchapp.web.library import announce
 from searchapp.web.paging import paged
-from searchapp.web.tables import ImportedTable, find_table, tables_of
-from searchapp.web.uploads import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Upload
+from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Upload
+from searchapp.web.views.collection import announce
 
 routes = Blueprint("imports", __name__, url_prefix="/imports")
 
@@ -33,7 +33,7 @@ def has_imports() -> bool:
 def add_files() -> ResponseReturnValue:
     add = partial(Upload.receive().add_to, site.collection)
     job = site.jobs.start("import", lambda progress: add(progress).id)
-    return {"report": url_for("library.show_job", job_id=job.id)}, 202
+    return {"report": url_for("collection.show_job", job_id=job.id)}, 202
 
 
 @routes.get("/<int:import_id>")
@@ -79,7 +79,7 @@ def choose_columns(import_id: int) -> Response:
             entry.key, entry.table.name, choice.roles, header=choice.header, progress=progress
         ).id
 
-    return go("library.show_job", job_id=site.jobs.start("columns", read_again).id)
+    return go("collection.show_job", job_id=site.jobs.start("columns", read_again).id)
 
 
 @routes.route("/<int:import_id>/undo", methods=["GET", "POST"])
@@ -90,7 +90,7 @@ def undo(import_id: int) -> ResponseReturnValue:
             "undo_import.html", report=collection.imports.report(import_id), deletion=deletion
         )
     announce(collection.imports.undo(import_id))
-    return go("library.overview")
+    return go("collection.overview")
 
 
 @routes.route("/<int:import_id>/remove-missing", methods=["GET", "POST"])

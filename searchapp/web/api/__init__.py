@@ -1,0 +1,1 @@
+"""The JSON API. Its field names are those of the Python records."""
