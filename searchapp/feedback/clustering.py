@@ -10,7 +10,7 @@ import numpy as np
 from searchapp.feedback import gaussians
 from searchapp.feedback.gaussians import Array, Gaussian, Prior
 
-# A subtopic is expected to have this share of the collection's variance, a belief worth this many points.
+# A cluster is expected to have this share of the collection's variance, a belief worth this many points.
 PRIOR_SPREAD = 0.45
 PRIOR_STRENGTH = 50.0
 

@@ -12,7 +12,7 @@ from searchapp.scoring.features import Features, Vocabulary
 
 @dataclass(frozen=True)
 class ClusterEvidence:
-    """A cluster as the ranker sees it. `rows` are its members among the relevant documents."""
+    """`rows` are the cluster's members among the relevant documents."""
 
     gaussian: Gaussian
     rows: Sequence[int]
@@ -21,10 +21,10 @@ class ClusterEvidence:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`struck` are term columns to ignore.
+    """The page is drawn from `clusters`, and kept away from the `muted` ones.
 
-    The page is drawn from `lanes`, and kept away from the `muted` clusters. `acceptance` is that of the
-    results which no lane proposed. The last `embedding_dims` dimensions of each vector are pretrained.
+    `acceptance` is that of the results which no cluster proposed, and `struck` are term columns to ignore.
+    The last `embedding_dims` dimensions of each vector are an embedding.
     """
 
     vocabulary: Vocabulary
@@ -34,7 +34,7 @@ class Evidence:
     grades: Floats
     irrelevant: Features
     prior: Prior
-    lanes: Sequence[ClusterEvidence]
+    clusters: Sequence[ClusterEvidence]
     muted: Sequence[Gaussian]
     acceptance: Acceptance
     struck: Ints
@@ -42,4 +42,4 @@ class Evidence:
 
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""
-        return replace(self, queries=query, lanes=[], irrelevant=self.irrelevant[[]])
+        return replace(self, queries=query, clusters=[], irrelevant=self.irrelevant[[]])

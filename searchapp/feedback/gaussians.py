@@ -76,11 +76,17 @@ def mahalanobis(points: Array, centre: Array, shape: Array) -> Array:
 
 def distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
     """`mahalanobis` from every centre, one a row. With variances alone, all of them take two products."""
-    if shapes[0].ndim == 2:
+    if not shapes or shapes[0].ndim == 2:
         return np.array([mahalanobis(points, *cluster) for cluster in zip(centres, shapes, strict=True)])
     precisions = (1 / np.array(shapes)).astype(points.dtype)
     constants = (precisions * centres**2).sum(axis=1, keepdims=True)
     return precisions @ (points**2).T - 2 * (precisions * centres) @ points.T + constants
+
+
+def slopes(centres: Array, shapes: Sequence[Array]) -> NDArray[np.float32]:
+    """The direction in which each centre's `distances` to unit vectors fall, were its shape a sphere."""
+    variances = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in shapes]
+    return (2 * centres / np.array(variances, np.float32)[:, None]).astype(np.float32)
 
 
 def aggregate(squared: Array, masses: Array) -> Array:

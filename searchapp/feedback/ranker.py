@@ -1,55 +1,206 @@
-"""Blend the signals into one ranking for the session and one for each cluster, and fill a page from them.
+"""Blend the signals into one ranking for the session and one for each cluster, and fill a page from them."""
 
-Each signal is divided by its deviation over the collection, so that the weights below compare.
-docs/ranking.md has the measurements behind them.
-"""
-
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from searchapp.feedback import signals
 from searchapp.feedback.evidence import Evidence
-from searchapp.feedback.signals import Signal, Signals
-from searchapp.feedback.slots import apportion, fill
-from searchapp.scoring import cross_language
+from searchapp.feedback.signals import SIGNALS, Basis, Scorer, Signal
+from searchapp.feedback.slots import Ranking, Slot, apportion, fill
+from searchapp.feedback.training import Passages, Training
 from searchapp.scoring.arrays import Floats, Ints, top_k, unit, with_values
+from searchapp.scoring.cross_language import cross_language_weight, in_chinese, transfer_scores
 from searchapp.scoring.features import Features, Probe
 
-MATURE_MARKS = 50  # the discriminative models gain their own weight again with each this many marks
-QUERY_FINDS = 20  # with this many relevant documents, the query keeps half of its weight
-LEADERS = 10
-_WHOLE_DEPTH, _LANE_DEPTH = 300, 80
+# The session's signals serve a cluster this well if the queries describe it, or else if it is large.
+SERVED_BY_QUERIES, SERVED_BY_SIZE = 0.9, 0.7
+DESCRIBED = 3  # deviations of the query signal, at which the queries describe a cluster fully
+GIVING_WAY = 0.4  # the most that the session's marks give way to a cluster's own
+MUTED_QUANTILE = 0.9  # a muted cluster silences only what is nearer to it than this share of the collection
+
+_SESSION_DEPTH, _CLUSTER_DEPTH = 300, 80  # candidates for a ranking, beyond those that its slots need
 _PROBE_TERMS = 80
+_RARITY_BOUNDS = 0.3, 4  # of the log of a term's frequency, by which a probe prefers it
 
 
-@dataclass(frozen=True)
-class Weights:
-    """`echo` is for likeness to a ranking's own leaders. The `lane_` weights are a cluster's own signals."""
+class _Fitted(NamedTuple):
+    """`cluster` is the one that it was fitted to, if that is its basis."""
 
-    query: float = 0.46
-    expansion: float = 0.17
-    svm: float = 0.37
-    discriminant: float = 0.1
-    distance: float = 0.25
-    query_meaning: float = 0.45
-    meaning: float = 0.45
-    echo: float = 0.08
-    lane_distance: float = 0.5
-    lane_svm: float = 0.45
+    signal: Signal
+    cluster: int | None
+    scorer: Scorer
 
 
-WEIGHTS = Weights()
+class _Linear(NamedTuple):
+    """The linear parts of a ranking's scorers, blended."""
+
+    bm25: Floats
+    tf_idf: Floats
+    direction: Floats
 
 
-class Choice(NamedTuple):
-    """`lane` is 0 for the session as a whole, and else a cluster's place in the evidence, from 1."""
+class Ranker:
+    """Ranks one page of `count` results: ask the index for `probes`, then `choose` among its candidates."""
 
-    candidate: int
-    lane: int
-    score: float
+    def __init__(self, evidence: Evidence, count: int) -> None:
+        self._evidence = evidence
+        self._slots = apportion(evidence.acceptance, [c.acceptance for c in evidence.clusters], count)
+        served = sorted({cluster for cluster in self._slots if cluster is not None})
+        self._training = training = Training(evidence, served)
+        self._rankings: list[Ranking] = [None, *served]
+        self._fitted = _fit(training)
+        self._sample = training.read(evidence.collection_sample)
+        self._training_scores, self._sample_scores = self._score(training.passages), self._score(self._sample)
+        self._weights = self._weigh(self._training_scores, training.features.numbers)
+
+    def probes(self) -> list[Probe]:
+        """The linear part of each ranking, which is cheap enough to scan the collection with."""
+        training, probes = self._training, []
+        # A term matters by its weight, and hardly at all if no unmarked document can have it.
+        reach = np.log2(self._evidence.vocabulary.frequency[training.columns] + 0.5).clip(*_RARITY_BOUNDS)
+        for ranking in self._rankings:
+            bm25, tf_idf, direction = self._linear(ranking)
+            weights = (bm25 + tf_idf * training.svm_as_bm25)[:-1]
+            chosen = top_k(np.abs(weights) * reach, _PROBE_TERMS)
+            depth = _SESSION_DEPTH if ranking is None else _CLUSTER_DEPTH
+            depth += 2 * self._slots.count(ranking) + len(self._slots)
+            probes.append(Probe(training.columns[chosen], weights[chosen], direction, depth))
+        if self._cross_language_weight.any():  # the other language has none of those terms
+            no_terms = np.zeros(0, np.intp), np.zeros(0, np.float32)
+            probes += [Probe(*no_terms, self._embedding_direction(r), _CLUSTER_DEPTH) for r in self._rankings]
+        return probes
+
+    def choose(self, candidates: Features) -> list[Slot]:
+        passages = self._training.read(candidates)
+        raw = self._score(passages)
+        numbers = np.concatenate([self._training.features.numbers, candidates.numbers])
+        self._weights = self._weigh(np.hstack([self._training_scores, raw]), numbers)
+        centred = raw - self._sample_scores.mean(axis=1, keepdims=True)
+        silenced = _silenced(self._evidence, candidates.vectors)
+        ranked = {}
+        for ranking in self._rankings:
+            scores = self._weights[ranking] @ centred
+            penalties = silenced * (np.ptp(scores) + 1)
+            scores += self._from_leaders(passages, top_k(scores - penalties, signals.LEADERS))
+            ranked[ranking] = self._across_languages(ranking, candidates, scores) - 2 * penalties
+        return fill(ranked, candidates.numbers, self._slots)
+
+    def contributions(self, hits: Features, rankings: Sequence[Ranking]) -> sparse.csr_array:
+        """What each term of each hit adds to its score in its ranking, laid out as its counts are."""
+        passages, added = self._training.read(hits), np.zeros(hits.counts.nnz, np.float32)
+        for ranking in set(rankings):
+            own = np.repeat([other == ranking for other in rankings], np.diff(hits.counts.indptr))
+            linear, columns = self._linear(ranking), passages.bm25.indices[own]
+            added[own] = passages.bm25.data[own] * linear.bm25[columns]
+            added[own] += passages.tf_idf.data[own] * linear.tf_idf[columns]
+        return with_values(hits.counts, added)
+
+    def learned_terms(self) -> tuple[Ints, Floats]:
+        """The columns and weights of the session's SVM, apart from terms that only one passage has."""
+        columns = self._training.columns
+        shared = self._evidence.vocabulary.frequency[columns] > 1
+        return columns[shared], self._training.svms[None][:-1][shared]
+
+    def _score(self, passages: Passages) -> Floats:
+        """A row for each fitted signal, and a column for each passage."""
+        return np.array([fitted.scorer.score(passages) for fitted in self._fitted], np.float32)
+
+    def _weigh(self, known: Floats, numbers: Ints) -> dict[Ranking, Floats]:
+        """Each ranking's weight for each fitted signal, over that signal's deviation in the collection.
+
+        Term signals are near zero except on a few passages, which a random sample would miss. So the
+        `known` passages stand for themselves, and the sample only for the rest.
+        """
+        training, evidence = self._training, self._evidence
+        unknown = ~np.isin(evidence.collection_sample.numbers, numbers)
+        rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
+        # A query stands in for its matches until the candidates are known.
+        own = (numbers > 0) | (len(numbers) == len(training.features))
+        deviations = _deviations(np.hstack([known, self._sample_scores]), np.append(own, rest * unknown))
+
+        row = [fitted.signal.name for fitted in self._fitted].index(signals.query.name)
+        by_query = (self._training_scores[row] - self._sample_scores[row].mean()) / deviations[row]
+        weights = {}
+        for ranking in self._rankings:
+            shares = _WHOLE if ranking is None else _cluster_shares(by_query[training.members[ranking]])
+            blend = [
+                signal.weight * signal.factor(training) * shares[signal.basis] * (cluster in (None, ranking))
+                for signal, cluster, _ in self._fitted
+            ]
+            weights[ranking] = (blend / deviations).astype(np.float32)
+        return weights
+
+    def _linear(self, ranking: Ranking) -> _Linear:
+        bm25, tf_idf = np.zeros((2, len(self._training.columns) + 1), np.float32)
+        direction = np.zeros(self._sample.vectors.shape[1], np.float32)
+        for weight, (_, _, scorer) in zip(self._weights[ranking], self._fitted, strict=True):
+            if weight:
+                bm25 += weight * scorer.bm25
+                tf_idf += weight * scorer.tf_idf
+                direction += weight * scorer.direction
+        return _Linear(bm25, tf_idf, direction)
+
+    def _from_leaders(self, passages: Passages, leaders: Ints) -> Floats:
+        """What the signals add that are fitted to a ranking's best candidates."""
+        training, added = self._training, np.zeros(len(passages.vectors), np.float32)
+        for signal in SIGNALS.values():
+            if signal.basis is Basis.LEADERS and (scorer := signal.fit(training, passages.vectors[leaders])):
+                usual = scorer.score(self._sample)
+                standardised = (scorer.score(passages) - usual.mean()) / max(usual.std(), 1e-3)
+                added += signal.weight * signal.factor(training) * standardised
+        return added
+
+    @cached_property
+    def _cross_language_weight(self) -> Floats:
+        if not self._evidence.embedding_dims:
+            return np.zeros(2, np.float32)
+        training = self._training
+        chinese = in_chinese(training.features.counts, self._evidence.vocabulary.kinds)
+        return cross_language_weight(chinese[training.grades > 0], chinese[training.irrelevant])
+
+    def _embedding_direction(self, ranking: Ranking) -> Floats:
+        """A ranking's direction in the embedding alone, which is the same for every language."""
+        direction = self._linear(ranking).direction
+        direction[: -self._evidence.embedding_dims] = 0
+        return direction
+
+    def _across_languages(self, ranking: Ranking, candidates: Features, scores: Floats) -> Floats:
+        if not self._cross_language_weight.any():
+            return scores
+        chinese = in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
+        likeness = (candidates.vectors - self._sample.vectors.mean(axis=0)) @ self._embedding_direction(
+            ranking
+        )
+        return transfer_scores(scores, likeness, self._cross_language_weight[chinese.astype(np.intp)])
+
+
+def _fit(training: Training) -> list[_Fitted]:
+    """Every signal that has something to say before the candidates are known."""
+    fitted = []
+    for signal in SIGNALS.values():
+        if signal.basis is Basis.CLUSTER:
+            fitted += [_Fitted(signal, n, own) for n in training.served if (own := signal.fit(training, n))]
+        elif signal.basis is not Basis.LEADERS and (scorer := signal.fit(training)):
+            fitted.append(_Fitted(signal, None, scorer))
+    return fitted
+
+
+_WHOLE = {Basis.QUERIES: 1.0, Basis.MARKS: 1.0, Basis.CLUSTER: 0.0}
+
+
+def _cluster_shares(by_query: Floats) -> dict[Basis, float]:
+    """How much each basis counts in a cluster's ranking, given its members' standardised query scores.
+
+    A cluster that the queries describe, or a large one, is already well served by the session's signals.
+    A small one far from the queries must be searched by its own, without the queries.
+    """
+    described, size = float(np.clip(by_query.mean() / DESCRIBED, 0, 1)), len(by_query)
+    own = 1 - max(SERVED_BY_QUERIES * described, SERVED_BY_SIZE * (size - 1) / (size + 1))
+    return {Basis.QUERIES: described, Basis.MARKS: 1 - GIVING_WAY * own, Basis.CLUSTER: own}
 
 
 def _deviations(values: Floats, stands_for: Floats) -> Floats:
@@ -59,180 +210,13 @@ def _deviations(values: Floats, stands_for: Floats) -> Floats:
     return np.where(deviations > 1e-5 * np.abs(values).max(axis=1, initial=1e-9), deviations, np.inf)
 
 
-class Ranker:
-    """Ranks one page of `count` results: ask the index for `probes`, then `choose` among its candidates."""
-
-    def __init__(self, evidence: Evidence, count: int) -> None:
-        self._evidence = evidence
-        self._slots = apportion(evidence.acceptance, [lane.acceptance for lane in evidence.lanes], count)
-        self._lanes = sorted({0, *self._slots})
-        marks = sum(len(lane.rows) for lane in evidence.lanes) + len(evidence.irrelevant)
-        self._maturity = marks / MATURE_MARKS
-        self._signals = signals = Signals(
-            evidence, [evidence.lanes[n - 1] for n in self._lanes[1:]], self._maturity
-        )
-        self._known = signals.read(signals.training, signals.training_rows)
-        self._sampled = signals.read(
-            evidence.collection_sample, signals.term_rows(evidence.collection_sample)
-        )
-        self._blend = self._blended(self._known, signals.training.numbers)
-
-    def probes(self) -> list[Probe]:
-        """A linear sketch of each lane's score, cheap enough to scan the collection with."""
-        signals, slots, dense = self._signals, Counter(self._slots), self._directions()
-        terms = self._term_weights() + self._model_weights() * signals.sketch[:, None]
-        frequency = np.append(self._evidence.vocabulary.frequency[signals.columns], 0)
-        probes = []
-        for place, lane in enumerate(self._lanes):
-            # A term matters by its weight, and hardly at all if no unmarked document can have it.
-            chosen = top_k(
-                np.abs(terms[:-1, place]) * np.log2(frequency[:-1] + 0.5).clip(0.3, 4), _PROBE_TERMS
-            )
-            depth = (_LANE_DEPTH if lane else _WHOLE_DEPTH) + 2 * slots[lane] + len(self._slots)
-            probes.append(
-                Probe(signals.columns[chosen], terms[chosen, place], dense[place].astype(np.float32), depth)
-            )
-        if self._foreignness().any():  # the other language has none of those terms
-            no_terms = np.zeros(0, np.intp), np.zeros(0, np.float32)
-            probes += [Probe(*no_terms, gist, _LANE_DEPTH) for gist in self._gists()]
-        return probes
-
-    def choose(self, candidates: Features) -> list[Choice]:
-        values = self._signals.read(candidates, self._signals.term_rows(candidates))
-        numbers = np.concatenate([self._signals.training.numbers, candidates.numbers])
-        self._blend = self._blended(np.hstack([self._known, values]), numbers)
-        scores = self._blend @ (values - self._sampled.mean(axis=1, keepdims=True))
-        silenced = self._silenced(candidates.vectors)
-        penalties = silenced * (np.ptp(scores, axis=1, keepdims=True) + 1)
-        scores += WEIGHTS.echo * np.array([self._echo(candidates.vectors, own) for own in scores - penalties])
-        ranked = dict(zip(self._lanes, self._crossed(candidates, scores) - 2 * penalties, strict=True))
-        slots = fill(ranked, candidates.numbers, self._slots)
-        return [Choice(candidate, lane, float(ranked[lane][candidate])) for candidate, lane in slots]
-
-    def contributions(self, passages: Features, lanes: list[int]) -> sparse.csr_array:
-        """What each term of each passage adds to its score in its lane, laid out as its counts are."""
-        rows = self._signals.term_rows(passages)
-        places = np.repeat([self._lanes.index(lane) for lane in lanes], np.diff(passages.counts.indptr))
-        at = rows.weighted.indices, places.astype(np.intp)
-        added = (
-            rows.saturated.data * self._term_weights()[at] + rows.weighted.data * self._model_weights()[at]
-        )
-        return with_values(passages.counts, added)
-
-    def learned_terms(self) -> tuple[Ints, Floats]:
-        """The columns and weights of the session's SVM, apart from terms that only one passage has."""
-        columns = self._signals.columns
-        shared = self._evidence.vocabulary.frequency[columns] > 1
-        return columns[shared], self._signals.svms[:-1, 0][shared]
-
-    def _directions(self) -> Floats:
-        """The linear part of each lane's score in the dense space."""
-        signals = self._signals
-        pulls: Floats = np.zeros((0, signals.directions.shape[1]), np.float32)
-        if signals.shapes:  # on unit vectors, a squared distance falls by twice the product with its centre
-            spreads = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in signals.shapes]
-            pulls = 2 * signals.centres / np.array(spreads, np.float32)[:, None]
-        overall = signals.masses @ pulls / max(signals.masses.sum(), 1)
-        directions = np.vstack([signals.directions, overall, pulls[signals.lane_places]])
-        return self._blend[:, Signal.DISCRIMINANT : len(Signal) + len(self._lanes) - 1] @ directions
-
-    def _gists(self) -> Floats:
-        """Those directions in the pretrained dimensions alone, which are the same for every language."""
-        gists = self._directions()
-        gists[:, : -self._evidence.embedding_dims] = 0
-        return gists
-
-    def _foreignness(self) -> Floats:
-        evidence = self._evidence
-        if not evidence.embedding_dims:
-            return np.zeros(2, np.float32)
-        relevant, queries, irrelevant = (
-            cross_language.in_chinese(part.counts, evidence.vocabulary.kinds)
-            for part in (evidence.relevant, evidence.queries, evidence.irrelevant)
-        )
-        return cross_language.cross_language_weight(
-            np.concatenate([relevant[self._signals.relevant_rows], queries]), irrelevant
-        )
-
-    def _crossed(self, candidates: Features, scores: Floats) -> Floats:
-        if not (cross_language_weight := self._foreignness()).any():
-            return scores
-        chinese = cross_language.in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
-        likeness = (
-            self._gists() @ (candidates.vectors - self._evidence.collection_sample.vectors.mean(axis=0)).T
-        )
-        foreign = cross_language_weight[chinese.astype(np.intp)]
-        return np.array(
-            [cross_language.transfer_scores(*lane, foreign) for lane in zip(scores, likeness, strict=True)]
-        )
-
-    def _term_weights(self) -> Floats:
-        return self._signals.bm25 @ self._blend[:, : Signal.SVM].T
-
-    def _model_weights(self) -> Floats:
-        own = len(Signal) + len(self._lanes) - 1
-        return self._signals.svms @ np.hstack([self._blend[:, [Signal.SVM]], self._blend[:, own:]]).T
-
-    def _blended(self, known: Floats, numbers: Ints) -> Floats:
-        """Each lane's weight for each raw signal.
-
-        Term signals are near zero except on a few passages, which a random sample would miss. So the
-        `known` passages stand for themselves, and the sample only for the rest.
-        """
-        evidence, weights = self._evidence, WEIGHTS
-        unknown = ~np.isin(evidence.collection_sample.numbers, numbers)
-        rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
-        # A query stands in for its matches until the candidates are known.
-        own = (numbers > 0) | (len(numbers) == len(self._signals.training))
-        deviations = _deviations(np.hstack([known, self._sampled]), np.concatenate([own, rest * unknown]))
-
-        svm = weights.svm * (1 + self._maturity if evidence.lanes else 0.3)
-        found = sum(len(lane.rows) for lane in evidence.lanes)
-        asked = np.array([weights.query, 0, 0, 0, weights.query_meaning, 0, 0]) / (1 + found / QUERY_FINDS)
-        learned = np.array(
-            [
-                0,
-                weights.expansion,
-                svm,
-                weights.discriminant * max(self._maturity, 1),
-                0,
-                weights.meaning,
-                weights.distance,
-            ]
-        )
-        lanes = len(self._lanes) - 1
-        blend = np.zeros((lanes + 1, len(deviations)))
-        blend[0, : len(Signal)] = asked + learned
-        queried = (self._known[Signal.QUERY] - self._sampled[Signal.QUERY].mean()) / deviations[Signal.QUERY]
-        for place, rows in enumerate(self._signals.lane_rows):
-            # A cluster that the query describes, or a large one, is already well served by the session's
-            # signals. A small one far from the query must be searched by its own, without the query.
-            affinity = np.clip(queried[rows].mean() / 3, 0, 1)
-            apart = 1 - max(0.9 * affinity, 0.7 * (len(rows) - 1) / (len(rows) + 1))
-            blend[place + 1, : len(Signal)] = affinity * asked + (1 - 0.4 * apart) * learned
-            blend[place + 1, len(Signal) + place :: lanes] = (
-                apart * weights.lane_distance,
-                apart * weights.lane_svm,
-            )
-        return (blend / deviations).astype(np.float32)
-
-    def _echo(self, vectors: Floats, scores: Floats) -> Floats:
-        """Likeness to the best candidates, which are mostly relevant although nobody has said so yet."""
-        # In a small collection the leaders would be most of it, wanted or not.
-        if not (leaders := min(LEADERS, self._evidence.vocabulary.size // 50)):
-            return np.zeros(len(vectors), np.float32)
-        direction = vectors[top_k(scores, leaders)].mean(axis=0)
-        sampled = self._evidence.collection_sample.vectors @ direction
-        return (vectors @ direction - sampled.mean()) / max(sampled.std(), 1e-3)
-
-    def _silenced(self, vectors: Floats) -> np.ndarray:
-        """Which lie nearer to a muted cluster than to any other, and nearer than most documents do."""
-        evidence = self._evidence
-        if not evidence.muted:
-            return np.zeros(len(vectors), bool)
-        clusters = [*evidence.muted, *(lane.gaussian for lane in evidence.lanes)]
-        centres = np.array([cluster.centroid for cluster in clusters], np.float32)
-        closeness = vectors @ unit(centres).T
-        usual = np.quantile(evidence.collection_sample.vectors @ unit(centres).T, 0.9, axis=0)
-        nearest = closeness.argmax(axis=1)
-        return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])
+def _silenced(evidence: Evidence, vectors: Floats) -> np.ndarray:
+    """Which lie nearer to a muted cluster than to any other, and nearer than most documents do."""
+    if not evidence.muted:
+        return np.zeros(len(vectors), bool)
+    clusters = [*evidence.muted, *(cluster.gaussian for cluster in evidence.clusters)]
+    centres = unit(np.array([cluster.centroid for cluster in clusters], np.float32))
+    closeness = vectors @ centres.T
+    usual = np.quantile(evidence.collection_sample.vectors @ centres.T, MUTED_QUANTILE, axis=0)
+    nearest = closeness.argmax(axis=1)
+    return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])

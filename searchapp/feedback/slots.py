@@ -1,14 +1,17 @@
-"""Share a page among lanes, each a ranking of the same candidates. Lane 0 is the session as a whole."""
+"""Share a page among rankings of the same candidates: the session's, and one for each cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from searchapp.scoring.arrays import Floats, Ints
 
-SHARPNESS = 4  # a lane accepted twice as often gets 16 times the share
-WHOLE_SHARE = 0.7  # for each cluster, when all pay alike
+Ranking = int | None
+"""A cluster's, by its place in the evidence, or None for that of the session as a whole."""
+
+SHARPNESS = 4  # a ranking accepted twice as often gets 16 times the share
+SESSION_SHARE = 0.7  # for each cluster, when all are accepted alike
 # A lone example is owed this share of each page until it has company, or this many results have failed.
 TRIAL_SHARE = 0.35
 TRIAL_RESULTS = 20
@@ -30,44 +33,43 @@ class Acceptance(NamedTuple):
 
 class Slot(NamedTuple):
     candidate: int
-    lane: int
+    ranking: Ranking
+    score: float
 
 
-def shares(whole: Acceptance, clusters: Sequence[Acceptance]) -> Floats:
-    """Each lane's share of the page, from its acceptance rate and whatever it is owed."""
-    if len(clusters) < 2:
-        return np.ones(1, np.float32)
-    rates = np.array(
-        [(acceptance.accepted + 1) / (acceptance.shown + 3) for acceptance in (whole, *clusters)]
-    )
-    earned = rates**SHARPNESS * [WHOLE_SHARE * len(clusters), *[1] * len(clusters)]
-    boosted = np.array([False, *(acceptance.boosted for acceptance in clusters)])
-    owed = np.array([0, *(TRIAL_SHARE * (p.example and p.shown < TRIAL_RESULTS) for p in clusters)])
+def shares(session: Acceptance, clusters: Sequence[Acceptance]) -> Floats:
+    """The session's share of the page and then each cluster's, from how often it is accepted and its due."""
+    rates = np.array([(own.accepted + 1) / (own.shown + 3) for own in (session, *clusters)])
+    earned = rates**SHARPNESS * [SESSION_SHARE * len(clusters), *[1] * len(clusters)]
+    boosted = np.array([False, *(own.boosted for own in clusters)])
+    owed = np.array([0, *(TRIAL_SHARE * (own.example and own.shown < TRIAL_RESULTS) for own in clusters)])
     owed += BOOST_SHARE * boosted / max(boosted.sum(), 1)
     owed *= min(1, _RESERVED_AT_MOST / max(owed.sum(), 1e-9))
     return (owed + (1 - owed.sum()) * earned / earned.sum()).astype(np.float32)
 
 
-def apportion(whole: Acceptance, clusters: Sequence[Acceptance], count: int) -> list[int]:
-    """The lane of each slot, by Sainte-Laguë's method, under which every top of the page is fair too."""
-    portions = shares(whole, clusters)
-    taken, lanes = np.zeros(len(portions)), []
+def apportion(session: Acceptance, clusters: Sequence[Acceptance], count: int) -> list[Ranking]:
+    """The ranking of each slot, by Sainte-Laguë's method, under which every top of the page is fair too."""
+    if len(clusters) < 2:
+        return [None] * count
+    portions, taken, slots = shares(session, clusters), np.zeros(1 + len(clusters)), list[Ranking]()
     for _ in range(count):
-        lanes.append(lane := int(np.argmax(portions / (2 * taken + 1))))
-        taken[lane] += 1
-    # However well the others pay, an untried cluster gets a turn, on up to a fifth of the page.
-    untried = [lane for lane in range(1, len(portions)) if not taken[lane] and not clusters[lane - 1].shown]
-    spare = [place for place in reversed(range(count)) if lanes[place] in lanes[:place]]
-    for place, lane in zip(spare[: count // 5], untried, strict=False):
-        lanes[place] = lane
-    return lanes
+        winner = int(np.argmax(portions / (2 * taken + 1)))
+        taken[winner] += 1
+        slots.append(winner - 1 if winner else None)
+    # However well the others do, an untried cluster gets a turn, on up to a fifth of the page.
+    untried = [n for n, own in enumerate(clusters) if n not in slots and not own.shown]
+    spare = [place for place in reversed(range(count)) if slots[place] in slots[:place]]
+    for place, cluster in zip(spare[: count // 5], untried, strict=False):
+        slots[place] = cluster
+    return slots
 
 
-def fill(scores: dict[int, Floats], documents: Ints, lanes: Sequence[int]) -> list[Slot]:
-    """Each slot takes its lane's best candidate whose document is not yet on the page."""
-    queues = {lane: iter(np.argsort(-own, kind="stable").tolist()) for lane, own in scores.items()}
+def fill(scores: Mapping[Ranking, Floats], documents: Ints, rankings: Sequence[Ranking]) -> list[Slot]:
+    """Each slot takes its ranking's best candidate whose document is not yet on the page."""
+    queues = {ranking: iter(np.argsort(-own, kind="stable").tolist()) for ranking, own in scores.items()}
     slots: dict[int, Slot] = {}
-    for lane in lanes:
-        if (candidate := next((c for c in queues[lane] if documents[c] not in slots), None)) is not None:
-            slots[documents[candidate]] = Slot(candidate, lane)
+    for ranking in rankings:
+        if (candidate := next((c for c in queues[ranking] if documents[c] not in slots), None)) is not None:
+            slots[documents[candidate]] = Slot(candidate, ranking, float(scores[ranking][candidate]))
     return list(slots.values())

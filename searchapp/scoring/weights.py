@@ -12,6 +12,7 @@ B = 0.6
 # By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word.
 QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05], np.float32)
 MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5], np.float32)
+EXPANSION_WEIGHTS = np.array([1, 0, 0.7, 0, 0, 0], np.float32)
 
 
 def idf(document_frequency: Ints, size: int) -> Floats:

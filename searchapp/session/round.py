@@ -116,7 +116,7 @@ class Round:
             grades=subtopics.grades,
             irrelevant=self._irrelevant,
             prior=subtopics.clustering.prior,
-            lanes=[ClusterEvidence(s.group.gaussian, s.rows, s.acceptance) for s in subtopics.active],
+            clusters=[ClusterEvidence(s.group.gaussian, s.rows, s.acceptance) for s in subtopics.active],
             muted=[s.group.gaussian for s in subtopics.all if s not in subtopics.active],
             acceptance=subtopics.acceptance,
             struck=subtopics.struck,
@@ -124,7 +124,7 @@ class Round:
         )
 
     def _explain(
-        self, ranker: Ranker | None, found: Sequence[Found], lanes: list[int], features: Features
+        self, ranker: Ranker | None, found: Sequence[Found], lanes: list[int | None], features: Features
     ) -> Iterator[ServedHit]:
         subtopics = self._subtopics
         entries = self._store.documents.entries(document.number for document in found)
@@ -151,7 +151,7 @@ class Round:
                 score,
                 document.passage,
                 cluster,
-                lane > 0,
+                lane is not None,
                 decision,
                 nearest,
                 words,
@@ -169,12 +169,12 @@ class Round:
         known = in_chinese(self._subtopics.features.counts, kinds)
         return [language not in known for language in in_chinese(hits.counts, kinds)]
 
-    def _nearest(self, distances: gaussians.Array, lane: int) -> tuple[str | None, str | None]:
+    def _nearest(self, distances: gaussians.Array, lane: int | None) -> tuple[str | None, str | None]:
         """The cluster that a hit belongs with, and the member of it that is nearest."""
         active = self._subtopics.active
         if not active:
             return None, None
-        subtopic = active[lane - 1] if lane else min(active, key=lambda s: distances[s.rows].min())
+        subtopic = active[lane] if lane is not None else min(active, key=lambda s: distances[s.rows].min())
         return subtopic.id, subtopic.members[int(distances[subtopic.rows].argmin())]
 
     def _learned_words(self, ranker: Ranker) -> tuple[list[str], list[str]]:

@@ -121,15 +121,3 @@ def test_pinned_clusters_stay_apart():
 )
 def test_three_neighbours_within_the_radius_decide(relevant, radius, expected):
     assert verdict(np.array([1.0, 2, 3, 4]), np.array(relevant), radius) == expected
-
-
-def test_slots_follow_the_payoff():
-    lanes = apportion(Acceptance(5, 10), [Acceptance(9, 10), Acceptance(1, 10)], 10)
-    assert lanes.count(1) > lanes.count(0) > lanes.count(2) == 0
-
-
-def test_an_untried_cluster_gets_a_turn_and_a_boosted_one_half_the_page():
-    assert 2 in apportion(Acceptance(20, 20), [Acceptance(20, 20), Acceptance()], 10)
-    assert (
-        apportion(Acceptance(20, 20), [Acceptance(20, 20), Acceptance(0, 9, boosted=True)], 10).count(2) == 5
-    )

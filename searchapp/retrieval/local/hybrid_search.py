@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searchapp.feedback import ranker
+from searchapp.feedback import signals
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.scoring import cross_language
 from searchapp.scoring.arrays import Floats, Ints, top_k
@@ -33,7 +33,7 @@ def _standardised(values: Floats) -> Floats:
 def with_meaning(matrix: Matrix, bm25: Floats, alike: Alike, *, chinese: bool) -> Floats:
     """Scores for every passage, blended as on a session's first page. `chinese` is the query's language."""
     likeness = _standardised(alike.likeness)
-    scores = ranker.WEIGHTS.query * _standardised(bm25) + ranker.WEIGHTS.query_meaning * likeness
+    scores = signals.query.weight * _standardised(bm25) + signals.query_embedding.weight * likeness
     rows = np.union1d(alike.rows, top_k(likeness, MEANING_MATCHES))
     foreign = cross_language.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
     scores[rows] = cross_language.transfer_scores(scores[rows], likeness[rows], foreign.astype(np.float32))

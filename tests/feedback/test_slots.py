@@ -1,0 +1,12 @@
+from searchapp.feedback.slots import Acceptance, apportion
+
+
+def test_slots_follow_how_often_each_ranking_is_accepted():
+    slots = apportion(Acceptance(5, 10), [Acceptance(9, 10), Acceptance(1, 10)], 10)
+    assert slots.count(0) > slots.count(None) > slots.count(1) == 0
+
+
+def test_an_untried_cluster_gets_a_turn_and_a_boosted_one_half_the_page():
+    perfect = Acceptance(20, 20)
+    assert 1 in apportion(perfect, [perfect, Acceptance()], 10)
+    assert apportion(perfect, [perfect, Acceptance(0, 9, boosted=True)], 10).count(1) == 5
