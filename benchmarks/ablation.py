@@ -6,22 +6,21 @@ python benchmarks/ablation.py no-svm .venv/bin/searchapp evaluate feedback ...
 import runpy
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from searchapp.feedback import ranker
 from searchapp.feedback.clustering import Clustering
+from searchapp.feedback.signals import SIGNALS
 from searchapp.session import clusters
 
 
-def without(*signals: str) -> None:
-    ranker.WEIGHTS = replace(ranker.WEIGHTS, **dict.fromkeys(signals, 0.0))
+def weigh(name: str, weight: float) -> None:
+    SIGNALS[name] = SIGNALS[name]._replace(weight=weight)
 
 
 def clusters_alone() -> None:
-    without("expansion", "svm", "lane_svm", "discriminant", "echo")
-    # Small enough to matter only until there is a cluster to rank by.
-    ranker.WEIGHTS = replace(ranker.WEIGHTS, query=1e-3)
+    for name in SIGNALS.keys() - {"distance", "cluster_distance"}:
+        weigh(name, 0)
+    weigh("query", 1e-3)  # small enough to matter only until there is a cluster to rank by
 
 
 def one_centroid() -> None:
@@ -31,12 +30,7 @@ def one_centroid() -> None:
 VARIANTS: dict[str, Callable[[], None]] = {
     "clusters-alone": clusters_alone,
     "one-centroid": one_centroid,
-    "no-distance": partial(without, "distance", "lane_distance"),
-    "no-query": partial(without, "query"),
-    "no-expansion": partial(without, "expansion"),
-    "no-svm": partial(without, "svm", "lane_svm"),
-    "no-discriminant": partial(without, "discriminant"),
-    "no-echo": partial(without, "echo"),
+    **{f"no-{name}": partial(weigh, name, 0) for name in SIGNALS},
 }
 
 if __name__ == "__main__":

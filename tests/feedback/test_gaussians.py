@@ -6,7 +6,6 @@ import pytest
 from searchapp.feedback import gaussians
 from searchapp.feedback.clustering import Clustering, Point
 from searchapp.feedback.gaussians import Gaussian, Prior
-from searchapp.feedback.slots import Acceptance, apportion
 from searchapp.feedback.verdicts import verdict
 from searchapp.records import Verdict
 
