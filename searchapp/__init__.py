@@ -9,15 +9,18 @@ from searchapp.records import Cluster, Document, Hit, Mark, Page
 if TYPE_CHECKING:
     from searchapp.collection import Collection
     from searchapp.session import Session
+    from searchapp.works import Decision, Deletion
 
 __all__ = [
-    "Cluster", "Collection", "Document", "Hit", "Mark", "NotFoundError", "Page", "SearchAppError", "Session",
-    "StorageError",
+    "Cluster", "Collection", "Decision", "Deletion", "Document", "Hit", "Mark", "NotFoundError", "Page",
+    "SearchAppError", "Session", "StorageError",
 ]  # fmt: skip
+
+_HOMES = {"Collection": "collection", "Session": "session", "Decision": "works", "Deletion": "works"}
 
 
 def __getattr__(name: str) -> Any:
     """NumPy and the rest load on first use, so that `searchapp --help` is instant."""
-    if name in ("Collection", "Session"):
-        return getattr(import_module("searchapp.collection"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"searchapp.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'searchapp' has no attribute {name!r}")

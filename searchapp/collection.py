@@ -1,24 +1,35 @@
 """The public API: the one place where the store, the index and the features meet."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+from searchapp.accounts import Access
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
-from searchapp.errors import Message, NotFoundError, SearchAppError, StorageError, cannot_use
-from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
+from searchapp.errors import SearchAppError, StorageError
+from searchapp.records import (
+    Document,
+    Filters,
+    Page,
+    Prediction,
+    Progress,
+    SessionSummary,
+    Span,
+    Status,
+    no_progress,
+)
+from searchapp.retrieval import results
 from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.local.index import LocalIndex
-from searchapp.retrieval.local.semantic import EmbeddingReport, Semantic
-from searchapp.retrieval.results import make_hits
+from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
-from searchapp.store import STORE_FILE, Store, backups
-from searchapp.store.base import refusal
+from searchapp.store import STORE_FILE, Store, backups, store_folder
+from searchapp.store.base import StoredDocument, refusal
 from searchapp.store.spooling import spooled
 from searchapp.store.sqlite.settings import OPENSEARCH
 from searchapp.text.analyzer import Analyzer
@@ -34,35 +45,6 @@ if TYPE_CHECKING:
 
 AnyPath = str | PathLike[str]
 Urls = str | Iterable[str]
-
-
-@dataclass(frozen=True)
-class Status:
-    folder: str
-    documents: int
-    duplicates: int
-    passages: int
-    categories: dict[str, int]
-    sources: dict[str, int]
-    sessions: int
-    segmenter: str
-    dictionary_words: int
-    model: str | None
-    waiting_passages: int
-    cluster: list[str]
-
-
-def _folder(folder: Path, create: bool) -> Path:
-    try:
-        if create:
-            folder.mkdir(parents=True, exist_ok=True)
-        elif not (folder / STORE_FILE).is_file():
-            raise NotFoundError(
-                "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
-            )
-    except OSError as error:
-        raise cannot_use(folder, error) from error
-    return folder
 
 
 def _opened(folder: Path) -> tuple[Store, Index]:
@@ -82,33 +64,36 @@ class Collection:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.store, self.index = _opened(folder)
-        self.cluster: list[str] = self.store.settings.get(OPENSEARCH, {}).get("urls", [])
+        self._store, self._index = _opened(folder)
+        address = self._store.settings.get(OPENSEARCH, {})
+        self.opensearch: list[str] = address.get("urls", [])
         """The URLs of the OpenSearch nodes that hold the documents, if the folder does not."""
-        self._sessions = Sessions(self.store, self.index)
-        self._deleter = Deleter(self.store, self._sessions.annotated_ids)
-        self.duplicates = Duplicates(self.store, self._changing)
-        if not self.store.is_settled:
+        self.opensearch_prefix: str | None = address.get("name")
+        """What the names of its indexes there begin with."""
+        self._sessions = Sessions(self._store, self._index)
+        self._deleter = Deleter(self._store, self._sessions.annotated_ids)
+        self.duplicates = Duplicates(self._store, self._changing)
+        if not self._store.is_settled:
             # If it is busy the writer will see to this, and if it cannot be written it must still open.
-            with suppress(StorageError), self.index.writing(wait=0):
-                settle(self.store)
+            with suppress(StorageError), self._index.writing(wait=0):
+                settle(self._store)
 
     @classmethod
     def open(
         cls, folder: AnyPath, *, create: bool = False, opensearch: Urls | None = None, shards: int = 1
     ) -> Self:
-        """`opensearch` puts a new collection on that cluster, in so many `shards`, and is remembered."""
+        """`opensearch` puts a new collection on those nodes, in so many `shards`, and is remembered."""
         folder = Path(folder).absolute()
         if opensearch is not None:
             from searchapp.opensearch.address import Address
             from searchapp.opensearch.store.store import attach
 
             address = Address.new(opensearch, shards)
-            attach(_folder(folder, create) / STORE_FILE, address)
-        return cls(_folder(folder, create))
+            attach(store_folder(folder, create) / STORE_FILE, address)
+        return cls(store_folder(folder, create))
 
     def close(self) -> None:
-        self.store.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -119,27 +104,31 @@ class Collection:
     # Documents
 
     def __len__(self) -> int:
-        return len(self.store.documents)
+        return len(self._store.documents)
 
     def get(self, document_id: str) -> Document:
-        return self.store.documents.get(document_id)
+        return self._store.documents.get(document_id)
+
+    def work(self, document_id: str) -> StoredDocument:
+        """The work of any record, as results show it, with all its `copies` if it has several."""
+        return self._store.works.entry(str(document_id))
 
     def documents(self) -> Iterator[Document]:
-        return iter(self.store.documents)
+        return iter(self._store.documents)
 
     def add(
         self, documents: Iterable[Mapping[str, Any] | Document], *, progress: Progress = no_progress
     ) -> None:
         """Add or replace all of them, or none if one is malformed.
 
-        A cluster may refuse some that are well formed. It stores the others, and the error names each.
+        OpenSearch may refuse some that are well formed. It stores the others, and the error names each.
         """
         if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="documents")
         refused: dict[str, str] = {}
         with self._changing(progress):
             for batch in spooled(map(checked_document, documents), self.folder):
-                refused |= put(self.store, batch)
+                refused |= put(self._store, batch)
         if refused:
             raise refusal(refused)
 
@@ -172,7 +161,15 @@ class Collection:
     def imports(self) -> "Imports":
         from searchapp.importing import Imports
 
-        return Imports(self.store, self._deleter, self._changing)
+        return Imports(self._store, self._deleter, self._changing)
+
+    def sources(self) -> dict[str, int]:
+        """How many records each holds, duplicates included, in the order of their names."""
+        counts = sorted(self._store.documents.count_sources(sys.maxsize), key=lambda row: row[0].casefold())
+        return {name: records for name, records, _ in counts if name}
+
+    def ids_from(self, source: str) -> list[str]:
+        return self._store.documents.ids_from(checked_text(source, "source", 10**4))
 
     def delete(self, ids: Iterable[str]) -> int:
         """Their marks and labels pass to any other copy, and count again if the documents come back."""
@@ -201,37 +198,25 @@ class Collection:
         sort: str = "relevance",
     ) -> Page:
         """The documents that match, best first or, with `sort="year"`, newest first. No query matches all."""
-        count = checked_count(limit, "limit", 0, 10**9) + checked_count(offset, "offset", 0, 10**9)
-        if sort not in ("relevance", "year"):
-            raise SearchAppError("Results are sorted by relevance or by year.")
-        parsed, snapshot = parse(query), self.index.snapshot()
-        results = snapshot.search(
-            parsed, checked_filters(filters, category), count, newest_first=sort == "year"
-        )
-        hits = make_hits(
-            self.store, snapshot, results.found[offset:], Highlighter(snapshot.analyzer, parsed.wanted)
-        )
-        hints = [*parsed.hints, *results.hints]
-        if not results.total and not hints and query.strip():
-            hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
-        suggestion = snapshot.respell(query)
-        return Page(query, hits, results.total, results.facets, hints, suggestion, offset)
+        filters = checked_filters(filters, category)
+        return results.search(self._store, self._index, query, filters, offset, limit, sort)
 
     def matching_ids(self, query: str = "", filters: Filters | None = None) -> list[str]:
         """Every match of a search, best first."""
-        snapshot = self.index.snapshot()
-        found = snapshot.search(parse(query), checked_filters(filters), snapshot.last_number).found
-        ids = self.store.documents.ids(document.number for document in found)
-        return [ids[document.number] for document in found if document.number in ids]
+        return results.matching_ids(self._store, self._index, query, checked_filters(filters))
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Ways to finish the last word of a query."""
-        return self.index.snapshot().complete(parse(typed).text, checked_count(limit, "limit"))
+        return self._index.snapshot().complete(parse(typed).text, checked_count(limit, "limit"))
 
     def highlight(self, text: str, queries: Iterable[str]) -> list[Span]:
         """Where in `text` the words of these queries are."""
+        return self.highlighter(queries).spans(text)
+
+    def highlighter(self, queries: Iterable[str]) -> Highlighter:
+        """For many texts. It has no further need of the collection."""
         wanted = [leaf for query in queries for leaf in parse(query).wanted]
-        return Highlighter(self.index.snapshot().analyzer, wanted).spans(text)
+        return Highlighter(self._index.snapshot().analyzer, wanted)
 
     # Sessions
 
@@ -279,26 +264,32 @@ class Collection:
     def delete_session(self, session_id: str) -> None:
         self._sessions.delete(session_id)
 
-    def review(self, session_id: str) -> "Review":
+    def review(self, session_id: str | Session) -> "Review":
         """How far a session has come: its pictures, its report and whether it can stop."""
         from searchapp.review import Review
 
-        return Review(self.store, self.index, self.session(session_id))
+        return Review(self._store, self._index, self._given(session_id))
 
-    def import_marks(self, session_id: str, path: AnyPath, *, all_relevant: bool = False) -> "MarksReport":
+    def import_marks(
+        self, session_id: str | Session, path: AnyPath, *, all_relevant: bool = False
+    ) -> "MarksReport":
         from searchapp.importing import import_marks
 
-        return import_marks(self.session(session_id), self.store, Path(path), all_relevant=all_relevant)
+        return import_marks(self._given(session_id), self._store, Path(path), all_relevant=all_relevant)
 
     def export_session(self, session_id: str, output: BinaryIO, extension: str) -> int:
         from searchapp.exporting import export_session
 
-        return export_session(self.session(session_id), self.store, output, extension)
+        return export_session(self.session(session_id), self._store, output, extension)
 
     def export_search(self, query: str, filters: Filters | None, output: BinaryIO, extension: str) -> int:
         from searchapp.exporting import export_documents
 
-        return export_documents(self.store, self.matching_ids(query, filters), output, extension)
+        return export_documents(self._store, self.matching_ids(query, filters), output, extension)
+
+    def _given(self, session: str | Session) -> Session:
+        """A session is given in place of its id when it is paused, or acts as someone."""
+        return session if isinstance(session, Session) else self.session(session)
 
     # Categories
 
@@ -306,14 +297,14 @@ class Collection:
     def categories(self) -> "Categories":
         from searchapp.categories import Categories
 
-        return Categories(self.store, self.index, self.folder / "classifier")
+        return Categories(self._store, self._index, self.folder / "classifier")
 
     def set_label(self, document_id: str, label: str | None) -> str | None:
         """Give a work its category, or with None leave that to the classifier. No file overrules this.
 
         Returns the label, spelled as its category is.
         """
-        if not (label := set_label(self.store, str(document_id), label)):
+        if not (label := set_label(self._store, str(document_id), label)):
             self.categories.catch_up()
         return label
 
@@ -328,13 +319,17 @@ class Collection:
     def classify(self, texts: Iterable[str]) -> list[Prediction]:
         return self.categories.classify(texts)
 
-    # Meaning
+    # Embeddings
 
     @cached_property
     def semantic(self) -> Semantic:
-        if not isinstance(self.index, LocalIndex):
-            raise SearchAppError("A collection on a cluster cannot use pretrained vectors.")
-        return Semantic(self.store, self.index)
+        if not isinstance(self._index, LocalIndex):
+            raise SearchAppError("A collection on OpenSearch cannot use pretrained vectors.")
+        return Semantic(self._store, self._index)
+
+    def embedding_status(self) -> EmbeddingStatus | None:
+        """None on OpenSearch, where there can be no embeddings."""
+        return None if self.opensearch else self.semantic.status()
 
     def embed(self, model: AnyPath | None = None, *, progress: Progress = no_progress) -> EmbeddingReport:
         """Add pretrained vectors, from a Hugging Face model or a folder. It resumes where it was stopped."""
@@ -344,100 +339,101 @@ class Collection:
 
     # Upkeep
 
+    def access(self) -> Access:
+        """The password and the API token, as they are now."""
+        return Access(self._store)
+
     def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:
         """Record the Chinese segmenter, or words that it must keep whole. A change indexes again."""
-        old = self.index.analyzer()
+        old = self._index.analyzer()
         lines = old.dictionary if dictionary is None else checked_texts(dictionary, "dictionary")
         new = Analyzer(
             segmenter or old.segmenter,
             tuple(sorted({w for line in lines for w in HAN_RUN.findall(fold(line))})),
         )
         new.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
-        with self._changing(embed_new=False), self.store.database.transaction():
-            self.store.settings.set("segmenter", new.segmenter)
-            self.store.settings.set("dictionary", new.dictionary)
+        with self._changing(embed_new=False), self._store.database.transaction():
+            self._store.settings.set("segmenter", new.segmenter)
+            self._store.settings.set("dictionary", new.dictionary)
 
     def rebuild(self, *, progress: Progress = no_progress) -> None:
         """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
-        self.index.update(progress, from_scratch=True)
+        self._index.update(progress, from_scratch=True)
         self._catch_up(progress)
 
     def status(self) -> Status:
-        snapshot = self.index.snapshot()
-        facets, meaning = snapshot.facets(Scope()), None if self.cluster else self.semantic.status()
+        snapshot = self._index.snapshot()
+        facets, embedding = snapshot.facets(Scope()), self.embedding_status() or EmbeddingStatus()
         return Status(
             folder=str(self.folder),
             documents=len(self),
-            duplicates=self.store.documents.count_duplicates(),
+            duplicates=self._store.documents.count_duplicates(),
             passages=snapshot.passages,
             categories=facets["category"],
             sources=facets["source"],
-            sessions=len(self.store.sessions.ids()),
+            sessions=len(self._store.sessions.ids()),
             segmenter=snapshot.analyzer.segmenter,
             dictionary_words=len(snapshot.analyzer.dictionary),
-            model=meaning.model if meaning else None,
-            waiting_passages=meaning.waiting if meaning else 0,
-            cluster=self.cluster,
+            model=embedding.model,
+            waiting_passages=embedding.waiting,
+            cluster=self.opensearch,
         )
 
     def backup(self, path: AnyPath) -> None:
         """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile.
 
-        On a cluster that is all but the documents, which belong to the cluster's own snapshots.
+        On OpenSearch that is all but the documents, which belong to the server's own snapshots.
         """
-        backups.back_up(self.store, Path(path))
+        backups.back_up(self._store, Path(path))
 
     @classmethod
     def restore(
         cls, path: AnyPath, folder: AnyPath, *, overwrite: bool = False, progress: Progress = no_progress
     ) -> Self:
         """Make a collection in `folder` from a backup."""
-        with backups.opened(Path(path)) as backup:
-            if overwrite:
-                backups.set_aside_if_damaged(Path(folder) / STORE_FILE)
-            collection = cls.open(folder, create=True)
-            try:
-                with collection.index.writing():
-                    backups.restore(backup, collection.store, overwrite=overwrite)
-                    if not (collection.cluster or backup.settings.get(OPENSEARCH)):
-                        settle(collection.store)
-                        collection.rebuild(progress=progress)
-                        return collection
-            except BaseException:
-                collection.close()
-                raise
-        collection.close()  # its documents are somewhere else now
-        return cls.open(folder)
+        with (
+            backups.opened(Path(path), to_replace=Path(folder) if overwrite else None) as backup,
+            cls.open(folder, create=True) as collection,
+        ):
+            collection._restore(backup, overwrite, progress)
+        return cls.open(folder)  # afresh, since its documents may be somewhere else now
+
+    def _restore(self, backup: Store, overwrite: bool, progress: Progress) -> None:
+        with self._index.writing():
+            backups.restore(backup, self._store, overwrite=overwrite)
+            if not (self.opensearch or backup.settings.get(OPENSEARCH)):
+                settle(self._store)
+                self.rebuild(progress=progress)
 
     def move(
         self, folder: AnyPath, opensearch: Urls, *, shards: int = 1, progress: Progress = no_progress
     ) -> Self:
-        """Copy the documents to a cluster, and the rest to a new `folder`. If stopped, it resumes."""
+        """Copy the documents to OpenSearch, and the rest to a new `folder`. If stopped, it resumes."""
         from searchapp.opensearch.address import Address
         from searchapp.opensearch.move import move
 
-        if self.cluster:
-            raise SearchAppError("The collection is on a cluster already.")
+        if self.opensearch:
+            raise SearchAppError("The collection is on OpenSearch already.")
         address = Address.new(opensearch, shards)
-        with self.index.writing():
-            settle(self.store)
-            move(self.store, _folder(Path(folder).absolute(), create=True), address, progress)
+        with self._index.writing():
+            settle(self._store)
+            move(self._store, store_folder(Path(folder).absolute(), create=True), address, progress)
         return self.open(folder)
 
     @contextmanager
     def _changing(self, progress: Progress = no_progress, *, embed_new: bool = True) -> Iterator[None]:
         """What the block stores can be found when it ends."""
-        with self.index.writing():
-            self.index.prepare()
-            settle(self.store)
+        with self._index.writing():
+            self._index.prepare()
+            settle(self._store)
             yield
-            settle(self.store)
-            self.store.copies.sweep()
-            self.index.update(progress)
+            settle(self._store)
+            self._store.copies.sweep()
+            self._index.update(progress)
         self._catch_up(progress, embed_new=embed_new)
 
     def _catch_up(self, progress: Progress, *, embed_new: bool = True) -> None:
         """Embedding can take minutes, so a change that brings no new text leaves it."""
-        if embed_new and not self.cluster:
+        if embed_new and not self.opensearch:
             self.semantic.catch_up(progress)
         self.categories.catch_up(progress)

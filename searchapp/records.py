@@ -16,6 +16,9 @@ Filters = Mapping[str, Sequence[str]]
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all (0 while that is unknown)."""
 
+EMBEDDING_STAGE = "Embedding"
+"""A `Progress` may raise at this stage, to stop. Nothing that was embedded is lost."""
+
 
 def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller who is not watching."""
@@ -169,3 +172,21 @@ class Prediction:
     label: str
     confidence: float
     abstained: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    """What a collection holds. `cluster` lists the URLs of its OpenSearch nodes, if it has any."""
+
+    folder: str
+    documents: int
+    duplicates: int
+    passages: int
+    categories: dict[str, int]
+    sources: dict[str, int]
+    sessions: int
+    segmenter: str
+    dictionary_words: int
+    model: str | None
+    waiting_passages: int
+    cluster: list[str]

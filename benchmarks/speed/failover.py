@@ -40,8 +40,8 @@ def main() -> None:
         TemporaryDirectory() as folder,
         Collection.open(folder, create=True, opensearch=URLS, shards=2) as collection,
     ):
-        assert isinstance(collection.store, OpenSearchStore)
-        client = collection.store.client
+        assert isinstance(collection._store, OpenSearchStore)
+        client = collection._store.client
         collection.add(sample_documents())
         session = collection.start_session("virus 病毒")
         for node in "21":

@@ -38,8 +38,8 @@ def load(collection: Collection, data: Path, limit: int | None) -> None:
     timed(seconds, lambda: collection.add(islice(read_records(data), limit)))
     print(f"load: {len(collection)} documents in {seconds[0]:.0f} s")
     print(f"folder: {sum(path.stat().st_size for path in collection.folder.rglob('*')) / 1e6:.0f} MB")
-    if isinstance(collection.store, OpenSearchStore):
-        client = collection.store.client
+    if isinstance(collection._store, OpenSearchStore):
+        client = collection._store.client
         for name, index in client.request("GET", f"{client.address.name}-*/_stats")["indices"].items():
             print(f"{name}: {index['primaries']['store']['size_in_bytes'] / 1e6:.0f} MB without replicas")
 

@@ -102,6 +102,9 @@ class Categories:
         fields = self._store.settings.get(_REPORT)
         return TrainingReport.from_json(fields) if fields else None
 
+    def count_labelled(self) -> int:
+        return self._store.documents.count_labelled()
+
     def count_outdated(self) -> int:
         """How many of the documents that it learned from have since been deleted, edited or relabelled."""
         record, report = self._current_record(), self.report()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from searchapp import Deletion
 from searchapp.cli.options import index_option, say, yes_option
 from searchapp.collection import Collection
-from searchapp.works import Deletion
 
 _LISTED_IDS = 20
 
@@ -47,7 +47,7 @@ def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Pa
     if not ids and not sources:
         raise click.UsageError("Give the ids of documents, or --source.")
     with Collection.open(folder) as collection:
-        documents = collection.store.documents
+        documents = collection._store.documents
         # A wrong name must stop it before anything goes.
         for id_ in ids:
             collection.get(id_)

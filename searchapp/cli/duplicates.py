@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from searchapp import Decision
 from searchapp.cli.options import command_line, index_option, say
 from searchapp.collection import Collection
-from searchapp.works import Decision, Duplicates
 
 Pairs = tuple[tuple[str, str], ...]
 
 
-def _say_records(duplicates: Duplicates, ids: Sequence[str], *, indent_first: bool = False) -> None:
-    for place, record in enumerate(duplicates.records(ids)):
+def _say_records(collection: Collection, ids: Sequence[str], *, indent_first: bool = False) -> None:
+    for place, record in enumerate(collection.duplicates.records(ids)):
         title, source = (record.title or record.text)[:80], record.metadata.get("source", "")
         say(f"{'  ' if place or indent_first else ''}{record.id}  {title}  [{source}]")
 
@@ -66,9 +66,9 @@ def duplicates(
             _say_done(f"Separated {id_}", found.separate(id_))
         for decision in found.decisions() if decisions else ():
             say(f"Decision {decision.id}: {'same work' if decision.joined else 'different works'}")
-            _say_records(found, decision.records, indent_first=True)
+            _say_records(collection, decision.records, indent_first=True)
         if possible or not (decisions or undo or join or keep_apart or separate):
             listed: Sequence[Sequence[str]] = found.possible() if possible else found.groups()
             for ids in listed:
-                _say_records(found, ids)
+                _say_records(collection, ids)
             say(f"{'Possible duplicates' if possible else 'Groups of duplicates'}: {len(listed):,}.")

@@ -31,9 +31,9 @@ def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -
     labelled, analyzer = [read_labelled(path) for path in sets], Analyzer()
     if not sets:
         with Collection.open(folder) as collection:
-            documents = collection.store.documents
+            documents = collection._store.documents
             labelled = [LabelledSet.of(collection.folder.name, documents.find(documents.labels()).values())]
-            analyzer = collection.index.analyzer()
+            analyzer = collection._index.analyzer()
     with progress_bar() as progress:
         results = list(compare(labelled, tables, analyzer, progress))
     click.echo("\n\n".join(map(str, results)))

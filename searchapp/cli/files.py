@@ -9,7 +9,7 @@ from searchapp.cli.options import index_option, say
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.formats.writers import writer_for
-from searchapp.importing.marks import NoMarksError
+from searchapp.importing import NoMarksError
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 

@@ -24,8 +24,7 @@ from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.formats.columns import Columns
 from searchapp.formats.decoding import check_encoding, decode
-from searchapp.importing import FileReport, ImportReport
-from searchapp.store.sqlite.imports import COUNTS, ImportState
+from searchapp.importing import COUNTS, FileReport, ImportReport, ImportState
 from searchapp.text.analyzer import SEGMENTERS
 
 _LISTED_FILES = 100

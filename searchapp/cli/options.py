@@ -52,7 +52,7 @@ def command_line(*arguments: str) -> str:
 
 def warn_of_meaning(collection: "Collection") -> None:
     """Say so if some passages still wait for their pretrained vectors."""
-    for note in () if collection.cluster else collection.semantic.status().notes:
+    for note in () if collection.opensearch else collection.semantic.status().notes:
         click.echo(note, err=True)
 
 

@@ -12,7 +12,6 @@ from threading import Thread
 import click
 from waitress import serve as serve_forever
 
-from searchapp.accounts import Access
 from searchapp.cli.options import index_option, progress_bar
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
@@ -44,7 +43,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _warm_up(collection: Collection) -> None:
     """Load the index, the segmenter and any model before a search waits for them."""
     search = partial(collection.search, "词 word", limit=1)
-    if not collection.cluster and collection.semantic.status().model:
+    if not collection.opensearch and collection.semantic.status().model:
         Thread(target=search, name="model", daemon=True).start()  # too slow to hold the pages up for
     else:
         search()
@@ -53,7 +52,7 @@ def _warm_up(collection: Collection) -> None:
 def _serve(collection: Collection, host: str, port: int, sample_queries: Sequence[str] = ()) -> None:
     """Until the process ends. The collection is left open, since a job may be using it to the last."""
     shared = not is_loopback(host)
-    if shared and not Access(collection.store).has_password:
+    if shared and not collection.access().has_password:
         raise SearchAppError(
             "Serving on %(host)s lets other machines in, so it needs a password. Run `searchapp password`.",
             host=host,
@@ -95,7 +94,7 @@ def demo(port: int) -> None:
 def password(remove: bool, folder: Path) -> None:
     """Ask for a password, and print a new API token. Everyone must then sign in again."""
     with Collection.open(folder, create=not remove) as collection:
-        access = Access(collection.store)
+        access = collection.access()
         if remove:
             access.remove_password()
             click.echo("The password is removed.", err=True)

@@ -14,10 +14,10 @@ _LISTED = 8
 
 
 def _explain_cluster(collection: Collection) -> None:
-    if cluster := collection.store.settings.get(OPENSEARCH):
+    if cluster := collection._store.settings.get(OPENSEARCH):
         click.echo(
             "The backup holds sessions, marks and settings, but no documents. Those belong to the cluster's "
-            f"own snapshots: the indexes {cluster['name']}-* at {', '.join(collection.cluster)}."
+            f"own snapshots: the indexes {cluster['name']}-* at {', '.join(collection.opensearch)}."
         )
 
 
@@ -82,7 +82,7 @@ def restore(file: Path, overwrite: bool, folder: Path) -> None:
     with progress_bar() as progress:
         collection = Collection.restore(file, folder, overwrite=overwrite, progress=progress)
     with collection:
-        documents = "" if collection.cluster else f"{len(collection)} documents and "
+        documents = "" if collection.opensearch else f"{len(collection)} documents and "
         click.echo(f"Restored {documents}{len(collection.sessions())} sessions.")
         _explain_cluster(collection)
         warn_of_meaning(collection)

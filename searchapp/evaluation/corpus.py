@@ -59,7 +59,7 @@ class Corpus:
     @classmethod
     def of(cls, collection: Collection) -> Self:
         return replace(
-            cls._stored(collection.folder.name, collection.store), analyzer=collection.index.analyzer()
+            cls._stored(collection.folder.name, collection._store), analyzer=collection._index.analyzer()
         )
 
     @classmethod

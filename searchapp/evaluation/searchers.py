@@ -37,9 +37,9 @@ class Searchers:
 
     def __init__(self, collection: Collection, size: int) -> None:
         self._collection, self._size = collection, size
-        self._snapshot = snapshot = collection.index.snapshot()
+        self._snapshot = snapshot = collection._index.snapshot()
         self._numbers = np.array(snapshot.listed(Scope(), snapshot.last_number), np.intp)
-        ids = collection.store.documents.ids(self._numbers.tolist())
+        ids = collection._store.documents.ids(self._numbers.tolist())
         self._ids = [ids[number] for number in self._numbers.tolist()]
         self._rows = {id_: row for row, id_ in enumerate(self._ids)}
         self._weights = snapshot.features.vocabulary.idf * QUERY_WEIGHTS[snapshot.features.vocabulary.kinds]

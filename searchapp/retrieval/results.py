@@ -1,11 +1,36 @@
-"""Turn found documents into the hits of a page."""
+"""Answer a search with a page of hits."""
 
 from collections.abc import Sequence
 
-from searchapp.records import UNCATEGORISED, Hit
-from searchapp.retrieval.base import Found, Snapshot
+from searchapp.checks import checked_count
+from searchapp.errors import Message, SearchAppError
+from searchapp.records import UNCATEGORISED, Filters, Hit, Page
+from searchapp.retrieval.base import Found, Index, Snapshot
 from searchapp.store import Store
+from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
+
+
+def search(
+    store: Store, index: Index, query: str, filters: Filters, offset: int, limit: int, sort: str
+) -> Page:
+    count = checked_count(limit, "limit", 0, 10**9) + checked_count(offset, "offset", 0, 10**9)
+    if sort not in ("relevance", "year"):
+        raise SearchAppError("Results are sorted by relevance or by year.")
+    parsed, snapshot = parse(query), index.snapshot()
+    results = snapshot.search(parsed, filters, count, newest_first=sort == "year")
+    hits = make_hits(store, snapshot, results.found[offset:], Highlighter(snapshot.analyzer, parsed.wanted))
+    hints = [*parsed.hints, *results.hints]
+    if not results.total and not hints and query.strip():
+        hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
+    return Page(query, hits, results.total, results.facets, hints, snapshot.respell(query), offset)
+
+
+def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:
+    snapshot = index.snapshot()
+    found = snapshot.search(parse(query), filters, snapshot.last_number).found
+    ids = store.documents.ids(document.number for document in found)
+    return [ids[document.number] for document in found if document.number in ids]
 
 
 def make_hits(

@@ -87,6 +87,24 @@ class Session:
         return len(self.journal.state().pages)
 
     @property
+    def filters(self) -> Filters:
+        return dict(self.journal.state().filters)
+
+    @property
+    def struck_words(self) -> list[str]:
+        return list(self.journal.state().struck)
+
+    @property
+    def highlight_words(self) -> dict[str, list[str]]:
+        """Those to "include", and those to "exclude"."""
+        state = self.journal.state()
+        return {"include": list(state.include_words), "exclude": list(state.exclude_words)}
+
+    def served_ids(self) -> list[list[str]]:
+        """What each round showed, of the works that the collection still holds."""
+        return [[hit.document for hit in page.hits] for page in self.state.pages]
+
+    @property
     def clusters(self) -> list[Cluster]:
         return self.journal.clusters(self.journal.subtopics())
 
@@ -118,6 +136,13 @@ class Session:
                 return self.page()
             number, served, subtopics = self._serve(limit, fresh=bool(fresh), explain=True)
         return round_page(number, served, subtopics, self.journal.clusters(subtopics), self._store)
+
+    def advance(self, limit: int = 10, *, after: int | None = None, fresh: bool = False) -> int:
+        """The same as `next_round`, for a caller who asks for the `page` later. Returns its number."""
+        with self.journal.serving:
+            if after is not None and checked_count(after, "after", 0, 10**9) < self.rounds:
+                return self.rounds
+            return self._serve(limit, fresh=bool(fresh), explain=True)[0]
 
     def next_ids(self, limit: int = 10) -> list[str]:
         """The same round as `next_round`, without the cost of snippets and words: for simulations."""

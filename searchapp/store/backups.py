@@ -21,14 +21,16 @@ def back_up(store: Store, path: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Store]:
-    """A checked copy of a backup, which itself is never changed."""
+def opened(path: Path, to_replace: Path | None = None) -> Iterator[Store]:
+    """A checked copy of a backup, which itself is never changed. `to_replace` is a folder to overwrite."""
     with TemporaryDirectory() as folder:
         try:
             copy = Path(shutil.copyfile(path, Path(folder, STORE_FILE)))
         except OSError as error:
             raise cannot_use(path, error) from error
         with closing(_checked(copy, path)) as backup:
+            if to_replace:
+                _set_aside_if_damaged(to_replace / STORE_FILE)
             yield backup
 
 
@@ -53,7 +55,7 @@ def restore(backup: Store, store: Store, *, overwrite: bool) -> None:
     store.database.replace_with(backup.database)
 
 
-def set_aside_if_damaged(path: Path) -> None:
+def _set_aside_if_damaged(path: Path) -> None:
     """SQLite cannot restore into a file that it cannot open. That file is kept for salvage."""
     try:
         if path.is_file():

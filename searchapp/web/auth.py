@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.accounts import LOCKOUT_SECONDS, Access
+from searchapp.accounts import LOCKOUT_SECONDS
 from searchapp.web.context import collection, go, is_api, is_htmx, local_address, site
 
 routes = Blueprint("auth", __name__)
@@ -36,7 +36,7 @@ def check_host() -> None:
     """A site that points its own name at 127.0.0.1 would be "same origin". A password stops it as well."""
     name, colon, port = request.host.rpartition(":")
     host = name if colon and port.isdecimal() else request.host
-    if not (is_loopback(host) or site.shared or Access(collection.store).has_password):
+    if not (is_loopback(host) or site.shared or collection.access().has_password):
         abort(403, gettext("This server answers only at localhost or 127.0.0.1."))
 
 
@@ -66,7 +66,7 @@ _OPEN_TO_ALL = ("static", "auth.sign_in", "preferences.choose")
 
 @routes.before_app_request
 def require_password() -> Response | None:
-    access, credentials = Access(collection.store), request.authorization
+    access, credentials = collection.access(), request.authorization
     g.has_password = access.has_password
     if access.has_password:
         token = credentials.token if credentials and credentials.type == "bearer" else None
@@ -90,7 +90,7 @@ def sign_in() -> ResponseReturnValue:
         return onwards
     if request.method != "POST":
         return render_template("sign_in.html")
-    access, address = Access(collection.store), request.remote_addr or ""
+    access, address = collection.access(), request.remote_addr or ""
     if not site.attempts.admit(address):
         problem = gettext("Too many attempts. Try again in %(count)d minutes.", count=LOCKOUT_SECONDS // 60)
         return render_template("sign_in.html", problem=problem), 429, {"Retry-After": str(LOCKOUT_SECONDS)}

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 from math import cos, hypot, radians, sin
 
-from searchapp.review.cluster_map import Map
-from searchapp.review.progress import RecallCurve, Strand, Timeline
+from searchapp.review import Map, RecallCurve, Strand, Timeline
 
 _MAP_SIZE = 500
 _MOST_TICKS = 5

@@ -7,7 +7,7 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.entries import Table
 from searchapp.formats.fields import ROLES, role_of
-from searchapp.importing.report import FileReport, ImportReport, Problem
+from searchapp.importing import FileReport, ImportReport, Problem
 
 _PROSE_BYTES = 100
 

@@ -74,7 +74,7 @@ def opened_at() -> float | None:
 
 
 def review_of(session: Session) -> Review:
-    return Review(collection.store, collection.index, session)
+    return collection.review(session)
 
 
 def go(endpoint: str, **values: Any) -> Response:

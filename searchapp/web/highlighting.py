@@ -23,7 +23,7 @@ _TAGS = {
 
 def _highlighter(queries: Iterable[str]) -> Highlighter:
     wanted = [leaf for query in queries for leaf in parse(query).wanted]
-    return Highlighter(collection.index.snapshot().analyzer, wanted)
+    return Highlighter(collection._index.snapshot().analyzer, wanted)
 
 
 def _as_queries(words: Iterable[str]) -> list[str]:
@@ -54,6 +54,6 @@ class Painter:
 
     def opening(self, hit: Hit) -> tuple[Markup, int | None]:
         """The start of a hit's text and, if there is more, where in it the snippet lies."""
-        text = collection.store.documents.entry(hit.id).document.text
+        text = collection._store.documents.entry(hit.id).document.text
         place = max(text.find(hit.snippet), 0) if len(text) > OPENING_LENGTH else None
         return self.paint(text[:OPENING_LENGTH]), place

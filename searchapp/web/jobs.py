@@ -10,8 +10,7 @@ from queue import SimpleQueue
 from threading import Event, Lock, Thread
 
 from searchapp.errors import Message, NotFoundError, SearchAppError
-from searchapp.records import Progress
-from searchapp.retrieval.local.semantic import EMBEDDING_STAGE
+from searchapp.records import EMBEDDING_STAGE, Progress
 
 Work = Callable[[Progress], object]
 

@@ -256,8 +256,8 @@ def test_a_replaced_database_refuses_marks_until_the_server_is_started_again(pag
         page.goto(f"http://127.0.0.1:{port}/sessions/{started.id}")
         page.keyboard.press("r")
         expect_read(page, 1)
-        sample.store.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
-        path = sample.store.database.path
+        sample._store.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
+        path = sample._store.database.path
         shutil.copy(path.rename(path.with_name("away")), path)
         page.keyboard.press("i")
         expect(page.locator("#toast")).to_contain_text("moved or replaced")

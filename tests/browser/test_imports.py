@@ -171,7 +171,7 @@ def test_columns_can_be_chosen_for_any_table_and_afterwards(page, upload, collec
 
 def test_an_open_page_says_that_the_server_was_restarted(page, collection):
     collection.add([{"text": "An earlier document"}])
-    with collection.index.writing():  # holds the import back
+    with collection._index.writing():  # holds the import back
         page.goto("/collection")
         page.locator("[type=file]").set_input_files(
             {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Owl"}

@@ -5,8 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from searchapp.accounts import Access
-
 from .browsing import button
 
 
@@ -117,7 +115,7 @@ def test_dropping_files_choosing_columns_and_deleting(visit, collection):
 
 
 def test_marking_goes_on_during_an_import(page, sample, session):
-    with sample.index.writing():  # holds the import back
+    with sample._index.writing():  # holds the import back
         page.goto("/collection")
         file = {"name": "new.txt", "mimeType": "text/plain", "buffer": "新的苹果".encode()}
         page.locator("[type=file]").set_input_files(file)
@@ -131,7 +129,7 @@ def test_marking_goes_on_during_an_import(page, sample, session):
 
 
 def test_signing_in_and_switching_language_and_theme(visit, sample):
-    Access(sample.store).set_password("long enough")
+    sample.access().set_password("long enough")
     page = visit(locale="zh-CN")
     page.goto("/?q=jaguar")
     page.get_by_label("密码").fill("long enough")

@@ -2,14 +2,12 @@
 
 import pytest
 
-from searchapp.accounts import Access
-
 PASSWORD = "correct horse 电池"
 
 
 @pytest.mark.parametrize("address", ["/?q=jaguar", "/sessions/{}/manage"])
 def test_an_export_link_leads_to_signing_in_and_back(visit, sample, address):
-    Access(sample.store).set_password(PASSWORD)
+    sample.access().set_password(PASSWORD)
     page, address = visit(), address.format(sample.start_session("jaguar").id)
 
     def sign_in(tab):

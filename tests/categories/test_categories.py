@@ -259,7 +259,7 @@ def test_a_kill_while_switching_models_leaves_the_earlier_one(labelled):
     labelled.add([{"id": "new", "text": SPORT}])
     report = labelled.train()
     assert (
-        run_python(labelled.folder, "c.store.predictions.put = lambda _: os._exit(9); c.train(cost=2)") == 9
+        run_python(labelled.folder, "c._store.predictions.put = lambda _: os._exit(9); c.train(cost=2)") == 9
     )
     assert guesses(labelled, SPORT) == [categories(labelled)["new"]] == ["体育"]
     assert labelled.categories.report() == report
@@ -284,7 +284,7 @@ def test_catching_up_with_nothing_to_do_does_not_import_scikit_learn(labelled):
 
 def test_clearing_takes_the_learned_metric_too(labelled):
     labelled.train(feedback_metric=True)
-    assert labelled.index.snapshot().manifest.metric
+    assert labelled._index.snapshot().manifest.metric
     labelled.categories.clear()
-    assert labelled.index.snapshot().manifest.metric is None
+    assert labelled._index.snapshot().manifest.metric is None
     assert not list(labelled.folder.glob("classifier/*"))

@@ -9,8 +9,8 @@ from searchapp.cli import main
 
 
 def vectors(collection):
-    numbers = collection.store.documents.numbers(document.id for document in collection.documents())
-    return collection.index.snapshot().features.of_documents(sorted(numbers.values())).vectors
+    numbers = collection._store.documents.numbers(document.id for document in collection.documents())
+    return collection._index.snapshot().features.of_documents(sorted(numbers.values())).vectors
 
 
 def separation(collection):

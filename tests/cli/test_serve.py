@@ -11,7 +11,6 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from click.testing import CliRunner
 
-from searchapp.accounts import Access
 from searchapp.cli import main
 
 
@@ -71,9 +70,9 @@ def test_sharing_needs_a_password(sample):
     assert (refused.exit_code, "searchapp password" in refused.stderr) == (1, True)
     assert "8 characters" in run("password", typed="short\nshort\n").stderr
     token = run("password", typed="long enough\nlong enough\n").stdout.strip()
-    assert Access(sample.store).accepts_token(token)
+    assert sample.access().accepts_token(token)
     run("password", "--remove")
-    assert not Access(sample.store).has_password
+    assert not sample.access().has_password
 
 
 def test_a_port_in_use_gets_one_line(tmp_path):

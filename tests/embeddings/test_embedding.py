@@ -15,7 +15,8 @@ from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
 from searchapp.embeddings.cache import WANTED
 from searchapp.embeddings.encoder import Encoder
-from searchapp.retrieval.local.semantic import EMBEDDING_STAGE, EmbeddingStatus
+from searchapp.records import EMBEDDING_STAGE
+from searchapp.retrieval.local.semantic import EmbeddingStatus
 
 
 def after_first_batch(action):
@@ -45,7 +46,10 @@ def test_a_stopped_run_resumes_and_no_text_is_embedded_twice(notes, model, encod
     shutil.rmtree(notes.folder / "derived")
     assert notes.semantic.status() == EmbeddingStatus(str(model))
     notes.semantic.stop_using()
-    assert (notes.semantic.status(), notes.index.snapshot().features.embedding_dims) == (EmbeddingStatus(), 0)
+    assert (notes.semantic.status(), notes._index.snapshot().features.embedding_dims) == (
+        EmbeddingStatus(),
+        0,
+    )
     assert notes.embed(shutil.move(model, model.with_name("moved"))).embedded == 0
     assert len(encoded) == len(set(encoded)) == 150
 
@@ -110,7 +114,7 @@ def test_the_classifier_is_fitted_again_for_other_vectors(notes, model, tiny_mod
     with Collection.open(notes.folder) as other, pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "sentence_transformers", None)
         other.add([{"id": "late", "text": "note on cats"}])
-        assert (other.store.documents.entry("late").predicted, trained()) == ("cat", times[-1])
+        assert (other._store.documents.entry("late").predicted, trained()) == ("cat", times[-1])
     notes.embed()
     assert len({*times, trained()}) == 4
 
@@ -210,7 +214,7 @@ def test_a_model_that_only_the_collection_names_is_not_downloaded(notes, model, 
         raise SearchAppError("Not on this computer.")
 
     notes.embed(model)
-    cache = notes.index.embeddings.cache
+    cache = notes._index.embeddings.cache
     cache.choose(cache.model()._replace(name="stranger/model"), WANTED)
     monkeypatch.setattr(Encoder, "__init__", absent)
     with pytest.raises(SearchAppError, match="not chosen on this computer"):

@@ -72,14 +72,14 @@ def test_recall_and_precision_agree_with_ir_measures(beir, tmp_path):
 
 
 def test_class_labels_in_a_collection_which_is_left_as_it_was(sample, tmp_path):
-    revision = sample.store.revisions.current()
+    revision = sample._store.revisions.current()
     result = evaluate(
         "feedback", "--index", sample.folder, "--starts", 1, "--rounds", 3, "--output", tmp_path
     )
     recall = tables(result.stdout)["Recall"][-1]
     assert "Searches: 7" in result.stdout
     assert min(float(recall["searchapp"]), float(recall["Rocchio"])) > float(recall["no feedback"])
-    assert (sample.sessions(), sample.store.revisions.current()) == ([], revision)
+    assert (sample.sessions(), sample._store.revisions.current()) == ([], revision)
 
 
 def test_qrels_name_imported_records_by_their_own_ids_even_as_duplicates(tmp_path):

@@ -119,5 +119,5 @@ def relay(relays):
 def relayed(opener, relay):
     """A collection on the cluster that reaches it through `relay`."""
     collection = opener("opensearch", relay.url)
-    collection.name = collection.store.settings.get(OPENSEARCH)["name"]
+    collection.name = collection._store.settings.get(OPENSEARCH)["name"]
     return collection

@@ -72,7 +72,7 @@ def test_a_query_keeps_within_the_limit_on_clauses(pair):
 
 
 def test_labels_are_sampled_evenly(pair):
-    labels = list(pair[0].store.documents.labels(3 * len(pair[0].status().categories)).values())
+    labels = list(pair[0]._store.documents.labels(3 * len(pair[0].status().categories)).values())
     assert {labels.count(label) for label in labels} == {3}
 
 
@@ -80,12 +80,12 @@ def test_a_small_sample_and_a_full_table_of_columns_still_rank(opener, monkeypat
     monkeypatch.setattr(writer, "SAMPLE_ROWS", 100)
     monkeypatch.setattr(columns, "SPARE", 1000)
     (collection := opener("opensearch")).add(DOCUMENTS)
-    snapshot = collection.index.snapshot()
+    snapshot = collection._index.snapshot()
     size = len(snapshot.features.vocabulary.keys)
     features = snapshot.features.of_documents(range(1, len(DOCUMENTS) + 1))
     assert (snapshot.model.size, features.counts.shape[1]) == (100, size)
     assert np.allclose(np.linalg.norm(features.vectors, axis=1), 1, atol=0.01)
-    assert collection.index.snapshot() is not snapshot
+    assert collection._index.snapshot() is not snapshot
     health = [document["id"] for document in DOCUMENTS if document["label"].startswith("Health")]
     hits = collection.start_session(relevant=health[::8]).next_round().hits
     assert sum(hit.id in health for hit in hits) >= 7

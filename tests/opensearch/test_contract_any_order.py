@@ -377,6 +377,6 @@ class Change:
 def test_nothing_is_lost_or_moved(collection, tmp_path, seed):
     user = User(collection, tmp_path, seed)
     try:
-        user.run(STEPS // 3 if collection.cluster else STEPS)  # each step there takes many requests
+        user.run(STEPS // 3 if collection.opensearch else STEPS)  # each step there takes many requests
     finally:
         user.collection.close()

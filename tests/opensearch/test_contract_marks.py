@@ -112,9 +112,9 @@ def test_a_session_that_is_read_during_an_import_sees_its_end(collection, load):
     session = collection.start_session("sleep", [first])
     returning = collection.get(second)
     collection.delete([first, second])
-    put(collection.store, [returning])
+    put(collection._store, [returning])
     session.summary()
-    settle(collection.store)
+    settle(collection._store)
     assert session.marks == {second: "relevant"}
 
 

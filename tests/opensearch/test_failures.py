@@ -80,7 +80,7 @@ def test_a_cluster_that_is_down_is_not_recorded(tmp_path, deaf):
     with pytest.raises(StorageError, match=f"{deaf} does not answer"):
         Collection.open(tmp_path, create=True, opensearch=f"http://{deaf}")
     with Collection.open(tmp_path) as collection:
-        assert collection.cluster == []
+        assert collection.opensearch == []
 
 
 def test_a_password_does_not_cross_the_network_in_the_clear(monkeypatch):
@@ -246,7 +246,7 @@ def test_a_request_that_lands_after_its_writer_gave_up_is_indexed(relayed, relay
 
 def test_a_lost_search_index_is_rebuilt(relayed):
     relayed.add(DOCUMENTS)
-    relayed.store.client.request("DELETE", f"{relayed.name}-search-*")
+    relayed._store.client.request("DELETE", f"{relayed.name}-search-*")
     with pytest.raises(StorageError, match="rebuild"):
         relayed.search("sleep")
     relayed.rebuild()

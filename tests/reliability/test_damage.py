@@ -59,7 +59,7 @@ def test_a_store_that_was_cut_short_is_named(small, share):
 
 
 def test_a_full_disk_is_named_and_changes_nothing(sample):
-    sample.store.database.read("PRAGMA max_page_count = 1")
+    sample._store.database.read("PRAGMA max_page_count = 1")
     with pytest.raises(StorageError, match="disk is full"):
         sample.add([{"text": "word " * 100_000}])
     assert len(sample) == 300

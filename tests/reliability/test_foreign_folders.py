@@ -147,13 +147,13 @@ def test_a_pickled_manifest_is_refused_and_rebuilt(small, planted):
 def test_a_pickled_classifier_is_refused_and_fitted_again(small, planted):
     [folder] = small.folder.glob("classifier/*")
     np.save(folder / "calibration.npy", np.array([planted]))
-    small.store.settings.set("classifier", small.store.settings.get("classifier") | {"seals": seal(folder)})
+    small._store.settings.set("classifier", small._store.settings.get("classifier") | {"seals": seal(folder)})
     with Collection.open(small.folder) as received:
         assert received.classify(["yeast oven"])[0].label == "baking"
 
 
 def test_recorded_paths_do_not_lead_outside(small, tmp_path):
-    path, settings = small.folder / "derived" / "manifest.npz", small.store.settings
+    path, settings = small.folder / "derived" / "manifest.npz", small._store.settings
     manifest, record = Manifest.load(path), settings.get("classifier")
     space = (path.parent / manifest.space).rename(tmp_path / "space")
     model = (small.folder / "classifier" / record["folder"]).rename(tmp_path / "model")
@@ -162,7 +162,7 @@ def test_recorded_paths_do_not_lead_outside(small, tmp_path):
     settings.set("classifier", record | {"folder": "../../model"})
     with Collection.open(small.folder) as received:
         assert received.classify(["yeast oven"])[0].label == "baking"
-        assert received.index.snapshot().manifest.space != str(space)
+        assert received._index.snapshot().manifest.space != str(space)
     assert settings.get("classifier")["folder"] != "../../model"
     assert space.is_dir()
     assert model.is_dir()

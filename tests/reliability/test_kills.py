@@ -48,13 +48,13 @@ def is_half_done(collection):
     manifest = Manifest.load(collection.folder / "derived" / "manifest.npz")
     assert manifest, "the old index must stay whole"
     return (
-        manifest.revision != collection.store.revisions.current()
+        manifest.revision != collection._store.revisions.current()
         or len(list(collection.folder.glob("classifier/*"))) > 1
     )
 
 
 def assert_search_agrees_with_the_store(collection):
-    documents = collection.store.documents
+    documents = collection._store.documents
     entries = documents.entries(documents.numbers(d.id for d in documents).values()).values()
     shown = [entry.document for entry in entries]
     for word in victim.WORDS:
@@ -78,7 +78,7 @@ def test_a_hundred_kills_lose_nothing(collection, kill):
         cut_short[work] += len(messages) < (8 if work == "marking" else 2)
 
         with Collection.open(collection.folder) as reopened:
-            assert reopened.store.database.read("PRAGMA integrity_check") == [("ok",)]
+            assert reopened._store.database.read("PRAGMA integrity_check") == [("ok",)]
             half_done[work] += is_half_done(reopened)
             for session_id, acknowledged in marks.items():
                 assert acknowledged.items() <= reopened.session(session_id).marks.items()

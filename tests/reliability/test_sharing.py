@@ -13,11 +13,11 @@ from searchapp.store.sqlite import database
 
 def test_a_second_writer_is_told_while_marks_and_searches_go_on(sample):
     def write():
-        with sample.index.writing(wait=0):
+        with sample._index.writing(wait=0):
             pass
 
     session = sample.start_session("sleep")
-    with sample.index.writing(), ThreadPoolExecutor(1) as other:
+    with sample._index.writing(), ThreadPoolExecutor(1) as other:
         other.submit(session.mark, "s001", "relevant").result()
         assert other.submit(sample.search, "sleep").result().hits
         with pytest.raises(StorageError, match="Another import"):
@@ -93,7 +93,7 @@ def test_an_open_index_follows_a_restore_that_was_cut_off_before_indexing(collec
         other.backup(tmp_path / "saved")
     collection.add([{"id": "plum", "text": "plum"}])
     with backups.opened(tmp_path / "saved") as backup, Collection.open(collection.folder) as restorer:
-        backups.restore(backup, restorer.store, overwrite=True)
+        backups.restore(backup, restorer._store, overwrite=True)
     assert collection.matching_ids("plum") == []
     assert len(collection.matching_ids("kiwi")) == changes
 

@@ -30,19 +30,19 @@ def test_search_agrees_with_the_store_through_random_changes(collection):
 
 
 def test_a_small_change_leaves_the_base_alone_and_a_large_one_refits_the_space(sample):
-    before = sample.index.snapshot().manifest
+    before = sample._index.snapshot().manifest
     sample.add([{"text": "Sleep and the jaguar"}])
-    after = sample.index.snapshot().manifest
+    after = sample._index.snapshot().manifest
     assert (after.segments[0], after.space) == (before.segments[0], before.space)
     sample.add({"text": f"zymurgy kvass {n}"} for n in range(30))
-    assert sample.index.snapshot().manifest.space != before.space
+    assert sample._index.snapshot().manifest.space != before.space
 
 
 def test_parallel_batches_and_several_segments_find_the_same(sample, collection, monkeypatch):
     monkeypatch.setattr(analysis, "BATCH_CHARACTERS", 10_000)
     monkeypatch.setattr(writer, "SEGMENT_POSTINGS", 15_000)
     collection.add(sample_documents())
-    assert len(collection.index.snapshot().manifest.segments) > 1
+    assert len(collection._index.snapshot().manifest.segments) > 1
     for query in ("苹果 jaguar", "title:sleep", "insom* NOT 病毒"):
         assert set(collection.matching_ids(query)) == set(sample.matching_ids(query))
 

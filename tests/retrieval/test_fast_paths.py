@@ -44,7 +44,7 @@ def large(folder):
 
 
 def test_scores_are_bm25_of_the_counts(large):
-    snapshot = large.index.snapshot()
+    snapshot = large._index.snapshot()
     matrix, terms = snapshot.matrix, count_query(snapshot.analyzer, "common1x common2x s3w4x rare7x")
     assert len(matrix.segments) == 2
     assert matrix.frequency.max() > 1000

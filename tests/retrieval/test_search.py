@@ -218,7 +218,7 @@ def test_the_user_dictionary_keeps_a_word_whole(collection):
     collection.add([{"id": "drug", "text": "度普利尤单抗的疗效"}, {"id": "other", "text": "普利司通的轮胎"}])
     assert collection.search("度普利尤").total == 2
     collection.configure(dictionary=["度普利尤"])
-    assert collection.index.snapshot().analyzer.words("度普利尤单抗")[0] == "度普利尤"
+    assert collection._index.snapshot().analyzer.words("度普利尤单抗")[0] == "度普利尤"
     assert ids(collection.search("度普利尤"))[0] == "drug"
 
 

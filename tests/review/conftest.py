@@ -1,7 +1,5 @@
 import pytest
 
-from searchapp.review import Review
-
 
 class Reviewer:
     """A session whose user wants the documents about virus that are labelled as health."""
@@ -9,7 +7,7 @@ class Reviewer:
     def __init__(self, collection, query="virus 病毒", **options):
         self.collection = collection
         self.session = collection.start_session(query, **options)
-        self.review = Review(collection.store, collection.index, self.session)
+        self.review = collection.review(self.session)
 
     def wants(self, document_id):
         document = self.collection.get(document_id)

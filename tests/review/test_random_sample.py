@@ -2,7 +2,6 @@ import pytest
 
 from searchapp import Collection, SearchAppError
 from searchapp.records import Origin
-from searchapp.review import Review
 from searchapp.review.hypergeometric import relevant_interval
 
 
@@ -20,7 +19,7 @@ def test_a_draw_is_of_the_unread_and_survives_a_restart(user):
     user.review.mark_sampled(drawn[0], "relevant")
     assert user.session.history()[-1].origin is Origin.SAMPLED
     with Collection.open(user.collection.folder) as again:
-        check = Review(again.store, again.index, again.session(user.session.id)).sample_check()
+        check = again.review(again.session(user.session.id)).sample_check()
     assert (check.documents, check.pending, check.population) == (drawn, drawn[1:], 200)
     assert check.estimate is None
 

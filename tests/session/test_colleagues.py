@@ -142,7 +142,7 @@ def test_marks_on_a_sample_are_all_or_none(client, sample, session, bad):
 @pytest.mark.parametrize("replaced", [False, True])
 def test_nothing_is_acknowledged_once_the_file_has_moved(sample, session, replaced):
     session.mark(A, "relevant")
-    away = (path := sample.store.database.path).rename(path.with_name("away"))
+    away = (path := sample._store.database.path).rename(path.with_name("away"))
     if replaced:
         shutil.copy(away, path)
     for change in (
@@ -171,7 +171,7 @@ def test_a_mark_costs_the_same_however_long_the_log(client, sample, session, mon
     first, second, *others = (document.id for document in sample.documents())
     statements, applied, apply = [], [], State._apply
     monkeypatch.setattr(State, "_apply", lambda *arguments: applied.append(1) or apply(*arguments))
-    with sample.store.database.transaction() as connection:
+    with sample._store.database.transaction() as connection:
         connection.set_trace_callback(statements.append)
     session.mark_many({first: "skip", second: "skip"})
     costs = []

@@ -86,12 +86,12 @@ def test_an_undo_of_format_1_takes_back_marks_and_passes_over_steering(sample):
         StoredEvent("steer", {"members": ["s001"], "label": "Mine"}),
         StoredEvent("undo", {}),
     ]
-    session = sample.session(sample.store.sessions.create("old", log))
+    session = sample.session(sample._store.sessions.create("old", log))
     assert [(cluster.label, cluster.members) for cluster in session.clusters] == [("Mine", ["s001"])]
 
 
 def test_an_event_from_a_later_version_is_refused_and_not_passed_over(sample):
     session = sample.start_session("owl")
-    sample.store.sessions.append(session.id, session.state.length, [StoredEvent("resolve", {})])
+    sample._store.sessions.append(session.id, session.state.length, [StoredEvent("resolve", {})])
     with pytest.raises(SearchAppError, match="newer searchapp"):
         session.mark("s001", "relevant")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from searchapp import accounts
-from searchapp.accounts import MAX_ATTEMPTS, Access
+from searchapp.accounts import MAX_ATTEMPTS
 from searchapp.web import create_app
 
 PASSWORD = "correct horse 电池"
@@ -14,7 +14,7 @@ PASSWORD = "correct horse 电池"
 
 @pytest.fixture
 def token(sample):
-    return Access(sample.store).set_password(PASSWORD)
+    return sample.access().set_password(PASSWORD)
 
 
 @pytest.fixture
@@ -93,11 +93,11 @@ def test_a_new_password_ends_old_sign_ins_and_tokens(shared, sample, token):
     assert shared.get("/api/status", headers=bearer).status_code == 200
     assert shared.get("/api/status", headers={"Authorization": "Bearer wrong"}).status_code == 401
     shared.post("/sign-in", data={"password": PASSWORD})
-    stored = str(sample.store.settings.get("access"))
+    stored = str(sample._store.settings.get("access"))
     assert (token in stored, "horse" in stored) == (False, False)
-    Access(sample.store).set_password("another password")
+    sample.access().set_password("another password")
     assert [shared.get("/api/status", headers=h).status_code for h in ({}, bearer)] == [401, 401]
-    Access(sample.store).remove_password()
+    sample.access().remove_password()
     assert shared.get("/api/status").status_code == 401, "a shared server stays shut"
 
 

@@ -15,13 +15,10 @@ from searchapp.embeddings.cache import IN_USE, WANTED, Model, digest
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.embeddings.models import allow, is_foreign
 from searchapp.errors import Message, SearchAppError, StorageError, cannot_use
-from searchapp.records import Progress, no_progress
+from searchapp.records import EMBEDDING_STAGE, Progress, no_progress
 from searchapp.retrieval.local.embeddings import segment_texts
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.store import Store
-
-EMBEDDING_STAGE = "Embedding"
-"""A `Progress` may raise at this stage, to stop. Nothing that was embedded is lost."""
 
 FOREIGN_SHARE = 0.01  # of the passages, from which a collection needs a multilingual model
 _BATCH = 64  # passages between saves: a few seconds' work

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from searchapp.store.base import Documents
+from searchapp.store.base import Documents, StoredDocument, unknown
 from searchapp.store.sqlite.database import LISTED, Database, listed
 
 
@@ -24,6 +24,12 @@ class Works:
         numbers = self.numbers(ids)
         shown = self._documents.ids(numbers.values())
         return {id_: shown[number] for id_, number in numbers.items() if number in shown}
+
+    def entry(self, record_id: str) -> StoredDocument:
+        """That record, with what the other copies add."""
+        for entry in self._documents.entries(self.numbers([record_id]).values()).values():
+            return entry
+        raise unknown(record_id)
 
     def members(self, ids: Iterable[str]) -> list[list[str]]:
         """The stored records of these ids' works, each work's shown one first."""

@@ -6,7 +6,7 @@ from flask import Blueprint, request
 
 from searchapp.checks import MAX_PAGE, checked_texts
 from searchapp.errors import SearchAppError
-from searchapp.importing.report import ImportReport
+from searchapp.importing import ImportReport
 from searchapp.records import no_progress
 from searchapp.web.api.body import Body, Json
 from searchapp.web.context import chosen_filters, collection, site, whole_number

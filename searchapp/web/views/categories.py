@@ -20,7 +20,7 @@ def overview() -> str:
     )
     return render_template(
         "categories.html",
-        labelled=collection.store.documents.count_labelled(),
+        labelled=collection._store.documents.count_labelled(),
         counts=collection.search(limit=0).facets["category"],
         report=collection.categories.report(),
         doubtful=doubtful,

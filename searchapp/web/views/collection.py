@@ -8,12 +8,12 @@ from flask_babel import gettext
 from htmx_flask import make_response
 from werkzeug import Response
 
+from searchapp import Deletion
 from searchapp.retrieval.local.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.jobs import Job, origin_of
 from searchapp.web.paging import paged
 from searchapp.web.templating import number
-from searchapp.works import Deletion
 
 routes = Blueprint("collection", __name__)
 
@@ -23,12 +23,12 @@ _SOURCES_PER_PAGE = 25
 
 @routes.app_template_global()
 def embedding_status() -> EmbeddingStatus | None:
-    return None if collection.cluster else collection.semantic.status()
+    return None if collection.opensearch else collection.semantic.status()
 
 
 def sources() -> dict[str, int]:
     """How many records each holds, by name. Duplicates count, since they go when a source is deleted."""
-    counts = collection.store.documents.count_sources(sys.maxsize)
+    counts = collection._store.documents.count_sources(sys.maxsize)
     return {name: records for name, records, _ in sorted(counts, key=lambda row: row[0].casefold()) if name}
 
 

@@ -22,12 +22,12 @@ _COPIES_PER_PAGE = 5
 @routes.get("")
 def show() -> str:
     """A long text comes in parts. `at` is the place of a result's snippet, which picks the first to show."""
-    documents, session, place = collection.store.documents, chosen_session(), whole_number("at", 0, 0)
+    documents, session, place = collection._store.documents, chosen_session(), whole_number("at", 0, 0)
     number = whole_number("page", place // _PART_LENGTH + 1)
     start, end = (number - 1) * _PART_LENGTH, number * _PART_LENGTH
     place = place if start <= place < end else start
     record = documents.get(request.args.get("id", ""))
-    [[shown, *hidden]] = collection.store.works.members([record.id])
+    [[shown, *hidden]] = collection._store.works.members([record.id])
     entry, copies = documents.entry(shown), paged(hidden, _COPIES_PER_PAGE, "copies")
     document = entry.document if record.id == shown else record  # a duplicate is read as it came
     return render_template(
@@ -66,7 +66,7 @@ def separate() -> Response:
 def delete() -> Response:
     """With its duplicates, or one of them would take its place and it would seem not to have gone."""
     document_id, session = request.form["id"], chosen_session()
-    duplicates = collection.store.documents.duplicates(document_id)
+    duplicates = collection._store.documents.duplicates(document_id)
     collection.delete([document_id, *(duplicate.id for duplicate in duplicates)])
     flash(gettext("The document was deleted."))
     return go("rounds.show_round", session_id=session.id) if session else go("search.search", q="")

@@ -6,11 +6,11 @@ from dataclasses import replace
 from flask import Blueprint, render_template, request, session
 from werkzeug import Response
 
+from searchapp import Decision
 from searchapp.records import Document
 from searchapp.web.context import collection, go, go_back
 from searchapp.web.differences import compared
 from searchapp.web.paging import paged
-from searchapp.works import Decision
 
 routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
 routes.add_app_template_global(compared)
@@ -41,8 +41,8 @@ def own_last_decision() -> tuple[Decision, list[Document]] | None:
 
 def _work(document_id: str) -> Document:
     """With what its copies add, as they are evidence too."""
-    documents = collection.store.documents
-    entry = documents.entry(collection.store.works.shown_as([document_id]).get(document_id, document_id))
+    documents = collection._store.documents
+    entry = documents.entry(collection._store.works.shown_as([document_id]).get(document_id, document_id))
     return replace(entry.document, metadata={**entry.document.metadata, "source": entry.sources})
 
 
@@ -75,7 +75,7 @@ def missed() -> str:
     """Look for a document's missed duplicate, by its title unless the user has other words or an id."""
     work = _work(request.args.get("id", ""))
     query = request.args.get("q") or " ".join(re.findall(r"\w+", (work.title or work.text)[:200].lower()))
-    named = collection.store.works.shown_as([query.strip()]).values()
+    named = collection._store.works.shown_as([query.strip()]).values()
     found = dict.fromkeys([*named, *(hit.id for hit in collection.search(query, _CANDIDATES + 1).hits)])
     candidates = [_work(id_) for id_ in found if id_ != work.id][:_CANDIDATES]
     return render_template("duplicates/missed.html", work=work, words=query, candidates=candidates)

@@ -98,7 +98,7 @@ def import_marks(session_id: str) -> str:
     with TemporaryDirectory() as folder:
         path = save_uploads(Path(folder))[0]
         report = marks.import_marks(
-            session, collection.store, path, all_relevant="all_relevant" in request.form
+            session, collection._store, path, all_relevant="all_relevant" in request.form
         )
     return render_template("parts/marks_import.html", current=session, report=report)
 

@@ -53,6 +53,15 @@ FILES = {
 UPLOADS = ["title\nPuffins dig burrows\nGannets dive for herring\n", "title\nBagels are boiled first\n"]
 
 
+def store_of(collection):
+    """Earlier releases have other names for this and for `client_of`."""
+    return collection._store if hasattr(collection, "_store") else collection.store
+
+
+def client_of(store):
+    return store.client if hasattr(store, "client") else store.cluster
+
+
 def titled(collection, start):
     return [document.id for document in collection.documents() if document.title.startswith(start)]
 
@@ -163,7 +172,7 @@ def seen(collection):
     found = {
         "documents": [asdict(document) for document in documents],
         "copies": [
-            [d.id, copy.id] for d in documents for copy in collection.store.documents.duplicates(d.id)
+            [d.id, copy.id] for d in documents for copy in store_of(collection).documents.duplicates(d.id)
         ],
         "matches": {q: sorted(collection.matching_ids(q)) for q in ("owl", "title:rye", "发酵", "year:2019")},
         "sessions": [{"summary": asdict(s.summary()), "state": logged(s)} for s in sessions],
@@ -218,7 +227,7 @@ def main(name, node=None):
         collection.backup("backup")
         write("expected.json", seen(collection))
         if node:
-            write("cluster.json", take_from_cluster(collection.store.cluster))
+            write("cluster.json", take_from_cluster(client_of(store_of(collection))))
     if node:
         replace_in(PLACE, "settings", "value", node, NODE)
     shutil.rmtree("collection/derived")
