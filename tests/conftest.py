@@ -1,8 +1,12 @@
+import os
 import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 
 from searchapp import Collection, consent
+from searchapp.opensearch import address
+from searchapp.opensearch.client import Client
 from searchapp.sample import sample_documents
 
 
@@ -10,6 +14,8 @@ from searchapp.sample import sample_documents
 def _own_configuration(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(consent.CONFIG, str(tmp_path_factory.mktemp("configuration")))
+        for name in (address.USER, address.PASSWORD, address.CERTIFICATES):
+            patch.delenv(name, raising=False)
         yield
 
 
@@ -45,3 +51,32 @@ def session(sample):
             session.mark(hit.id, "relevant" if "苹果" in hit.snippet + hit.title else "irrelevant")
     session.next_round()
     return session
+
+
+@pytest.fixture(scope="session")
+def node():
+    """The URL of an OpenSearch node, such as `.ci/opensearch` starts. What tests make there is removed."""
+    if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
+        reason = "These tests need an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    made, new = [], address.Address.new
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])
+        yield url
+    with closing(Client(new(url, 1))) as client:
+        for place in made:
+            client.request("DELETE", f"{place.name}-*")
+
+
+@pytest.fixture(scope="session")
+def opener(request, tmp_path_factory):
+    """Opens a new collection on a back end. One on OpenSearch has two shards."""
+    with ExitStack() as stack:
+
+        def open_new(back_end, url=None):
+            options = {}
+            if back_end == "opensearch":
+                options = {"opensearch": url or request.getfixturevalue("node"), "shards": 2}
+            return stack.enter_context(Collection.open(tmp_path_factory.mktemp("c"), create=True, **options))
+
+        yield open_new

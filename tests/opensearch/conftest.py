@@ -1,7 +1,6 @@
-"""Tests find a node in $SEARCHAPP_TEST_OPENSEARCH, and skip without. `.ci/opensearch` starts one."""
+"""A relay in front of the OpenSearch node, through which a test can make trouble."""
 
 import json
-import os
 import threading
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
@@ -11,57 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from searchapp import Collection
-from searchapp.opensearch import address
-from searchapp.opensearch.client import Client
 from searchapp.store.sqlite.settings import OPENSEARCH
-
-
-@pytest.fixture(scope="session", autouse=True)
-def no_credentials():
-    with pytest.MonkeyPatch.context() as patch:
-        for name in (address.USER, address.PASSWORD, address.CERTIFICATES):
-            patch.delenv(name, raising=False)
-        yield
-
-
-@pytest.fixture(scope="session")
-def node():
-    """Its URL. The indexes that the tests made there are removed at the end."""
-    if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
-        reason = "These tests need an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH."
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    made, new = [], address.Address.new
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])
-        yield url
-    with closing(Client(new(url, 1))) as cluster:
-        for place in made:
-            cluster.request("DELETE", f"{place.name}-*")
-
-
-@pytest.fixture(scope="session")
-def opener(request, tmp_path_factory):
-    """Opens a new collection on a back end. One on the cluster has two shards."""
-    with ExitStack() as stack:
-
-        def open_new(back_end, url=None):
-            options = {}
-            if back_end == "opensearch":
-                options = {"opensearch": url or request.getfixturevalue("node"), "shards": 2}
-            return stack.enter_context(Collection.open(tmp_path_factory.mktemp("c"), create=True, **options))
-
-        yield open_new
-
-
-@pytest.fixture(scope="module", params=["embedded", "opensearch"])
-def back_end(request):
-    return request.param
-
-
-@pytest.fixture
-def collection(opener, back_end):
-    return opener(back_end)
 
 
 class Relay(BaseHTTPRequestHandler):

@@ -30,7 +30,7 @@ QUERIES = st.recursive(
 
 @pytest.fixture(scope="module")
 def pair(opener):
-    collections = opener("opensearch"), opener("embedded")
+    collections = opener("opensearch"), opener("local")
     for collection in collections:
         collection.add(DOCUMENTS)
     return collections

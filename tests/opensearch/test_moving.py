@@ -44,7 +44,7 @@ def test_a_moved_collection_carries_on(sample, node, tmp_path):
 @pytest.mark.parametrize("changed", [False, True])
 def test_an_interrupted_move_resumes(opener, relay, tmp_path, monkeypatch, changed):
     monkeypatch.setattr(transfer, "_BATCH", 2)
-    (source := opener("embedded")).add({"id": n, "text": "sleep"} for n in range(5))
+    (source := opener("local")).add({"id": n, "text": "sleep"} for n in range(5))
     relay.answer = lambda request: "hang up" if b'"id":"2"' in request.body else None
     with pytest.raises(SearchAppError, match="does not answer"):
         source.move(tmp_path, relay.url)

@@ -50,7 +50,7 @@ def open_and_die(folder, step):
     """In another process, which is killed when it has run the method `step` once."""
     code = f"""
 import os, signal
-from searchapp.store import database, imports, links
+from searchapp.store.sqlite import database, links
 step = {step}
 {step} = lambda *args: (step(*args), os.kill(os.getpid(), signal.SIGKILL))
 {OPEN}"""

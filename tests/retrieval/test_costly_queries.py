@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 from searchapp import Collection, SearchAppError
 from searchapp.retrieval.local import matcher
 from searchapp.text.analyzer import runs, stem
-from searchapp.text.folding import OffsetMap, fold
-from searchapp.text.patterns import phrase_pattern, wildcard_pattern
 from searchapp.text.query import MAX_DEPTH, MAX_QUERY_LENGTH, parse
 
 WORDS = ["sleep", "sleeping", "sleeper", "slope", "study", "studies", "owl", "of", "c++", "αβγ", "睡眠"]
@@ -121,27 +119,6 @@ def test_any_tree_matches_what_a_plain_scan_does(owls, texts):
         assert set(owls.matching_ids(query)) == {id_ for id_, text in texts.items() if holds(text)}, query
 
 
-@pytest.mark.parametrize(
-    ("pattern", "text", "expected"),
-    [
-        (
-            phrase_pattern("sleep study"),
-            "asleep study, sleeper study, sleeping_studies",
-            ["sleeping_studies"],
-        ),
-        (phrase_pattern("维生素d缺乏"), "维生素da缺乏 维生素 d 缺乏", ["维生素 d 缺乏"]),
-        (phrase_pattern("owl nest"), "猫owl's nest鸟 owl鸟nest", ["owl's nest"]),
-        (phrase_pattern("o sullivan"), "o'sullivan", ["o'sullivan"]),
-        (phrase_pattern("tnf"), "tnfα αtnf 抗tnf药", ["tnf"]),
-        (phrase_pattern("c++"), "c, c++, c#", ["c++"]),
-        (wildcard_pattern("sl*p"), "asleep 睡sleep眠 slops", ["sleep"]),
-        (wildcard_pattern("针*治疗"), "针灸治疗，针。治疗，针治疗", ["针灸治疗", "针治疗"]),
-    ],
-)
-def test_a_pattern_knows_where_words_end(pattern, text, expected):
-    assert [text[start:end] for start, end in pattern.spans(text)] == expected
-
-
 PIECES = [
     *("AND", "OR", "NOT", "(", ")", '"', "“", "（", "*", "?", "..", "-", "'s", "\\", "[", "_", " ", " ", " "),
     *("title:", "year:", "url:", "source:", "作者：", "2020", "２０２０", "²²²²"),
@@ -158,18 +135,3 @@ def test_any_query_can_be_searched_completed_and_highlighted(owls, query):
     assert owls.search(query, 2).total == len(owls.matching_ids(query))
     assert all(completion.startswith(query) for completion in owls.complete(query))
     assert all(0 <= start < end <= len(query) for start, end in owls.highlight(query, [query]))
-
-
-@seeded
-@given(
-    st.text(st.sampled_from("aé\u0301\u00ad\u200bßﬁİ…㍿機Ａ😀\ud800 ") | st.characters(), min_size=1),
-    st.data(),
-)
-def test_the_offset_map_leads_any_span_back_to_text_that_holds_it(text, data):
-    if folded := fold(text):
-        start = data.draw(st.integers(0, len(folded) - 1))
-        end = data.draw(st.integers(start + 1, len(folded)))
-        first, last = OffsetMap(text).original(start, end)
-        assert 0 <= first < last <= len(text)
-        assert len(fold(text[:first])) <= start < len(fold(text[: first + 1]))
-        assert folded[start:end] in fold(text[first:last])

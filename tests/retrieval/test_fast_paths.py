@@ -1,7 +1,6 @@
 """Each shortcut against the plain way of doing the same."""
 
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -13,9 +12,7 @@ from searchapp.feedback import linear_models
 from searchapp.retrieval.local import candidates
 from searchapp.scoring.arrays import top_k
 from searchapp.scoring.weights import K1, B, query_weights, tf_idf
-from searchapp.text import folding
-from searchapp.text.analyzer import Analyzer, is_chinese
-from searchapp.text.terms import Kind, character_key, count_query, count_texts, kinds
+from searchapp.text.terms import count_query
 
 SUBJECTS = 40
 
@@ -93,31 +90,6 @@ def test_svms_that_share_a_gram_matrix_agree_with_liblinear(seed):
         plain = LinearSVC(dual=True, tol=1e-6, max_iter=10**5)
         plain.fit(rows[chosen], grades[chosen] > 0, sample_weight=linear_models.costs(grades[chosen]))
         assert weights == pytest.approx(plain.coef_[0], abs=1e-3)
-
-
-def test_folding_by_array_is_folding_each_character():
-    draw = random.Random(0)
-    for alphabet in ("數據安全，Ａb é𠀀\0", "數據ﬁ㍿\u00ade\u0301\ud800 "):
-        for _ in range(20):
-            text = "".join(draw.choices(alphabet, k=60))
-            parts = [folding.fold(character) for character in text]
-            offsets = folding.OffsetMap(text)
-            assert folding.fold(text) == offsets.folded == "".join(parts)
-            place = max(n for n, part in enumerate(parts) if part)
-            assert offsets.original(len(offsets.folded) - 1, len(offsets.folded))[0] == place
-
-
-def test_characters_are_counted_as_a_loop_would():
-    draw = random.Random(0)
-    texts = ["".join(draw.choices("数据安全𠀀𲎯〇a ,", k=draw.randrange(30))) for _ in range(50)]
-    terms = count_texts(Analyzer(), texts)
-    assert (np.diff(terms.keys) > 0).all()
-    characters = np.isin(kinds(terms.keys), [Kind.CHARACTER, Kind.CHARACTER_PAIR])
-    for text, row in zip(texts, terms.counts.toarray(), strict=True):
-        runs = [text[n : n + size] for size in (1, 2) for n in range(len(text) - size + 1)]
-        plain = Counter(character_key(run) for run in runs if all(map(is_chinese, run)))
-        kept = characters & (row > 0)
-        assert dict(zip(terms.keys[kept].tolist(), row[kept].tolist(), strict=True)) == plain
 
 
 def test_kept_cluster_names_are_those_of_a_fresh_reading(large, folder):

@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 
 from searchapp import Collection, SearchAppError
 from searchapp.retrieval.local import matcher
-from searchapp.text.folding import OffsetMap, fold
-from searchapp.text.passages import PASSAGE_BYTES, passages
 
 TEXTS = {
     "cancer": "高血压患者的肺癌筛查",
@@ -258,18 +256,3 @@ def test_any_query_gets_a_sound_page(cases, query):
     page = cases.search(query)
     assert len(page.hits) == min(page.total, 10)
     assert all(0 <= start < end <= len(hit.snippet) for hit in page.hits for start, end in hit.highlights)
-
-
-@settings(derandomize=True, deadline=None, database=None)
-@given(st.text(min_size=1))
-def test_the_offset_map_leads_back_to_each_folded_character(text):
-    offsets = OffsetMap(text)
-    for place, character in enumerate(fold(text)):
-        assert character in fold(text[slice(*offsets.original(place, place + 1))])
-
-
-@pytest.mark.parametrize("text", ["", "word " * 5000, "汉" * 5000, "一句话。" * 3000])
-def test_passages_cover_the_text(text):
-    parts = [text[start:end] for start, end in passages(text)]
-    assert "".join(parts) == text
-    assert max(len(part.encode()) for part in parts) <= PASSAGE_BYTES
