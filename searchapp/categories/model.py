@@ -22,22 +22,22 @@ _BLEND = "blend."
 
 @dataclass(frozen=True)
 class Categoriser:
-    """It has a `blend` if it was trained with pretrained vectors, and must then be given the same model's."""
+    """It has a `blend` if it was trained with embeddings, and must then be given the same model's."""
 
     labels: list[str]
     model: TextModel
     calibration: Calibration
     blend: Blend | None
 
-    def predict(self, terms: TermCounts, vectors: Floats | None) -> list[Prediction]:
-        words = self.model.evidence(terms)
-        if self.blend and vectors is not None:
-            judgement = self.blend.judge(words, self.blend.model.evidence(vectors), self.calibration)
+    def predict(self, terms: TermCounts, embeddings: Floats | None) -> list[Prediction]:
+        by_words = self.model.score(terms)
+        if self.blend and embeddings is not None:
+            guesses = self.blend.guess(by_words, self.blend.ridge.score(embeddings), self.calibration)
         else:
-            judgement = self.calibration.judge(words)
+            guesses = self.calibration.guess(by_words)
         return [
             Prediction(self.labels[best], float(confidence), not sure)
-            for best, confidence, sure in zip(*judgement, strict=True)
+            for best, confidence, sure in zip(*guesses, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

@@ -2,19 +2,21 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from searchapp.categories.embeddings import Vectors
 from searchapp.categories.examples import digests
 from searchapp.categories.model import Categoriser
 from searchapp.categories.report import ClassReport, TrainingReport
-from searchapp.classifiers.base import Ints, even_sample, presence
+from searchapp.classifiers.base import Ints, presence
 from searchapp.classifiers.calibration import Calibration
 from searchapp.classifiers.embedding_blend import Blend
 from searchapp.classifiers.features import NoTermsError, telling_terms
-from searchapp.classifiers.pipeline import TextModel, cross_validate, used_terms
+from searchapp.classifiers.pipeline import TextModel, used_terms
+from searchapp.classifiers.sampling import balanced_sample
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
@@ -31,6 +33,9 @@ _TELLING_CANDIDATES = 40
 _DOCUMENTS_READ = 8
 _CHARACTERS_READ = 10_000
 
+_Figures = tuple[float | None, float | None, float | None]  # precision, recall and F1
+_UNTESTED: _Figures = None, None, None
+
 
 def train(
     store: Store, snapshot: Snapshot, vectors: Vectors | None, settings: TrainingSettings, progress: Progress
@@ -40,7 +45,7 @@ def train(
     labels = _checked_labels(given)
     numbers = {label: number for number, label in enumerate(labels)}
     classes: Ints = np.array([numbers[label] for label in given.values()])
-    rows = even_sample(classes, settings.max_documents)
+    rows = balanced_sample(classes, settings.max_documents)
     ids, classes = np.array(list(given), object)[rows].tolist(), classes[rows]
 
     progress("Training", 0, 0)
@@ -51,33 +56,30 @@ def train(
         if len(terms.keys):
             raise SearchAppError("No word is within the bounds on document frequency. Widen them.") from None
         raise SearchAppError("The labelled documents have no words to learn from.") from None
-    held_out = cross_validate(terms, classes, settings, progress)
-    truth, blend = classes[held_out.rows], None
-    calibration = Calibration.fit(held_out.evidence, truth, settings.min_confidence)
-    guesses, _, covered = calibration.judge(held_out.evidence)
+    tested, by_words, folds = TextModel.cross_validate(terms, classes, settings, progress)
+    truth, blend = classes[tested], None
+    calibration = Calibration.fit(by_words, truth, settings.min_confidence)
+    guesses, _, covered = calibration.guess(by_words)
     if vectors:
-        blend, meaning = Blend.fit(vectors.of_stored(ids), classes, held_out, settings.min_confidence)
-        guesses, _, covered = blend.judge(held_out.evidence, meaning, calibration)
+        blend, by_embedding = Blend.fit(vectors.of_stored(ids), classes, by_words, settings.min_confidence)
+        guesses, _, covered = blend.guess(by_words, by_embedding, calibration)
 
     progress("Finding telling words", 0, 0)
-    confusion = np.zeros((len(labels), len(labels)), int)
-    np.add.at(confusion, (truth, guesses), 1)
     words, sizes = _telling_words(store, snapshot, ids, terms, classes), np.bincount(classes).tolist()
-    described = [
-        ClassReport(label, sizes[n], *_quality(confusion, n), words[n]) for n, label in enumerate(labels)
-    ]
+    confusion, quality = _quality(truth, guesses, len(labels))
+    described = [ClassReport(label, sizes[n], *quality[n], words[n]) for n, label in enumerate(labels)]
     report = TrainingReport(
         trained=time.time(),
         settings=settings,
         documents=len(ids),
-        folds=held_out.folds,
+        folds=folds,
         classes=described,
-        confusion=confusion.tolist(),
+        confusion=confusion,
         accuracy=_mean((truth == guesses).tolist()),
         macro_f1=_mean([row.f1 for row in described if row.f1 is not None]),
         coverage=_mean(covered.tolist()),
         covered_accuracy=_mean((truth == guesses)[covered].tolist()),
-        notes=_notes(described, len(ids), store.documents.count_labelled()),
+        notes=list(_notes(described, len(ids), store.documents.count_labelled())),
     )
     return Categoriser(labels, model, calibration, blend), report, examples
 
@@ -104,16 +106,13 @@ def _mean(values: Sequence[float]) -> float | None:
     return sum(values) / len(values) if values else None
 
 
-def _quality(confusion: Ints, number: int) -> tuple[float | None, float | None, float | None]:
-    """Precision, recall and F1."""
-    right, given, guessed = (
-        int(part.sum()) for part in (confusion[number, number], confusion[number], confusion[:, number])
-    )
-    return (
-        (right / max(guessed, 1), right / given, 2 * right / (given + guessed))
-        if given
-        else (None, None, None)
-    )
+def _quality(truth: Ints, guesses: Ints, count: int) -> tuple[list[list[int]], list[_Figures]]:
+    """The confusion matrix, and each class's figures if it was tested."""
+    if not len(truth):
+        return [[0] * count for _ in range(count)], [_UNTESTED] * count
+    columns = precision_recall_fscore_support(truth, guesses, labels=range(count), zero_division=0)
+    figures = [(p, r, f1) if tested else _UNTESTED for p, r, f1, tested in np.transpose(columns).tolist()]
+    return confusion_matrix(truth, guesses, labels=range(count)).tolist(), figures
 
 
 def _telling_words(
@@ -125,6 +124,7 @@ def _telling_words(
     for number, columns in enumerate(telling_terms(terms.counts, classes, _TELLING_CANDIDATES)):
         members, keys = np.flatnonzero(classes == number), terms.keys[columns].tolist()
         held = presence(terms.counts[members][:, columns]).toarray()
+        # A greedy cover: each next document has the most of the terms not yet seen, the best counting most.
         wanted, chosen = 1 / np.arange(1.0, len(keys) + 1), list[str]()
         while wanted.any() and len(chosen) < _DOCUMENTS_READ:
             best = (held @ wanted).argmax()
@@ -146,31 +146,19 @@ def _without_overlaps(phrases: list[str]) -> list[str]:
     return kept
 
 
-def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> list[Message]:
-    notes = []
+def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> Iterator[Message]:
     if used < labelled:
-        notes.append(
-            Message(
-                "It learned from %(used)d of %(labelled)d labelled documents. Large categories were sampled.",
-                used=used,
-                labelled=labelled,
-            )
+        yield Message(
+            "It learned from %(used)d of %(labelled)d labelled documents. Large categories were sampled.",
+            used=used,
+            labelled=labelled,
         )
-    if single := [row.label for row in classes if row.support == 1]:
-        notes.append(
-            Message(
-                "A category of one document is learned but cannot be tested: %(labels)s.",
-                labels=_listed(single),
-            )
+    if single := _listed([row.label for row in classes if row.support == 1]):
+        yield Message(
+            "A category of one document is learned but cannot be tested: %(labels)s.", labels=single
         )
-    if small := [row.label for row in classes if 1 < row.support < _FEW_DOCUMENTS]:
-        notes.append(
-            Message(
-                "These have too few documents for their figures to be trusted: %(labels)s.",
-                labels=_listed(small),
-            )
-        )
-    return notes
+    if few := _listed([row.label for row in classes if 1 < row.support < _FEW_DOCUMENTS]):
+        yield Message("These have too few documents for their figures to be trusted: %(labels)s.", labels=few)
 
 
 def _listed(labels: Sequence[str]) -> str:

@@ -26,22 +26,11 @@ def presence(counts: sparse.csr_array) -> sparse.csr_array:
     return (counts > 0).astype(np.float32)
 
 
-def even_sample(classes: Ints, limit: int) -> Ints:
-    """At most `limit` rows, in order. The largest classes give up rows first."""
-    shuffled = np.random.default_rng(0).permutation(len(classes))
-    return np.sort(shuffled[np.argsort(places_in_class(classes[shuffled]), kind="stable")[:limit]])
-
-
-def places_in_class(classes: Ints) -> Ints:
-    """How many earlier rows share each row's class."""
-    order = np.argsort(classes, kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
-    return places
-
-
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """Supervised, and all that it learns is arrays, in attributes whose names end with an underscore."""
+    """Supervised, and all that it learns is arrays, in attributes whose names end with an underscore.
+
+    Its parameters are the fields of a dataclass. Those arrays are stored under the name of its class.
+    """
 
     _takes_sparse: ClassVar[bool] = False
 
@@ -77,4 +66,4 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Matrix) -> Labels:
         best = self.class_scores(X).argmax(axis=1)
-        return self.classes_[best]  # type: ignore[no-any-return]
+        return self.classes_[best]

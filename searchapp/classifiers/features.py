@@ -1,8 +1,4 @@
-"""Feature selection: score each term by what it says about the classes, and keep the best.
-
-For a term and a class, A documents are in the class and have the term, B are outside it and have the term,
-C are in it without the term, and D are the rest. Logarithms are to base 2.
-"""
+"""From term counts to features: select the best terms, weigh them, and perhaps reduce them by LSA."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,13 +11,18 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer, membership, presence
+from searchapp.scoring.arrays import top_k
 
 _BLOCK_CELLS = 250_000
 
 
 @dataclass(frozen=True)
 class Contingency:
-    """`a` and `occurrences` have a row for each term and a column for each class."""
+    """`a` and `occurrences` have a row for each term and a column for each class.
+
+    A documents are in the class and have the term, B are outside it and have the term, C are in it without
+    the term, and D are the rest. Scores take logarithms to base 2.
+    """
 
     a: Floats
     occurrences: Floats
@@ -34,7 +35,7 @@ class Contingency:
     @property
     def df(self) -> Floats:
         """A + B, as a column."""
-        return self.a.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return self.a.sum(axis=1, keepdims=True)
 
     @property
     def priors(self) -> Floats:
@@ -57,7 +58,7 @@ def contingencies(counts: sparse.csr_array, classes: Ints) -> Iterator[Contingen
 
 
 def term_frequency(table: Contingency) -> Floats:
-    return table.occurrences.sum(axis=1)  # type: ignore[no-any-return]
+    return table.occurrences.sum(axis=1)
 
 
 def document_frequency(table: Contingency) -> Floats:
@@ -67,7 +68,7 @@ def document_frequency(table: Contingency) -> Floats:
 def chi_square(table: Contingency) -> Floats:
     """N (AD - BC)² / ((A+B)(C+D)(A+C)(B+D)). Where a margin is empty the numerator is 0, and so is this."""
     df, sizes, n = table.df, table.class_sizes, table.n
-    return n * table.association**2 / np.maximum(df * (n - df) * sizes * (n - sizes), 1)  # type: ignore[no-any-return]
+    return n * table.association**2 / np.maximum(df * (n - df) * sizes * (n - sizes), 1)
 
 
 def chi_square_by_frequency(table: Contingency) -> Floats:
@@ -83,7 +84,7 @@ def mutual_information(table: Contingency) -> Floats:
 def _divergence(joint: Floats, priors: Floats) -> Floats:
     """P(e) Σ P(c|e) log P(c|e) / P(c), from the joint probabilities of an event and each class."""
     independent = joint.sum(axis=1, keepdims=True) * priors
-    return rel_entr(joint, independent).sum(axis=1) / np.log(2)  # type: ignore[no-any-return]
+    return rel_entr(joint, independent).sum(axis=1) / np.log(2)
 
 
 def expected_cross_entropy(table: Contingency) -> Floats:
@@ -122,34 +123,25 @@ def telling_terms(counts: sparse.csr_array, classes: Ints, limit: int) -> list[I
     scores = sparse.vstack(
         [sparse.csr_array(chi_square(t) * (t.association > 0)) for t in contingencies(counts, classes)]
     ).tocsc()
-    columns = zip(
-        np.split(scores.indices, scores.indptr[1:-1]), np.split(scores.data, scores.indptr[1:-1]), strict=True
-    )
-    return [terms[np.argsort(-values, kind="stable")[:limit]] for terms, values in columns]
+    columns = (scores[:, [number]] for number in range(scores.shape[1]))
+    return [column.indices[top_k(column.data, limit)] for column in columns]
 
 
 class NoTermsError(ValueError):
     """The bounds on document frequency leave nothing to learn from."""
 
 
+@dataclass(eq=False)
 class FeatureSelector(Transformer):
     """Keeps the `size` best terms among those in `min_df` documents or more and a share `max_df` or less."""
 
     _takes_sparse = True
 
-    def __init__(
-        self,
-        method: str = "ig",
-        size: int = 10_000,
-        aggregate: str = "max",
-        min_df: int = 1,
-        max_df: float = 1,
-    ) -> None:
-        self.method = method
-        self.size = size
-        self.aggregate = aggregate
-        self.min_df = min_df
-        self.max_df = max_df
+    method: str = "ig"
+    size: int = 10_000
+    aggregate: str = "max"
+    min_df: int = 1
+    max_df: float = 1
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         counts, classes = self._training_data(X, y)
@@ -159,7 +151,7 @@ class FeatureSelector(Transformer):
             raise NoTermsError
         if len(columns) > self.size:
             scores = score_terms(counts[:, columns], classes, self.method, self.aggregate)
-            columns = np.sort(columns[np.argsort(-scores, kind="stable")[: self.size]])
+            columns = np.sort(columns[top_k(scores, self.size)])
         self.columns_ = columns
         return self
 
@@ -178,16 +170,16 @@ def concentration(counts: sparse.csr_array, classes: Ints) -> Floats:
     totals = np.bincount(table.col, table.data, terms) + 1
     used = np.bincount(table.col, entr((table.data + prior) / totals[table.col]), terms)
     unused = (len(sizes) - np.bincount(table.col, minlength=terms)) * entr(prior / totals)
-    return np.maximum(1 - (used + unused) / np.log(max(len(sizes), 2)), 1e-6)  # type: ignore[no-any-return]
+    return np.maximum(1 - (used + unused) / np.log(max(len(sizes), 2)), 1e-6)
 
 
+@dataclass(eq=False)
 class TfIdf(Transformer):
     """(1 + ln tf) (1 + ln((N + 1) / (DF + 1))), times the root of `concentration` if `supervised`."""
 
     _takes_sparse = True
 
-    def __init__(self, supervised: bool = False) -> None:
-        self.supervised = supervised
+    supervised: bool = False
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         counts, classes = self._training_data(X, y)
@@ -204,21 +196,20 @@ class TfIdf(Transformer):
         return normalize(rows, copy=False)
 
 
+@dataclass(eq=False)
 class LatentSpace(Transformer):
     """Latent semantic analysis, in as many of the `dimensions` as the data has."""
 
     _takes_sparse = True
 
-    def __init__(self, dimensions: int = 200, random_state: int = 0) -> None:
-        self.dimensions = dimensions
-        self.random_state = random_state
+    dimensions: int = 200
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         rows, _ = self._training_data(X, y)
         dimensions = min(self.dimensions, *rows.shape)
-        axes = randomized_svd(rows, dimensions, n_iter=3, random_state=self.random_state)[2]
+        axes = randomized_svd(rows, dimensions, n_iter=3, random_state=0)[2]
         self.axes_ = np.ascontiguousarray(axes.T)
         return self
 
     def transform(self, X: Matrix) -> Floats:
-        return normalize(self._rows(X) @ self.axes_)  # type: ignore[no-any-return]
+        return normalize(self._rows(X) @ self.axes_)

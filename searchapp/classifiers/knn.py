@@ -1,5 +1,6 @@
 """Classify a point by the training points nearest to it."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,11 +14,11 @@ _BLOCK_ROWS = 500
 _EPSILON = 1e-6
 
 
+@dataclass(eq=False)
 class _Neighbours(Classifier):
     _metric: ClassVar[str] = "euclidean"
 
-    def __init__(self, neighbours: int = 15) -> None:
-        self.neighbours = neighbours
+    neighbours: int = 15
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         self.points_, self.point_classes_ = self._training_data(X, y)
@@ -26,9 +27,8 @@ class _Neighbours(Classifier):
     def class_scores(self, X: Matrix) -> Floats:
         points = self._rows(X)
         blocks = (points[block] for block in gen_batches(len(points), _BLOCK_ROWS))
-        return np.concatenate(
-            [self._score(pairwise_distances(b, self.points_, self._metric)) for b in blocks]
-        )
+        distances = (pairwise_distances(block, self.points_, self._metric) for block in blocks)
+        return np.concatenate([self._score(block) for block in distances])
 
     def _score(self, distances: Floats) -> Floats:
         raise NotImplementedError
@@ -47,7 +47,7 @@ class MajorityVote(_Neighbours):
         votes = self._votes(nearest, np.take_along_axis(distances, nearest, axis=1).astype(float))
         scores = np.zeros((len(distances), len(self.classes_)))
         np.add.at(scores, (np.arange(len(distances))[:, None], self.point_classes_[nearest]), votes)
-        return scores / scores.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return scores / scores.sum(axis=1, keepdims=True)
 
     def _votes(self, nearest: Ints, distances: Floats) -> Floats:
         return 1 + _EPSILON / (1 + distances)
@@ -71,7 +71,7 @@ class DensityVote(MajorityVote):
         return self
 
     def _votes(self, nearest: Ints, distances: Floats) -> Floats:
-        return self.radii_[nearest] / (distances + _EPSILON)  # type: ignore[no-any-return]
+        return self.radii_[nearest] / (distances + _EPSILON)
 
 
 class PseudoNeighbours(_Neighbours):

@@ -1,4 +1,4 @@
-"""The large-margin losses of a linear map L, each with its gradient.
+"""Large-margin nearest neighbours and two variants: the losses of a linear map L, and its learners.
 
 A point's targets are classmates that should lie nearer to it, by a margin, than any point of another class.
 One that does not keep that distance is an impostor.
@@ -6,22 +6,25 @@ One that does not keep that distance is an impostor.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.metrics import pairwise_distances
 from sklearn.utils import gen_batches
 
-from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer, even_sample
+from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer
+from searchapp.classifiers.sampling import balanced_sample
 
 _BLOCK_ROWS = 256
+# A step costs the square of this, and more points than this say little more about one small matrix.
+_MAX_POINTS = 5000
 
 Loss = tuple[float, Floats]
 """A value and its gradient."""
 
 _Hinges = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
-"""Takes some points' distances to their targets plus the margin, and to the points of other classes.
+"""Takes some points' radii (distances to targets, plus the margin), and distances to the other classes.
 
 Gives the sum of the hinges, and how many active ones each of those two kinds of distance is part of.
 """
@@ -98,39 +101,38 @@ def _margin_loss(
     return loss, 2 * slopes
 
 
-def _every_impostor(reaches: Floats, distances: Floats) -> tuple[float, Floats, Floats]:
-    by_target, counts = np.zeros_like(reaches), np.zeros(distances.shape, np.uint8)
-    for target, reach in enumerate(reaches.T):
-        active = distances < reach[:, None]
+def _every_impostor(radii: Floats, distances: Floats) -> tuple[float, Floats, Floats]:
+    by_target, counts = np.zeros_like(radii), np.zeros(distances.shape, np.uint8)
+    for target, radius in enumerate(radii.T):
+        active = distances < radius[:, None]
         by_target[:, target] = active.sum(axis=1, dtype=np.int32)
         counts += active
     by_impostor = counts.astype(distances.dtype)
-    violations = (by_target * reaches).sum(axis=1) - np.vecdot(by_impostor, distances)
+    violations = (by_target * radii).sum(axis=1) - np.vecdot(by_impostor, distances)
     return float(violations.sum(dtype=float)), by_target, by_impostor
 
 
-def _nearest_impostor(reaches: Floats, distances: Floats) -> tuple[float, Floats, Floats]:
+def _nearest_impostor(radii: Floats, distances: Floats) -> tuple[float, Floats, Floats]:
     rows, nearest = np.arange(len(distances)), distances.argmin(axis=1)
-    violations = np.maximum(reaches - distances[rows, nearest, None], 0)
+    violations = np.maximum(radii - distances[rows, nearest, None], 0)
     by_target, by_impostor = np.sign(violations), np.zeros_like(distances)
     by_impostor[rows, nearest] = by_target.sum(axis=1)
     return float(violations.sum(dtype=float)), by_target, by_impostor
 
 
-# A step costs the square of this, and more points than this say little more about one small matrix.
-MAX_POINTS = 5000
-
-
-class _MetricLearner(Transformer):
+@dataclass(eq=False)
+class LMNN(Transformer):
     """L-BFGS from the identity. `components_` is L, and `loss_` what remains after `n_iter_` steps."""
 
-    _target_metric: ClassVar[str] = "euclidean"
-    targets: int
-    max_iter: int
+    _loss = staticmethod(lmnn_loss)
+    _target_metric = "euclidean"
+
+    targets: int = 3
+    max_iter: int = 100
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         points, classes = self._training_data(X, y)
-        sample = even_sample(classes, MAX_POINTS)
+        sample = balanced_sample(classes, _MAX_POINTS)
         data = Neighbourhoods.nearest(points[sample], classes[sample], self.targets, self._target_metric)
         identity = np.eye(points.shape[1])
 
@@ -145,45 +147,17 @@ class _MetricLearner(Transformer):
         return self
 
     def transform(self, X: Matrix) -> Floats:
-        return self._rows(X) @ self.components_.T  # type: ignore[no-any-return]
-
-    def _loss(self, mapping: Floats, data: Neighbourhoods) -> Loss:
-        raise NotImplementedError
+        return self._rows(X) @ self.components_.T
 
 
-class LMNN(_MetricLearner):
-    """Large-margin nearest neighbours. `push` weighs repelling impostors against attracting targets."""
-
-    def __init__(self, targets: int = 3, push: float = 0.5, max_iter: int = 100) -> None:
-        self.targets = targets
-        self.push = push
-        self.max_iter = max_iter
-
-    def _loss(self, mapping: Floats, data: Neighbourhoods) -> Loss:
-        return lmnn_loss(mapping, data, self.push)
-
-
-class PFLMNN(_MetricLearner):
+class PFLMNN(LMNN):
     """Parameter-free LMNN: nothing attracts the targets, and only the nearest impostor is repelled."""
 
-    def __init__(self, targets: int = 3, max_iter: int = 100) -> None:
-        self.targets = targets
-        self.max_iter = max_iter
-
-    def _loss(self, mapping: Floats, data: Neighbourhoods) -> Loss:
-        return pflmnn_loss(mapping, data)
+    _loss = staticmethod(pflmnn_loss)  # type: ignore[assignment]
 
 
-class CosineLMNN(_MetricLearner):
+class CosineLMNN(LMNN):
     """CS-LMNN. Compare the mapped points by their cosine."""
 
+    _loss = staticmethod(cosine_lmnn_loss)
     _target_metric = "cosine"
-
-    def __init__(self, targets: int = 3, push: float = 0.5, margin: float = 0.1, max_iter: int = 100) -> None:
-        self.targets = targets
-        self.push = push
-        self.margin = margin
-        self.max_iter = max_iter
-
-    def _loss(self, mapping: Floats, data: Neighbourhoods) -> Loss:
-        return cosine_lmnn_loss(mapping, data, self.push, self.margin)

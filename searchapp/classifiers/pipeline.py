@@ -2,61 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from searchapp.classifiers.base import Estimator, Floats, Ints, even_sample, places_in_class, presence
-from searchapp.classifiers.calibration import Evidence
+from searchapp.classifiers.base import Estimator, Floats, Ints, presence
+from searchapp.classifiers.calibration import ClassScores, HeldOut, cross_validate
 from searchapp.classifiers.features import FeatureSelector, LatentSpace, NoTermsError, TfIdf
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
+from searchapp.classifiers.sampling import balanced_sample
 from searchapp.classifiers.settings import KERNELS, TrainingSettings
 from searchapp.classifiers.svm import KernelSVM, LinearSVM
 from searchapp.records import Progress, no_progress
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
-
-_MANY_DOCUMENTS = 2000
-
-
-class HeldOut(NamedTuple):
-    """The evidence on each of `rows`, from a model that had not seen it. `assigned` is every text's fold."""
-
-    rows: Ints
-    evidence: Evidence
-    folds: int
-    assigned: Ints
-
-
-def assign_folds(classes: Ints, folds: int) -> Ints:
-    """Each class is dealt round the folds. The only member of a class gets -1: it is always trained on."""
-    shuffled = np.random.default_rng(0).permutation(len(classes))
-    places = np.empty_like(shuffled)
-    places[shuffled] = places_in_class(classes[shuffled])
-    sizes = np.bincount(classes)
-    return np.where(sizes[classes] > 1, (places + np.cumsum(sizes)[classes]) % folds, -1)
-
-
-def cross_validate(
-    terms: TermCounts, classes: Ints, settings: TrainingSettings, progress: Progress = no_progress
-) -> HeldOut:
-    assigned = assign_folds(classes, 3 if len(classes) > _MANY_DOCUMENTS else 5)
-    folds = np.unique(assigned[assigned >= 0])
-    scores, familiarity = np.zeros((len(classes), classes.max() + 1)), np.zeros(len(classes))
-    for done, fold in enumerate(folds):
-        progress("Cross-validating", done, len(folds))
-        training, testing = np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold)
-        try:
-            model = TextModel.fit(TermCounts(terms.keys, terms.counts[training]), classes[training], settings)
-        except NoTermsError:
-            continue  # this fold's texts get a blind guess, though all the folds together may have terms
-        scores[testing], familiarity[testing] = model.evidence(TermCounts(terms.keys, terms.counts[testing]))
-    rows = np.flatnonzero(assigned >= 0)
-    return HeldOut(rows, Evidence(scores[rows], familiarity[rows]), len(folds), assigned)
-
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -67,7 +29,8 @@ MAX_WEIGHTS = 15_000_000
 # These two were chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
 BAYES_SHARE = 0.25
 METRIC_STEPS = 12
-_OWN_ARRAYS = {"keys", "words", "acquaintance"}
+# The stored name of `word_familiarity`. To change it, every saved model would have to be fitted again.
+_FAMILIARITY = "acquaintance"
 
 
 def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
@@ -83,10 +46,10 @@ def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
     targets, neighbours = settings.targets, settings.neighbours
     steps: dict[str, list[Estimator]] = {
         "knn": [MajorityVote(neighbours)],
-        "lmnn": [LMNN(targets, max_iter=METRIC_STEPS), MajorityVote(neighbours)],
-        "dlmnnc": [LMNN(targets, max_iter=METRIC_STEPS), DensityVote(neighbours)],
-        "cs-lmnn": [CosineLMNN(targets, max_iter=METRIC_STEPS), PseudoNeighbours(neighbours)],
-        "pflmnn": [PFLMNN(targets, max_iter=METRIC_STEPS), MajorityVote(neighbours)],
+        "lmnn": [LMNN(targets, METRIC_STEPS), MajorityVote(neighbours)],
+        "dlmnnc": [LMNN(targets, METRIC_STEPS), DensityVote(neighbours)],
+        "cs-lmnn": [CosineLMNN(targets, METRIC_STEPS), PseudoNeighbours(neighbours)],
+        "pflmnn": [PFLMNN(targets, METRIC_STEPS), MajorityVote(neighbours)],
     }
     return make_pipeline(selector, TfIdf(), LatentSpace(settings.dimensions), *steps[settings.classifier])
 
@@ -103,19 +66,19 @@ def used_terms(terms: TermCounts, wanted: tuple[Kind, ...] = FEATURE_KINDS) -> T
 class TextModel:
     """`steps` takes counts of the selected terms, `keys`.
 
-    `words` are all those met in training, and `acquaintance` is how well each is known: DF / (DF + 1).
+    `words` are all those met in training, and `word_familiarity` is how well each is known: DF / (DF + 1).
     """
 
     keys: Keys
     words: Keys
-    acquaintance: Floats
+    word_familiarity: Floats
     steps: Pipeline
 
     @classmethod
     def fit(cls, terms: TermCounts, classes: Ints, settings: TrainingSettings) -> Self:
         """Classes are numbered from 0, and each has a member. Nothing is known of any other text."""
-        rows = even_sample(classes, settings.max_documents)
-        terms, classes = used_terms(TermCounts(terms.keys, terms.counts[rows])), classes[rows]
+        rows = balanced_sample(classes, settings.max_documents)
+        terms, classes = used_terms(terms.of(rows)), classes[rows]
         if not len(terms.keys):
             raise NoTermsError
         pipeline = _pipeline(settings, int(classes.max()) + 1).fit(terms.counts, classes)
@@ -123,18 +86,30 @@ class TextModel:
         df = presence(words.counts).sum(axis=0)
         return cls(terms.keys[pipeline[0].columns_], words.keys, df / (df + 1), pipeline[1:])
 
-    def evidence(self, terms: TermCounts) -> Evidence:
+    @classmethod
+    def cross_validate(
+        cls, terms: TermCounts, classes: Ints, settings: TrainingSettings, progress: Progress = no_progress
+    ) -> HeldOut:
+        def score(training: Ints, testing: Ints) -> ClassScores | None:
+            try:
+                return cls.fit(terms.of(training), classes[training], settings).score(terms.of(testing))
+            except NoTermsError:  # though all the folds together may have terms
+                return None
+
+        return cross_validate(classes, score, progress)
+
+    def score(self, terms: TermCounts) -> ClassScores:
         terms = used_terms(terms)
         counts = terms.over(self.keys)
         scores = self.steps[-1].class_scores(self.steps[:-1].transform(counts))
         words = used_terms(terms, (Kind.WORD,))
-        known = words.over(self.words) @ self.acquaintance
+        known = words.over(self.words) @ self.word_familiarity
         has_features = np.diff(counts.indptr) > 0
-        return Evidence(scores, has_features * known / np.maximum(words.counts.sum(axis=1), 1))
+        return ClassScores(scores, has_features * known / np.maximum(words.counts.sum(axis=1), 1))
 
     def arrays(self) -> Arrays:
         """All that was learned."""
-        arrays = {name: getattr(self, name) for name in _OWN_ARRAYS}
+        arrays = {"keys": self.keys, "words": self.words, _FAMILIARITY: self.word_familiarity}
         for step, estimator in self.steps.named_steps.items():
             for name, value in vars(estimator).items():
                 if sparse.issparse(value):
@@ -147,7 +122,7 @@ class TextModel:
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: TrainingSettings) -> Self:
         steps = _pipeline(settings, 1)[1:]
-        for path in arrays.keys() - _OWN_ARRAYS:
+        for path in arrays.keys() - {"keys", "words", _FAMILIARITY}:
             step, name, *part = path.split(".")
             if not part:
                 setattr(steps[step], name, arrays[path][()])  # a scalar comes back as one
@@ -155,4 +130,4 @@ class TextModel:
                 parts = tuple(arrays[f"{step}.{name}.{part}"] for part in ("data", "indices", "indptr"))
                 shape = len(parts[2]) - 1, len(arrays["keys"])
                 setattr(steps[step], name, sparse.csr_array(parts, shape=shape))
-        return cls(**{name: arrays[name] for name in _OWN_ARRAYS}, steps=steps)
+        return cls(arrays["keys"], arrays["words"], arrays[_FAMILIARITY], steps)

@@ -1,6 +1,7 @@
 """Support vector machines, each class against the rest. scikit-learn solves them; only arrays are kept."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -27,9 +28,10 @@ def complement_bayes(rows: sparse.csr_array, classes: Ints) -> Floats:
 
 def _centred(weights: Floats) -> Floats:
     """Adding one number to every class's score decides nothing."""
-    return weights - weights.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    return weights - weights.mean(axis=1, keepdims=True)
 
 
+@dataclass(eq=False)
 class LinearSVM(Classifier):
     """Classes weigh the same, and there is no intercept, so a text with no known term favours none.
 
@@ -38,18 +40,14 @@ class LinearSVM(Classifier):
 
     _takes_sparse = True
 
-    def __init__(self, cost: float = 1, bayes: float = 0, random_state: int = 0) -> None:
-        self.cost = cost
-        self.bayes = bayes
-        self.random_state = random_state
+    cost: float = 1
+    bayes: float = 0
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         rows, classes = self._training_data(X, y)
         rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear takes no others
         # The objective is ½|w|² + ½ cost Σ slack². The tolerance is liblinear's own for this solver.
-        solver = LinearSVC(
-            C=self.cost / 2, dual=True, tol=0.1, fit_intercept=False, random_state=self.random_state
-        )
+        solver = LinearSVC(C=self.cost / 2, dual=True, tol=0.1, fit_intercept=False, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             solver.fit(rows, classes, sample_weight=compute_sample_weight("balanced", classes))
         weights = solver.coef_.T.astype(np.float32)
@@ -61,19 +59,19 @@ class LinearSVM(Classifier):
         return self
 
     def class_scores(self, X: Matrix) -> Floats:
-        return self._rows(X) @ self.weights_  # type: ignore[no-any-return]
+        return self._rows(X) @ self.weights_
 
 
+@dataclass(eq=False)
 class KernelSVM(Classifier):
     """The kernel is `polynomial` (g x·z + 1)^degree, `rbf` exp(-g |x - z|²) or `sigmoid` tanh(g x·z)."""
 
     _takes_sparse = True
 
-    def __init__(self, kernel: str = "rbf", cost: float = 1, gamma: float = 1, degree: int = 2) -> None:
-        self.kernel = kernel
-        self.cost = cost
-        self.gamma = gamma
-        self.degree = degree
+    kernel: str = "rbf"
+    cost: float = 1
+    gamma: float = 1
+    degree: int = 2
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         rows, classes = self._training_data(X, y)
@@ -100,6 +98,6 @@ class KernelSVM(Classifier):
 
     def _similarities(self, rows: sparse.csr_array, others: sparse.csr_array) -> Floats:
         offset = 1 if self.kernel == "polynomial" else 0
-        return pairwise_kernels(  # type: ignore[no-any-return]
+        return pairwise_kernels(
             rows, others, self.kernel, filter_params=True, gamma=self.gamma, degree=self.degree, coef0=offset
         )

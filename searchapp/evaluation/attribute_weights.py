@@ -29,7 +29,7 @@ class Clustering(NamedTuple):
 
 def nearest(points: Floats, others: Floats, weights: Floats) -> Ints:
     """For each point, the nearest of the others by Σ w |x - z|."""
-    return cdist(points * weights, others * weights, "cityblock").argmin(axis=1)  # type: ignore[no-any-return]
+    return cdist(points * weights, others * weights, "cityblock").argmin(axis=1)
 
 
 def k_means(points: Floats, centres: Floats, weights: Floats) -> Clustering:
@@ -149,7 +149,7 @@ def inside_outside(points: Floats, classes: Ints, clustering: Clustering, weight
             majority = inside & (classes == counts.argmax())
             gain = mean_differences(points[inside]) - mean_differences(points[majority])
             weights = weights * (1 + LEARNING_RATE * gain)
-    return weights / weights.sum()  # type: ignore[no-any-return]
+    return weights / weights.sum()
 
 
 class AdaptiveClustering(Classifier):
@@ -200,7 +200,7 @@ class AdaptiveClustering(Classifier):
 
     def weighted(self, X: Matrix) -> Floats:
         """Points whose plain Manhattan distance is the learned one."""
-        return (self._rows(X) - self.lowest_) / self.spans_ * self.weights_  # type: ignore[no-any-return]
+        return (self._rows(X) - self.lowest_) / self.spans_ * self.weights_
 
     def _search(self, points: Floats, classes: Ints, start: Floats) -> Floats:
         def reward(weights: Floats) -> float:

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from searchapp.classifiers.base import Ints, Labels
-from searchapp.classifiers.calibration import Calibration
+from searchapp.classifiers.calibration import Calibration, ClassScores
 from searchapp.classifiers.features import NoTermsError
-from searchapp.classifiers.pipeline import TextModel, cross_validate, used_terms
+from searchapp.classifiers.pipeline import TextModel, used_terms
 from searchapp.classifiers.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SELECTORS, TrainingSettings
 from searchapp.errors import SearchAppError
 from searchapp.evaluation.labelled import LabelledSet
@@ -37,20 +37,19 @@ class Split:
     def of(cls, terms: TermCounts, labels: Labels, testing: Ints) -> Self:
         training = np.setdiff1d(np.arange(len(labels)), testing)
         names, classes = np.unique(labels[training], return_inverse=True)
-        seen, unseen = (
-            used_terms(TermCounts(terms.keys, terms.counts[rows])) for rows in (training, testing)
-        )
         if len(names) < 2:
             raise SearchAppError("The training documents are all of one class.")
-        return cls(seen, classes, names, unseen, labels[testing])
+        return cls(
+            used_terms(terms.of(training)), classes, names, used_terms(terms.of(testing)), labels[testing]
+        )
 
-    def fit(self, settings: TrainingSettings) -> TextModel:
-        return TextModel.fit(self.training, self.classes, settings)
+    def scores(self, settings: TrainingSettings) -> ClassScores:
+        return TextModel.fit(self.training, self.classes, settings).score(self.testing)
 
     def macro_f1(self, settings: TrainingSettings) -> float:
         """NaN if the settings leave no term to learn from."""
         try:
-            guesses = self.names[self.fit(settings).evidence(self.testing).scores.argmax(axis=1)]
+            guesses = self.names[self.scores(settings).best]
         except NoTermsError:
             return np.nan
         return float(f1_score(self.truth, guesses, average="macro"))
@@ -91,24 +90,14 @@ def confidence_table(splits: dict[str, Split], progress: Progress = no_progress)
     """The calibration error is the mean gap between confidence and accuracy, within bins of confidence."""
     rows, settings = [], TrainingSettings()
     for name, split in splits.items():
-        held_out = cross_validate(split.training, split.classes, settings, progress)
-        calibration = Calibration.fit(held_out.evidence, split.classes[held_out.rows])
-        evidence = split.fit(settings).evidence(split.testing)
-        confidence, right = (
-            calibration.confidence(evidence),
-            split.names[evidence.scores.argmax(axis=1)] == split.truth,
+        tested, held_out, _ = TextModel.cross_validate(split.training, split.classes, settings, progress)
+        guesses, confidence, sure = Calibration.fit(held_out, split.classes[tested]).guess(
+            split.scores(settings)
         )
+        right = split.names[guesses] == split.truth
         gaps = np.bincount((confidence * _CONFIDENCE_BINS).astype(int), right - confidence)
-        covered = confidence >= calibration.needed
-        covered_accuracy = right[covered].mean() if covered.any() else np.nan
-        figures = [
-            right.mean(),
-            confidence.mean(),
-            np.abs(gaps).sum() / len(right),
-            covered.mean(),
-            covered_accuracy,
-        ]
-        rows.append([name, *_figures(figures)])
+        error, right_if_sure = np.abs(gaps).sum() / len(right), right[sure].mean() if sure.any() else np.nan
+        rows.append([name, *_figures([right.mean(), confidence.mean(), error, sure.mean(), right_if_sure])])
     header = ["set", "accuracy", "mean confidence", "calibration error", "categorised", "accuracy of those"]
     return Table("Confidence of the default classifier", header, rows)
 

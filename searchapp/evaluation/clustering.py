@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from searchapp.classifiers.pipeline import assign_folds
+from searchapp.classifiers.sampling import assign_folds
 from searchapp.evaluation.attribute_weights import AdaptiveClustering
 from searchapp.evaluation.labelled import NumberTable
 from searchapp.evaluation.markdown import Table
@@ -33,7 +33,7 @@ def _learners(steps: int, reward: str) -> dict[str, AdaptiveClustering]:
 
 def accuracies(data: NumberTable, learner: AdaptiveClustering, folds: int) -> tuple[list[float], list[float]]:
     """Each fold's accuracy by 1-NN and by the nearest centroid, having learned from the other folds."""
-    assigned = assign_folds(np.unique(data.labels, return_inverse=True)[1], folds)
+    assigned = assign_folds(data.labels, folds)
     by_neighbour, by_centroid = [], []
     for fold in np.unique(assigned[assigned >= 0]):
         seen, unseen = assigned != fold, assigned == fold

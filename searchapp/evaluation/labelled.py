@@ -16,7 +16,7 @@ import numpy as np
 
 from searchapp.checks import checked_document
 from searchapp.classifiers.base import Floats, Ints, Labels
-from searchapp.classifiers.pipeline import assign_folds
+from searchapp.classifiers.sampling import assign_folds
 from searchapp.errors import SearchAppError
 from searchapp.formats.decoding import decode
 from searchapp.formats.html import read_html
@@ -49,8 +49,7 @@ class LabelledSet:
         _check_classes(name, [document.label for document in distinct])
         testing = np.flatnonzero([document.metadata.get("split") == "test" for document in distinct])
         if not 0 < len(testing) < len(distinct):
-            classes = np.unique([str(document.label) for document in distinct], return_inverse=True)[1]
-            testing = np.flatnonzero(assign_folds(classes, 3) == 0)
+            testing = np.flatnonzero(assign_folds(np.array([d.label for d in distinct]), 3) == 0)
         return cls(name, distinct, {"test": testing})
 
 

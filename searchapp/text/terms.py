@@ -120,6 +120,9 @@ class TermCounts:
     keys: Keys
     counts: sparse.csr_array
 
+    def of(self, rows: NDArray[np.integer]) -> "TermCounts":
+        return TermCounts(self.keys, self.counts[rows])
+
     def over(self, keys: Keys) -> sparse.csr_array:
         """The same counts with `keys` as their columns. Other terms are dropped."""
         _, ours, theirs = np.intersect1d(self.keys, keys, assume_unique=True, return_indices=True)

@@ -7,11 +7,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from searchapp.classifiers.base import even_sample
-from searchapp.classifiers.calibration import Calibration, Evidence
+from searchapp.classifiers.calibration import Calibration, ClassScores
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
-from searchapp.classifiers.pipeline import assign_folds, cross_validate
+from searchapp.classifiers.pipeline import TextModel
+from searchapp.classifiers.sampling import assign_folds, balanced_sample
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.classifiers.svm import KernelSVM, LinearSVM
 from searchapp.evaluation.attribute_weights import AdaptiveClustering
@@ -79,14 +79,14 @@ def test_pseudo_neighbours_count_the_second_nearest_by_half():
     assert scores[0] == pytest.approx([1 / 1.5, -1])
 
 
-def test_calibration_recovers_the_sharpness_that_drew_the_classes():
+def test_calibration_recovers_the_temperature_that_drew_the_classes():
     random = np.random.default_rng(0)
-    evidence = Evidence(random.normal(size=(4000, 4)), np.ones(4000))
-    classes = random.multinomial(1, softmax(2 * evidence.scores, axis=1)).argmax(axis=1)
-    calibration = Calibration.fit(evidence, classes)
-    assert calibration.sharpness == pytest.approx(2, rel=0.05)
-    right = evidence.scores.argmax(axis=1) == classes
-    assert calibration.confidence(evidence).mean() == pytest.approx(right.mean(), abs=0.02)
+    held_out = ClassScores(random.normal(size=(4000, 4)), np.ones(4000))
+    classes = random.multinomial(1, softmax(2 * held_out.values, axis=1)).argmax(axis=1)
+    calibration = Calibration.fit(held_out, classes)
+    assert calibration.scale == pytest.approx(2, rel=0.05)
+    right = held_out.best == classes
+    assert calibration.guess(held_out).confidence.mean() == pytest.approx(right.mean(), abs=0.02)
 
 
 def test_confidence_matches_accuracy_when_errors_do_not_follow_a_softmax():
@@ -96,23 +96,26 @@ def test_confidence_matches_accuracy_when_errors_do_not_follow_a_softmax():
     scores = random.normal(0, 0.05, (4000, 40)) + np.eye(40)[guesses] * (0.2 + strength[:, None])
     scores += np.eye(40)[guesses ^ 1] * strength[:, None] / 2
     classes = np.where(random.random(4000) < 0.55 + 0.3 * strength, guesses, guesses ^ 1)
-    evidence = Evidence(scores, np.ones(4000))
-    errors = Calibration.fit(evidence, classes).confidence(evidence) - (scores.argmax(axis=1) == classes)
+    held_out = ClassScores(scores, np.ones(4000))
+    errors = Calibration.fit(held_out, classes).guess(held_out).confidence - (
+        scores.argmax(axis=1) == classes
+    )
     assert [errors[strength < 0.5].mean(), errors[strength > 0.5].mean()] == pytest.approx([0, 0], abs=0.04)
 
 
 def test_more_confidence_is_needed_where_classes_are_easy_to_tell_apart():
     random, classes = np.random.default_rng(0), np.arange(300) % 3
     easy, hard = (
-        Evidence(np.eye(3)[classes] + random.normal(0, noise, (300, 3)), np.ones(300)) for noise in (0.1, 1)
+        ClassScores(np.eye(3)[classes] + random.normal(0, noise, (300, 3)), np.ones(300))
+        for noise in (0.1, 1)
     )
-    assert [Calibration.fit(evidence, classes).needed for evidence in (easy, hard)] == [0.8, 0.5]
-    assert Calibration.fit(easy, classes, needed=0).needed == 0
+    assert [Calibration.fit(held_out, classes).min_confidence for held_out in (easy, hard)] == [0.8, 0.5]
+    assert Calibration.fit(easy, classes, min_confidence=0).min_confidence == 0
 
 
-def test_a_strange_text_gets_the_confidence_of_a_blind_guess():
-    evidence = Evidence(np.array([[1.0, -1], [1, -1]]), np.array([0.9, 0.1]))
-    assert Calibration(strange=0.4).confidence(evidence) == pytest.approx([1, 0.5], abs=1e-3)
+def test_an_unfamiliar_text_gets_the_confidence_of_chance():
+    held_out = ClassScores(np.array([[1.0, -1], [1, -1]]), np.array([0.9, 0.1]))
+    assert Calibration(min_familiarity=0.4).guess(held_out).confidence == pytest.approx([1, 0.5], abs=1e-3)
 
 
 @pytest.mark.parametrize("classifier", ["svm-bayes", "linear", "lmnn"])
@@ -120,8 +123,8 @@ def test_cross_validation_finds_nothing_in_noise(classifier):
     """Terms selected from all the documents would predict these random classes very well."""
     counts = sparse.csr_array(np.random.default_rng(0).poisson(0.1, (100, 3000)).astype(np.float32))
     classes, settings = np.arange(100) % 2, TrainingSettings(classifier, "chi", features=100)
-    held_out = cross_validate(TermCounts(np.arange(3000), counts), classes, settings)
-    assert (held_out.evidence.scores.argmax(axis=1) == classes).mean() < 0.63
+    held_out = TextModel.cross_validate(TermCounts(np.arange(3000), counts), classes, settings)
+    assert (held_out.scores.best == classes).mean() < 0.63
 
 
 def test_every_class_is_in_every_training_fold():
@@ -133,4 +136,4 @@ def test_every_class_is_in_every_training_fold():
 
 def test_a_sample_thins_the_largest_classes():
     classes = np.repeat([0, 1, 2], [100, 3, 20])
-    assert np.bincount(classes[even_sample(classes, 23)]).tolist() == [10, 3, 10]
+    assert np.bincount(classes[balanced_sample(classes, 23)]).tolist() == [10, 3, 10]
