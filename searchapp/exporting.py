@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from more_itertools import chunked
 
-from searchapp.formats.exported import Result
+from searchapp.formats.export_row import ExportedRecord
 from searchapp.formats.writers import writer_for
 from searchapp.session import Session
 from searchapp.store import Store
@@ -15,10 +15,10 @@ RANKED_AHEAD = 1000
 _BATCH = 500
 
 
-def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
+def _write(results: Iterable[ExportedRecord], output: BinaryIO, extension: str) -> int:
     count = 0
 
-    def counted() -> Iterator[Result]:
+    def counted() -> Iterator[ExportedRecord]:
         nonlocal count
         for result in results:
             count += 1
@@ -28,7 +28,7 @@ def _write(results: Iterable[Result], output: BinaryIO, extension: str) -> int:
     return count
 
 
-def _search_results(store: Store, ids: Iterable[str]) -> Iterator[Result]:
+def _search_results(store: Store, ids: Iterable[str]) -> Iterator[ExportedRecord]:
     rank = 0
     for batch in chunked(ids, _BATCH):
         numbers = store.works.numbers(batch)
@@ -36,7 +36,7 @@ def _search_results(store: Store, ids: Iterable[str]) -> Iterator[Result]:
         for id_ in batch:
             if entry := entries.get(numbers.get(id_, 0)):
                 rank += 1
-                yield Result(entry.document, rank, category=entry.document.label or entry.predicted)
+                yield ExportedRecord(entry.document, rank, category=entry.document.label or entry.predicted)
 
 
 def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extension: str) -> int:
@@ -44,7 +44,7 @@ def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extensi
     return _write(_search_results(store, ids), output, extension)
 
 
-def _session_results(session: Session, store: Store) -> Iterator[Result]:
+def _session_results(session: Session, store: Store) -> Iterator[ExportedRecord]:
     marks, notes = session.marks, session.notes
     ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
@@ -61,7 +61,7 @@ def _session_results(session: Session, store: Store) -> Iterator[Result]:
         ids = list(chain.from_iterable(groups.values()))
         documents, categories = store.documents.find(ids), store.documents.categories(ids)
         for id_ in filter(documents.__contains__, ids):
-            yield Result(
+            yield ExportedRecord(
                 documents[id_],
                 ranks.get(id_),
                 marks.get(id_),

@@ -23,7 +23,7 @@ from searchapp.cli.options import (
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.formats.columns import Columns
-from searchapp.formats.decoding import check_encoding, decode
+from searchapp.formats.encoding import check_encoding, decode
 from searchapp.importing import COUNTS, FileReport, ImportReport, ImportState
 from searchapp.text.analyzer import SEGMENTERS
 

@@ -18,8 +18,8 @@ from searchapp.checks import checked_document
 from searchapp.classifiers.base import Floats, Ints, Labels
 from searchapp.classifiers.sampling import assign_folds
 from searchapp.errors import SearchAppError
-from searchapp.formats.decoding import decode
-from searchapp.formats.html import read_html
+from searchapp.formats.encoding import decode
+from searchapp.formats.readers.html import read_html
 from searchapp.records import Document
 
 DOCUMENT_FILES = ("docs.jsonl.gz", "docs.jsonl")

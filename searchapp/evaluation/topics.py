@@ -8,7 +8,7 @@ from pathlib import Path
 from searchapp.errors import SearchAppError
 from searchapp.evaluation import trec
 from searchapp.evaluation.corpus import Corpus, find_file
-from searchapp.formats.entries import Entry
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.judgements import judgement, mark_column
 from searchapp.records import Mark
 from searchapp.text.query import MAX_QUERY_LENGTH, parse
@@ -72,11 +72,11 @@ def _decisions(corpus: Corpus) -> dict[str, bool]:
     records = [(document, record) for document, group in corpus.records.items() for record in group]
     if any(record.label not in (None, "-1", "0", "1", *Mark) for _, record in records):
         records = [(document, replace(record, label=None)) for document, record in records]
-    column = mark_column(Entry(None, record) for _, record in records)
+    column = mark_column(ReadRecord(None, record) for _, record in records)
     decisions: dict[str, bool] = {}
     for document, record in records:
         # A cell that is no mark is no decision, and the notes count those.
-        mark = judgement(Entry(None, record), column).mark
+        mark = judgement(ReadRecord(None, record), column).mark
         if mark and mark is not Mark.SKIP:
             decisions[document] = decisions.get(document, False) or mark.is_relevant
     return decisions

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from searchapp.errors import SearchAppError
-from searchapp.formats.decoding import decode
+from searchapp.formats.encoding import decode
 
 _TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.DOTALL | re.I)
 

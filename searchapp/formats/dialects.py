@@ -229,7 +229,7 @@ HEADED = Dialect(
     end=re.compile(r"(?:RECORD \d+|<\d+>)$"),
     named=True,
     listed=("Authors",),
-    roles={"journal": "SOURCE Source", "year": "PUBLICATIONYEAR YearofPublication SOURCE Source"},
+    roles={"journal": "SOURCE InputFile", "year": "PUBLICATIONYEAR YearofPublication SOURCE InputFile"},
 )
 
 # MEDLINE comes before RIS, whose title line it shares.

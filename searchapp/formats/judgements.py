@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from searchapp.errors import Message
-from searchapp.formats.entries import Entry
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.fields import as_text, find_doi, name_key
 from searchapp.records import Document, Mark
 
@@ -121,13 +121,13 @@ def is_header(line: str) -> bool:
     return len(names) > 1 and any(name_key(name) in _MARK_COLUMNS for name in names)
 
 
-def mark_column(entries: Iterable[Entry]) -> str | None:
+def mark_column(entries: Iterable[ReadRecord]) -> str | None:
     """One column decides for a whole file: where it is empty, the record is yet to be judged."""
     names = set(map(name_key, {name for entry in entries for name in entry.document.metadata}))
     return next((name for name in _MARK_COLUMNS if name in names), None)
 
 
-def judgement(entry: Entry, column: str | None, *, in_table: bool = True) -> Judgement:
+def judgement(entry: ReadRecord, column: str | None, *, in_table: bool = True) -> Judgement:
     cells = {name_key(name): cell for name, cell in (entry.exported or entry.document.metadata).items()}
     if entry.exported:  # its note is as it was typed, but the user may have added columns
         notes = as_text(cells.pop("note", "")), _note(cells)
@@ -141,7 +141,7 @@ def judgement(entry: Entry, column: str | None, *, in_table: bool = True) -> Jud
     return found._replace(note=_note(cells)) if screened else found
 
 
-def listed_papers(lines: Iterable[str]) -> Iterator[Entry]:
+def listed_papers(lines: Iterable[str]) -> Iterator[ReadRecord]:
     """A plain list: on each line a DOI, a PubMed id, a document's id or a title."""
     for number, line in enumerate(lines, 1):
         if text := line.strip():
@@ -149,4 +149,4 @@ def listed_papers(lines: Iterable[str]) -> Iterator[Entry]:
             metadata = {"doi": find_doi(text), "pmid": pmid and pmid[1], "id": text}
             title = re.sub(r"^(?:\[\d+\]|\d+[.)、]\s|[-*•]\s)\s*", "", text)
             # A line with a DOI is a link or a whole reference, which would contradict the real title.
-            yield Entry(number, Document("", "" if metadata["doi"] else title, metadata=metadata))
+            yield ReadRecord(number, Document("", "" if metadata["doi"] else title, metadata=metadata))

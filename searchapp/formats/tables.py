@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from searchapp.errors import Message
-from searchapp.formats import exported
+from searchapp.formats import export_row
+from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, Table
 from searchapp.formats.columns import CONTENT, USUAL, Choice, Columns, unique_names
-from searchapp.formats.entries import ColumnsError, Entry, Fault, Item, Table
 from searchapp.formats.fields import GATHERED, as_text, make_document, role_of
 
 Row = tuple[int, Sequence[str]]
@@ -48,14 +48,14 @@ class Layout:
         self._choice, self._escaped = choice, escaped
         self._keys = unique_names(names)
         self._roles = (choice or USUAL).places(names)
-        self._ours = exported.is_ours(names) and _best(self._roles) == _best(USUAL.places(names))
+        self._ours = export_row.is_ours(names) and _best(self._roles) == _best(USUAL.places(names))
         self._cited = not _CITED.isdisjoint(self._roles)
         used = set(chain(*self._roles.values()))
         self._others = [place for place in range(len(names)) if place not in used]
 
-    def entry(self, line: int, cells: Sequence[Any]) -> Entry:
+    def entry(self, line: int, cells: Sequence[Any]) -> ReadRecord:
         if self._ours:
-            return exported.from_row(line, dict(zip(self.names, cells, strict=True)), escaped=self._escaped)
+            return export_row.from_row(line, dict(zip(self.names, cells, strict=True)), escaped=self._escaped)
         others = {self._keys[n]: cells[n] for n in self._others if cells[n] not in ("", None)}
         values: dict[str, list[str]] = {}
         for role, places in self._roles.items():
@@ -65,7 +65,7 @@ class Layout:
                 if role in values and role not in GATHERED:
                     others[self._keys[place]] = cells[place]
                 values.setdefault(role, []).append(text)
-        return Entry(line, make_document(values, others, cited=self._cited))
+        return ReadRecord(line, make_document(values, others, cited=self._cited))
 
     def overlong_entry(self, line: int, cells: Sequence[str]) -> Item:
         """Scopus adds a column in mid-file: harmless, if the year or DOI after the title is in place."""
@@ -81,7 +81,7 @@ class Layout:
         end = 1 + max(max(self._roles.get(role, [0])) for role in (*CONTENT, *_CITED, "year", "keywords"))
         document = self.entry(line, _padded(cells[:end], width)).document
         metadata = {**document.metadata, "unnamed cells": list(filter(None, cells[end:]))}
-        return Entry(line, replace(document, metadata=metadata))
+        return ReadRecord(line, replace(document, metadata=metadata))
 
     def table(self, name: str, rows: Sequence[Sequence[Any]], columns: Columns, *, header: bool) -> Table:
         """`rows` are its first records."""

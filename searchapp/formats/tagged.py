@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from searchapp.errors import Message
-from searchapp.formats import exported
+from searchapp.formats import export_row
+from searchapp.formats.base import Fault, Item, ReadRecord
 from searchapp.formats.dialects import DIALECTS, Dialect
-from searchapp.formats.entries import Entry, Fault, Item
 from searchapp.formats.fields import GATHERED, make_document, role_of, storable, unwrap
 
 # Each tag's values, and each value's lines.
@@ -91,7 +91,7 @@ def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
     return [text for tag in tags.split() for text in texts.get(tag, ()) if _PUBMED_ID.fullmatch(text)][:1]
 
 
-def _entry(line: int, tags: _Tags, dialect: Dialect) -> Entry:
+def _entry(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
     texts = {
         tag: [text for lines in values if (text := _joined(lines, listed=listed, paragraphs=_is_prose(tag)))]
         for tag, values in tags.items()
@@ -127,7 +127,7 @@ def _entry(line: int, tags: _Tags, dialect: Dialect) -> Entry:
         values.pop("translated_title", None)
     ours = values.pop("searchapp", None)
     document = make_document(values, others, cited=True)
-    return exported.from_ris(line, document, ours[0]) if ours else Entry(line, document)
+    return export_row.from_ris(line, document, ours[0]) if ours else ReadRecord(line, document)
 
 
 def read_tagged(lines: Iterable[str], dialect: Dialect) -> Iterator[Item]:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from searchapp.errors import SearchAppError
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.dialects import RIS
-from searchapp.formats.entries import Entry
-from searchapp.formats.exported import COLUMNS, REVIEW_COLUMNS, Result, escape, remainder, to_row
+from searchapp.formats.export_row import COLUMNS, REVIEW_COLUMNS, ExportedRecord, escape, remainder, to_row
 from searchapp.formats.fields import as_text
 from searchapp.formats.tagged import read_tagged
 
@@ -49,7 +49,7 @@ _RIS_TYPES = {
 }
 
 
-def _write_csv(results: Iterable[Result], output: BinaryIO) -> None:
+def _write_csv(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
     text = io.TextIOWrapper(output, "utf-8-sig", newline="")  # Excel needs the mark to expect UTF-8
     # All quoted: where Excel parts cells at semicolons, a bare `;=` would start a formula.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
@@ -67,7 +67,7 @@ def _cell_parts(text: str) -> list[str]:
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 
-def _write_xlsx(results: Iterable[Result], output: BinaryIO) -> None:
+def _write_xlsx(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(output, {"use_zip64": True}) as workbook:
@@ -95,7 +95,7 @@ def _write_xlsx(results: Iterable[Result], output: BinaryIO) -> None:
         sheet.autofilter(0, 0, number, len(places) - 1)
 
 
-def _ris_fields(result: Result) -> Iterator[tuple[str, object]]:
+def _ris_fields(result: ExportedRecord) -> Iterator[tuple[str, object]]:
     document = result.document
     kind = as_text(document.metadata.get("type")).lower()
     usual = "JOUR" if "journal" in document.metadata or "jour" in kind else "GEN"
@@ -109,7 +109,7 @@ def _ris_fields(result: Result) -> Iterator[tuple[str, object]]:
             yield "N1", f"{name.replace('_', ' ').capitalize()}: {value}"
 
 
-def _write_ris(results: Iterable[Result], output: BinaryIO) -> None:
+def _write_ris(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
     for result in results:
         document = result.document
         # One line each, so that no text can pass for a tag.
@@ -118,7 +118,7 @@ def _write_ris(results: Iterable[Result], output: BinaryIO) -> None:
             for tag, value in _ris_fields(result)
             if (text := " ".join(as_text(value).split()))
         ]
-        shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, Entry))
+        shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, ReadRecord))
         row = {name: getattr(result, name) for name in ("mark", "note", "duplicate_of")}
         row |= {"id": document.id, "other": remainder(document, shown)}
         row["absent"] = sorted(shown.metadata.keys() - document.metadata.keys())
@@ -128,7 +128,7 @@ def _write_ris(results: Iterable[Result], output: BinaryIO) -> None:
         output.write("\r\n".join([*lines, f"U5  - {note}", "ER  - ", "", ""]).encode())
 
 
-def _write_json_lines(results: Iterable[Result], output: BinaryIO) -> None:
+def _write_json_lines(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
     for result in results:
         output.write(json.dumps(to_row(result, flat=False), ensure_ascii=False).encode() + b"\n")
 
@@ -136,7 +136,7 @@ def _write_json_lines(results: Iterable[Result], output: BinaryIO) -> None:
 _WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".ris": _write_ris, ".jsonl": _write_json_lines}
 
 
-def writer_for(extension: str) -> Callable[[Iterable[Result], BinaryIO], None]:
+def writer_for(extension: str) -> Callable[[Iterable[ExportedRecord], BinaryIO], None]:
     try:
         return _WRITERS["." + extension.lower().lstrip(".")]
     except KeyError:

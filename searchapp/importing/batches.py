@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from searchapp.duplicates import Citation, Likeness
 from searchapp.errors import Message
-from searchapp.formats.entries import Fault
+from searchapp.formats.base import Fault
 from searchapp.importing.report import FileReport, stored_tables
 from searchapp.importing.returns import Returns
 from searchapp.records import Document

@@ -7,10 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats.archives import InputFile, unpacked
+from searchapp.formats.base import Fault, Table
 from searchapp.formats.columns import Choice, Columns
-from searchapp.formats.entries import Fault, Table
-from searchapp.formats.reading import Reader
-from searchapp.formats.sources import Source, unpacked
+from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import Batch, Pending
 from searchapp.importing.missing import few_lost, is_under
 from searchapp.importing.pairing import Pairing, pair
@@ -26,7 +26,9 @@ from searchapp.store.table_copies import checksum_of
 _LARGE_BYTES = 100_000_000
 
 
-def _content(reader: Reader, file: SourceFile, report: FileReport) -> Iterator[tuple[Document, Fingerprint]]:
+def _content(
+    reader: FileReader, file: SourceFile, report: FileReport
+) -> Iterator[tuple[Document, Fingerprint]]:
     table = ""
     for item in reader:
         if isinstance(item, Table):
@@ -54,7 +56,7 @@ def _content(reader: Reader, file: SourceFile, report: FileReport) -> Iterator[t
         yield document, fingerprint(document, file.checksum, table, line)
 
 
-def _contents(sources: Sequence[Source]) -> Iterator[tuple[str, int]]:
+def _contents(sources: Sequence[InputFile]) -> Iterator[tuple[str, int]]:
     for file in chain.from_iterable(map(unpacked, sources)):
         if not file.problem and file.size <= _LARGE_BYTES:
             yield file.location, checksum_of(file.path)
@@ -78,7 +80,7 @@ class Run:
         import_id: int,
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
-        sources: Sequence[Source] = (),
+        sources: Sequence[InputFile] = (),
     ) -> None:
         self._store, self._import, self._encoding, self._columns = store, import_id, encoding, columns or {}
         self._batch, self._sources = Batch(store, import_id), Sources(store, _contents(sources))
@@ -86,9 +88,11 @@ class Run:
         self._unreadable: list[str] = []
         self._lost: dict[str, list[str]] = {}
 
-    def _reader(self, path: Path, file: SourceFile, choices: Mapping[str, Choice] | None = None) -> Reader:
+    def _reader(
+        self, path: Path, file: SourceFile, choices: Mapping[str, Choice] | None = None
+    ) -> FileReader:
         remembered = {table.name: table.choice for table in tables_in(file.tables) if table.choice}
-        return Reader(
+        return FileReader(
             path, file.name, file.encoding, Columns(self._columns, tables={**remembered, **(choices or {})})
         )
 
@@ -96,13 +100,13 @@ class Run:
         self._reports.append((report := FileReport(file=name, key=key), location))
         return len(self._reports) - 1, report
 
-    def _refusal(self, source: Source) -> Fault | None:
+    def _refusal(self, source: InputFile) -> Fault | None:
         if source.problem or source.size <= _LARGE_BYTES:
             return Fault(None, source.problem) if source.problem else None
-        first = next(iter(Reader(source.path, source.name, self._encoding, Columns(self._columns))))
+        first = next(iter(FileReader(source.path, source.name, self._encoding, Columns(self._columns))))
         return first if isinstance(first, Fault) and first.lost and first.line is None else None
 
-    def read(self, source: Source, *, uploaded: bool, packed: bool) -> Iterator[int]:
+    def read(self, source: InputFile, *, uploaded: bool, packed: bool) -> Iterator[int]:
         """Import one file, yielding now and then how many of its bytes are done."""
         location = None if uploaded else source.location
         if refusal := self._refusal(source):
@@ -152,7 +156,7 @@ class Run:
         ids = self._store.register.ids(file.key, missing=missing)
         return len(self._store.documents.numbers(ids)) if ids else 0
 
-    def _pairing(self, reader: Reader, file: SourceFile) -> Pairing:
+    def _pairing(self, reader: FileReader, file: SourceFile) -> Pairing:
         records = self._store.register.records(file.key)
         return pair(records, _content(reader, file, FileReport()), self._store.documents)
 
@@ -187,7 +191,7 @@ class Run:
 
     def _take_in(
         self,
-        reader: Reader,
+        reader: FileReader,
         file: SourceFile,
         pairing: Pairing,
         position: int,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_doi, normal_title
 from searchapp.errors import SearchAppError
-from searchapp.formats.entries import Entry
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.fields import as_text
 from searchapp.records import Document
 from searchapp.store import Store
@@ -57,7 +57,7 @@ class Finder:
     `id_columns` are the user's own, which a file of marks shares with the file that the records came from.
     """
 
-    def __init__(self, store: Store, entries: Sequence[Entry], id_columns: Iterable[str]) -> None:
+    def __init__(self, store: Store, entries: Sequence[ReadRecord], id_columns: Iterable[str]) -> None:
         self._store, self._id_columns = store, list(id_columns)
         wanted = {key for entry in entries for key in self._entry_keys(entry)}
         self._ids: defaultdict[_Key, list[str]] = defaultdict(list)
@@ -65,10 +65,10 @@ class Finder:
             for key in wanted.intersection(_keys(document, document.id, self._id_columns)):
                 self._ids[key].append(document.id)
 
-    def _entry_keys(self, entry: Entry) -> list[_Key]:
+    def _entry_keys(self, entry: ReadRecord) -> list[_Key]:
         return _keys(entry.document, (entry.exported or entry.document.metadata).get("id"), self._id_columns)
 
-    def find(self, entry: Entry) -> str:
+    def find(self, entry: ReadRecord) -> str:
         """The id of the document that is shown for this record."""
         several = False
         for key in self._entry_keys(entry):

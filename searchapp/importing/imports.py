@@ -11,9 +11,9 @@ from more_itertools import map_reduce
 
 from searchapp.checks import checked_count
 from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.formats.archives import find_files, location_of, unpacked
 from searchapp.formats.columns import Choice
-from searchapp.formats.decoding import check_encoding
-from searchapp.formats.sources import find_files, location_of, unpacked
+from searchapp.formats.encoding import check_encoding
 from searchapp.importing.batches import versions
 from searchapp.importing.files import Run
 from searchapp.importing.report import FileReport, ImportReport, tables_in

@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats.archives import InputFile, find_files, unpacked
+from searchapp.formats.base import Fault, Item, ReadRecord, Table
 from searchapp.formats.columns import CONTENT, Choice, Columns
-from searchapp.formats.decoding import text_lines
-from searchapp.formats.entries import Entry, Fault, Item, Table
+from searchapp.formats.encoding import text_lines
 from searchapp.formats.judgements import (
     Judgement,
     id_column,
@@ -19,8 +20,7 @@ from searchapp.formats.judgements import (
     mark_column,
     mark_in_name,
 )
-from searchapp.formats.reading import Reader
-from searchapp.formats.sources import Source, find_files, unpacked
+from searchapp.formats.registry import FileReader
 from searchapp.importing.finding import Finder, name_of
 from searchapp.importing.report import Problem
 from searchapp.records import Mark
@@ -63,45 +63,45 @@ class MarksReport:
 
 class _Judged(NamedTuple):
     file: str
-    entry: Entry
+    entry: ReadRecord
     judgement: Judgement
 
     def given(self, mark: Mark) -> "_Judged":
         return self._replace(judgement=Judgement(mark, self.judgement.note))
 
 
-def _is_plain_text(source: Source, items: list[Item]) -> bool:
-    whole = any(isinstance(item, Entry) and item.line is None for item in items)
+def _is_plain_text(source: InputFile, items: list[Item]) -> bool:
+    whole = any(isinstance(item, ReadRecord) and item.line is None for item in items)
     return whole and PurePosixPath(source.name).suffix.lower() in (".txt", "")
 
 
-def _items(source: Source, id_columns: set[str]) -> list[Item]:
+def _items(source: InputFile, id_columns: set[str]) -> list[Item]:
     """A table that names its papers in no usual way is read again, by a column of the user's own."""
     if source.problem:
         return [Fault(None, source.problem)]
-    items = list(Reader(source.path, as_name := source.name, None, _COLUMNS))
+    items = list(FileReader(source.path, as_name := source.name, None, _COLUMNS))
     if _is_plain_text(source, items):
         with source.path.open("rb") as file:
             lines = list(text_lines(file, None))
         if not is_header(lines[0]):
             return [*(item for item in items if isinstance(item, Fault)), *listed_papers(lines)]
         # Excel saves "Unicode text" this way, and an id with a mark is too little to look like a table.
-        items = list(Reader(source.path, as_name := f"{source.name}.csv", None, _COLUMNS))
+        items = list(FileReader(source.path, as_name := f"{source.name}.csv", None, _COLUMNS))
     unread = [item for item in items if isinstance(item, Table) and not item.roles]
     if not (own := {table.name: name for table in unread if (name := id_column(table.columns))}):
         return items
     id_columns.update(own.values())
     columns = replace(_COLUMNS, tables={table: Choice({"id": name}) for table, name in own.items()})
-    return list(_under_own_names(Reader(source.path, as_name, None, columns), own))
+    return list(_under_own_names(FileReader(source.path, as_name, None, columns), own))
 
 
-def _under_own_names(items: Reader, own: Mapping[str, str]) -> Iterator[Item]:
+def _under_own_names(items: FileReader, own: Mapping[str, str]) -> Iterator[Item]:
     """Such a column may hold anything, row numbers too, so it is matched only against its namesake."""
     name = None
     for item in items:
         if isinstance(item, Table):
             name = own.get(item.name)
-        elif isinstance(item, Entry) and name:
+        elif isinstance(item, ReadRecord) and name:
             metadata = dict(item.document.metadata)
             item = item._replace(
                 document=replace(item.document, metadata={name: metadata.pop("id", "")} | metadata)
@@ -109,18 +109,20 @@ def _under_own_names(items: Reader, own: Mapping[str, str]) -> Iterator[Item]:
         yield item
 
 
-def _tables(items: list[Item]) -> list[tuple[bool, list[Entry]]]:
+def _tables(items: list[Item]) -> list[tuple[bool, list[ReadRecord]]]:
     """The entries of each sheet, or else of the file, and whether they are a table's."""
-    parts: list[tuple[bool, list[Entry]]] = [(False, [])]
+    parts: list[tuple[bool, list[ReadRecord]]] = [(False, [])]
     for item in items:
         if isinstance(item, Table):
             parts.append((True, []))
-        elif isinstance(item, Entry) and name_of(item.document):
+        elif isinstance(item, ReadRecord) and name_of(item.document):
             parts[-1][1].append(item)
     return parts
 
 
-def _judged(source: Source, items: list[Item], report: MarksReport, *, all_relevant: bool) -> list[_Judged]:
+def _judged(
+    source: InputFile, items: list[Item], report: MarksReport, *, all_relevant: bool
+) -> list[_Judged]:
     report.problems += [Problem(source.name, i.line, i.message) for i in items if isinstance(i, Fault)]
     judged = []
     for is_table, entries in _tables(items):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from searchapp.errors import Message
+from searchapp.formats.base import Fault, Table
 from searchapp.formats.columns import Choice
-from searchapp.formats.entries import Fault, Table
 from searchapp.store.sqlite.imports import COUNTS, ImportState, Reading
 
 PROBLEMS_PER_FILE = 1000

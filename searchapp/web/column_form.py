@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.formats.base import Table
 from searchapp.formats.columns import Choice, Columns, unique_names
-from searchapp.formats.entries import Table
 from searchapp.formats.fields import ROLES, role_of
 from searchapp.importing import FileReport, ImportReport, Problem
 

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from searchapp.formats.base import Fault, ReadRecord
 from searchapp.formats.columns import Columns
-from searchapp.formats.entries import Entry, Fault
-from searchapp.formats.reading import Reader
+from searchapp.formats.registry import FileReader
 from searchapp.importing import Imports
 from searchapp.store import Store
 from searchapp.works import Deleter
@@ -28,8 +28,8 @@ def read(write):
     """Reads content as a file of this name."""
 
     def read(name, content, *, encoding=None, **columns):
-        items = list(Reader(write(name, content), name, encoding, Columns(columns)))
-        documents = [item.document for item in items if isinstance(item, Entry)]
+        items = list(FileReader(write(name, content), name, encoding, Columns(columns)))
+        documents = [item.document for item in items if isinstance(item, ReadRecord)]
         return SimpleNamespace(
             documents=documents,
             pairs=[(document.title, document.text) for document in documents],

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from searchapp import SearchAppError
+from searchapp.formats.base import Fault, ReadRecord, Table
 from searchapp.formats.columns import Choice, Columns
-from searchapp.formats.entries import Entry, Fault, Table
-from searchapp.formats.reading import Reader
+from searchapp.formats.registry import FileReader
 
 from .samples import workbook
 
@@ -32,7 +32,7 @@ def items(write):
 
     def items(name, content, choice=None, **sheets):
         columns = Columns(tables={"": choice} if choice else sheets)
-        return list(Reader(write(name, content), name, None, columns))
+        return list(FileReader(write(name, content), name, None, columns))
 
     return items
 
@@ -42,11 +42,11 @@ def tables(items):
 
 
 def pairs(items):
-    return [(item.document.title, item.document.text) for item in items if isinstance(item, Entry)]
+    return [(item.document.title, item.document.text) for item in items if isinstance(item, ReadRecord)]
 
 
 def lines(items):
-    return {item.line: item.document for item in items if isinstance(item, Entry)}
+    return {item.line: item.document for item in items if isinstance(item, ReadRecord)}
 
 
 @pytest.mark.parametrize("name", SHAPES)

@@ -7,7 +7,7 @@ import pypdfium2
 import pytest
 
 from searchapp.formats import limits
-from searchapp.formats.html import read_html
+from searchapp.formats.readers.html import read_html
 
 from .samples import pdf, word_file
 

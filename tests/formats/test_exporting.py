@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from searchapp import Collection, SearchAppError
 from searchapp.cli import main
-from searchapp.formats.decoding import UNREADABLE
-from searchapp.formats.exported import Result
+from searchapp.formats.encoding import UNREADABLE
+from searchapp.formats.export_row import ExportedRecord
 from searchapp.formats.writers import MEDIA_TYPES, writer_for
 from searchapp.records import Document, Origin
 
@@ -47,7 +47,7 @@ PAPERS = [
 
 def written(documents, extension):
     output = io.BytesIO()
-    writer_for(extension)((Result(document, note="=cmd()") for document in documents), output)
+    writer_for(extension)((ExportedRecord(document, note="=cmd()") for document in documents), output)
     return output.getvalue()
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pypdfium2
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.entries import Entry, Fault, Item
+from searchapp.formats.base import Fault, Item, ReadRecord
 from searchapp.formats.fields import find_doi, make_document, storable
 from searchapp.formats.limits import check_length
-from searchapp.formats.prose import guess_title
+from searchapp.formats.readers.text import guess_title
 from searchapp.text.folding import HAN, fold
 
 _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
@@ -61,7 +61,7 @@ def read_pdf(path: Path, stem: str) -> Iterator[Item]:
     # Only a DOI that the file states as its own: one in the text may be a citation.
     if doi := find_doi(stated.get("Subject", "")):
         values["doi"] = [doi]
-    yield Entry(None, make_document(values, {}, cited=False))
+    yield ReadRecord(None, make_document(values, {}, cited=False))
 
     if (blank := pages.count("")) > len(pages) / 4:
         message = Message(

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from searchapp.formats.entries import Entry
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.fields import as_text, parse_json, storable
 from searchapp.records import Document, Mark
 
@@ -22,7 +22,7 @@ _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 @dataclass(frozen=True)
-class Result:
+class ExportedRecord:
     """A document with what a search or a session made of it."""
 
     document: Document
@@ -85,7 +85,7 @@ def _shown(row: Mapping[str, Any]) -> Document:
     return Document("", title, text, label or None, metadata)
 
 
-def to_row(result: Result, *, flat: bool) -> dict[str, Any]:
+def to_row(result: ExportedRecord, *, flat: bool) -> dict[str, Any]:
     """A `flat` row, for a table, has only strings and numbers."""
     document = result.document
     row: dict[str, Any] = {name: getattr(result, name) for name in REVIEW_COLUMNS}
@@ -109,7 +109,7 @@ def _json(text: object) -> Any:
         return None
 
 
-def from_row(line: int, row: dict[str, Any], *, escaped: bool) -> Entry:
+def from_row(line: int, row: dict[str, Any], *, escaped: bool) -> ReadRecord:
     if escaped:
         row = {name: _unescape(cell) for name, cell in row.items()}
     # A cell too long for Excel goes on in columns such as `text+1`.
@@ -119,16 +119,16 @@ def from_row(line: int, row: dict[str, Any], *, escaped: bool) -> Entry:
     shown = _shown(row)
     added = {name: cell for name, cell in row.items() if name and name not in COLUMNS and cell}
     shown = replace(shown, metadata={**added, **shown.metadata})
-    return Entry(line, _restored(shown, _json(row["other"]), row["id"]), row)
+    return ReadRecord(line, _restored(shown, _json(row["other"]), row["id"]), row)
 
 
-def from_ris(line: int, shown: Document, note: str) -> Entry:
+def from_ris(line: int, shown: Document, note: str) -> ReadRecord:
     """RIS keeps the columns that it has no tag for in one note, which other programs may use too."""
     row = _json(note)
     if not isinstance(row, dict) or not is_ours(list(row)):
-        return Entry(line, shown)
+        return ReadRecord(line, shown)
     absent = row["absent"] if isinstance(row.get("absent"), list) else []
     shown = replace(
         shown, metadata={key: value for key, value in shown.metadata.items() if key not in absent}
     )
-    return Entry(line, _restored(shown, row["other"], row["id"]), row)
+    return ReadRecord(line, _restored(shown, row["other"], row["id"]), row)

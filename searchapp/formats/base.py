@@ -9,7 +9,7 @@ from searchapp.formats.columns import Choice
 from searchapp.records import Document
 
 
-class Entry(NamedTuple):
+class ReadRecord(NamedTuple):
     """A record, as yet with no id, and where it starts. A file that is one document has no `line`.
 
     `exported` is the row of one of our own exports, which also holds the user's mark and note.
@@ -47,7 +47,7 @@ class Table:
     choice: Choice | None
 
 
-Item = Entry | Fault | Table
+Item = ReadRecord | Fault | Table
 
 
 class ColumnsError(SearchAppError):

@@ -12,14 +12,14 @@ from typing import BinaryIO
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
+from searchapp.formats.archives import DAMAGE, unopened
+from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, Table
 from searchapp.formats.columns import Columns, place_of
-from searchapp.formats.decoding import UNREADABLE, text_lines
-from searchapp.formats.delimited import best_delimiter, read_delimited
-from searchapp.formats.entries import ColumnsError, Entry, Fault, Item, Table
+from searchapp.formats.encoding import UNREADABLE, text_lines
 from searchapp.formats.fields import storable
-from searchapp.formats.json_records import is_json_lines, read_json, read_json_lines
-from searchapp.formats.prose import guess_title, read_markdown, read_text
-from searchapp.formats.sources import DAMAGE, unopened
+from searchapp.formats.readers.csv import best_delimiter, read_delimited
+from searchapp.formats.readers.json import is_json_lines, read_json, read_json_lines
+from searchapp.formats.readers.text import guess_title, read_markdown, read_text
 from searchapp.formats.tagged import read_tagged, recognise
 
 _HEAD_LINES = 80
@@ -58,21 +58,23 @@ def _read_text(
     head = list(islice(rest, _HEAD_LINES))
     lines, start, suffix = chain(head, rest), "".join(head)[:20_000], name.suffix.lower()
     if suffix in _MARKDOWN:
-        return [Entry(None, read_markdown(_prose(lines, size), name.stem))]
+        return [ReadRecord(None, read_markdown(_prose(lines, size), name.stem))]
     if suffix in _TABLES and _HTML.match(start):
-        from searchapp.formats.sheets import read_html_tables
+        from searchapp.formats.readers.spreadsheet import read_html_tables
 
         return read_html_tables(_whole(lines, size), columns)
     if suffix in _PAGES or _HTML.match(start):
-        from searchapp.formats.html import read_html
+        from searchapp.formats.readers.html import read_html
 
         limits.check_size(size, limits.WHOLE_FILE_BYTES // 5)
         page = read_html(_whole(lines, size))
         return [
-            Entry(None, replace(page, title=page.title or (page.text and guess_title(page.text, name.stem))))
+            ReadRecord(
+                None, replace(page, title=page.title or (page.text and guess_title(page.text, name.stem)))
+            )
         ]
     if suffix == ".xml" or start.startswith("<?xml"):
-        from searchapp.formats.xml_records import read_xml
+        from searchapp.formats.readers.xml import read_xml
 
         file.seek(0)
         return read_xml(file)
@@ -86,7 +88,7 @@ def _read_text(
     if suffix in _TABLES or (fit > 1 and _is_header(head, delimiter)):
         return read_delimited(lines, columns)
     if suffix in (".bib", ".bibtex") or ((entry := _BIBTEX.search(start)) and entry.start() < 300):
-        from searchapp.formats.bibtex import read_bibtex
+        from searchapp.formats.readers.bibtex import read_bibtex
 
         return read_bibtex(_whole(lines, size))
     if suffix in _TAGGED and start.strip():
@@ -95,7 +97,7 @@ def _read_text(
         raise SearchAppError("This export is laid out for reading. Export RIS, CSV or PubMed format instead.")
     # Mail and news are saved under numbers, or under names with dots in them.
     if suffix in _PROSE or suffix in _TAGGED or not re.fullmatch(r"\.[a-z][a-z0-9]{0,5}", suffix):
-        return [Entry(None, read_text(_prose(lines, size), name.stem))]
+        return [ReadRecord(None, read_text(_prose(lines, size), name.stem))]
     raise SearchAppError("Files of the kind %(suffix)s cannot be read.", suffix=suffix)
 
 
@@ -114,22 +116,22 @@ def _read(
     if not size:
         raise SearchAppError("The file is empty.")
     if magic.startswith(b"%PDF-") or suffix == ".pdf":
-        from searchapp.formats.pdf import read_pdf
+        from searchapp.formats.readers.pdf import read_pdf
 
         limits.check_size(size, 4 * limits.WHOLE_FILE_BYTES)
         return read_pdf(path, name.stem)
     if suffix == ".docx" or (suffix == ".doc" and magic.startswith(b"PK")):
-        from searchapp.formats.word import read_docx
+        from searchapp.formats.readers.docx import read_docx
 
         if magic.startswith(b"\xd0\xcf"):
             raise SearchAppError("The Word file is locked with a password, or is an older .doc file.")
-        return [Entry(None, read_docx(path, name.stem))]
+        return [ReadRecord(None, read_docx(path, name.stem))]
     if suffix in _UNREAD:
         raise SearchAppError(
             "Files of the kind %(suffix)s cannot be read. Save it as DOCX or PDF.", suffix=suffix
         )
     if suffix in _TABLES and magic.startswith(_PACKAGES):
-        from searchapp.formats.sheets import read_workbook
+        from searchapp.formats.readers.spreadsheet import read_workbook
 
         limits.check_size(size, limits.WHOLE_FILE_BYTES)
         return read_workbook(path, columns)
@@ -138,7 +140,7 @@ def _read(
     return _read_text(file, name, size, encoding, columns)
 
 
-def _checked(entry: Entry) -> Iterator[Item]:
+def _checked(entry: ReadRecord) -> Iterator[Item]:
     document = entry.document
     try:
         limits.check_length(len(document.title) + len(document.text))
@@ -162,7 +164,7 @@ def _missing_columns(tables: list[Table], columns: Columns) -> Iterator[Fault]:
             yield Fault(None, message, lost=False, columns=tables[0].columns)
 
 
-class Reader:
+class FileReader:
     """One file's tables, records and faults. If the file itself fails, the last fault says why."""
 
     def __init__(self, path: Path, name: str, encoding: str | None, columns: Columns) -> None:
@@ -189,7 +191,7 @@ class Reader:
                         tables.append(item)
                     else:
                         empty = False
-                    yield from _checked(item) if isinstance(item, Entry) else [item]
+                    yield from _checked(item) if isinstance(item, ReadRecord) else [item]
             yield from _missing_columns(tables, self._columns)
             if empty:
                 yield Fault(None, Message("The file holds no records."))

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from searchapp.errors import Message
+from searchapp.formats.base import Fault, Item
 from searchapp.formats.columns import Columns
-from searchapp.formats.entries import Fault, Item
 from searchapp.formats.limits import LINE_CHARACTERS
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, Row, read_table
 

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from typing import Any
 
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats.base import Fault, Item, Table
 from searchapp.formats.columns import Columns
-from searchapp.formats.entries import Fault, Item, Table
 from searchapp.formats.fields import parse_json
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
 

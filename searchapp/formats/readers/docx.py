@@ -11,7 +11,7 @@ from docx.oxml.ns import qn
 
 from searchapp.errors import SearchAppError
 from searchapp.formats.limits import check_package
-from searchapp.formats.prose import guess_title
+from searchapp.formats.readers.text import guess_title
 from searchapp.records import Document
 
 _TEXT, _PARAGRAPH = qn("w:t"), qn("w:p")

@@ -18,7 +18,7 @@ from typing import IO
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
-from searchapp.formats.decoding import decode
+from searchapp.formats.encoding import decode
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
 """What unpacking raises on bad bytes."""
@@ -30,7 +30,7 @@ _Member = tuple[str, int, Callable[[], IO[bytes] | gzip.GzipFile | None]]
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """A file to read at `path`, or the `problem` that prevents it.
 
     `name` is what the user sees, and leaves out where the folder or archive lies. `location` does not.
@@ -92,7 +92,7 @@ def _labels(names: Sequence[str], *, packed: bool) -> list[str | None]:
     return [parts[depth] if len(parts) > depth else None for parts in folders]
 
 
-def _folder(root: Path) -> list[Source]:
+def _folder(root: Path) -> list[InputFile]:
     paths: list[Path] = []
     errors: list[OSError] = []
     visited = set()
@@ -110,16 +110,16 @@ def _folder(root: Path) -> list[Source]:
     names = ["/".join(map(_readable, path.relative_to(root).parts)) for path in paths]
     base = location_of(root)
     return [
-        Source(path, name or _readable(root.name), f"{base}/{name}", label)
+        InputFile(path, name or _readable(root.name), f"{base}/{name}", label)
         for path, name, label in zip(paths, names, _labels(names, packed=False), strict=True)
     ]
 
 
-def find_files(path: Path) -> list[Source]:
+def find_files(path: Path) -> list[InputFile]:
     """The file at `path`, or those in the folder there. Archives are not yet opened."""
     if not path.is_dir():
-        return [Source(path, _readable(path.name), location_of(path))]
-    empty = Source(
+        return [InputFile(path, _readable(path.name), location_of(path))]
+    empty = InputFile(
         path, _readable(path.name), location_of(path), problem=Message("The folder holds no files.")
     )
     return _folder(path) or [empty]
@@ -139,7 +139,7 @@ def _zip_members(archive: zipfile.ZipFile) -> list[_Member]:
     ]
 
 
-def _members(source: Source, stack: ExitStack) -> list[_Member]:
+def _members(source: InputFile, stack: ExitStack) -> list[_Member]:
     if source.name.lower().endswith(".zip"):
         return _zip_members(stack.enter_context(zipfile.ZipFile(source.path)))
     archive = stack.enter_context(tarfile.open(source.path, "r:"))  # noqa: SIM115
@@ -163,7 +163,7 @@ class _Unpacker:
                 limits.check_unpacked(self._unpacked, self._limit)
                 file.write(block)
 
-    def _open(self, source: Source, kind: str, depth: int) -> Iterator[Source]:
+    def _open(self, source: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
         if depth > limits.ARCHIVE_DEPTH:
             raise SearchAppError("Archives are nested more than %(limit)s deep.", limit=limits.ARCHIVE_DEPTH)
         with ExitStack() as stack:
@@ -185,7 +185,7 @@ class _Unpacker:
             limits.check_unpacked(self._unpacked + sum(size for _, size, _ in members), self._limit)
             for member, label in zip(members, _labels([m[0] for m in members], packed=True), strict=True):
                 name = PurePosixPath(member[0])
-                file = Source(
+                file = InputFile(
                     target, f"{source.name}/{name}", f"{source.location}/{name}", label or source.label
                 )
                 try:
@@ -197,7 +197,7 @@ class _Unpacker:
                 else:
                     yield from self.files(file, name.name, depth + 1)
 
-    def files(self, source: Source, kind: str, depth: int) -> Iterator[Source]:
+    def files(self, source: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
         """`kind` is the file's name without the endings of the layers already taken off."""
         if not kind.lower().endswith((".zip", ".tar", ".gz", ".tgz")):
             yield source
@@ -214,7 +214,7 @@ class _Unpacker:
             yield replace(source, problem=unopened(error))
 
 
-def unpacked(source: Source) -> Iterator[Source]:
+def unpacked(source: InputFile) -> Iterator[InputFile]:
     """The file itself, or each file in the archive that it is. Each lasts until the next is asked for."""
     try:
         ordinary = stat.S_ISREG(source.path.stat().st_mode)

@@ -5,7 +5,7 @@ from typing import BinaryIO
 from xml.etree import ElementTree
 
 from searchapp.errors import SearchAppError
-from searchapp.formats.entries import Entry
+from searchapp.formats.base import ReadRecord
 from searchapp.formats.fields import make_document
 
 _PUBMED = {
@@ -48,7 +48,7 @@ def _text(element: ElementTree.Element) -> str:
     return f"{element.get('Label')}: {text}" if element.get("Label") else text
 
 
-def read_xml(file: BinaryIO) -> Iterator[Entry]:
+def read_xml(file: BinaryIO) -> Iterator[ReadRecord]:
     """An entry's `line` is its place in the file, since these files are often one long line."""
     number = 0
     try:
@@ -62,7 +62,7 @@ def read_xml(file: BinaryIO) -> Iterator[Entry]:
                     values[role] = found[0].split() if role == "url" else found
             element.clear()
             number += 1
-            yield Entry(number, make_document(values, {}, cited=True))
+            yield ReadRecord(number, make_document(values, {}, cited=True))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise SearchAppError("The XML cannot be read: %(cause)s.", cause=str(error)) from None
     if not number:

@@ -9,7 +9,7 @@ from bibtexparser.entrypoint import parse_string
 from pylatexenc.latex2text import LatexNodes2Text
 
 from searchapp.errors import Message
-from searchapp.formats.entries import Entry, Fault, Item
+from searchapp.formats.base import Fault, Item, ReadRecord
 from searchapp.formats.fields import make_document, storable
 
 # What they would log is in the import report.
@@ -51,7 +51,7 @@ def _text(name: str, value: str) -> str:
     return re.sub("[{}]", "", value).replace("--", "-" if name == "pages" else "–")
 
 
-def _entry(line: int, entry: model.Entry, *, enclosed: bool) -> Entry:
+def _entry(line: int, entry: model.Entry, *, enclosed: bool) -> ReadRecord:
     fields: dict[str, str] = {}
     for field in entry.fields:
         value = str(field.value)
@@ -62,7 +62,7 @@ def _entry(line: int, entry: model.Entry, *, enclosed: bool) -> Entry:
     for role, names in _FIELDS.items():
         if texts := [text for name in names.split() if (text := _text(name, fields.get(name, "")))]:
             values[role] = [text.replace(" and ", "\n") for text in texts] if role == "authors" else texts
-    return Entry(line, make_document(values, {}, cited=True))
+    return ReadRecord(line, make_document(values, {}, cited=True))
 
 
 def read_bibtex(text: str) -> Iterator[Item]:

@@ -35,7 +35,7 @@ def read_text(text: str, stem: str) -> Document:
 def read_markdown(text: str, stem: str) -> Document:
     from markdown_it import MarkdownIt
 
-    from searchapp.formats.html import read_html
+    from searchapp.formats.readers.html import read_html
 
     stated: dict[str, Any] = {}
     if front := _FRONT_MATTER.match(text):

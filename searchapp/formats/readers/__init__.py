@@ -1,0 +1,1 @@
+"""One file for each format that can be read. `formats.registry` lists them."""
