@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from more_itertools import chunked
+from more_itertools import chunked, countable
 
 from searchapp.formats.export_row import ExportedRecord
 from searchapp.formats.writers import writer_for
@@ -15,20 +15,13 @@ RANKED_AHEAD = 1000
 _BATCH = 500
 
 
-def _write(results: Iterable[ExportedRecord], output: BinaryIO, extension: str) -> int:
-    count = 0
-
-    def counted() -> Iterator[ExportedRecord]:
-        nonlocal count
-        for result in results:
-            count += 1
-            yield result
-
-    writer_for(extension)(counted(), output)
-    return count
+def _write(records: Iterable[ExportedRecord], output: BinaryIO, extension: str) -> int:
+    counted = countable(records)
+    writer_for(extension)(counted, output)
+    return counted.items_seen
 
 
-def _search_results(store: Store, ids: Iterable[str]) -> Iterator[ExportedRecord]:
+def _search_records(store: Store, ids: Iterable[str]) -> Iterator[ExportedRecord]:
     rank = 0
     for batch in chunked(ids, _BATCH):
         numbers = store.works.numbers(batch)
@@ -41,10 +34,10 @@ def _search_results(store: Store, ids: Iterable[str]) -> Iterator[ExportedRecord
 
 def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extension: str) -> int:
     """One row for each result, in this order, with what its duplicates add. Returns how many."""
-    return _write(_search_results(store, ids), output, extension)
+    return _write(_search_records(store, ids), output, extension)
 
 
-def _session_results(session: Session, store: Store) -> Iterator[ExportedRecord]:
+def _session_records(session: Session, store: Store) -> Iterator[ExportedRecord]:
     marks, notes = session.marks, session.notes
     ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
@@ -78,4 +71,4 @@ def export_session(session: Session, store: Store, output: BinaryIO, extension: 
     The marked come first, as they were marked; then those that the session would show next; then the rest.
     Each is followed by its duplicates. A work's mark and note are in its first row alone, so they count once.
     """
-    return _write(_session_results(session.paused(), store), output, extension)
+    return _write(_session_records(session.paused(), store), output, extension)

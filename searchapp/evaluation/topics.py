@@ -9,7 +9,7 @@ from searchapp.errors import SearchAppError
 from searchapp.evaluation import trec
 from searchapp.evaluation.corpus import Corpus, find_file
 from searchapp.formats.base import ReadRecord
-from searchapp.formats.judgements import judgement, mark_column
+from searchapp.importing.mark_files import judgement, mark_column
 from searchapp.records import Mark
 from searchapp.text.query import MAX_QUERY_LENGTH, parse
 

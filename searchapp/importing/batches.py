@@ -7,8 +7,8 @@ from typing import NamedTuple
 from searchapp.duplicates import Citation, Likeness
 from searchapp.errors import Message
 from searchapp.formats.base import Fault
+from searchapp.importing.reimport import DeletedRecords
 from searchapp.importing.report import FileReport, stored_tables
-from searchapp.importing.returns import Returns
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.fingerprints import Fingerprint, digest
@@ -21,7 +21,7 @@ _RECORDS = 10_000
 _CHARACTERS = 16_000_000
 
 
-class Pending(NamedTuple):
+class PendingRecord(NamedTuple):
     """A record that was read. `earlier` is the one that it is, and `doubtful` one that it may be."""
 
     document: Document
@@ -46,15 +46,18 @@ def _id(number: int) -> str:
     return f"{number & (1 << 64) - 1:016x}"
 
 
-class Batch:
-    """`claimed` are the deleted records that a file which is being read will bring back."""
+class ImportBatch:
+    """Records and reports that wait to be written, from one file or from many.
+
+    `claimed` are the deleted records that a file which is being read will bring back.
+    """
 
     def __init__(self, store: Store, import_id: int) -> None:
         self._store, self._import, self._spelling = store, import_id, Spelling(store)
         self.claimed: set[str] = set()
         self._reports: dict[int, tuple[FileReport, SourceFile | None]] = {}
         self._traits: set[object] = set()
-        self._records: list[Pending] = []
+        self._records: list[PendingRecord] = []
         self._characters = 0
 
     def holds_file_like(self, file: SourceFile) -> bool:
@@ -64,7 +67,7 @@ class Batch:
         self._reports[position] = report, file
         self._traits.update(filter(None, (file.name, file.location)) if file else ())
 
-    def put(self, record: Pending) -> bool:
+    def put(self, record: PendingRecord) -> bool:
         """Returns whether the batch is full."""
         self._records.append(record)
         self._characters += len(record.document.text)
@@ -75,7 +78,7 @@ class Batch:
         register, taken = self._store.register, set(self.claimed)
         new = [record.fingerprint for record in self._records if not record.earlier]
         known = register.find(_id(fingerprint.whole) for fingerprint in new)
-        returns = Returns(register, new)
+        deleted = DeletedRecords(register, new)
         for record in self._records:
             if record.earlier:
                 yield record.earlier.id
@@ -83,13 +86,13 @@ class Batch:
             fingerprint = record.fingerprint
             id_ = _id(fingerprint.whole)
             if not (id_ in known and known[id_].deleted) or id_ in taken:
-                id_ = next((i for i in returns.of(record.document, fingerprint) if i not in taken), id_)
+                id_ = next((i for i in deleted.of(record.document, fingerprint) if i not in taken), id_)
             while id_ in taken or (id_ in known and not known[id_].deleted):
                 known |= register.find([id_ := _id(digest(f"{id_} {fingerprint.place}"))])
             taken.add(id_)
             yield id_
 
-    def _document(self, id_: str, record: Pending, before: Version | None) -> Document:
+    def _document(self, id_: str, record: PendingRecord, before: Version | None) -> Document:
         label = self._spelling.of(record.document.label)
         if before and before.record.fingerprint.place != record.fingerprint.place:
             label = label or before.document.label  # an edit that names no label takes none away
@@ -104,7 +107,7 @@ class Batch:
             for id_, record in records.items()
             if id_ not in before or before[id_].record.fingerprint.whole != record.fingerprint.whole
         }
-        # A cluster has no transactions. In this order, reading the file again mends any interruption.
+        # OpenSearch has no transactions. In this order, reading the file again mends any interruption.
         with store.transaction():
             with store.database.transaction():
                 store.register.put_files(f._replace(records=None) for _, f in self._reports.values() if f)
@@ -125,7 +128,7 @@ class Batch:
         self._count(records)
         self._reports, self._traits, self._records, self._characters = {}, set(), [], 0
 
-    def _count(self, records: dict[str, Pending]) -> None:
+    def _count(self, records: dict[str, PendingRecord]) -> None:
         """By the import's changes, so that a file which it reads again is counted against the same past."""
         store = self._store
         added = store.imports.added(self._import, records)

@@ -11,11 +11,9 @@ from searchapp.formats.archives import InputFile, unpacked
 from searchapp.formats.base import Fault, Table
 from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.registry import FileReader
-from searchapp.importing.batches import Batch, Pending
-from searchapp.importing.missing import few_lost, is_under
-from searchapp.importing.pairing import Pairing, pair
+from searchapp.importing.batches import ImportBatch, PendingRecord
+from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_under, pair_records
 from searchapp.importing.report import FileReport, tables_in
-from searchapp.importing.sources import Sources
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.fingerprints import Fingerprint, fingerprint
@@ -26,7 +24,7 @@ from searchapp.store.table_copies import checksum_of
 _LARGE_BYTES = 100_000_000
 
 
-def _content(
+def _documents(
     reader: FileReader, file: SourceFile, report: FileReport
 ) -> Iterator[tuple[Document, Fingerprint]]:
     table = ""
@@ -40,11 +38,7 @@ def _content(
             continue
         line, document, _ = item
         if not (document.title or document.text):
-            lack = (
-                Message("The record has no title and no abstract.")
-                if line
-                else Message("The file has no text.")
-            )
+            lack = Message("The record has no title and no abstract." if line else "The file has no text.")
             report.note(Fault(line, lack))
             continue
         metadata = {**document.metadata, "source": file.source}
@@ -56,8 +50,8 @@ def _content(
         yield document, fingerprint(document, file.checksum, table, line)
 
 
-def _contents(sources: Sequence[InputFile]) -> Iterator[tuple[str, int]]:
-    for file in chain.from_iterable(map(unpacked, sources)):
+def _checksums_of(inputs: Sequence[InputFile]) -> Iterator[tuple[str, int]]:
+    for file in chain.from_iterable(map(unpacked, inputs)):
         if not file.problem and file.size <= _LARGE_BYTES:
             yield file.location, checksum_of(file.path)
 
@@ -68,10 +62,10 @@ def _is_present(location: str) -> bool:
     return os.path.lexists(location) or os.path.lexists(f"{folder}/.{name}.icloud")
 
 
-class Run:
+class FileImporter:
     """One import's reading of files. `columns` are for every table that has them.
 
-    `sources` are all that it will read, among which a file that has moved is looked for.
+    `inputs` are all that it will read, among which a file that has moved is looked for.
     """
 
     def __init__(
@@ -80,10 +74,10 @@ class Run:
         import_id: int,
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
-        sources: Sequence[InputFile] = (),
+        inputs: Sequence[InputFile] = (),
     ) -> None:
         self._store, self._import, self._encoding, self._columns = store, import_id, encoding, columns or {}
-        self._batch, self._sources = Batch(store, import_id), Sources(store, _contents(sources))
+        self._batch, self._sources = ImportBatch(store, import_id), SourceFinder(store, _checksums_of(inputs))
         self._reports: list[tuple[FileReport, str | None]] = []
         self._unreadable: list[str] = []
         self._lost: dict[str, list[str]] = {}
@@ -92,35 +86,33 @@ class Run:
         self, path: Path, file: SourceFile, choices: Mapping[str, Choice] | None = None
     ) -> FileReader:
         remembered = {table.name: table.choice for table in tables_in(file.tables) if table.choice}
-        return FileReader(
-            path, file.name, file.encoding, Columns(self._columns, tables={**remembered, **(choices or {})})
-        )
+        columns = Columns(self._columns, tables={**remembered, **(choices or {})})
+        return FileReader(path, file.name, file.encoding, columns)
 
     def _report(self, name: str, location: str | None, key: int | None = None) -> tuple[int, FileReport]:
         self._reports.append((report := FileReport(file=name, key=key), location))
         return len(self._reports) - 1, report
 
-    def _refusal(self, source: InputFile) -> Fault | None:
-        if source.problem or source.size <= _LARGE_BYTES:
-            return Fault(None, source.problem) if source.problem else None
-        first = next(iter(FileReader(source.path, source.name, self._encoding, Columns(self._columns))))
+    def _refusal(self, input_file: InputFile) -> Fault | None:
+        if input_file.problem or input_file.size <= _LARGE_BYTES:
+            return Fault(None, input_file.problem) if input_file.problem else None
+        reader = FileReader(input_file.path, input_file.name, self._encoding, Columns(self._columns))
+        first = next(iter(reader))
         return first if isinstance(first, Fault) and first.lost and first.line is None else None
 
-    def read(self, source: InputFile, *, uploaded: bool, packed: bool) -> Iterator[int]:
+    def read(self, input_file: InputFile, *, uploaded: bool, packed: bool) -> Iterator[int]:
         """Import one file, yielding now and then how many of its bytes are done."""
-        location = None if uploaded else source.location
-        if refusal := self._refusal(source):
-            position, report = self._report(source.name, None)
+        path, name, location = input_file.path, input_file.name, None if uploaded else input_file.location
+        if refusal := self._refusal(input_file):
+            position, report = self._report(name, None)
             report.note(refusal)
             self._batch.put_file(position, report)
-            self._unreadable.append(source.location)
+            self._unreadable.append(input_file.location)
             return
-        found = SourceFile(
-            0, source.name, source.name, location, checksum_of(source.path), source.label, self._encoding
-        )
+        found = SourceFile(0, name, name, location, checksum_of(path), input_file.label, self._encoding)
         if self._batch.holds_file_like(found):
             self._batch.flush()
-        file, pairing = self._recognise(source.path, found)
+        file, pairing = self._recognise(path, found)
         self._sources.seen.add(file.key)
         position, report = self._report(file.source, location, file.key)
         if pairing is None:
@@ -128,9 +120,9 @@ class Run:
             report.missing = self._count(file, missing=True)
             self._batch.put_file(position, report, file)
         else:
-            yield from self._take_in(self._reader(source.path, file), file, pairing, position, report)
+            yield from self._write_records(self._reader(path, file), file, pairing, position, report)
         if report.tables and (uploaded or packed):
-            self._store.copies.keep(source.path, file)
+            self._store.copies.keep(path, file)
 
     def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
         """The same bytes, with other columns. What the user has deleted since stays deleted."""
@@ -143,7 +135,7 @@ class Run:
         file = self._sources.continued(file, file)
         report = FileReport(file=file.source, key=file.key)
         pairing = self._pairing(reader, file)
-        for _ in self._take_in(reader, file, pairing, position, report, revives=False):
+        for _ in self._write_records(reader, file, pairing, position, report, revives=False):
             pass
         self._batch.flush()
 
@@ -157,8 +149,9 @@ class Run:
         return len(self._store.documents.numbers(ids)) if ids else 0
 
     def _pairing(self, reader: FileReader, file: SourceFile) -> Pairing:
+        """A reading of its own, before any is written: a file's records may be too many to keep in memory."""
         records = self._store.register.records(file.key)
-        return pair(records, _content(reader, file, FileReport()), self._store.documents)
+        return pair_records(records, _documents(reader, file, FileReport()), self._store.documents)
 
     def _is_unchanged(self, file: SourceFile, earlier: SourceFile) -> bool:
         """The same bytes, to be read in the same way, with all their records still here."""
@@ -171,7 +164,7 @@ class Run:
 
     def _reads_as_stored(self, path: Path, file: SourceFile) -> bool:
         """Not so if it was read with a choice of columns that is no longer known."""
-        read = {found.whole for _, found in _content(self._reader(path, file), file, FileReport())}
+        read = {found.whole for _, found in _documents(self._reader(path, file), file, FileReport())}
         return read == {record.fingerprint.whole for record in self._stored(file)}
 
     def _recognise(self, path: Path, found: SourceFile) -> tuple[SourceFile, Pairing | None]:
@@ -189,7 +182,7 @@ class Run:
             doubtful = pairing.doubtful | doubtful
         return self._sources.new(found), Pairing({}, doubtful)
 
-    def _take_in(
+    def _write_records(
         self,
         reader: FileReader,
         file: SourceFile,
@@ -203,11 +196,11 @@ class Run:
         gone = [record for record in self._stored(file) if record.id not in paired]
         self._batch.claimed.update(record.id for record in pairing.same.values() if record.deleted)
         count = 0
-        for count, (document, found) in enumerate(_content(reader, file, report), 1):
+        for count, (document, found) in enumerate(_documents(reader, file, report), 1):
             earlier, doubtful = pairing.same.get(count - 1), pairing.doubtful.get(count - 1)
             if earlier and earlier.deleted and not revives:
                 continue
-            if self._batch.put(Pending(document, found, file.key, report, earlier, doubtful)):
+            if self._batch.put(PendingRecord(document, found, file.key, report, earlier, doubtful)):
                 self._batch.put_file(position, report, file._replace(records=None))
                 self._batch.flush()
             if count % 1000 == 1:
@@ -216,9 +209,9 @@ class Run:
         if not report.rejected and all(table.roles for table in report.tables):  # or they are only unread
             # A file that has gained records too may be another search's results, saved over the first's.
             deliberate = count == len(paired) and not report.problems
-            self._miss(report, gone, file.location if deliberate else None)
+            self._note_missing(report, gone, file.location if deliberate else None)
 
-    def _miss(self, report: FileReport, records: Sequence[Record], location: str | None) -> None:
+    def _note_missing(self, report: FileReport, records: Sequence[Record], location: str | None) -> None:
         report.missing = len(records)
         if ids := [record.id for record in records if not record.missing_since]:
             self._store.register.set_missing(ids, self._import)
@@ -230,16 +223,16 @@ class Run:
         self._batch.flush()
         kept = Counter[str]()
         for report, location in self._reports:
-            kept.update({location: report.updated + report.unchanged} if location else {})
+            if location:
+                kept[location] += report.updated + report.unchanged
         unreadable = [location for location in self._unreadable if location not in folders]
-        for file in {
-            f.key: f for folder in folders for f in self._store.register.files_under(folder)
-        }.values():
+        known = chain.from_iterable(map(self._store.register.files_under, folders))
+        for file in {file.key: file for file in known}.values():
             location = file.location or ""
             met = file.key in self._sources.seen or location in kept or _is_present(location)
             if not met and not is_under(location, unreadable) and (records := self._stored(file)):
                 position, report = self._report(file.source, None, file.key)
-                self._miss(report, records, None if file.copied else location)
+                self._note_missing(report, records, None if file.copied else location)
                 self._batch.put_file(position, report)
         self._batch.flush()
         few = few_lost({location: len(ids) for location, ids in self._lost.items()}, kept, folders)

@@ -15,9 +15,9 @@ from searchapp.formats.archives import find_files, location_of, unpacked
 from searchapp.formats.columns import Choice
 from searchapp.formats.encoding import check_encoding
 from searchapp.importing.batches import versions
-from searchapp.importing.files import Run
+from searchapp.importing.files import FileImporter
+from searchapp.importing.reimport import SourceFinder
 from searchapp.importing.report import FileReport, ImportReport, tables_in
-from searchapp.importing.sources import Sources
 from searchapp.records import Progress, no_progress
 from searchapp.store import Store
 from searchapp.store.sqlite.imports import ImportState, Summary, Version
@@ -55,21 +55,21 @@ class Imports:
             "uploaded": uploaded,
         }
         names = [location_of(path).rpartition("/")[2] if uploaded else location_of(path) for path in paths]
-        sources = list({source.location: source for path in paths for source in find_files(path)}.values())
-        done, total = 0, sum(source.size for source in sources)
+        inputs = list({file.location: file for path in paths for file in find_files(path)}.values())
+        done, total = 0, sum(file.size for file in inputs)
         with self._changing(progress), self._store.database.in_bulk():
             import_id = self._store.imports.begin(
                 names, {name: value for name, value in options.items() if value}
             )
-            run = Run(self._store, import_id, encoding, columns, sources)
-            for source in sources:
+            importer = FileImporter(self._store, import_id, encoding, columns, inputs)
+            for found in inputs:
                 progress(STAGE, done, total)
-                for file in unpacked(source):
-                    packed = file.path != source.path  # how far into an archive a member lies is not known
-                    for position in run.read(file, uploaded=uploaded, packed=packed):
+                for file in unpacked(found):
+                    packed = file.path != found.path  # how far into an archive a member lies is not known
+                    for position in importer.read(file, uploaded=uploaded, packed=packed):
                         progress(STAGE, *((done, 0) if packed else (done + position, total)))
-                done += source.size
-            few = run.finish([location_of(path) for path in paths if path.is_dir() and not uploaded])
+                done += found.size
+            few = importer.finish([location_of(path) for path in paths if path.is_dir() and not uploaded])
             self._remove(import_id, self._missing(import_id) if remove_missing else few)
             self._store.imports.set_state(import_id, ImportState.DONE)
             progress(STAGE, total, total)
@@ -108,23 +108,23 @@ class Imports:
             if not source or not reading or all(known.name != table for known in tables_in(source.tables)):
                 raise NotFoundError("There is no such table among the imports.")
             import_id, position = reading
-            Run(store, import_id).read_again(source, position, table, choice)
+            FileImporter(store, import_id).read_again(source, position, table, choice)
         return self.report(import_id)
 
     def remove_missing(self, import_id: int, *, dry_run: bool = False) -> Deletion:
         """Remove what the import found gone from its files and folders. Undoing the import brings it back."""
         if dry_run:
-            going = self._deleter.dispensable(ids := self._missing(self._standing(import_id)))
+            going = self._deleter.dispensable(ids := self._missing(self._not_undone(import_id)))
             return Deletion(len(going), len(ids) - len(going))
         with self._changing(no_progress):
-            return self._remove(import_id := self._standing(import_id), self._missing(import_id))
+            return self._remove(import_id := self._not_undone(import_id), self._missing(import_id))
 
     def undo(self, import_id: int, *, dry_run: bool = False) -> Deletion:
         """Delete what it added, and restore what it changed or removed. A `dry_run` only counts."""
         if dry_run:
-            return self._undo(self._standing(import_id), dry_run=True)
+            return self._undo(self._not_undone(import_id), dry_run=True)
         with self._changing(no_progress), self._store.transaction():
-            return self._undo(self._standing(import_id), dry_run=False)
+            return self._undo(self._not_undone(import_id), dry_run=False)
 
     def _totals(self, summary: Summary) -> ImportReport:
         if summary.state is ImportState.RUNNING and not self._store.writer.is_busy():
@@ -137,7 +137,7 @@ class Imports:
             **totals, id=id_, time=time, paths=paths, options=options, state=state, file_count=files
         )
 
-    def _standing(self, import_id: int) -> int:
+    def _not_undone(self, import_id: int) -> int:
         if (summary := self._store.imports.summary(import_id)).state is ImportState.UNDONE:
             raise SearchAppError("This import has been undone.")
         return summary.id
@@ -172,7 +172,7 @@ class Imports:
 
     def _restore(self, earlier: Sequence[Version]) -> None:
         """Each under the name that its source has now. Another may have taken that of one that was empty."""
-        store, sources, documents = self._store, Sources(self._store), []
+        store, sources, documents = self._store, SourceFinder(self._store), []
         by_file = map_reduce(earlier, lambda version: version.record.file)
         with store.database.transaction():
             for key, file in store.register.files(by_file).items():

@@ -1,34 +1,25 @@
 """Bring marks made elsewhere, or a list of known-relevant papers, into a session."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
+from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_doi, normal_title
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.archives import InputFile, find_files, unpacked
-from searchapp.formats.base import Fault, Item, ReadRecord, Table
-from searchapp.formats.columns import CONTENT, Choice, Columns
-from searchapp.formats.encoding import text_lines
-from searchapp.formats.judgements import (
-    Judgement,
-    id_column,
-    is_header,
-    judgement,
-    listed_papers,
-    mark_column,
-    mark_in_name,
-)
-from searchapp.formats.registry import FileReader
-from searchapp.importing.finding import Finder, name_of
+from searchapp.formats.base import Fault, Item, ReadRecord
+from searchapp.formats.fields import as_text
+from searchapp.importing.mark_files import FileMark, marks_in, name_of, read_items
 from searchapp.importing.report import Problem
-from searchapp.records import Mark
+from searchapp.records import Document, Mark
 from searchapp.session import Session
 from searchapp.session.works import highest
 from searchapp.store import Store
 
-_COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
+_Key = tuple[str, object]
 
 
 class NoMarksError(SearchAppError):
@@ -61,83 +52,95 @@ class MarksReport:
     problems: list[Problem] = field(default_factory=list)
 
 
-class _Judged(NamedTuple):
+def _keys(document: Document, document_id: object, id_columns: Iterable[str]) -> list[_Key]:
+    """Strongest first. A record's `own id` is the one that it had in the user's file."""
+    wording = document.title.strip(), document.text.strip()
+    keys = {
+        "id": as_text(document_id),
+        "doi": normal_doi(document),
+        "pmid": as_text(document.metadata.get("pmid")),
+        "wording": wording if any(wording) else None,
+        "title": normal_title(document.title),
+        "own id": as_text(document.metadata.get("id")),
+    }
+    columns = [
+        ("column", (name, cell)) for name in id_columns if (cell := as_text(document.metadata.get(name)))
+    ]
+    return [*((kind, value) for kind, value in keys.items() if value), *columns]
+
+
+def _is_match(kind: str, listed: Document, stored: Document) -> bool:
+    likeness = compare(Citation.of(listed), Citation.of(stored))
+    if likeness >= Likeness.LIKELY:
+        return True
+    if kind in ("id", "own id"):  # another file's row numbers may equal these ids by chance
+        bare = listed.title in ("", as_text(listed.metadata.get("id"))) and not (
+            listed.text or normal_doi(listed)
+        )
+        titled = listed.title == stored.title and (bool(listed.title) or listed.text == stored.text)
+        return (bare or titled) and not contradict(listed, stored)
+    if kind == "doi" or (kind == "title" and listed.text and stored.text):
+        return likeness >= Likeness.POSSIBLE
+    return kind == "pmid" or not contradict(listed, stored)
+
+
+class WorkFinder:
+    """Finds records among the stored documents, in one pass over them.
+
+    `id_columns` are the user's own, which a file of marks shares with the file that the records came from.
+    """
+
+    def __init__(self, store: Store, records: Sequence[ReadRecord], id_columns: Iterable[str]) -> None:
+        self._store, self._id_columns = store, list(id_columns)
+        wanted = {key for record in records for key in self._record_keys(record)}
+        self._ids: defaultdict[_Key, list[str]] = defaultdict(list)
+        for document in store.documents:
+            for key in wanted.intersection(_keys(document, document.id, self._id_columns)):
+                self._ids[key].append(document.id)
+
+    def _record_keys(self, record: ReadRecord) -> list[_Key]:
+        return _keys(
+            record.document, (record.exported or record.document.metadata).get("id"), self._id_columns
+        )
+
+    def find(self, record: ReadRecord) -> str:
+        """The id of the document that is shown for this record."""
+        several = False
+        for key in self._record_keys(record):
+            found = self._store.documents.find(self._ids[key][:100]).values()
+            matches = [stored.id for stored in found if _is_match(key[0], record.document, stored)]
+            shown = set(self._store.works.shown_as(matches).values())
+            if len(shown) == 1:
+                return shown.pop()
+            several = several or bool(shown)
+        raise SearchAppError(
+            "Several documents match “%(record)s”." if several else "No document matches “%(record)s”.",
+            record=name_of(record.document),
+        )
+
+
+class _Marked(NamedTuple):
     file: str
-    entry: ReadRecord
-    judgement: Judgement
-
-    def given(self, mark: Mark) -> "_Judged":
-        return self._replace(judgement=Judgement(mark, self.judgement.note))
+    record: ReadRecord
+    given: FileMark
 
 
-def _is_plain_text(source: InputFile, items: list[Item]) -> bool:
-    whole = any(isinstance(item, ReadRecord) and item.line is None for item in items)
-    return whole and PurePosixPath(source.name).suffix.lower() in (".txt", "")
-
-
-def _items(source: InputFile, id_columns: set[str]) -> list[Item]:
-    """A table that names its papers in no usual way is read again, by a column of the user's own."""
-    if source.problem:
-        return [Fault(None, source.problem)]
-    items = list(FileReader(source.path, as_name := source.name, None, _COLUMNS))
-    if _is_plain_text(source, items):
-        with source.path.open("rb") as file:
-            lines = list(text_lines(file, None))
-        if not is_header(lines[0]):
-            return [*(item for item in items if isinstance(item, Fault)), *listed_papers(lines)]
-        # Excel saves "Unicode text" this way, and an id with a mark is too little to look like a table.
-        items = list(FileReader(source.path, as_name := f"{source.name}.csv", None, _COLUMNS))
-    unread = [item for item in items if isinstance(item, Table) and not item.roles]
-    if not (own := {table.name: name for table in unread if (name := id_column(table.columns))}):
-        return items
-    id_columns.update(own.values())
-    columns = replace(_COLUMNS, tables={table: Choice({"id": name}) for table, name in own.items()})
-    return list(_under_own_names(FileReader(source.path, as_name, None, columns), own))
-
-
-def _under_own_names(items: FileReader, own: Mapping[str, str]) -> Iterator[Item]:
-    """Such a column may hold anything, row numbers too, so it is matched only against its namesake."""
-    name = None
-    for item in items:
-        if isinstance(item, Table):
-            name = own.get(item.name)
-        elif isinstance(item, ReadRecord) and name:
-            metadata = dict(item.document.metadata)
-            item = item._replace(
-                document=replace(item.document, metadata={name: metadata.pop("id", "")} | metadata)
-            )
-        yield item
-
-
-def _tables(items: list[Item]) -> list[tuple[bool, list[ReadRecord]]]:
-    """The entries of each sheet, or else of the file, and whether they are a table's."""
-    parts: list[tuple[bool, list[ReadRecord]]] = [(False, [])]
-    for item in items:
-        if isinstance(item, Table):
-            parts.append((True, []))
-        elif isinstance(item, ReadRecord) and name_of(item.document):
-            parts[-1][1].append(item)
-    return parts
-
-
-def _judged(
-    source: InputFile, items: list[Item], report: MarksReport, *, all_relevant: bool
-) -> list[_Judged]:
-    report.problems += [Problem(source.name, i.line, i.message) for i in items if isinstance(i, Fault)]
-    judged = []
-    for is_table, entries in _tables(items):
-        column = mark_column(entries)
-        judged += [_Judged(source.name, e, judgement(e, column, in_table=is_table)) for e in entries]
-    if listed := mark_in_name(source.name):
-        judged = [one if one.judgement.mark else one.given(listed) for one in judged]
-    if all_relevant and not any(one.judgement.mark for one in judged):
-        return [one.given(Mark.RELEVANT) for one in judged]
+def _marked_records(
+    file: InputFile, items: list[Item], report: MarksReport, *, all_relevant: bool
+) -> list[_Marked]:
+    """The records that have a mark or a note. The report gets the file's faults and doubts."""
+    report.problems += [Problem(file.name, i.line, i.message) for i in items if isinstance(i, Fault)]
+    found = list(marks_in(file.name, items))
+    if all_relevant and not any(given.mark for _, given in found):
+        return [_Marked(file.name, record, FileMark(Mark.RELEVANT, given.note)) for record, given in found]
     if all_relevant:
         message = Message("The file has marks of its own, so those were used. The rest were left unmarked.")
-        report.problems.append(Problem(source.name, None, message))
-    report.problems += [Problem(source.name, e.line, j.doubt) for _, e, j in judged if j.doubt]
-    report.unjudged += sum(not (j.mark or j.doubt) for _, _, j in judged)
-    return [one for one in judged if one.judgement.mark or one.judgement.note]
+        report.problems.append(Problem(file.name, None, message))
+    report.problems += [
+        Problem(file.name, record.line, given.doubt) for record, given in found if given.doubt
+    ]
+    report.unjudged += sum(not (given.mark or given.doubt) for _, given in found)
+    return [_Marked(file.name, record, given) for record, given in found if given.mark or given.note]
 
 
 def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bool = False) -> MarksReport:
@@ -146,8 +149,8 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
     Marks and notes that the session already has are kept. One Undo takes back the whole import.
     """
     report, id_columns, judged = MarksReport(), set[str](), []
-    for source in chain.from_iterable(map(unpacked, find_files(path))):
-        judged += _judged(source, _items(source, id_columns), report, all_relevant=all_relevant)
+    for found in chain.from_iterable(map(unpacked, find_files(path))):
+        judged += _marked_records(found, read_items(found, id_columns), report, all_relevant=all_relevant)
     if not judged and report.problems:
         raise SearchAppError(
             "%(file)s: %(cause)s", file=report.problems[0].file, cause=report.problems[0].message
@@ -157,15 +160,15 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
             "The file holds no marks. If it lists papers that you know to be relevant, say so."
         )
 
-    finder = Finder(store, [one.entry for one in judged], id_columns)
+    finder = WorkFinder(store, [one.record for one in judged], id_columns)
     marks: dict[str, Mark] = {}
     notes: dict[str, dict[str, None]] = {}
-    for file, entry, (mark, note, _) in judged:
+    for file, record, (mark, note, _) in judged:
         try:
-            id_ = finder.find(entry)
+            id_ = finder.find(record)
         except SearchAppError as error:
             report.unmatched += 1
-            report.problems.append(Problem(file, entry.line, error.message))
+            report.problems.append(Problem(file, record.line, error.message))
             continue
         if note:
             notes.setdefault(id_, {})[note] = None
@@ -174,9 +177,9 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
             marks[id_] = highest([marks[id_], mark])
             message = Message(
                 "Copies of “%(record)s” have different marks. The highest was taken.",
-                record=name_of(entry.document),
+                record=name_of(record.document),
             )
-            report.problems.append(Problem(file, entry.line, message))
+            report.problems.append(Problem(file, record.line, message))
 
     kept = session.take_in(marks, {id_: "\n".join(texts) for id_, texts in notes.items()})
     new = [mark for id_, mark in marks.items() if id_ not in kept]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Self
 
 from searchapp.errors import Message
@@ -89,19 +89,8 @@ class ImportReport(_Tally):
 
 
 def stored_tables(tables: Sequence[Table]) -> str:
-    rows = [
-        [
-            t.name,
-            t.columns,
-            t.roles,
-            t.header,
-            t.sample,
-            t.needs_choice,
-            t.choice and [t.choice.roles, t.choice.header],
-        ]
-        for t in tables
-    ]
-    return json.dumps(rows)
+    """Each as a list of its fields in their order, which `tables_in` relies on."""
+    return json.dumps(list(map(astuple, tables)))
 
 
 def tables_in(stored: str) -> list[Table]:

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from searchapp.errors import Message
-from searchapp.formats.base import ReadRecord
+from searchapp.formats.archives import InputFile
+from searchapp.formats.base import Fault, Item, ReadRecord, Table
+from searchapp.formats.columns import CONTENT, Choice, Columns
+from searchapp.formats.encoding import text_lines
 from searchapp.formats.fields import as_text, find_doi, name_key
+from searchapp.formats.registry import FileReader
 from searchapp.records import Document, Mark
 
+_COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
 # Best first. ASReview's own decision outranks the one that came with its data.
 _MARK_COLUMNS = (
     "mark",
@@ -52,7 +58,7 @@ _COVIDENCE_LISTS = {
 _UNSEEN = ("", "-1", "-1.0", "nan", "NA")
 
 
-class Judgement(NamedTuple):
+class FileMark(NamedTuple):
     """What a file says of a record, and any `doubt` to tell the user of."""
 
     mark: Mark | None
@@ -60,26 +66,26 @@ class Judgement(NamedTuple):
     doubt: Message | None = None
 
 
-def _mark(cell: object) -> Judgement:
+def _mark(cell: object) -> FileMark:
     text = as_text(cell)
     if (mark := _MARK_OF_WORD.get(name_key(text.removesuffix(".0")))) and text not in _UNSEEN:
-        return Judgement(mark)
+        return FileMark(mark)
     doubt = Message("“%(value)s” is not a mark, such as relevant, irrelevant, 1 or 0.", value=text[:40])
-    return Judgement(None, doubt=None if text in _UNSEEN else doubt)
+    return FileMark(None, doubt=None if text in _UNSEEN else doubt)
 
 
-def _mark_in_notes(notes: str) -> Judgement | None:
+def _mark_in_notes(notes: str) -> FileMark | None:
     if found := re.search(r"ASReview_(relevant|irrelevant)\b", notes):
-        return Judgement(Mark(found[1]))
+        return FileMark(Mark(found[1]))
     if found := re.search(r"RAYYAN-INCLUSION: *\{?([^}|\n]*)", notes):  # BibTeX loses the braces
         if len(votes := set(map(_mark, re.findall(r'=> *"(\w+)"', found[1])))) <= 1:
             return next(iter(votes), None)
         doubt = Message("Its reviewers disagree, so it counts as skipped: %(votes)s.", votes=found[1][:200])
-        return Judgement(Mark.SKIP, doubt=doubt)
-    return Judgement(Mark.IRRELEVANT) if notes.startswith("Exclusion reason:") else None  # Covidence's
+        return FileMark(Mark.SKIP, doubt=doubt)
+    return FileMark(Mark.IRRELEVANT) if notes.startswith("Exclusion reason:") else None  # Covidence's
 
 
-def mark_in_name(name: str) -> Mark | None:
+def _mark_in_name(name: str) -> Mark | None:
     """Covidence exports one list at a time, and says which only in the file's name."""
     found = re.search(r"review_\d+_([a-z]+)_(?:[a-z]+_)?\d{14}", PurePosixPath(name).name)
     return _COVIDENCE_LISTS.get(found[1]) if found else None
@@ -107,7 +113,7 @@ def _note(cells: Mapping[str, object]) -> str:
     return "\n".join(line for text in dict.fromkeys(texts) for line in _written(text)).strip()
 
 
-def id_column(names: Sequence[str]) -> str | None:
+def _id_column(names: Sequence[str]) -> str | None:
     """In a table of marks or notes, the first column that holds neither."""
     others = [
         n for n in names if name_key(n) not in _MARK_COLUMNS and not _NOTE_COLUMN.fullmatch(name_key(n))
@@ -115,25 +121,25 @@ def id_column(names: Sequence[str]) -> str | None:
     return others[0] if 0 < len(others) < len(names) else None
 
 
-def is_header(line: str) -> bool:
+def _is_header(line: str) -> bool:
     """Of a table of marks."""
     names = re.split(r"[\t,;]", line)
     return len(names) > 1 and any(name_key(name) in _MARK_COLUMNS for name in names)
 
 
-def mark_column(entries: Iterable[ReadRecord]) -> str | None:
+def mark_column(records: Iterable[ReadRecord]) -> str | None:
     """One column decides for a whole file: where it is empty, the record is yet to be judged."""
-    names = set(map(name_key, {name for entry in entries for name in entry.document.metadata}))
+    names = set(map(name_key, {name for record in records for name in record.document.metadata}))
     return next((name for name in _MARK_COLUMNS if name in names), None)
 
 
-def judgement(entry: ReadRecord, column: str | None, *, in_table: bool = True) -> Judgement:
-    cells = {name_key(name): cell for name, cell in (entry.exported or entry.document.metadata).items()}
-    if entry.exported:  # its note is as it was typed, but the user may have added columns
+def judgement(record: ReadRecord, column: str | None, *, in_table: bool = True) -> FileMark:
+    cells = {name_key(name): cell for name, cell in (record.exported or record.document.metadata).items()}
+    if record.exported:  # its note is as it was typed, but the user may have added columns
         notes = as_text(cells.pop("note", "")), _note(cells)
         return _mark(cells.get("mark"))._replace(note="\n".join(filter(None, notes)))
     # Older ASReview data has its decisions under `label`, where others have a category.
-    label = entry.document.label if entry.document.label in ("0", "1", *Mark) else None
+    label = record.document.label if record.document.label in ("0", "1", *Mark) else None
     notes_field = as_text(cells.get("notes") or cells.get("note"))
     found = _mark(cells.get(column)) if column else _mark_in_notes(notes_field) or _mark(label)
     # The notes of a citation that nobody has screened are its database's.
@@ -141,7 +147,7 @@ def judgement(entry: ReadRecord, column: str | None, *, in_table: bool = True) -
     return found._replace(note=_note(cells)) if screened else found
 
 
-def listed_papers(lines: Iterable[str]) -> Iterator[ReadRecord]:
+def _listed_papers(lines: Iterable[str]) -> Iterator[ReadRecord]:
     """A plain list: on each line a DOI, a PubMed id, a document's id or a title."""
     for number, line in enumerate(lines, 1):
         if text := line.strip():
@@ -150,3 +156,69 @@ def listed_papers(lines: Iterable[str]) -> Iterator[ReadRecord]:
             title = re.sub(r"^(?:\[\d+\]|\d+[.)、]\s|[-*•]\s)\s*", "", text)
             # A line with a DOI is a link or a whole reference, which would contradict the real title.
             yield ReadRecord(number, Document("", "" if metadata["doi"] else title, metadata=metadata))
+
+
+def name_of(document: Document) -> str:
+    identifiers = (document.metadata.get(name) for name in ("doi", "pmid", "id"))
+    names = map(as_text, (document.title, *identifiers, document.text, *document.metadata.values()))
+    return " ".join(next(filter(None, names), "")[:100].split())
+
+
+def _is_plain_text(file: InputFile, items: list[Item]) -> bool:
+    whole = any(isinstance(item, ReadRecord) and item.line is None for item in items)
+    return whole and PurePosixPath(file.name).suffix.lower() in (".txt", "")
+
+
+def read_items(file: InputFile, id_columns: set[str]) -> list[Item]:
+    """A table that names its papers in no usual way is read again, by a column of the user's own."""
+    if file.problem:
+        return [Fault(None, file.problem)]
+    items = list(FileReader(file.path, as_name := file.name, None, _COLUMNS))
+    if _is_plain_text(file, items):
+        with file.path.open("rb") as stream:
+            lines = list(text_lines(stream, None))
+        if not _is_header(lines[0]):
+            return [*(item for item in items if isinstance(item, Fault)), *_listed_papers(lines)]
+        # Excel saves "Unicode text" this way, and an id with a mark is too little to look like a table.
+        items = list(FileReader(file.path, as_name := f"{file.name}.csv", None, _COLUMNS))
+    unread = [item for item in items if isinstance(item, Table) and not item.roles]
+    if not (own := {table.name: name for table in unread if (name := _id_column(table.columns))}):
+        return items
+    id_columns.update(own.values())
+    columns = replace(_COLUMNS, tables={table: Choice({"id": name}) for table, name in own.items()})
+    return list(_under_own_names(FileReader(file.path, as_name, None, columns), own))
+
+
+def _under_own_names(items: FileReader, own: Mapping[str, str]) -> Iterator[Item]:
+    """Such a column may hold anything, row numbers too, so it is matched only against its namesake."""
+    name = None
+    for item in items:
+        if isinstance(item, Table):
+            name = own.get(item.name)
+        elif isinstance(item, ReadRecord) and name:
+            metadata = dict(item.document.metadata)
+            item = item._replace(
+                document=replace(item.document, metadata={name: metadata.pop("id", "")} | metadata)
+            )
+        yield item
+
+
+def _records_by_table(items: list[Item]) -> list[tuple[bool, list[ReadRecord]]]:
+    """The records of each sheet, or else of the file, and whether they are a table's."""
+    parts: list[tuple[bool, list[ReadRecord]]] = [(False, [])]
+    for item in items:
+        if isinstance(item, Table):
+            parts.append((True, []))
+        elif isinstance(item, ReadRecord) and name_of(item.document):
+            parts[-1][1].append(item)
+    return parts
+
+
+def marks_in(name: str, items: list[Item]) -> Iterator[tuple[ReadRecord, FileMark]]:
+    """Each record of the file called `name`, with what the file says of it."""
+    listed = _mark_in_name(name)
+    for is_table, records in _records_by_table(items):
+        column = mark_column(records)
+        for record in records:
+            given = judgement(record, column, in_table=is_table)
+            yield record, FileMark(listed, given.note) if listed and not given.mark else given
