@@ -1,4 +1,7 @@
-"""Learn attribute weights under which k-means gives pure clusters, and classify with them."""
+"""Learn attribute weights under which k-means gives pure clusters, and classify with them.
+
+The distance is the weighted Manhattan one, which scikit-learn's k-means does not offer.
+"""
 
 import heapq
 from collections.abc import Callable
@@ -12,19 +15,26 @@ from sklearn.cluster import kmeans_plusplus
 
 from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix
 
+DISCOUNT = 0.9
+LEARNING_RATE = 0.3
 _MAX_ROUNDS = 20
+_ACTIONS_TRIED = 8
+_SWEEP_BUDGET = 50
+_SWEEP_THRESHOLD = 1e-4
+
+Key = tuple[int, ...]
+"""Weights, rounded so that a search knows when it has come back to them."""
 
 
-class Clustering(NamedTuple):
+class Partition(NamedTuple):
     centres: Floats
     members: Ints
 
     def table(self, classes: Ints) -> Ints:
         """How many of each class, by column, are in each cluster, by row."""
         width = classes.max() + 1
-        return np.bincount(self.members * width + classes, minlength=len(self.centres) * width).reshape(
-            -1, width
-        )
+        cells = np.bincount(self.members * width + classes, minlength=len(self.centres) * width)
+        return cells.reshape(-1, width)
 
 
 def nearest(points: Floats, others: Floats, weights: Floats) -> Ints:
@@ -32,7 +42,7 @@ def nearest(points: Floats, others: Floats, weights: Floats) -> Ints:
     return cdist(points * weights, others * weights, "cityblock").argmin(axis=1)
 
 
-def k_means(points: Floats, centres: Floats, weights: Floats) -> Clustering:
+def k_means(points: Floats, centres: Floats, weights: Floats) -> Partition:
     """Means do not minimise this distance, so the rounds may cycle, and are capped."""
     members = nearest(points, centres, weights)
     for _ in range(_MAX_ROUNDS):
@@ -42,7 +52,7 @@ def k_means(points: Floats, centres: Floats, weights: Floats) -> Clustering:
         members, previous = nearest(points, centres, weights), members
         if np.array_equal(members, previous):
             break
-    return Clustering(centres, members)
+    return Partition(centres, members)
 
 
 def purity(table: Ints) -> float:
@@ -61,17 +71,8 @@ def information_gain(table: Ints) -> float:
 REWARDS: dict[str, Callable[[Ints], float]] = {"purity": purity, "information-gain": information_gain}
 
 
-DISCOUNT = 0.9
-LEARNING_RATE = 0.3
-_ACTIONS_TRIED = 8
-_SWEEP_BUDGET = 50
-_SWEEP_THRESHOLD = 1e-4
-
-Key = tuple[int, ...]
-
-
 @dataclass
-class State:
+class SearchState:
     """`value` is the discounted reward of the best known path from here, which may be to stay."""
 
     weights: Floats
@@ -80,7 +81,7 @@ class State:
     predecessors: list[Key] = field(default_factory=list)
 
 
-def sweep(states: dict[Key, State], changed: Key) -> None:
+def sweep(states: dict[Key, SearchState], changed: Key) -> None:
     """Prioritised sweeping: pass a state's value back to those that lead to it, the largest change first."""
     queue = [(0.0, changed)]
     for _ in range(_SWEEP_BUDGET):
@@ -105,20 +106,19 @@ def search_weights(
 
     The open list keeps `list_length` unexpanded states, so a length of 1 is a single greedy path.
     """
-    states: dict[Key, State] = {}
+    states: dict[Key, SearchState] = {}
 
     def visit(weights: Floats) -> Key:
         key = tuple(np.rint(weights * attributes * 100).astype(int).tolist())
         if key not in states:
             earned = reward(weights)
-            states[key] = State(weights, earned, earned / (1 - DISCOUNT))
+            states[key] = SearchState(weights, earned, earned / (1 - DISCOUNT))
         return key
 
     def promise(key: Key) -> float:
         """Nothing is known yet beyond an open state, so it borrows the value of the one that led to it."""
-        return states[key].reward + DISCOUNT * max(
-            states[parent].value for parent in states[key].predecessors
-        )
+        state = states[key]
+        return state.reward + DISCOUNT * max(states[parent].value for parent in state.predecessors)
 
     open_list, expanded = [visit(np.full(attributes, 1 / attributes))], set()
     while open_list and steps > 0:
@@ -141,17 +141,18 @@ def mean_differences(points: Floats) -> Floats:
     return (2 * np.arange(size) - size + 1) @ np.sort(points, axis=0) / (size * (size - 1) / 2)
 
 
-def inside_outside(points: Floats, classes: Ints, clustering: Clustering, weights: Floats) -> Floats:
+def inside_outside(points: Floats, classes: Ints, partition: Partition, weights: Floats) -> Floats:
     """One update. It favours attributes on which a cluster's majority is tighter than the whole cluster."""
-    for cluster, counts in enumerate(clustering.table(classes)):
+    for cluster, counts in enumerate(partition.table(classes)):
         if 2 <= counts.max() < counts.sum():
-            inside = clustering.members == cluster
+            inside = partition.members == cluster
             majority = inside & (classes == counts.argmax())
             gain = mean_differences(points[inside]) - mean_differences(points[majority])
             weights = weights * (1 + LEARNING_RATE * gain)
     return weights / weights.sum()
 
 
+@dataclass(eq=False)
 class AdaptiveClustering(Classifier):
     """Predicts the majority class of the nearest centroid.
 
@@ -159,48 +160,41 @@ class AdaptiveClustering(Classifier):
     `weights_` apply to attributes scaled to [0, 1].
     """
 
-    def __init__(
-        self,
-        clusters_per_class: int = 1,
-        method: str = "search",
-        list_length: int = 1,
-        steps: int = 200,
-        reward: str = "purity",
-        random_state: int = 0,
-    ) -> None:
-        self.clusters_per_class = clusters_per_class
-        self.method = method
-        self.list_length = list_length
-        self.steps = steps
-        self.reward = reward
-        self.random_state = random_state
+    clusters_per_class: int = 1
+    method: str = "search"
+    list_length: int = 1
+    steps: int = 200
+    reward: str = "purity"
+    random_state: int = 0
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         points, classes = self._training_data(X, y)
         self.lowest_, spans = points.min(axis=0), np.ptp(points, axis=0)
         self.spans_ = np.where(spans > 0, spans, np.inf)
-        points = (points - self.lowest_) / self.spans_
+        points = self._scaled(points)
         # Every clustering starts from the same centres, so that a reward depends on the weights alone.
         clusters = min(self.clusters_per_class * len(self.classes_), len(points))
         start, _ = kmeans_plusplus(points, clusters, random_state=self.random_state)
         learn = {"search": self._search, "inside-outside": self._update_repeatedly}[self.method]
         self.weights_ = learn(points, classes, start)
 
-        clustering = k_means(points, start, self.weights_)
-        table = clustering.table(classes)
-        self.reward_ = REWARDS[self.reward](table)
-        self.centres_ = clustering.centres[table.any(axis=1)]
+        partition = k_means(points, start, self.weights_)
+        table = partition.table(classes)
+        self.centres_ = partition.centres[table.any(axis=1)]
         self.centre_classes_ = table[table.any(axis=1)].argmax(axis=1)
         return self
 
     def class_scores(self, X: Matrix) -> Floats:
-        points = (self._rows(X) - self.lowest_) / self.spans_
+        points = self._scaled(self._rows(X))
         guesses: Ints = self.centre_classes_[nearest(points, self.centres_, self.weights_)]
         return np.eye(len(self.classes_))[guesses]
 
     def weighted(self, X: Matrix) -> Floats:
         """Points whose plain Manhattan distance is the learned one."""
-        return (self._rows(X) - self.lowest_) / self.spans_ * self.weights_
+        return self._scaled(self._rows(X)) * self.weights_
+
+    def _scaled(self, points: Floats) -> Floats:
+        return (points - self.lowest_) / self.spans_
 
     def _search(self, points: Floats, classes: Ints, start: Floats) -> Floats:
         def reward(weights: Floats) -> float:
@@ -213,7 +207,7 @@ class AdaptiveClustering(Classifier):
         weights: Floats = np.full(points.shape[1], 1 / points.shape[1])
         tried = []
         for _ in range(self.steps + 1):
-            clustering = k_means(points, start, weights)
-            tried.append((REWARDS[self.reward](clustering.table(classes)), weights))
-            weights = inside_outside(points, classes, clustering, weights)
+            partition = k_means(points, start, weights)
+            tried.append((REWARDS[self.reward](partition.table(classes)), weights))
+            weights = inside_outside(points, classes, partition, weights)
         return max(tried, key=lambda pair: pair[0])[1]

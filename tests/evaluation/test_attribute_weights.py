@@ -6,8 +6,8 @@ from sklearn.metrics import mutual_info_score
 
 from searchapp.evaluation.attribute_weights import (
     AdaptiveClustering,
-    Clustering,
-    State,
+    Partition,
+    SearchState,
     information_gain,
     inside_outside,
     k_means,
@@ -40,13 +40,17 @@ def test_mean_differences_agree_with_every_pair():
 
 
 def test_inside_outside_favours_the_attribute_that_the_majority_shares():
-    points, one_cluster = np.array([[0.0, 0], [0, 1], [1, 0]]), Clustering(np.zeros((1, 2)), np.zeros(3, int))
+    points, one_cluster = np.array([[0.0, 0], [0, 1], [1, 0]]), Partition(np.zeros((1, 2)), np.zeros(3, int))
     weights = inside_outside(points, np.array([0, 0, 1]), one_cluster, np.array([0.5, 0.5]))
     assert weights == pytest.approx(np.array([1.2, 0.9]) / 2.1)
 
 
 def test_sweeping_carries_a_reward_back_along_the_path():
-    states = {(0,): State(None, 0, 0), (1,): State(None, 0, 0, [(0,)]), (2,): State(None, 1, 10, [(1,)])}
+    states = {
+        (0,): SearchState(None, 0, 0),
+        (1,): SearchState(None, 0, 0, [(0,)]),
+        (2,): SearchState(None, 1, 10, [(1,)]),
+    }
     sweep(states, (2,))
     assert [state.value for state in states.values()] == pytest.approx([9, 10, 10])
 
