@@ -268,7 +268,7 @@ class Collection:
         """How far a session has come: its pictures, its report and whether it can stop."""
         from searchapp.review import Review
 
-        return Review(self._store, self._index, self._given(session_id))
+        return Review(self._given(session_id))
 
     def import_marks(
         self, session_id: str | Session, path: AnyPath, *, all_relevant: bool = False

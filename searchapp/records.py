@@ -111,7 +111,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Cluster:
-    """A subtopic of the relevant documents. Its `id` is that of its earliest member.
+    """A group of the relevant documents that are alike. Its `id` is that of its earliest member.
 
     `weight` is its share of the relevant marks. `shown` counts the marked results that it proposed,
     and `accepted` those of them that were relevant.

@@ -31,17 +31,18 @@ class Judgement(NamedTuple):
 class Coverage:
     """The `covered` documents are `judged`, `skipped` or `unmarked`. No round offers a skipped one again."""
 
-    def __init__(self, subtopics: SessionClusters) -> None:
-        self.subtopics, self.terms, self.snapshot = subtopics, subtopics.state.terms, subtopics.snapshot
-        self.scope = self.terms.bounds.scope
+    def __init__(self, clusters: SessionClusters) -> None:
+        self.clusters, self.snapshot, self.store = clusters, clusters.snapshot, clusters.store
+        self.state, self.conditions = clusters.state, clusters.state.conditions
+        self.scope = self.conditions.constraints.scope
         self.covered = self.snapshot.count(self.scope)
-        marked = self.among(subtopics.marked, self.scope)
-        self.judged = {n: m for n, m in subtopics.marked.items() if m.mark is not Mark.SKIP and n in marked}
+        marked = self.among(clusters.marked, self.scope)
+        self.judged = {n: m for n, m in clusters.marked.items() if m.mark is not Mark.SKIP and n in marked}
         self.skipped = marked - self.judged.keys()
         self.unread, self.unmarked = self.covered - len(self.judged), self.covered - len(marked)
         self.unread_scope = replace(self.scope, without=self.judged.keys())
         self._unmarked = replace(self.scope, without=marked)
-        self._relevant = {subtopics.marked[number].document for number in subtopics.relevant}
+        self._relevant = {clusters.marked[number].document for number in clusters.relevant}
 
     def among(self, numbers: Collection[int], scope: Scope) -> set[int]:
         return set(self.snapshot.listed(replace(scope, among=numbers), len(numbers)))
@@ -50,9 +51,9 @@ class Coverage:
         """The unmarked documents that were added later."""
         return replace(self._unmarked, after=last_number)
 
-    def is_steered(self, terms: PageConditions) -> bool:
+    def is_steered(self, conditions: PageConditions) -> bool:
         """A cluster whose members are no longer relevant steers nothing."""
-        return not self._relevant.isdisjoint(terms.steered)
+        return not self._relevant.isdisjoint(conditions.steered)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
@@ -62,18 +63,16 @@ class Coverage:
     @cached_property
     def passed_over(self) -> list[str]:
         """The documents that were shown above a later mark and have none themselves."""
-        state = self.subtopics.state
         last = max((j.place[:2] for j in self.judgements if j.place.page is not None), default=(0, 0))
-        unmarked = state.served.keys() - state.markings.keys()
+        unmarked = self.state.served.keys() - self.state.markings.keys()
         return [document for document in unmarked if self._places[document][0][:2] < last]
 
     @cached_property
     def _places(self) -> dict[str, list[Place]]:
         places: dict[str, list[Place]] = {}
-        state = self.subtopics.state
-        for page, served in enumerate(state.pages):
+        for page, (served, occasion) in enumerate(zip(self.state.pages, self.state.occasions, strict=True)):
             for rank, hit in enumerate(served.hits):
-                places.setdefault(hit.document, []).append(Place(state.occasions[page].position, rank, page))
+                places.setdefault(hit.document, []).append(Place(occasion.position, rank, page))
         return places
 
     def _place(self, marking: Marking) -> Place:
@@ -84,23 +83,23 @@ class Coverage:
         return Place(marking.position)
 
     def _judgements(self) -> Iterator[Judgement]:
-        snapshot, pages = self.snapshot, self.subtopics.state.pages
+        snapshot, pages = self.snapshot, self.state.pages
 
         @cache
         def nothing_since(last_number: int) -> bool:
             return last_number >= snapshot.last_number or not snapshot.count(self.arrived_after(last_number))
 
         @cache
-        def open_to_all(terms: PageConditions) -> bool:
-            if self.is_steered(terms):
+        def open_to_all(conditions: PageConditions) -> bool:
+            if self.is_steered(conditions):
                 return False
-            return terms.bounds == self.terms.bounds or (
-                snapshot.count(replace(self._unmarked, within=terms.bounds.scope)) == self.unmarked
+            return conditions.constraints == self.conditions.constraints or (
+                snapshot.count(replace(self._unmarked, within=conditions.constraints.scope)) == self.unmarked
             )
 
         fair = [
-            nothing_since(served.last_number) and open_to_all(terms)
-            for served, (_, terms) in zip(pages, self.subtopics.state.occasions, strict=True)
+            nothing_since(served.last_number) and open_to_all(conditions)
+            for served, (_, conditions) in zip(pages, self.state.occasions, strict=True)
         ]
         for marking in self.judged.values():
             place = self._place(marking)

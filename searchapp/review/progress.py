@@ -8,7 +8,6 @@ from searchapp.records import Cluster, Mark
 from searchapp.review.cluster_map import short_title
 from searchapp.review.coverage import Coverage
 from searchapp.session.clusters import SessionClusters
-from searchapp.store import Store
 
 RECENT = 20
 
@@ -66,11 +65,11 @@ def recall_curve(coverage: Coverage) -> RecallCurve:
     return RecallCurve(points, len(coverage.judgements), found, coverage.covered)
 
 
-def timeline(subtopics: SessionClusters, clusters: list[Cluster], store: Store) -> Timeline:
-    positions = sorted(m.position for m in subtopics.marked.values() if m.mark is not Mark.SKIP)
+def timeline(clusters: SessionClusters) -> Timeline:
+    positions = sorted(m.position for m in clusters.marked.values() if m.mark is not Mark.SKIP)
     strands: list[Strand] = []
     living: dict[str, int] = {}
-    for position, groups in subtopics.history():
+    for position, groups in clusters.history():
         read, sizes = bisect_right(positions, position), {members[0]: len(members) for members in groups}
         for ended in living.keys() - sizes.keys():
             heir, place = next(members[0] for members in groups if ended in members), living.pop(ended)
@@ -81,20 +80,20 @@ def timeline(subtopics: SessionClusters, clusters: list[Cluster], store: Store) 
                 strands.append(Strand(founder, founder, read, len(positions), [(read, size)]))
             elif (growth := strands[living[founder]].sizes)[-1][1] != size:
                 growth.append((read, size))
-    founders = store.documents.find(strand.id for strand in strands)
+    founders = clusters.store.documents.find(strand.id for strand in strands)
     labels = {id_: short_title(document) for id_, document in founders.items()}
-    labels |= {cluster.id: cluster.label for cluster in clusters}
+    labels |= {cluster.id: cluster.label for cluster in clusters.described}
     return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands], len(positions))
 
 
-def cluster_progress(subtopics: SessionClusters, clusters: list[Cluster]) -> list[ClusterProgress]:
-    owner = {member: cluster.id for cluster in clusters for member in cluster.members}
-    outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters}
-    marks = {m.document: m.mark for m in subtopics.marked.values() if m.mark is not Mark.SKIP}
-    for hit in (hit for page in subtopics.state.pages for hit in page.hits):
-        if hit.document in marks and hit.cluster in owner and hit is subtopics.state.served[hit.document]:
-            outcomes[owner[hit.cluster]].append(marks[hit.document].is_relevant)
-    return [_progress(cluster, outcomes[cluster.id]) for cluster in clusters]
+def cluster_progress(clusters: SessionClusters) -> list[ClusterProgress]:
+    outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters.described}
+    marks = {m.document: m.mark for m in clusters.marked.values() if m.mark is not Mark.SKIP}
+    owner, state = clusters.by_member(), clusters.state
+    for hit in (hit for page in state.pages for hit in page.hits):
+        if hit.document in marks and hit.cluster in owner and hit is state.served[hit.document]:
+            outcomes[owner[hit.cluster].id].append(marks[hit.document].is_relevant)
+    return [_progress(cluster, outcomes[cluster.id]) for cluster in clusters.described]
 
 
 def _progress(cluster: Cluster, outcomes: list[bool]) -> ClusterProgress:

@@ -9,9 +9,6 @@ from searchapp.retrieval.base import Scope
 from searchapp.review.coverage import Coverage
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
-from searchapp.session.log import State
-from searchapp.store import Store
-from searchapp.text.analyzer import Analyzer
 
 _LISTED = 100
 
@@ -79,10 +76,9 @@ class Arrivals:
     statement: Message
 
 
-def prisma(coverage: Coverage, store: Store) -> Prisma:
-    sources = [
-        SourceCount(*counts) for counts in store.documents.count_sources(coverage.snapshot.last_number)
-    ]
+def prisma(coverage: Coverage) -> Prisma:
+    counted = coverage.store.documents.count_sources(coverage.snapshot.last_number)
+    sources = [SourceCount(*counts) for counts in counted]
     marks = Counter(marking.mark for marking in coverage.judged.values())
     return Prisma(
         sources=sorted(sources, key=lambda source: (-source.records, source.name)),
@@ -99,12 +95,13 @@ def prisma(coverage: Coverage, store: Store) -> Prisma:
     )
 
 
-def settings(state: State, analyzer: Analyzer) -> Settings:
+def settings(coverage: Coverage) -> Settings:
     from importlib.metadata import version
 
+    state = coverage.state
     return Settings(
         version=version("searchapp"),
-        segmenter=analyzer.segmenter,
+        segmenter=coverage.snapshot.analyzer.segmenter,
         covariance=state.covariance,
         filters={facet: list(values) for facet, values in state.filters.items()},
         struck_words=list(state.struck),
@@ -113,15 +110,15 @@ def settings(state: State, analyzer: Analyzer) -> Settings:
     )
 
 
-def arrivals(coverage: Coverage, store: Store) -> Arrivals:
-    state, snapshot = coverage.subtopics.state, coverage.snapshot
+def arrivals(coverage: Coverage) -> Arrivals:
+    state, snapshot = coverage.state, coverage.snapshot
     new = coverage.arrived_after(snapshot.last_number if state.last_number is None else state.last_number)
     if not (count := snapshot.count(new)):
         return Arrivals(0, {}, [], Message("Nothing new has been imported since the last round."))
     return Arrivals(
         count,
         snapshot.facets(Scope(within=new))["source"],
-        list(store.documents.ids(snapshot.listed(new, _LISTED)).values()),
+        list(coverage.store.documents.ids(snapshot.listed(new, _LISTED)).values()),
         Message(
             "New since the last round: %(count)d. The next round ranks them too."
             if state.pages

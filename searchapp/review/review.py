@@ -5,30 +5,28 @@ from collections.abc import Mapping
 from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
-from searchapp.retrieval.base import Index
 from searchapp.review import cluster_map, progress, report, sampling
 from searchapp.review.coverage import Coverage
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
 from searchapp.session.events import Author
-from searchapp.store import Store
 
 
 class Review:
     """Every answer reflects the session's log and the collection as they are when it is asked for."""
 
-    def __init__(self, store: Store, index: Index, session: Session) -> None:
-        self._store, self._index, self._session, self._journal = store, index, session, session.journal
+    def __init__(self, session: Session) -> None:
+        self._session, self._journal = session, session.journal
 
     def stopping(self, target: float = 0.95, confidence: float = 0.95) -> Stopping:
         """Whether recall has reached `target`, or else how much more reading it would take to show that."""
         shares = checked_share(target, "target"), checked_share(confidence, "confidence")
-        return assess(self._coverage(), self._store, *shares)
+        return assess(self._coverage(), *shares)
 
     def draw_sample(self, size: int) -> list[str]:
         """Choose unread documents at random, in place of any earlier sample."""
         checked_count(size, "size", highest=sampling.MAX_SAMPLE)
-        sampled = sampling.choose(self._coverage(), self._store, size)
+        sampled = sampling.choose(self._coverage(), size)
         self._journal.append(Author(), sampled)
         return sampled.documents
 
@@ -48,39 +46,36 @@ class Review:
     def sample_check(self, confidence: float = 0.95) -> sampling.SampleCheck | None:
         """What the latest sample says, if one has been drawn."""
         coverage, confidence = self._coverage(), checked_share(confidence, "confidence")
-        draws = coverage.subtopics.state.draws
+        draws = coverage.state.draws
         return sampling.check(coverage, draws[-1], confidence) if draws else None
 
     def map(self) -> cluster_map.Map:
-        subtopics = self._journal.subtopics()
-        return cluster_map.draw_map(subtopics, self._journal.clusters(subtopics), self._store)
+        return cluster_map.draw_map(self._journal.clusters())
 
     def timeline(self) -> progress.Timeline:
-        subtopics = self._journal.subtopics()
-        return progress.timeline(subtopics, self._journal.clusters(subtopics), self._store)
+        return progress.timeline(self._journal.clusters())
 
     def recall_curve(self) -> progress.RecallCurve:
         return progress.recall_curve(self._coverage())
 
     def cluster_progress(self) -> list[progress.ClusterProgress]:
-        subtopics = self._journal.subtopics()
-        return progress.cluster_progress(subtopics, self._journal.clusters(subtopics))
+        return progress.cluster_progress(self._journal.clusters())
 
     def new_since_import(self) -> report.Arrivals:
-        return report.arrivals(self._coverage(), self._store)
+        return report.arrivals(self._coverage())
 
     def report(self, target: float = 0.95, confidence: float = 0.95) -> report.Report:
         shares = checked_share(target, "target"), checked_share(confidence, "confidence")
         coverage = self._coverage()
         return report.Report(
             session=self._session.summary(),
-            queries=list(coverage.subtopics.state.queries),
-            prisma=report.prisma(coverage, self._store),
-            clusters=self._journal.clusters(coverage.subtopics),
-            settings=report.settings(coverage.subtopics.state, self._index.analyzer()),
-            stopping=assess(coverage, self._store, *shares),
+            queries=list(coverage.state.queries),
+            prisma=report.prisma(coverage),
+            clusters=coverage.clusters.described,
+            settings=report.settings(coverage),
+            stopping=assess(coverage, *shares),
             sample=self.sample_check(confidence),
         )
 
     def _coverage(self) -> Coverage:
-        return Coverage(self._journal.subtopics())
+        return Coverage(self._journal.clusters())

@@ -10,7 +10,6 @@ from searchapp.review.hypergeometric import relevant_interval
 from searchapp.review.stopping import percent
 from searchapp.session.conditions import Draw
 from searchapp.session.events import Sampled
-from searchapp.store import Store
 
 MAX_SAMPLE = 1000
 
@@ -40,17 +39,17 @@ class SampleCheck:
     notes: list[Message]
 
 
-def choose(coverage: Coverage, store: Store, size: int) -> Sampled:
+def choose(coverage: Coverage, size: int) -> Sampled:
     if not coverage.unread:
         raise SearchAppError("There are no unread documents to draw from.")
     numbers = coverage.snapshot.draw(coverage.unread_scope, size)
-    ids = store.documents.ids(numbers)
+    ids = coverage.store.documents.ids(numbers)
     documents = [ids[number] for number in numbers if number in ids]
     return Sampled(documents, coverage.unread, coverage.snapshot.last_number)
 
 
 def check(coverage: Coverage, draw: Draw, confidence: float) -> SampleCheck:
-    markings, documents = coverage.subtopics.state.markings, draw.documents
+    markings, documents = coverage.state.markings, draw.documents
     marks = {document: markings[document].mark for document in documents if document in markings}
     pending = [document for document in documents if document not in marks]
     relevant = sum(mark.is_relevant for mark in marks.values())
@@ -84,11 +83,11 @@ def _estimate(
     coverage: Coverage, draw: Draw, size: int, relevant: int, skipped: int, confidence: float
 ) -> Estimate:
     """What there was at the draw, less what has been found since. A skipped document could go either way."""
-    subtopics = coverage.subtopics
-    covered = coverage.among(subtopics.marked, draw.bounds.scope)
+    clusters = coverage.clusters
+    covered = coverage.among(clusters.marked, draw.constraints.scope)
     judged = [
         marking
-        for number, marking in subtopics.marked.items()
+        for number, marking in clusters.marked.items()
         if marking.mark is not Mark.SKIP and number <= draw.last_number and number in covered
     ]
     since = [marking.mark.is_relevant for marking in judged if marking.position > draw.position]
@@ -106,7 +105,7 @@ def _notes(coverage: Coverage, draw: Draw, skipped: int) -> list[Message]:
     snapshot, notes = coverage.snapshot, []
     if skipped:
         notes.append(Message("Skipped documents widen the range, since they could go either way."))
-    if snapshot.count(draw.bounds.scope) < snapshot.count(Scope()):
+    if snapshot.count(draw.constraints.scope) < snapshot.count(Scope()):
         notes.append(
             Message("The sample covers only what passed the filters and conditions when it was drawn.")
         )

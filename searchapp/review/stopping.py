@@ -7,7 +7,6 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.retrieval.base import Scope
 from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import further_reading, p_value
-from searchapp.store import Store
 
 _LISTED = 100
 
@@ -47,12 +46,12 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def assess(coverage: Coverage, store: Store, target: float, confidence: float) -> Stopping:
+def assess(coverage: Coverage, target: float, confidence: float) -> Stopping:
     # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
     sequence = [j.relevant for j in coverage.judgements if j.ranked or j.relevant]
     unread, found = coverage.unread, sum(sequence)
     more = further_reading(sequence, unread, target, confidence)
-    snapshot, undecided = coverage.snapshot, _undecided(coverage, store)
+    snapshot, undecided = coverage.snapshot, _undecided(coverage)
     # Why some marks do not count is of no interest once the rest are enough.
     uncounted, late = (len(coverage.judged) - len(sequence), _late(coverage)) if more else (0, None)
     return Stopping(
@@ -69,17 +68,17 @@ def assess(coverage: Coverage, store: Store, target: float, confidence: float) -
         found=found,
         unread=unread,
         undecided=undecided,
-        late=list(store.documents.ids(snapshot.listed(late, _LISTED)).values()) if late else [],
+        late=list(coverage.store.documents.ids(snapshot.listed(late, _LISTED)).values()) if late else [],
     )
 
 
-def _undecided(coverage: Coverage, store: Store) -> int:
-    passed_over = store.works.numbers(coverage.passed_over).values()
+def _undecided(coverage: Coverage) -> int:
+    passed_over = coverage.store.works.numbers(coverage.passed_over).values()
     return len(coverage.skipped | coverage.among(passed_over, coverage.unread_scope))
 
 
 def _late(coverage: Coverage) -> Scope | None:
-    pages = coverage.subtopics.state.pages
+    pages = coverage.state.pages
     first = min((j.place.page for j in coverage.judgements if j.place.page is not None), default=None)
     return None if first is None else coverage.arrived_after(pages[first].last_number)
 
@@ -135,5 +134,5 @@ def _notes(coverage: Coverage, uncounted: int, late: int) -> Iterator[Message]:
             "those are read (%(count)d to go).",
             count=late,
         )
-    if coverage.is_steered(coverage.terms) and coverage.unmarked:
+    if coverage.is_steered(coverage.conditions) and coverage.unmarked:
         yield Message("While a cluster is muted or shown alone, reading does not bring the end nearer.")

@@ -1,7 +1,7 @@
 """A session's clusters, as a function of its log and the collection."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ import numpy as np
 
 from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
 from searchapp.feedback.slots import Acceptance
-from searchapp.records import Mark
+from searchapp.records import Cluster, Mark
 from searchapp.retrieval.base import Scope, Snapshot
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
+from searchapp.session.keywords import cluster_keywords, cluster_labels
 from searchapp.session.log import Marking, State, Steering
 from searchapp.store import Store
-from searchapp.text.query import And, Query, hard_constraints, parse
+from searchapp.text.query import Query, parse
 
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
 
@@ -51,7 +52,7 @@ class SessionClusters:
     def __init__(
         self, state: State, snapshot: Snapshot, store: Store, previous: "SessionClusters | None"
     ) -> None:
-        self.state, self.snapshot = state, snapshot
+        self.state, self.snapshot, self.store = state, snapshot, store
         known = previous.numbers if previous and previous.snapshot is snapshot else {}
         self.numbers: dict[str, int] = known | store.works.numbers(state.markings.keys() - known.keys())
         shown = snapshot.shown(self.numbers.values())
@@ -70,9 +71,10 @@ class SessionClusters:
         }
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
-        # Filled by `describe`. A group that no new mark has touched is the same object, and keeps its words.
-        kept = previous.keywords.copy() if previous and previous.state.struck == state.struck else {}
-        self.keywords: dict[Group, list[str]] = {g: kept[g] for g in self.clustering.groups if g in kept}
+        # A group that no new mark has touched is the same object, and keeps its words.
+        kept = previous._keywords.copy() if previous and previous.state.struck == state.struck else {}
+        self._keywords: dict[Group, list[str]] = {g: kept[g] for g in self.clustering.groups if g in kept}
+        self._described: list[Cluster] = []
 
     @cached_property
     def struck(self) -> Ints:
@@ -86,8 +88,7 @@ class SessionClusters:
     @cached_property
     def remaining(self) -> Scope:
         """The unmarked documents that pass the session's conditions and filters."""
-        conditions = And(tuple(hard_constraints(query.tree) for query in self.queries))
-        return Scope(conditions, self.state.filters, self.marked.keys())
+        return replace(self.state.conditions.constraints.scope, without=self.marked.keys())
 
     def _list_steps(self) -> list[Step]:
         steps = [Step(p, self.relevant[row], float(self.grades[row])) for p, row in self._rows.items()]
@@ -168,4 +169,41 @@ class SessionClusters:
     @cached_property
     def active(self) -> list[SessionCluster]:
         """Those that the next page is drawn from."""
-        return [s for s in self.all if s.focused] or [s for s in self.all if not s.steering.muted]
+        return [c for c in self.all if c.focused] or [c for c in self.all if not c.steering.muted]
+
+    @property
+    def described(self) -> list[Cluster]:
+        """As users see them, the heaviest first."""
+        # Not a `cached_property`, whose lock in Python 3.11 would make all sessions wait for one's reads.
+        self._described = self._described or self._describe()
+        return self._described
+
+    def by_member(self) -> dict[str, Cluster]:
+        return {member: cluster for cluster in self.described for member in cluster.members}
+
+    def _describe(self) -> list[Cluster]:
+        keywords = list(map(self._keywords_of, self.all))
+        described = [
+            Cluster(
+                id=cluster.id,
+                label=cluster.steering.label or label or cluster.id,
+                weight=cluster.group.gaussian.mass / float(self.grades.sum()),
+                members=cluster.members,
+                keywords=words,
+                shown=cluster.acceptance.shown,
+                accepted=cluster.acceptance.accepted,
+                muted=cluster.steering.muted,
+                boosted=cluster.steering.boosted,
+                focused=cluster.focused,
+            )
+            for cluster, words, label in zip(self.all, keywords, cluster_labels(keywords), strict=True)
+        ]
+        return sorted(described, key=lambda cluster: -cluster.weight)
+
+    def _keywords_of(self, cluster: SessionCluster) -> list[str]:
+        if (group := cluster.group) not in self._keywords:
+            members, centroid = self.features[cluster.rows], group.gaussian.centroid
+            self._keywords[group] = cluster_keywords(
+                self.snapshot, self.store, members, centroid, self.struck
+            )
+        return self._keywords[group]

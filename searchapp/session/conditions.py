@@ -1,4 +1,4 @@
-"""The terms on which a page or a sample is drawn."""
+"""The conditions under which a page or a sample is drawn."""
 
 from typing import NamedTuple
 
@@ -19,24 +19,24 @@ class Constraints(NamedTuple):
 
 
 class PageConditions(NamedTuple):
-    """Bounds, and the members of the clusters that were muted or in focus."""
+    """The constraints, and the members of the clusters that were muted or in focus."""
 
-    bounds: Constraints
+    constraints: Constraints
     steered: frozenset[str]
 
 
 class Occasion(NamedTuple):
-    """Where in the log a page was served, and on what terms."""
+    """Where in the log a page was served, and under what conditions."""
 
     position: int
-    terms: PageConditions
+    conditions: PageConditions
 
 
 class Draw(NamedTuple):
     """A random sample of the `population` documents that were then unread."""
 
     position: int
-    bounds: Constraints
+    constraints: Constraints
     documents: list[str]
     population: int
     last_number: int

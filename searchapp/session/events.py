@@ -123,7 +123,7 @@ class Highlighted:
 class Undid:
     """`action` is where in the log it began. Format 1 has none, and means the last that changed marks."""
 
-    action: int | None
+    action: int | None = None
 
 
 Setting = (

@@ -7,29 +7,15 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Self
 
-from searchapp.records import Cluster
 from searchapp.retrieval.base import Index
 from searchapp.session import stored
 from searchapp.session.changes import Change
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Action, Author, Event
-from searchapp.session.keywords import describe
 from searchapp.session.log import State
 from searchapp.session.works import Grouping
 from searchapp.store import Store
 from searchapp.store.base import unknown
-from searchapp.store.sqlite.sessions import StoredEvent
-
-
-def events_since(store: Store, session_id: str, length: int, updated: float) -> list[StoredEvent] | None:
-    """What follows the first `length` events, or None if the last of those is no longer the one of `updated`.
-
-    A log only grows, until a backup is restored over it.
-    """
-    if not length:
-        return store.sessions.events(session_id) or None
-    events = store.sessions.events(session_id, length - 1)
-    return events[1:] if events and events[0].time == updated else None
 
 
 @dataclass
@@ -39,8 +25,7 @@ class _Latest:
     state: State = field(default_factory=State)
     grouping: Grouping = field(default_factory=Grouping)
     resolved: tuple[State, Grouping, State] | None = None
-    subtopics: SessionClusters | None = None
-    described: tuple[SessionClusters, list[Cluster]] | None = None
+    clusters: SessionClusters | None = None
 
 
 class Journal:
@@ -60,10 +45,13 @@ class Journal:
 
     def _caught_up(self) -> State:
         latest, state = self._latest, self._latest.state
-        events = events_since(self._store, self._id, state.length, state.updated)
-        if events is None:
+        events = self._store.sessions.events(self._id, max(state.length - 1, 0))
+        # A log only grows, so the last event read is still there, unless a backup has been restored.
+        if state.length and events and events[0].time == state.updated:
+            del events[0]
+        elif state.length or not events:
             self._store.sessions.describe(self._id)  # refuses a session that is gone
-            state, events, latest.subtopics = State(), self._store.sessions.events(self._id), None
+            state, events, latest.clusters = State(), self._store.sessions.events(self._id), None
         if events:
             state = latest.state = state.after(stored.read(events))
         return state
@@ -88,7 +76,7 @@ class Journal:
         return last[2]
 
     def _works_of(self, ids: Collection[str]) -> Grouping:
-        """What the log names is never refused, so it can be marked while a cluster is down."""
+        """What the log names is never refused, so it can be marked while OpenSearch is down."""
         state, grouping = self.grouped(ids)
         if doubtful := [id_ for id_ in ids if id_ not in state.mentioned and not grouping.holds(id_)]:
             known = self._store.works.numbers(doubtful)
@@ -110,15 +98,8 @@ class Journal:
         with self.changing(author) as change:
             change.events += events
 
-    def subtopics(self) -> SessionClusters:
-        snapshot, state, last = self._index.snapshot(), self.works(), self._latest.subtopics
-        if last and last.state is state and last.snapshot is snapshot:
-            return last
-        subtopics = self._latest.subtopics = SessionClusters(state, snapshot, self._store, last)
-        return subtopics
-
-    def clusters(self, subtopics: SessionClusters) -> list[Cluster]:
-        described = self._latest.described
-        if not described or described[0] is not subtopics:
-            described = self._latest.described = subtopics, describe(subtopics, self._store)
-        return described[1]
+    def clusters(self) -> SessionClusters:
+        snapshot, state, last = self._index.snapshot(), self.works(), self._latest.clusters
+        if not (last and last.state is state and last.snapshot is snapshot):
+            last = self._latest.clusters = SessionClusters(state, snapshot, self._store, last)
+        return last

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from searchapp.records import Cluster, Document, Span
+from searchapp.feedback.gaussians import Array
+from searchapp.records import Document, Span
 from searchapp.retrieval.base import Snapshot
 from searchapp.scoring.arrays import Floats, Ints, top_k
-from searchapp.session.clusters import SessionCluster, SessionClusters
+from searchapp.scoring.features import Features
 from searchapp.store import Store
 from searchapp.text.analyzer import stem
 from searchapp.text.folding import fold
@@ -42,61 +43,36 @@ def best_words(
     snapshot: Snapshot, columns: Ints, weights: Floats, texts: Sequence[str], limit: int
 ) -> list[str]:
     """The written forms of the heaviest terms that are words or phrases."""
-    kinds = snapshot.features.vocabulary.kinds[columns]
+    vocabulary = snapshot.features.vocabulary
+    kinds = vocabulary.kinds[columns]
     readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
-    keys = snapshot.features.vocabulary.keys[
-        columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]
-    ].tolist()
+    keys = vocabulary.keys[columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
     written = surface_forms(snapshot.analyzer, texts, keys)
     return _distinct((written[key] for key in keys if key in written), limit)
 
 
-def stored_texts(store: Store, numbers: Iterable[int]) -> list[str]:
-    entries = store.documents.entries(numbers)
+def stored_texts(store: Store, numbers: Ints) -> list[str]:
+    entries = store.documents.entries(numbers.tolist())
     return [readable_text(entries[number].document) for number in sorted(entries)]
 
 
-def _keywords(subtopics: SessionClusters, subtopic: SessionCluster, store: Store) -> list[str]:
-    """Terms that many of its members share, that are rare elsewhere but not unique to one document."""
-    snapshot, features = subtopics.snapshot, subtopics.features
-    closeness = features.vectors[subtopic.rows] @ subtopic.group.gaussian.centroid
-    rows = np.array(subtopic.rows)[top_k(closeness, _NAMING_DOCUMENTS)]
-    counts = features.counts[rows]
-    columns, places, members = np.unique(counts.indices, return_inverse=True, return_counts=True)
-    weights = np.bincount(places, 1 + np.log(counts.data, dtype=np.float32)) * np.sqrt(members)
+def cluster_keywords(
+    snapshot: Snapshot, store: Store, members: Features, centroid: Array, struck: Ints
+) -> list[str]:
+    """Terms that many members share, that are rare elsewhere but not unique to one document."""
+    vocabulary = snapshot.features.vocabulary
+    central = members[top_k(members.vectors @ centroid, _NAMING_DOCUMENTS)]
+    columns, places, holders = np.unique(central.counts.indices, return_inverse=True, return_counts=True)
+    weights = np.bincount(places, 1 + np.log(central.counts.data, dtype=np.float32)) * np.sqrt(holders)
     # Capped, or the rarest word of each member would beat the words that say what it is about.
-    weights *= np.minimum(
-        snapshot.features.vocabulary.idf[columns], np.log(max(snapshot.features.vocabulary.size / 8, 8))
-    )
-    weights[snapshot.features.vocabulary.frequency[columns] < 2] /= 2
-    weights[np.isin(columns, subtopics.struck)] = 0
-    texts = stored_texts(store, [subtopics.relevant[row] for row in rows[:_SPELLING_DOCUMENTS]])
+    weights *= np.minimum(vocabulary.idf[columns], np.log(max(vocabulary.size / 8, 8)))
+    weights[vocabulary.frequency[columns] < 2] /= 2
+    weights[np.isin(columns, struck)] = 0
+    texts = stored_texts(store, central.numbers[:_SPELLING_DOCUMENTS])
     return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)
 
 
-def describe(subtopics: SessionClusters, store: Store) -> list[Cluster]:
-    """Heaviest first. A word that another cluster has too, usually the query's, tells neither apart."""
-    for subtopic in subtopics.all:
-        if subtopic.group not in subtopics.keywords:
-            subtopics.keywords[subtopic.group] = _keywords(subtopics, subtopic, store)
-    keywords = [subtopics.keywords[subtopic.group] for subtopic in subtopics.all]
+def cluster_labels(keywords: Sequence[Sequence[str]]) -> list[str]:
+    """A word that another cluster has too, usually the query's, tells neither apart."""
     uses = Counter(fold(word) for words in keywords for word in words)
-    clusters = []
-    for subtopic, words in zip(subtopics.all, keywords, strict=True):
-        steering = subtopic.steering
-        telling = sorted(words, key=lambda word: uses[fold(word)] > 1)[:LABEL_WORDS]
-        clusters.append(
-            Cluster(
-                id=subtopic.id,
-                label=steering.label or " · ".join(telling) or subtopic.id,
-                weight=subtopic.group.gaussian.mass / float(subtopics.grades.sum()),
-                members=subtopic.members,
-                keywords=words,
-                shown=subtopic.acceptance.shown,
-                accepted=subtopic.acceptance.accepted,
-                muted=steering.muted,
-                boosted=steering.boosted,
-                focused=subtopic.focused,
-            )
-        )
-    return sorted(clusters, key=lambda cluster: -cluster.weight)
+    return [" · ".join(sorted(words, key=lambda w: uses[fold(w)] > 1)[:LABEL_WORDS]) for words in keywords]

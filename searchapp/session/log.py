@@ -100,7 +100,7 @@ class State:
     setting_layers: list[Layer[tuple[int, Setting]]] = field(default_factory=list)
 
     @property
-    def terms(self) -> PageConditions:
+    def conditions(self) -> PageConditions:
         """Those in force now."""
         muted: frozenset[str] = frozenset()
         for steering in self.steerings:
@@ -138,12 +138,14 @@ class State:
                 self._lay_notes(id_, (*self.note_layers.get(id_, ()), Layer(action, author.actor, text)))
             case Served(hits):
                 self.pages.append(event)
-                self.occasions.append(Occasion(self.length, self.terms))
+                self.occasions.append(Occasion(self.length, self.conditions))
                 self.served |= {hit.document: hit for hit in hits}
                 self.mentioned |= event.mentioned
                 self.fresh_query, self.last_number = None, event.last_number
             case events.Sampled(documents, population, last_number):
-                self.draws.append(Draw(self.length, self.terms.bounds, documents, population, last_number))
+                self.draws.append(
+                    Draw(self.length, self.conditions.constraints, documents, population, last_number)
+                )
                 self.mentioned.update(documents)
             case events.Undid(position):
                 position = self._last_marking() if position is None else position

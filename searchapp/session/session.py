@@ -106,7 +106,7 @@ class Session:
 
     @property
     def clusters(self) -> list[Cluster]:
-        return self.journal.clusters(self.journal.subtopics())
+        return self.journal.clusters().described
 
     def summary(self) -> SessionSummary:
         (name, created), state = self._store.sessions.describe(self.id), self.state
@@ -134,8 +134,8 @@ class Session:
         with self.journal.serving:
             if after is not None and checked_count(after, "after", 0, 10**9) < self.rounds:
                 return self.page()
-            number, served, subtopics = self._serve(limit, fresh=bool(fresh), explain=True)
-        return round_page(number, served, subtopics, self.journal.clusters(subtopics), self._store)
+            number, served, clusters = self._serve(limit, fresh=bool(fresh), explain=True)
+        return round_page(number, served, clusters)
 
     def advance(self, limit: int = 10, *, after: int | None = None, fresh: bool = False) -> int:
         """The same as `next_round`, for a caller who asks for the `page` later. Returns its number."""
@@ -151,34 +151,34 @@ class Session:
 
     def preview(self, limit: int) -> list[ServedHit]:
         """What a round would serve now. Nothing is logged."""
-        return Round(self.journal.subtopics(), self._store).serve(limit, fresh=False, explain=False).hits
+        return Round(self.journal.clusters()).serve(limit, fresh=False, explain=False).hits
 
     def _serve(self, limit: int, *, fresh: bool, explain: bool) -> tuple[int, Served, SessionClusters]:
         checked_count(limit, "limit", highest=MAX_ROUND)
-        subtopics = self.journal.subtopics()
-        served = Round(subtopics, self._store).serve(limit, fresh=fresh, explain=explain)
+        clusters = self.journal.clusters()
+        served = Round(clusters).serve(limit, fresh=fresh, explain=explain)
         with self.journal.changing(Author()) as change:
             change.events.append(served)
-        return len(change.state.pages) + 1, served, subtopics
+        return len(change.state.pages) + 1, served, clusters
 
     def page(self, number: int | None = None) -> Page:
         """A round that was served, the latest by default, with the marks that its hits have now."""
-        subtopics = self.journal.subtopics()
-        pages = subtopics.state.pages
+        clusters = self.journal.clusters()
+        pages = clusters.state.pages
         number = len(pages) if number is None else number
         if not isinstance(number, int) or not 1 <= number <= len(pages):
             raise NotFoundError("This session has no round %(number)s.", number=number)
-        return round_page(number, pages[number - 1], subtopics, self.journal.clusters(subtopics), self._store)
+        return round_page(number, pages[number - 1], clusters)
 
     def hits(self, ids: Iterable[str]) -> list[Hit]:
         """Any documents as this session shows them, with their marks and notes."""
-        subtopics = self.journal.subtopics()
+        clusters = self.journal.clusters()
         shown = self._store.works.shown_as(ids := checked_texts(ids, "ids"))
         served = [
-            subtopics.state.served.get(work) or ServedHit(work, 0, (0, PASSAGE_BYTES))
+            clusters.state.served.get(work) or ServedHit(work, 0, (0, PASSAGE_BYTES))
             for work in dict.fromkeys(shown[id_] for id_ in ids if id_ in shown)
         ]
-        return session_hits(served, subtopics, self.journal.clusters(subtopics), self._store)
+        return session_hits(served, clusters)
 
     def mark(self, document_id: str, mark: Mark | str | None, *, origin: Origin | None = None) -> None:
         """Set a mark, or with None take it away."""
@@ -300,8 +300,8 @@ class Session:
         focused: bool | None = None,
     ) -> None:
         """Several changes as one action. Muting and boosting each end the other."""
-        subtopic, changes = self._subtopic(cluster_id), list[events.Event]()
-        steered = _together([subtopic])
+        cluster, changes = self._cluster(cluster_id), list[events.Event]()
+        steered = _together([cluster])
         if label is not None:
             steered = replace(steered, label=checked_text(label, "label").strip() or None)
         if (muted, boosted) != (None, None):
@@ -309,7 +309,7 @@ class Session:
         if (label, muted, boosted) != (None, None, None):
             changes.append(steered)
         if focused is not None:
-            changes.append(events.Focused(subtopic.members if focused else []))
+            changes.append(events.Focused(cluster.members if focused else []))
         self.journal.append(self.author, *changes)
 
     def rename_cluster(self, cluster_id: str, label: str) -> None:
@@ -327,31 +327,30 @@ class Session:
         """The result keeps the first name that any was given, and any boost, unless the first is muted."""
         if len(set(ids := checked_texts(cluster_ids, "clusters"))) < 2:
             raise SearchAppError("Choose two or more clusters to merge.")
-        self.journal.append(self.author, _together(list(map(self._subtopic, ids))))
+        self.journal.append(self.author, _together(list(map(self._cluster, ids))))
 
     def focus_cluster(self, cluster_id: str | None) -> None:
         """Draw every result from this cluster alone, or with None from all again."""
-        members = [] if cluster_id is None else self._subtopic(cluster_id).members
+        members = [] if cluster_id is None else self._cluster(cluster_id).members
         self.journal.append(self.author, events.Focused(members))
 
     def cluster(self, cluster_id: str) -> Cluster:
-        subtopics = self.journal.subtopics()
-        founder = self._subtopic(cluster_id, subtopics).id
-        return next(cluster for cluster in self.journal.clusters(subtopics) if cluster.id == founder)
+        clusters = self.journal.clusters()
+        return clusters.by_member()[self._cluster(cluster_id, clusters).id]
 
-    def _subtopic(self, cluster_id: str, among: SessionClusters | None = None) -> SessionCluster:
+    def _cluster(self, cluster_id: str, among: SessionClusters | None = None) -> SessionCluster:
         """By any copy of any member, so that an id still works after a merge or a regrouping."""
         member = self.journal.grouped()[1].work(checked_text(cluster_id, "cluster"))
-        for subtopic in (among or self.journal.subtopics()).all:
-            if member in subtopic.members:
-                return subtopic
+        for cluster in (among or self.journal.clusters()).all:
+            if member in cluster.members:
+                return cluster
         raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
 
 
-def _together(subtopics: Sequence[SessionCluster]) -> Steered:
-    steerings = [subtopic.steering for subtopic in subtopics]
+def _together(clusters: Sequence[SessionCluster]) -> Steered:
+    steerings = [cluster.steering for cluster in clusters]
     return Steered(
-        list(dict.fromkeys(member for subtopic in subtopics for member in subtopic.members)),
+        list(dict.fromkeys(member for cluster in clusters for member in cluster.members)),
         next((steering.label for steering in steerings if steering.label), None),
         muted := steerings[0].muted,
         not muted and any(steering.boosted for steering in steerings),

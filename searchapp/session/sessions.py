@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
@@ -17,9 +16,9 @@ from searchapp.retrieval.base import Index, Scope
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import Action, Author, Began, Event, Marked, QueryAdded, Steered
-from searchapp.session.journal import events_since
 from searchapp.session.session import Session
 from searchapp.store import Store
+from searchapp.store.sqlite.sessions import Head
 from searchapp.text.query import hard_constraints, parse
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
@@ -27,12 +26,10 @@ _NAME_LENGTH = 80
 
 
 class _Listing(NamedTuple):
-    """What lists need of a session, at a store's `revision` and `length` events, the last at `updated`."""
+    """What lists need of a session, at a `revision` of the store. It is far smaller than its state."""
 
     summary: SessionSummary
     queries: list[str]
-    length: int
-    updated: float
     revision: Hashable
 
 
@@ -42,7 +39,7 @@ class Sessions:
         # One object for each session in use, so that its state and clusters need not be read again.
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._session = lru_cache(maxsize=64)(self._open)
-        self._listed: dict[str, _Listing] = {}
+        self._listed: dict[Head, _Listing] = {}
         self._starting = Lock()
 
     def _open(self, session_id: str) -> Session:
@@ -67,23 +64,17 @@ class Sessions:
     def _listings(self) -> list[_Listing]:
         """The most recently used first. A log is read again only if it, or the collection, has changed."""
         listed, revision = {}, None
-        with suppress(StorageError):  # sessions are listed while a cluster is down, too
+        with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
             revision = self._store.revision()
-        for session_id in self._store.sessions.ids():
+        for head in self._store.sessions.heads():
+            if (known := self._listed.get(head)) and revision in (known.revision, None):
+                listed[head] = known
+                continue
             with suppress(NotFoundError):  # deleted meanwhile
-                listed[session_id] = self._listing(session_id, revision)
+                session = self._open(head.id)  # past the cache, or a long list would push out those in use
+                listed[head] = _Listing(session.summary(), session.queries, revision)
         self._listed = listed
         return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
-
-    def _listing(self, session_id: str, revision: Hashable) -> _Listing:
-        known = self._listed.get(session_id)
-        known = known if known and revision in (known.revision, None) else None
-        if known and events_since(self._store, session_id, known.length, known.updated) == []:
-            name, _ = self._store.sessions.describe(session_id)
-            return known._replace(summary=replace(known.summary, name=name))
-        session = self._open(session_id)  # past the cache, from which a long list would push those in use
-        state = session.journal.state()
-        return _Listing(session.summary(), state.queries, state.length, state.updated, revision)
 
     def start(
         self,
@@ -147,12 +138,12 @@ class Sessions:
 
     def _inheritance(self, earlier: Session) -> list[Event]:
         """Its clusters, with their names. Its irrelevant marks answered another question, and stay behind."""
-        subtopics, events = earlier.journal.subtopics(), list[Event]()
-        for subtopic in subtopics.all:
-            if not subtopic.steering.muted:
-                markings = (subtopics.state.markings[member] for member in subtopic.members)
+        clusters, events = earlier.journal.clusters(), list[Event]()
+        for cluster in clusters.all:
+            if not cluster.steering.muted:
+                markings = (clusters.state.markings[member] for member in cluster.members)
                 events += [Marked(marking.document, marking.mark, Origin.IMPORTED) for marking in markings]
-                events.append(Steered(subtopic.members, subtopic.steering.label))
+                events.append(Steered(cluster.members, cluster.steering.label))
         return events
 
     def copy(self, session_id: str, name: str | None) -> Session:
@@ -169,14 +160,9 @@ class Sessions:
         asked = [(listing.summary, text) for listing in fruitful for text in listing.queries]
         if not asked:
             return []
-        snapshot = self._index.snapshot()
-        queries = snapshot.features.of_queries(
-            [parse(text) for text in [query, *(text for _, text in asked)]]
-        )
-        rows = tf_idf(
-            queries.counts,
-            snapshot.features.vocabulary.idf * QUERY_WEIGHTS[snapshot.features.vocabulary.kinds],
-        )
+        features = self._index.snapshot().features
+        queries = features.of_queries([parse(text) for text in [query, *(text for _, text in asked)]])
+        rows = tf_idf(queries.counts, features.vocabulary.idf * QUERY_WEIGHTS[features.vocabulary.kinds])
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
         alike = np.maximum(
             (rows[1:] @ rows[[0]].T).toarray()[:, 0], queries.vectors[1:] @ queries.vectors[0] - 0.3

@@ -1,11 +1,11 @@
 """Events as they are on disk.
 
-Every kind and key is spelled out, so that no change of a Python name reaches the file. Keys may be added, and
-are then read with a default. None may be renamed or given another meaning: old logs are never rewritten.
+Every kind and key is spelled out, so that no change of a Python name reaches the file. A key may be added,
+if its field has a default. None may be renamed or given another meaning: old logs are never rewritten.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from searchapp.errors import StorageError
 from searchapp.records import Mark, Origin, Verdict
@@ -14,101 +14,59 @@ from searchapp.session.events import Action, Author, Event, ServedHit
 from searchapp.store.sqlite.sessions import StoredEvent
 
 Json = Mapping[str, Any]
+_Value = TypeVar("_Value", bound=Event | ServedHit)
 
 
-def _write_hit(hit: ServedHit) -> Json:
-    return {
-        "document": hit.document,
-        "score": hit.score,
-        "passage": hit.passage,
-        "cluster": hit.cluster,
-        "proposed": hit.proposed,
-        "verdict": hit.verdict,
-        "nearest": hit.nearest,
-        "words": hit.words,
-        "by_meaning": hit.by_meaning,
+# The kind of each event, and a key for each of its fields, in their order.
+_FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
+    events.Marked: ("mark", ["document", "mark", "origin"]),
+    events.Noted: ("note", ["document", "text", "imported"]),
+    events.Served: ("page", ["hits", "words_for", "words_against", "last_number"]),
+    events.Sampled: ("sample", ["documents", "population", "last_number"]),
+    events.QueryAdded: ("query", ["text"]),
+    events.QueryRemoved: ("unquery", ["text"]),
+    events.Steered: ("steer", ["members", "label", "muted", "boosted"]),
+    events.WordStruck: ("strike", ["word", "struck"]),
+    events.Undid: ("undo", ["action"]),
+    # These are of one kind, and the first whose first key is there is meant.
+    events.Began: ("set", ["covariance", "filters", "last_number", "search"]),
+    events.Filtered: ("set", ["filters"]),
+    events.Focused: ("set", ["focus"]),
+    events.StruckListed: ("set", ["struck"]),
+    events.Highlighted: ("set", ["include_words", "exclude_words"]),
+}
+_HIT = ["document", "score", "passage", "cluster", "proposed", "verdict", "nearest", "words", "by_meaning"]
+
+# For the keys whose values JSON has no type for.
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "mark": lambda mark: mark and Mark(mark),
+    "origin": Origin,
+    "verdict": Verdict,
+    "passage": tuple,
+    "hits": lambda hits: [_built(ServedHit, _HIT, hit) for hit in hits],
+}
+
+
+def _details(value: Event | ServedHit, keys: Sequence[str]) -> Json:
+    details = {key: getattr(value, name) for key, name in zip(keys, value.__match_args__, strict=True)}
+    if isinstance(value, events.Served):
+        details["hits"] = [_details(hit, _HIT) for hit in value.hits]
+    return details
+
+
+def _built(value_type: type[_Value], keys: Sequence[str], details: Json) -> _Value:
+    values = {
+        name: _READERS[key](details[key]) if key in _READERS else details[key]
+        for key, name in zip(keys, value_type.__match_args__, strict=True)
+        if key in details
     }
+    return value_type(**values)
 
 
-def _read_hit(hit: Json) -> ServedHit:
-    return ServedHit(
-        hit["document"],
-        hit["score"],
-        tuple(hit["passage"]),
-        hit["cluster"],
-        hit["proposed"],
-        Verdict(hit["verdict"]),
-        hit["nearest"],
-        hit["words"],
-        hit.get("by_meaning", False),
-    )
-
-
-def _write(event: Event) -> tuple[str, Json]:
-    match event:
-        case events.Marked(document, mark, origin):
-            return "mark", {"document": document, "mark": mark, "origin": origin}
-        case events.Noted(document, text, imported):
-            return "note", {"document": document, "text": text, "imported": imported}
-        case events.Served(hits, words_for, words_against, last_number):
-            words = {"words_for": words_for, "words_against": words_against}
-            return "page", {"hits": list(map(_write_hit, hits)), **words, "last_number": last_number}
-        case events.Sampled(documents, population, last_number):
-            return "sample", {"documents": documents, "population": population, "last_number": last_number}
-        case events.QueryAdded(text):
-            return "query", {"text": text}
-        case events.QueryRemoved(text):
-            return "unquery", {"text": text}
-        case events.Steered(members, label, muted, boosted):
-            return "steer", {"members": members, "label": label, "muted": muted, "boosted": boosted}
-        case events.WordStruck(word, struck):
-            return "strike", {"word": word, "struck": struck}
-        case events.Undid(action):
-            return "undo", {"action": action}
-        case events.Began(covariance, filters, last_number, search):
-            start = {"last_number": last_number, "search": search}
-            return "set", {"covariance": covariance, "filters": filters, **start}
-        case events.Filtered(filters):
-            return "set", {"filters": filters}
-        case events.Focused(members):
-            return "set", {"focus": members}
-        case events.StruckListed(struck_words):
-            return "set", {"struck": struck_words}
-        case events.Highlighted(include, exclude):
-            return "set", {"include_words": include, "exclude_words": exclude}
-
-
-def _read(kind: str, d: Json) -> Event:
-    match kind:
-        case "mark":
-            return events.Marked(d["document"], d["mark"] and Mark(d["mark"]), Origin(d["origin"]))
-        case "note":
-            return events.Noted(d["document"], d["text"], d.get("imported", False))
-        case "page":
-            hits = list(map(_read_hit, d["hits"]))
-            return events.Served(hits, d["words_for"], d["words_against"], d["last_number"])
-        case "sample":
-            return events.Sampled(d["documents"], d["population"], d["last_number"])
-        case "query":
-            return events.QueryAdded(d["text"])
-        case "unquery":
-            return events.QueryRemoved(d["text"])
-        case "steer":
-            return events.Steered(d["members"], d["label"], d.get("muted", False), d.get("boosted", False))
-        case "strike":
-            return events.WordStruck(d["word"], d["struck"])
-        case "undo":
-            return events.Undid(d.get("action"))
-        case "set" if "covariance" in d:
-            return events.Began(d["covariance"], d["filters"], d.get("last_number"), d.get("search"))
-        case "set" if "filters" in d:
-            return events.Filtered(d["filters"])
-        case "set" if "focus" in d:
-            return events.Focused(d["focus"])
-        case "set" if "struck" in d:
-            return events.StruckListed(d["struck"])
-        case "set" if "include_words" in d:
-            return events.Highlighted(d["include_words"], d["exclude_words"])
+def _event(kind: str, details: Json) -> Event:
+    for event_type, (own_kind, keys) in _FORMS.items():
+        if kind == own_kind and (kind != "set" or keys[0] in details):
+            return _built(event_type, keys, details)
     raise StorageError("A session holds a change from a newer searchapp. Upgrade searchapp to open it.")
 
 
@@ -116,9 +74,9 @@ def write(action: Action) -> Iterator[StoredEvent]:
     """Its first event names the author, and each of the others `continues` it."""
     author = {"actor": action.author.actor, "request": action.author.request}
     for place, event in enumerate(action.events):
-        kind, details = _write(event)
+        kind, keys = _FORMS[type(event)]
         envelope = {"continues": True} if place else {key: text for key, text in author.items() if text}
-        yield StoredEvent(kind, {**details, **envelope})
+        yield StoredEvent(kind, {**_details(event, keys), **envelope})
 
 
 def read(stored: Iterable[StoredEvent]) -> list[Action]:
@@ -129,6 +87,6 @@ def read(stored: Iterable[StoredEvent]) -> list[Action]:
             times: list[float] = []
             author = Author(details.get("actor", ""), details.get("request", ""))
             actions.append(Action(happened, author, times))
-        happened.append(_read(kind, details))
+        happened.append(_event(kind, details))
         times.append(time)
     return actions

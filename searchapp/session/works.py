@@ -31,7 +31,7 @@ class Grouping:
     moved: Mapping[str, str | None] = field(default_factory=dict)
 
     def updated(self, store: Store, ids: Set[str]) -> "Grouping":
-        """While a cluster is down this one has to do, since marks must still be taken."""
+        """While OpenSearch is down this one has to do, since marks must still be taken."""
         with suppress(StorageError):
             base = self if (revision := store.revision()) == self.revision else Grouping(revision)
             if not (new := ids - base.known):
@@ -81,8 +81,8 @@ class Grouping:
             return state
 
         @cache
-        def shown_terms(terms: PageConditions) -> PageConditions:
-            return terms._replace(steered=frozenset(self._works(terms.steered)))
+        def shown_conditions(conditions: PageConditions) -> PageConditions:
+            return conditions._replace(steered=frozenset(self._works(conditions.steered)))
 
         alone = [m for id_, m in state.markings.items() if id_ not in self.moved and id_ not in self._copies]
         joint = [marking for work in self._copies if (marking := self.marking(state, work))]
@@ -92,7 +92,10 @@ class Grouping:
             markings=in_order(alone + joint),
             notes={work: self.note(state, work) for work in self._works(state.notes)},
             pages=pages,
-            occasions=[occasion._replace(terms=shown_terms(occasion.terms)) for occasion in state.occasions],
+            occasions=[
+                occasion._replace(conditions=shown_conditions(occasion.conditions))
+                for occasion in state.occasions
+            ],
             served={hit.document: hit for page in pages for hit in page.hits},
             draws=[draw._replace(documents=self._works(draw.documents)) for draw in state.draws],
             steerings=[replace(s, members=self._works(s.members)) for s in state.steerings],

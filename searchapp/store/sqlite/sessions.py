@@ -18,6 +18,15 @@ class StoredEvent(NamedTuple):
     time: float = 0.0
 
 
+class Head(NamedTuple):
+    """A session's name, and the position and time of its last event. It changes whenever the session does."""
+
+    id: str
+    name: str
+    position: int
+    time: float
+
+
 class SessionTable:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -32,6 +41,11 @@ class SessionTable:
     def ids(self, since: float = 0) -> list[str]:
         sql = "SELECT id FROM sessions WHERE created >= ? ORDER BY created"
         return [id_ for (id_,) in self._database.read(sql, [since])]
+
+    def heads(self) -> list[Head]:
+        sql = """SELECT id, name, position, time FROM sessions LEFT JOIN events ON session = id
+                 AND position = (SELECT max(position) FROM events WHERE session = id) ORDER BY created"""
+        return [Head(*row) for row in self._database.read(sql)]
 
     def describe(self, session_id: str) -> tuple[str, float]:
         """Its name and when it began."""
