@@ -1,4 +1,4 @@
-"""The clusters and models that the user has named.
+"""The OpenSearch servers and models that the user has named.
 
 A collection records its own, but it may have come from someone else, so this list is kept outside it.
 """

@@ -19,13 +19,10 @@ from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
-from searchapp.retrieval.base import Index
-from searchapp.retrieval.local.index import LocalIndex
-from searchapp.retrieval.local.manifest import INDEX_VERSION
-from searchapp.retrieval.local.writer import FEEDBACK_METRIC
+from searchapp.retrieval.base import FEEDBACK_METRIC, Index
 from searchapp.store import Store
-from searchapp.store.array_files import MALFORMED, is_intact, seal, sweep
-from searchapp.text.terms import count_texts
+from searchapp.store.array_files import MALFORMED, checksum_files, is_intact, sweep
+from searchapp.text.terms import ANALYSIS_VERSION, count_texts
 
 if TYPE_CHECKING:
     from searchapp.categories.model import Categoriser
@@ -56,8 +53,8 @@ class Categories:
 
         if settings is None:
             settings = TrainingSettings(**(self._store.settings.get(_MODEL) or {}).get("settings", {}))
-        if settings.feedback_metric and not isinstance(self._index, LocalIndex):
-            raise SearchAppError("A collection on a cluster cannot use a learned metric for feedback.")
+        if settings.feedback_metric and not self._index.can_learn_metric:
+            raise SearchAppError("A collection on OpenSearch cannot use a learned metric for feedback.")
         snapshot, vectors = self._index.update(progress), self._vectors()
         made_for = self._made_for(vectors)
         categoriser, report, learned = train(self._store, snapshot, vectors, settings, progress)
@@ -66,7 +63,7 @@ class Categories:
             try:
                 categoriser.save(self._folder / name)
                 examples.save(self._folder / name, learned)
-                record: Record = {"folder": name, "seals": seal(self._folder / name)}
+                record: Record = {"folder": name, "seals": checksum_files(self._folder / name)}
                 record |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
                 with self._store.predictions.replacing(self._predict_all(categoriser, vectors, progress)):
                     self._record(record | {"provisional": _is_partial(vectors)}, report)
@@ -188,7 +185,7 @@ class Categories:
     def _made_for(self, vectors: Vectors | None) -> list[object]:
         """What gives a term's key, and a vector, its meaning."""
         analyzer, models = self._index.analyzer(), [vectors.model.key] if vectors else []
-        return [MODEL_VERSION, INDEX_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
+        return [MODEL_VERSION, ANALYSIS_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
 
     def _predict_all(
         self, categoriser: "Categoriser", vectors: Vectors | None, progress: Progress

@@ -1,18 +1,15 @@
 """The pretrained vectors that the classifier sees. They come from the cache, where they never move."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from searchapp.embeddings.cache import Model
-from searchapp.embeddings.models import Embeddings, passage_texts
-from searchapp.errors import StorageError
+from searchapp.embeddings.cache import EmbeddingModel
+from searchapp.embeddings.embedder import Embedder, or_words_alone, passage_texts
 from searchapp.records import Document
 from searchapp.retrieval.base import Index
-from searchapp.retrieval.local.index import LocalIndex
 from searchapp.scoring.arrays import Floats, unit
 from searchapp.store import Store
 
@@ -24,16 +21,16 @@ class Vectors:
     """Of whole documents, by one model. `complete` is whether it has embedded every passage."""
 
     store: Store
-    embeddings: Embeddings
-    model: Model
+    embedder: Embedder
+    model: EmbeddingModel
     complete: bool
 
     @classmethod
     def in_use(cls, store: Store, index: Index) -> Self | None:
-        if isinstance(index, LocalIndex):
-            with suppress(StorageError):  # a damaged cache leaves the words
-                if model := index.embeddings.cache.model():
-                    return cls(store, index.embeddings, model, not index.snapshot().manifest.meanings.waiting)
+        if index.embedder:
+            with or_words_alone():
+                if model := index.embedder.cache.model():
+                    return cls(store, index.embedder, model, not index.snapshot().unembedded)
         return None
 
     def of_stored(self, ids: Sequence[str]) -> Floats:
@@ -47,13 +44,13 @@ class Vectors:
                 e.document if (e := entries.get(numbers.get(id_, 0))) else Document("") for id_ in batch
             ]
             vectors[start : start + len(batch)] = _summed(
-                documents, lambda texts: self.embeddings.cache.get(self.model, texts)[0]
+                documents, lambda texts: self.embedder.cache.get(self.model, texts)[0]
             )
         return vectors
 
     def of_texts(self, texts: Sequence[str]) -> Floats:
         documents = [Document("", text=text) for text in texts]
-        return _summed(documents, lambda passages: self.embeddings.vectors(self.model, passages))
+        return _summed(documents, lambda passages: self.embedder.vectors(self.model, passages))
 
 
 def _summed(documents: Sequence[Document], vectors_of: Callable[[list[str]], Floats]) -> Floats:

@@ -24,7 +24,7 @@ WANTED, IN_USE = "wanted", "in use"
 _SAME_MODEL = 0.9999  # processors round differently
 
 
-class Model(NamedTuple):
+class EmbeddingModel(NamedTuple):
     """`automatic` if it was chosen by the collection's languages, and not by the user."""
 
     key: int
@@ -44,19 +44,21 @@ def digest(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=16).digest()
 
 
-class VectorCache:
+class EmbeddingCache:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def model(self, role: str = IN_USE) -> Model | None:
+    def model(self, role: str = IN_USE) -> EmbeddingModel | None:
         if not self.path.exists():
             return None
         sql = "SELECT key, name, automatic, signature FROM choices JOIN models ON model = key WHERE role = ?"
         with self._connected() as connection:
             row = connection.execute(sql, [role]).fetchone()
-        return Model(row[0], row[1], bool(row[2]), np.frombuffer(row[3], np.float32)) if row else None
+        return (
+            EmbeddingModel(row[0], row[1], bool(row[2]), np.frombuffer(row[3], np.float32)) if row else None
+        )
 
-    def register(self, name: str, signature: Floats, *, automatic: bool) -> Model:
+    def register(self, name: str, signature: Floats, *, automatic: bool) -> EmbeddingModel:
         """The same weights keep their vectors under a new name, and new weights never share an old one's."""
         with self._connected() as connection:
             known = connection.execute("SELECT key, signature FROM models").fetchall()
@@ -64,9 +66,9 @@ class VectorCache:
             if key is None:
                 sql = "INSERT INTO models VALUES (abs(random() / 2), ?) RETURNING key"
                 [(key,)] = connection.execute(sql, [signature.astype(np.float32).tobytes()]).fetchall()
-        return Model(key, name, automatic, signature)
+        return EmbeddingModel(key, name, automatic, signature)
 
-    def choose(self, model: Model, role: str) -> None:
+    def choose(self, model: EmbeddingModel, role: str) -> None:
         with self._connected() as connection:
             connection.execute("INSERT OR REPLACE INTO choices VALUES (?, ?, ?, ?)", [role, *model[:3]])
 
@@ -75,7 +77,7 @@ class VectorCache:
             with self._connected() as connection:
                 connection.execute("DELETE FROM choices")
 
-    def get(self, model: Model, texts: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
+    def get(self, model: EmbeddingModel, texts: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
         """The texts' vectors, with zeros for those not yet embedded; and which have been."""
         vectors, known = np.zeros((len(texts), len(model.signature)), np.float32), np.zeros(len(texts), bool)
         sql = "SELECT vector FROM vectors WHERE model = ? AND digest = ?"
@@ -85,7 +87,7 @@ class VectorCache:
                     vectors[place], known[place] = np.frombuffer(row[0], np.float16), True
         return vectors, known
 
-    def put(self, model: Model, texts: Sequence[str], vectors: Floats) -> None:
+    def put(self, model: EmbeddingModel, texts: Sequence[str], vectors: Floats) -> None:
         halves = vectors.astype(np.float16)
         rows = [(model.key, digest(text), half.tobytes()) for text, half in zip(texts, halves, strict=True)]
         with self._connected() as connection:

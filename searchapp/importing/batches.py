@@ -115,7 +115,7 @@ class ImportBatch:
                 store.imports.note_changes(self._import, {id_: before.get(id_) for id_ in changed})
                 store.links.unsettle(changed)
             for id_, cause in put(store, list(changed.values())).items():
-                message = Message("The cluster refused the record: %(cause)s", cause=cause)
+                message = Message("OpenSearch refused the record: %(cause)s", cause=cause)
                 records[id_].report.note(Fault(records[id_].fingerprint.line, message))
                 del records[id_], changed[id_]
             store.register.put(rows[id_] for id_ in records if id_ in before)

@@ -36,7 +36,7 @@ def _checked_url(url: str) -> str:
             # The client would take a missing port for 9200.
             port = "" if parts.port else f":{_DEFAULT_PORTS[parts.scheme]}"
             return f"{parts.scheme}://{parts.netloc.rstrip(':')}{port}{parts.path.rstrip('/')}"
-    raise SearchAppError("A cluster's address looks like https://host:9200.")
+    raise SearchAppError("An OpenSearch address looks like https://host:9200.")
 
 
 def _is_private(url: str) -> bool:
@@ -86,8 +86,9 @@ class Address:
                 raise SearchAppError("A password is sent to another machine only over https.")
             if not all(map(consent.is_given, self.urls)):
                 raise SearchAppError(
-                    "The collection names the cluster %(urls)s, to which you have not sent your password "
-                    "from this computer. If you trust it, name it with `searchapp index --opensearch`.",
+                    "The collection names the OpenSearch server %(urls)s, to which you have not sent your "
+                    "password from this computer. If you trust it, name it with "
+                    "`searchapp index --opensearch`.",
                     urls=",".join(self.urls),
                 )
             options["http_auth"] = user, os.environ.get(PASSWORD, "")

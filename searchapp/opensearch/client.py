@@ -19,7 +19,7 @@ RESULT_WINDOW = 10_000
 MAX_TERMS = 65_536
 BULK_BYTES = 5 * 2**20
 
-RETRIES, FIRST_BACKOFF = 7, 0.5  # doubling, so a cluster may push back for a minute
+RETRIES, FIRST_BACKOFF = 7, 0.5  # doubling, so OpenSearch may push back for a minute
 _TIMEOUT_SECONDS, _BULK_TIMEOUT_SECONDS = 30, 120
 
 
@@ -49,7 +49,7 @@ def row_of(hit: Json) -> Json:
 
 
 def only(*fields: str) -> Json:
-    """Asks for these fields from their columns, which spares the cluster reading whole documents."""
+    """Asks for these fields from their columns, which spares OpenSearch reading whole documents."""
     return {"docvalue_fields": fields, "stored_fields": "_none_"}
 
 
@@ -60,7 +60,7 @@ def too_broad() -> SearchAppError:
 
 
 def _incomplete() -> StorageError:
-    return StorageError("Part of the cluster is not answering, so results would be incomplete. Try again.")
+    return StorageError("Part of OpenSearch is not answering, so results would be incomplete. Try again.")
 
 
 def _cause(error: object) -> str:
@@ -181,14 +181,14 @@ class Client:
                 [outcome] = item.values()
                 if outcome["status"] == 400:
                     refused[outcome["_id"]] = _cause(outcome["error"])
-                elif "error" in outcome:  # the cluster's own trouble, which the next items would meet too
+                elif "error" in outcome:  # OpenSearch's own trouble, which the next items would meet too
                     raise exceptions.TransportError(outcome["status"], outcome["error"]["type"], outcome)
         return refused
 
     def write(self, index: str, actions: Iterable[Json]) -> None:
-        """For items that the cluster has no cause to refuse."""
+        """For items that OpenSearch has no cause to refuse."""
         for cause in self.bulk(index, actions).values():
-            raise StorageError("The cluster refused a request: %(cause)s", cause=cause)
+            raise StorageError("OpenSearch refused a request: %(cause)s", cause=cause)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -203,7 +203,7 @@ class Client:
             ) from error
         except exceptions.ConnectionError as error:
             raise StorageError(
-                "The OpenSearch cluster at %(urls)s does not answer. Sessions and their marks are safe.",
+                "OpenSearch at %(urls)s does not answer. Sessions and their marks are safe.",
                 urls=urls,
             ) from error
         except exceptions.SerializationError as error:
@@ -218,20 +218,20 @@ def _refusal(error: exceptions.TransportError) -> SearchAppError:
         return too_broad()
     if status == 401 or error.error == "security_exception":
         return StorageError(
-            "The cluster refused access. Check %(user)s and %(password)s.", user=USER, password=PASSWORD
+            "OpenSearch refused access. Check %(user)s and %(password)s.", user=USER, password=PASSWORD
         )
     if error.error == "index_not_found_exception":
         return StorageError(
-            "The cluster says: %(cause)s. If that lasts, rebuild, or restore the cluster's snapshot.",
+            "OpenSearch says: %(cause)s. If that lasts, rebuild, or restore its snapshot.",
             cause=_cause(error.info),
         )
     if status == 409:
         return StorageError("Another import or rebuild is running. Try again when it has finished.")
     if status == 429:
         return StorageError(
-            "The cluster is overloaded. Run this again to carry on. It said: %(cause)s",
+            "OpenSearch is overloaded. Run this again to carry on. It said: %(cause)s",
             cause=_cause(error.info),
         )
     if status in (502, 503, 504):
         return _incomplete()
-    return StorageError("The cluster refused a request: %(cause)s", cause=_cause(error.info or status))
+    return StorageError("OpenSearch refused a request: %(cause)s", cause=_cause(error.info or status))

@@ -1,4 +1,4 @@
-"""What a collection knows of itself. It is in the cluster, where an old backup cannot undo it."""
+"""What a collection knows of itself. It is in OpenSearch, where an old backup cannot undo it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ class Generation:
 
 
 @dataclass
-class State:
+class LedgerState:
     """Searches use the `live` generation. `pending` is what it, or its successor, is becoming.
 
     That takes in the records changed `since` a revision, and has done so up to the number `done`.
@@ -43,9 +43,9 @@ class State:
     unfinished: int = 0
 
 
-def _state(stored: Json) -> State:
+def _state(stored: Json) -> LedgerState:
     generations: Json = {name: Generation(**stored[name]) for name in ("live", "pending") if stored[name]}
-    return State(**stored | generations)
+    return LedgerState(**stored | generations)
 
 
 class Ledger:
@@ -55,13 +55,13 @@ class Ledger:
         self._path = f"{self.index}/_doc/state"
 
     def begin(self) -> None:
-        self._client.request("PUT", self._path, asdict(State()))
+        self._client.request("PUT", self._path, asdict(LedgerState()))
 
-    def state(self, **params: Any) -> State:
+    def state(self, **params: Any) -> LedgerState:
         return _state(self._client.request("GET", self._path, **params)["_source"])
 
     @contextmanager
-    def changing(self) -> Iterator[State]:
+    def changing(self) -> Iterator[LedgerState]:
         """The state, to alter. That fails if another folder's writer has altered it meanwhile."""
         with self._writer.holding():
             stored = self._client.request("GET", self._path, preference="_primary")
@@ -70,7 +70,7 @@ class Ledger:
             self._client.request("PUT", self._path, asdict(state), **version)
 
     @contextmanager
-    def revising(self, new: int = 0) -> Iterator[State]:
+    def revising(self, new: int = 0) -> Iterator[LedgerState]:
         """For a block that changes records: a new revision, and `new` numbers that end at `last_number`.
 
         The lock keeps the index from passing that revision before the records bear it.

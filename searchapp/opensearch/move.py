@@ -1,4 +1,4 @@
-"""Copy an embedded collection to a cluster and a new folder. Documents keep their numbers."""
+"""Copy a local collection to OpenSearch and a new folder. Documents keep their numbers."""
 
 import shutil
 from contextlib import closing

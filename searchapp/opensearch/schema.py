@@ -6,7 +6,7 @@ from searchapp.text.query import TEXT_FIELDS
 _NUMBER, _WORD = {"type": "long"}, {"type": "keyword"}
 _PACKED = {"type": "binary", "doc_values": True}
 _FOLDED = {"type": "keyword", "doc_values": False, "ignore_above": 8000}
-# Our own tokens, with spaces between: the cluster analyses nothing, and needs no plugin.
+# Our own tokens, with spaces between: OpenSearch analyses nothing, and needs no plugin.
 _SEQUENCE = {"type": "text", "analyzer": "whitespace", "norms": False}
 _SET = _SEQUENCE | {"index_options": "docs"}
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from searchapp.embeddings.embedder import Embedder
 from searchapp.records import Filters, Progress, Span, no_progress
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
@@ -21,6 +22,9 @@ from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
 from searchapp.text.terms import Keys, TermCounts, count_query, own_keys
 
 Facets = dict[str, dict[str, int]]
+
+FEEDBACK_METRIC = "feedback_metric"
+"""A setting that names the latest training, if feedback is to use a learned metric."""
 
 SAMPLED_DOCUMENTS = 500
 _WILDCARD_WORDS = 20
@@ -130,6 +134,8 @@ class Snapshot(ABC):
     """Whether any document has a category."""
     passages: int
     """How many the shown documents have."""
+    unembedded = 0
+    """How many of those the pretrained model in use has yet to embed."""
 
     @abstractmethod
     def shown(self, numbers: Iterable[int]) -> set[int]:
@@ -170,6 +176,10 @@ class Snapshot(ABC):
 
 class Index(ABC):
     """One writer at a time. Readers never wait for it: they keep the last snapshot until it is done."""
+
+    embedder: Embedder | None = None
+    """None if it cannot hold embeddings."""
+    can_learn_metric = False
 
     def __init__(self, store: Store) -> None:
         self._store = store

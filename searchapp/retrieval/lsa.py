@@ -23,7 +23,7 @@ _SINGLE = (Kind.WORD, Kind.CHARACTER)
 
 
 @dataclass(frozen=True)
-class Space:
+class LatentSpace:
     """`axes` has a row for each of `keys`. `fit` is how much of a typical fitted row the axes capture."""
 
     keys: Keys

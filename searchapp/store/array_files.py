@@ -13,11 +13,11 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-Seals = dict[str, tuple[int, int, int]]
+Checksums = dict[str, tuple[int, int, int]]
 """Each file's size, time of change and checksum, by its path within a folder."""
 
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, EOFError)
-"""What loading raises if files that match their seals are not of our making, such as pickled arrays."""
+"""What loading raises if files that match their checksums are not of our making, such as pickled arrays."""
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -43,20 +43,20 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
-def seal(folder: Path) -> Seals:
+def checksum_files(folder: Path) -> Checksums:
     """Flush every file under `folder` to disk, which Whoosh never does, and record its state."""
-    seals = {}
+    checksums = {}
     for path in filter(Path.is_file, folder.rglob("*")):
         with path.open("rb+") as file:
             os.fsync(file.fileno())
         status = path.stat()
-        seals[path.relative_to(folder).as_posix()] = status.st_size, status.st_mtime_ns, _checksum(path)
-    return seals
+        checksums[path.relative_to(folder).as_posix()] = status.st_size, status.st_mtime_ns, _checksum(path)
+    return checksums
 
 
-def is_intact(folder: Path, seals: Seals) -> bool:
-    """Only a file that has been touched since it was sealed is read."""
-    for name, (size, changed, checksum) in seals.items():
+def is_intact(folder: Path, checksums: Checksums) -> bool:
+    """Only a file that has been touched since its checksum was taken is read."""
+    for name, (size, changed, checksum) in checksums.items():
         path = folder / name
         if not path.is_file() or (status := path.stat()).st_size != size:
             return False

@@ -67,7 +67,7 @@ def unknown(document_id: str) -> NotFoundError:
 
 def refusal(causes: Mapping[str, str]) -> SearchAppError:
     listed = "; ".join(f"{document_id} ({cause})" for document_id, cause in causes.items())
-    return SearchAppError("The cluster refused these documents: %(documents)s", documents=listed)
+    return SearchAppError("OpenSearch refused these documents: %(documents)s", documents=listed)
 
 
 class Documents(ABC):

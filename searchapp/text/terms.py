@@ -21,6 +21,9 @@ from searchapp.text.folding import fold
 
 Keys = NDArray[np.int64]
 
+# Raise it whenever a text's terms or passages change. Indexes and classifiers are then made again.
+ANALYSIS_VERSION = 4
+
 TITLE_WEIGHT = 2
 PAGE_TITLE_WEIGHT = 4
 # Counted on top of the body, which holds all of these but the meta tags.

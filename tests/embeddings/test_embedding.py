@@ -214,7 +214,7 @@ def test_a_model_that_only_the_collection_names_is_not_downloaded(notes, model, 
         raise SearchAppError("Not on this computer.")
 
     notes.embed(model)
-    cache = notes._index.embeddings.cache
+    cache = notes._index.embedder.cache
     cache.choose(cache.model()._replace(name="stranger/model"), WANTED)
     monkeypatch.setattr(Encoder, "__init__", absent)
     with pytest.raises(SearchAppError, match="not chosen on this computer"):

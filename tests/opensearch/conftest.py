@@ -66,7 +66,7 @@ def relay(relays):
 
 @pytest.fixture
 def relayed(opener, relay):
-    """A collection on the cluster that reaches it through `relay`."""
+    """A collection on OpenSearch that reaches it through `relay`."""
     collection = opener("opensearch", relay.url)
     collection.name = collection._store.settings.get(OPENSEARCH)["name"]
     return collection

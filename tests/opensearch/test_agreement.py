@@ -1,4 +1,4 @@
-"""The cluster against the embedded index, on the same documents."""
+"""OpenSearch against the local index, on the same documents."""
 
 import re
 from itertools import pairwise
@@ -83,7 +83,7 @@ def test_a_small_sample_and_a_full_table_of_columns_still_rank(opener, monkeypat
     snapshot = collection._index.snapshot()
     size = len(snapshot.features.vocabulary.keys)
     features = snapshot.features.of_documents(range(1, len(DOCUMENTS) + 1))
-    assert (snapshot.model.size, features.counts.shape[1]) == (100, size)
+    assert (snapshot.statistics.size, features.counts.shape[1]) == (100, size)
     assert np.allclose(np.linalg.norm(features.vectors, axis=1), 1, atol=0.01)
     assert collection._index.snapshot() is not snapshot
     health = [document["id"] for document in DOCUMENTS if document["label"].startswith("Health")]

@@ -1,4 +1,4 @@
-"""A cluster that is down, slow, partly lost, or not the one that it should be."""
+"""A server that is down, slow, partly lost, or not the one that it should be."""
 
 import base64
 import json
@@ -45,7 +45,7 @@ def failing_from(nth, chosen):
     return answer
 
 
-def test_an_embedded_collection_never_imports_the_client(tmp_path, deaf):
+def test_a_local_collection_never_imports_the_client(tmp_path, deaf):
     script = """if True:
         import sys, searchapp, searchapp.cli.files, searchapp.cli.upkeep, searchapp.web
         collection = searchapp.Collection.open(sys.argv[1], create=True)
@@ -76,7 +76,7 @@ def test_no_address_is_assumed(urls):
         address.Address.new(urls, 1)
 
 
-def test_a_cluster_that_is_down_is_not_recorded(tmp_path, deaf):
+def test_a_server_that_is_down_is_not_recorded(tmp_path, deaf):
     with pytest.raises(StorageError, match=f"{deaf} does not answer"):
         Collection.open(tmp_path, create=True, opensearch=f"http://{deaf}")
     with Collection.open(tmp_path) as collection:
@@ -86,7 +86,7 @@ def test_a_cluster_that_is_down_is_not_recorded(tmp_path, deaf):
 def test_a_password_does_not_cross_the_network_in_the_clear(monkeypatch):
     monkeypatch.setenv(address.USER, "me")
     with pytest.raises(SearchAppError, match="only over https"):
-        address.Address(("http://cluster.invalid:9200",), "name", 1).security()  # connects to nothing
+        address.Address(("http://node.invalid:9200",), "name", 1).security()  # connects to nothing
 
 
 def test_tls_is_verified_and_credentials_are_sent_but_not_kept(relays, tmp_path, monkeypatch):
@@ -114,7 +114,7 @@ def test_tls_is_verified_and_credentials_are_sent_but_not_kept(relays, tmp_path,
     assert token not in kept
 
 
-def test_no_mark_is_lost_while_the_cluster_is_down(relayed, relay, tmp_path):
+def test_no_mark_is_lost_while_opensearch_is_down(relayed, relay, tmp_path):
     relayed.add(DOCUMENTS)
     session = relayed.start_session("sleep")
     first, second, third = (hit.id for hit in session.next_round(3).hits)
@@ -187,7 +187,7 @@ def test_a_load_waits_out_429(relayed, relay, monkeypatch):
 
 def test_each_refused_item_is_reported_and_the_rest_are_stored(relayed, tmp_path, monkeypatch):
     monkeypatch.setattr(records, "MAX_CHARACTERS", 50_000)
-    with pytest.raises(SearchAppError, match=r"long \(A document on a cluster .*\); odd \(.*32766"):
+    with pytest.raises(SearchAppError, match=r"long \(A document on OpenSearch .*\); odd \(.*32766"):
         relayed.add(
             [
                 {"id": "long", "text": "a " * 30_000},
@@ -255,7 +255,7 @@ def test_a_lost_search_index_is_rebuilt(relayed):
         relayed.embed()
 
 
-def test_a_cluster_that_only_the_collection_names_gets_no_password(relays, tmp_path, monkeypatch):
+def test_a_server_that_only_the_collection_names_gets_no_password(relays, tmp_path, monkeypatch):
     relay, folder = relays(), tmp_path / "index"
     with Collection.open(folder, create=True, opensearch=relay.url) as sent:
         sent.backup(tmp_path / "backup")
@@ -276,7 +276,7 @@ def test_a_cluster_that_only_the_collection_names_gets_no_password(relays, tmp_p
 
 def test_a_collection_cannot_name_other_indexes():
     with pytest.raises(SearchAppError, match="did not make"):
-        address.Address.recorded({"urls": ["http://cluster.invalid:9200"], "name": "*", "shards": 1})
+        address.Address.recorded({"urls": ["http://node.invalid:9200"], "name": "*", "shards": 1})
 
 
 def test_a_linked_folder_loses_no_files_to_old_models(node, tmp_path):

@@ -1,4 +1,4 @@
-"""From a folder to a cluster."""
+"""From a folder to OpenSearch."""
 
 import pytest
 from click.testing import CliRunner
@@ -58,7 +58,7 @@ def test_an_interrupted_move_resumes(opener, relay, tmp_path, monkeypatch, chang
     assert any(b'"id":"1"' in request.body for request in relay.seen) == changed
 
 
-def test_the_cluster_is_named_once(node, relay, tmp_path):
+def test_opensearch_is_named_once(node, relay, tmp_path):
     (path := tmp_path / "papers.csv").write_text(PAPERS)
     folder = "--index", tmp_path / "index"
     assert "2 added" in run("index", path, "--opensearch", node, *folder)

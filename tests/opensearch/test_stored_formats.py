@@ -1,4 +1,4 @@
-"""Collections that earlier releases put on a cluster open whole. Each test loads one into the node."""
+"""Collections that earlier releases put on OpenSearch open whole. Each test loads one into the node."""
 
 import json
 from contextlib import closing
@@ -15,21 +15,21 @@ from ..reliability.stored.make import NODE, PLACE, replace_in
 from ..reliability.test_migrating import backups, open_and_die, open_at_once, open_whole
 from ..reliability.test_stored_formats import TestOnEitherBackEnd, copy_of, fixtures, owls  # noqa: F401
 
-FORMAT_1 = pytest.mark.parametrize("stored", ["format-1-0.2.0-cluster"], indirect=True)
+FORMAT_1 = pytest.mark.parametrize("stored", ["format-1-0.2.0-opensearch"], indirect=True)
 
 
-@pytest.fixture(params=fixtures(on_cluster=True))
+@pytest.fixture(params=fixtures(on_opensearch=True))
 def stored(request, node, tmp_path):
     folder, address = copy_of(request.param, tmp_path), Address.new(node, 1)
-    dump = json.loads((folder / "cluster.json").read_text("utf-8").replace(str(PLACE), str(folder)))
+    dump = json.loads((folder / "opensearch.json").read_text("utf-8").replace(str(PLACE), str(folder)))
     replace_in(folder, "settings", "value", dump["name"], address.name)
     replace_in(folder, "settings", "value", NODE, node)
-    with closing(Client(address)) as cluster:
+    with closing(Client(address)) as client:
         for kind, index in dump["indexes"].items():
-            schema.create(cluster, name := f"{address.name}-{kind}", index["mappings"], 1)
-            cluster.write(name, ({"_id": id_, "_source": row} for id_, row in index["rows"].items()))
+            schema.create(client, name := f"{address.name}-{kind}", index["mappings"], 1)
+            client.write(name, ({"_id": id_, "_source": row} for id_, row in index["rows"].items()))
         yield folder
-        cluster.request("DELETE", f"{address.name}-*")
+        client.request("DELETE", f"{address.name}-*")
 
 
 @FORMAT_1
@@ -41,7 +41,7 @@ def test_a_migration_that_is_killed_is_finished_once_by_two_that_open_it(stored)
 
 
 @FORMAT_1
-def test_a_migration_waits_for_a_cluster_that_is_down(stored, node, relay):
+def test_a_migration_waits_for_a_server_that_is_down(stored, node, relay):
     replace_in(stored, "settings", "value", node, relay.url)
     relay.answer = lambda request: (500, {})
     with Collection.open(stored / "collection") as collection:

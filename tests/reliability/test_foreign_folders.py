@@ -18,7 +18,7 @@ import pytest
 from searchapp import Collection
 from searchapp.retrieval.local import whoosh_index
 from searchapp.retrieval.local.manifest import Manifest
-from searchapp.store.array_files import seal
+from searchapp.store.array_files import checksum_files
 
 QUESTIONS = {
     "field": lambda collection: collection.matching_ids("title:owl"),
@@ -51,7 +51,7 @@ def forging(collection):
     derived = collection.folder / "derived"
     manifest = Manifest.load(derived / "manifest.npz")
     yield derived
-    replace(manifest, seals={name: seal(derived / name) for name in manifest.seals}).save(
+    replace(manifest, checksums={name: checksum_files(derived / name) for name in manifest.checksums}).save(
         derived / "manifest.npz"
     )
 
@@ -147,7 +147,9 @@ def test_a_pickled_manifest_is_refused_and_rebuilt(small, planted):
 def test_a_pickled_classifier_is_refused_and_fitted_again(small, planted):
     [folder] = small.folder.glob("classifier/*")
     np.save(folder / "calibration.npy", np.array([planted]))
-    small._store.settings.set("classifier", small._store.settings.get("classifier") | {"seals": seal(folder)})
+    small._store.settings.set(
+        "classifier", small._store.settings.get("classifier") | {"seals": checksum_files(folder)}
+    )
     with Collection.open(small.folder) as received:
         assert received.classify(["yeast oven"])[0].label == "baking"
 
@@ -157,8 +159,10 @@ def test_recorded_paths_do_not_lead_outside(small, tmp_path):
     manifest, record = Manifest.load(path), settings.get("classifier")
     space = (path.parent / manifest.space).rename(tmp_path / "space")
     model = (small.folder / "classifier" / record["folder"]).rename(tmp_path / "model")
-    seals = {str(space) if name == manifest.space else name: own for name, own in manifest.seals.items()}
-    replace(manifest, space=str(space), seals=seals).save(path)
+    checksums = {
+        str(space) if name == manifest.space else name: own for name, own in manifest.checksums.items()
+    }
+    replace(manifest, space=str(space), checksums=checksums).save(path)
     settings.set("classifier", record | {"folder": "../../model"})
     with Collection.open(small.folder) as received:
         assert received.classify(["yeast oven"])[0].label == "baking"

@@ -15,8 +15,8 @@ STORED = Path(__file__).with_name("stored")
 VERSIONS = range(1, FORMAT_VERSION + 1)
 
 
-def fixtures(*, on_cluster):
-    return sorted(p.name for p in STORED.glob("format-*") if p.name.endswith("cluster") == on_cluster)
+def fixtures(*, on_opensearch):
+    return sorted(p.name for p in STORED.glob("format-*") if p.name.endswith("opensearch") == on_opensearch)
 
 
 def copy_of(name, tmp_path):
@@ -59,13 +59,13 @@ def owls(collection):
     return collection.session(next(each.id for each in collection.sessions() if each.name == "Owls 猫头鹰"))
 
 
-@pytest.fixture(params=fixtures(on_cluster=False))
+@pytest.fixture(params=fixtures(on_opensearch=False))
 def stored(request, tmp_path):
     return copy_of(request.param, tmp_path)
 
 
 def test_every_format_is_kept():
-    assert {int(name.split("-")[1]) for name in fixtures(on_cluster=False)} == set(VERSIONS)
+    assert {int(name.split("-")[1]) for name in fixtures(on_opensearch=False)} == set(VERSIONS)
 
 
 class TestOnEitherBackEnd:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.postings import TermRow
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.scoring.arrays import Ints, locate
 from searchapp.scoring.features import Features, Vocabulary
@@ -17,22 +17,22 @@ SPARE = 1_000_000
 _SHARED = 16_381  # a prime, since some keys are code points
 
 
-class Columns:
+class ColumnTable:
     """First come the terms that the sample counted, then spare columns, then some that each kind shares.
 
     A rarer term gets a spare column when it is met in something that models learn from. In a candidate it
     counts only towards a length, so a shared column does as well.
     """
 
-    def __init__(self, model: Statistics, passages: int) -> None:
-        self._counted, self._dimensions = model.keys, model.space.axes.shape[1]
-        self._first_shared = len(model.keys) + SPARE
-        keys = np.concatenate([model.keys, np.zeros(SPARE + len(Kind) * _SHARED, np.int64)])
+    def __init__(self, statistics: Statistics, passages: int) -> None:
+        self._counted, self._dimensions = statistics.keys, statistics.space.axes.shape[1]
+        self._first_shared = len(statistics.keys) + SPARE
+        keys = np.concatenate([statistics.keys, np.zeros(SPARE + len(Kind) * _SHARED, np.int64)])
         own_kinds = kinds(keys).astype(np.int8)
         own_kinds[self._first_shared :] = np.repeat(list(Kind), _SHARED)
         # A term is rarer in the rest of the collection than in the sample that brought it to notice.
-        sampled = np.pad(model.frequency, (0, len(keys) - len(model.keys)), constant_values=1)
-        rest = max(passages / max(model.size, 1) - 1, 0)
+        sampled = np.pad(statistics.frequency, (0, len(keys) - len(statistics.keys)), constant_values=1)
+        rest = max(passages / max(statistics.size, 1) - 1, 0)
         frequency = np.rint(sampled + (sampled - 0.5) * rest).clip(max=max(passages, 1)).astype(np.int32)
         self.vocabulary = Vocabulary(keys, own_kinds, frequency, idf(frequency, max(passages, 1)), passages)
         self._met: tuple[Keys, Ints] = np.zeros(0, np.int64), np.zeros(0, np.int32)
@@ -56,8 +56,8 @@ class Columns:
         columns[rare[known]] = their_columns[places]
         return columns
 
-    def features(self, numbers: Sequence[int], rows: Sequence[Row], *, lasting: bool) -> Features:
-        padded = [Row.empty(self._dimensions), *rows]  # so that there is something to join
+    def features(self, numbers: Sequence[int], rows: Sequence[TermRow], *, lasting: bool) -> Features:
+        padded = [TermRow.empty(self._dimensions), *rows]  # so that there is something to join
         columns = self.of(np.concatenate([row.keys for row in padded]), lasting=lasting)
         starts = np.cumsum([len(row.keys) for row in padded], dtype=np.int32)
         values = np.concatenate([row.counts for row in padded], dtype=np.float32)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from searchapp.opensearch.client import Json, all_of
-from searchapp.opensearch.index.query import Matcher, filter_queries
+from searchapp.opensearch.index.query import QueryBuilder, filter_queries
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.records import FACETS
 from searchapp.retrieval.base import Facets, Scope
@@ -47,7 +47,7 @@ class Counts:
         if scope.without:
             whole, left_out = _split(scope)
             return max(self.total(whole) - self.total(left_out), 0)
-        answer = self._ask(scope, Matcher(self._analyzer).scope(scope), track_total_hits=True)
+        answer = self._ask(scope, QueryBuilder(self._analyzer).scope(scope), track_total_hits=True)
         return answer["hits"]["total"]["value"]
 
     def facets(self, scope: Scope) -> Facets:
@@ -69,6 +69,6 @@ class Counts:
             }
             for name in FACETS
         }
-        answer = self._ask(scope, Matcher(self._analyzer).unfiltered(scope), aggs=aggregations)
+        answer = self._ask(scope, QueryBuilder(self._analyzer).unfiltered(scope), aggs=aggregations)
         buckets = {name: answer["aggregations"][name]["values"]["buckets"] for name in FACETS}
         return {name: Counter({str(b["key"]): b["doc_count"] for b in buckets[name]}) for name in FACETS}

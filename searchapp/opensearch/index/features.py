@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import sparse
 
-from searchapp.opensearch.index.columns import Columns
-from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.columns import ColumnTable
+from searchapp.opensearch.index.postings import TermRow
 from searchapp.opensearch.index.query import MAX_SCORED_TERMS
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
@@ -24,13 +24,13 @@ from searchapp.text.terms import Keys, TermCounts
 
 
 class OpenSearchFeatures(FeatureSource):
-    def __init__(self, store: Store, searcher: Searcher, model: Statistics, passages: int) -> None:
-        super().__init__(store, model.analyzer)
-        self._searcher, self._space = searcher, model.space
-        self.columns = Columns(model, passages)
+    def __init__(self, store: Store, searcher: Searcher, statistics: Statistics, passages: int) -> None:
+        super().__init__(store, statistics.analyzer)
+        self._searcher, self._space = searcher, statistics.space
+        self.columns = ColumnTable(statistics, passages)
         self.vocabulary = self.columns.vocabulary
         self.query_terms = lru_cache(maxsize=256)(self._count_query)
-        self._absent = Row.empty(model.space.axes.shape[1])
+        self._absent = TermRow.empty(statistics.space.axes.shape[1])
 
     @cached_property
     def sample(self) -> Features:
@@ -46,7 +46,7 @@ class OpenSearchFeatures(FeatureSource):
 
     def of_queries(self, queries: Sequence[Query]) -> Features:
         counted = [self.query_terms(query)[0] for query in queries]
-        rows = [Row((0, 0), 1, t.keys, t.counts.toarray()[0], self._space.project(t)[0]) for t in counted]
+        rows = [TermRow((0, 0), 1, t.keys, t.counts.toarray()[0], self._space.project(t)[0]) for t in counted]
         return self.columns.features([0] * len(rows), rows, lasting=True)
 
     def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
@@ -57,13 +57,13 @@ class OpenSearchFeatures(FeatureSource):
         return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]
 
     def frequency(self, keys: Keys) -> Ints:
-        """The sample speaks for common terms, and the cluster counts the rare ones."""
+        """The sample speaks for common terms, and OpenSearch counts the rare ones."""
         frequency = self.vocabulary.frequency[self.columns.of(keys, lasting=False)]
         rare = np.flatnonzero(~self.columns.is_counted(keys))[:MAX_SCORED_TERMS]
         frequency[rare] = self._searcher.frequencies(keys[rare].tolist())
         return frequency
 
-    def _rows(self, numbers: Sequence[int]) -> list[Row]:
+    def _rows(self, numbers: Sequence[int]) -> list[TermRow]:
         found = self._searcher.rows(numbers)
         return [found.get(number, self._absent) for number in numbers]
 

@@ -1,4 +1,4 @@
-"""Keep a current snapshot of the cluster's search index."""
+"""Keep a current snapshot of OpenSearch's search index."""
 
 import threading
 from contextlib import suppress
@@ -8,7 +8,7 @@ from searchapp.errors import StorageError
 from searchapp.opensearch.client import bounded
 from searchapp.opensearch.index.snapshot import OpenSearchSnapshot
 from searchapp.opensearch.index.statistics import StatisticsCache
-from searchapp.opensearch.index.writer import Update, analysis_of
+from searchapp.opensearch.index.writer import OpenSearchWriter, analysis_of
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import Progress, no_progress
@@ -23,7 +23,7 @@ class OpenSearchIndex(Index):
 
     def __init__(self, folder: Path, store: OpenSearchStore) -> None:
         super().__init__(store)
-        self._models = StatisticsCache(store.client, store.ledger.index, folder)
+        self._cache = StatisticsCache(store.client, store.ledger.index, folder)
         self._loading = threading.Lock()
         self._snapshot: OpenSearchSnapshot | None = None
 
@@ -41,7 +41,7 @@ class OpenSearchIndex(Index):
             return self.update()
         is_behind = state.live.revision != state.revision
         if state.live.analysis != analysis_of(self.analyzer()) or (is_behind and self._is_near(state.live)):
-            # If it is busy the writer will catch up, and if the cluster takes no writes searching must go on.
+            # If it is busy the writer will catch up, and if OpenSearch takes no writes searching must go on.
             with suppress(StorageError), self.writing(wait=0):
                 return self.update()
         return self._load(state.live, is_behind=is_behind)
@@ -51,14 +51,16 @@ class OpenSearchIndex(Index):
 
     def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> OpenSearchSnapshot:
         with self.writing():
-            update = Update(self._store, self._models, self.analyzer(), progress)
+            update = OpenSearchWriter(self._store, self._cache, self.analyzer(), progress)
             return self._load(update.apply(from_scratch=from_scratch))
 
     def _load(self, live: Generation, *, is_behind: bool = False) -> OpenSearchSnapshot:
         with self._loading:
             snapshot = self._snapshot
             if not snapshot or snapshot.generation != live or snapshot.features.columns.is_full:
-                model = snapshot.model if snapshot and snapshot.generation.name == live.name else None
-                snapshot = OpenSearchSnapshot(self._store, live, model or self._models.get(live.name))
+                statistics = (
+                    snapshot.statistics if snapshot and snapshot.generation.name == live.name else None
+                )
+                snapshot = OpenSearchSnapshot(self._store, live, statistics or self._cache.get(live.name))
             self._snapshot, snapshot.is_behind = snapshot, is_behind
             return snapshot

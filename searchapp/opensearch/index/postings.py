@@ -1,4 +1,4 @@
-"""A document as the search index holds it, from the same analysis as the embedded index's.
+"""A document as the search index holds it, from the same analysis as the local index's.
 
 For matching it has `keys` (its words and Chinese characters and pairs), `phrases` (each field's tokens in
 order) and `words` as spelled. For scoring, each passage has its terms' counts, damped for its length.
@@ -29,7 +29,7 @@ from searchapp.text.terms import Keys, Kind, compounds, kinds
 _HEADER = struct.Struct("<iifi")
 
 
-class Row(NamedTuple):
+class TermRow(NamedTuple):
     """`length` is relative to the mean."""
 
     span: Span
@@ -130,10 +130,13 @@ def _facets(entry: StoredDocument) -> Json:
     }
 
 
-def postings(model: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
-    batch, words = count(model.analyzer, [(entry.number, entry.indexed) for entry in entries])
+def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
+    batch, words = count(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
-    vectors, lengths = model.space.project(batch.terms), text_lengths(counts, keys) / model.mean_length
+    vectors, lengths = (
+        statistics.space.project(batch.terms),
+        text_lengths(counts, keys) / statistics.mean_length,
+    )
     names = np.array([term_name(key) for key in keys.tolist()], object)
     matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR])
     first = 0
@@ -145,7 +148,7 @@ def postings(model: Statistics, entries: Sequence[StoredDocument]) -> Iterator[J
             own = slice(*counts.indptr[place : place + 2])
             columns, (start, end) = counts.indices[own], batch.spans[place].tolist()
             rows.append(
-                row := Row((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
+                row := TermRow((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
             )
             damped = np.ceil(row.counts * (_SCALE / (1 - B + B * row.length))).astype(int)
             passage = {"terms": dict(zip(names[columns].tolist(), damped.tolist(), strict=True))}
@@ -161,7 +164,7 @@ def postings(model: Statistics, entries: Sequence[StoredDocument]) -> Iterator[J
             "passage_count": size,
             "end": len(entry.document.text),
             "keys": " ".join(names[columns[matched[columns]]].tolist()),
-            "packed": (Row.sum(rows) if size > 1 else rows[0]).packed(),
+            "packed": (TermRow.sum(rows) if size > 1 else rows[0]).packed(),
             "passages": passages,
             **_matching(text, own_words),
             **_facets(entry),

@@ -54,7 +54,7 @@ def _adjacent(tokens: Sequence[str]) -> Json:
     return {"match": {"query": " ".join(tokens), "mode": "ordered", "max_gaps": 0}}
 
 
-class Matcher:
+class QueryBuilder:
     """Translates one query or scope."""
 
     def __init__(self, analyzer: Analyzer) -> None:

@@ -18,7 +18,7 @@ from searchapp.opensearch.client import (
     only,
     row_of,
 )
-from searchapp.opensearch.index.postings import Row
+from searchapp.opensearch.index.postings import TermRow
 from searchapp.opensearch.index.query import best_passage, term_query
 from searchapp.opensearch.ledger import Generation
 
@@ -34,7 +34,7 @@ class Searcher:
     def __init__(self, client: Client, generation: Generation) -> None:
         self._client, self._index = client, generation.name
         self._present = bounded("number", lte=generation.last_number)
-        self._cache: OrderedDict[int, Row] = OrderedDict()
+        self._cache: OrderedDict[int, TermRow] = OrderedDict()
         self._cached_terms = 0
         self._caching = threading.Lock()
 
@@ -49,13 +49,13 @@ class Searcher:
         return self._client.scan(self._index, self._confined(query), parts, order=order, limit=limit)
 
     def top(self, query: Json, count: int) -> list[Json]:
-        """By score alone, which lets the cluster skip what cannot compete."""
+        """By score alone, which lets OpenSearch skip what cannot compete."""
         hits = self.search(query, size=min(count, RESULT_WINDOW), **only("number", "passage_count"))["hits"][
             "hits"
         ]
         return list(map(row_of, hits))
 
-    def rows(self, numbers: Collection[int]) -> dict[int, Row]:
+    def rows(self, numbers: Collection[int]) -> dict[int, TermRow]:
         """Whole documents. The latest are remembered, since each round asks for much the same."""
         with self._caching:
             rows = {number: self._cache[number] for number in numbers if number in self._cache}
@@ -65,12 +65,12 @@ class Searcher:
             hits = self.search(one_of("number", chunk), size=len(chunk), **only("number", "packed"))["hits"][
                 "hits"
             ]
-            fetched = {hit["number"]: Row.unpack(hit["packed"]) for hit in map(row_of, hits)}
+            fetched = {hit["number"]: TermRow.unpack(hit["packed"]) for hit in map(row_of, hits)}
             self._remember(fetched)
             rows |= fetched
         return rows
 
-    def _remember(self, rows: dict[int, Row]) -> None:
+    def _remember(self, rows: dict[int, TermRow]) -> None:
         with self._caching:
             for number in rows.keys() - self._cache.keys():
                 self._cache[number] = rows[number]
@@ -78,11 +78,11 @@ class Searcher:
             while self._cached_terms > CACHED_TERMS:
                 self._cached_terms -= _weight(self._cache.popitem(last=False)[1])
 
-    def passage_rows(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, Row]:
+    def passage_rows(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, TermRow]:
         """The passage of each hit that scores highest."""
         rows = self.rows([hit["number"] for hit in hits if hit["passage_count"] == 1])
         long = self.best_passages(hits, clauses, "packed")
-        return rows | {number: Row.unpack(passage["packed"]) for number, passage in long.items()}
+        return rows | {number: TermRow.unpack(passage["packed"]) for number, passage in long.items()}
 
     def best_passages(self, hits: Sequence[Json], clauses: list[Json], *fields: str) -> dict[int, Json]:
         """These fields of the passage that scores highest, in each hit that has several."""
@@ -130,5 +130,5 @@ class Searcher:
         return Counter({option["text"]: option["freq"] for entry in entries for option in entry["options"]})
 
 
-def _weight(row: Row) -> int:
+def _weight(row: TermRow) -> int:
     return len(row.keys) + len(row.vector)

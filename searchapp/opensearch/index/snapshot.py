@@ -1,4 +1,4 @@
-"""The cluster's snapshot. It proposes candidates by their terms, and the same ranker scores them."""
+"""OpenSearch's snapshot. It proposes candidates by their terms, and the same ranker scores them."""
 
 import secrets
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,8 @@ from searchapp.errors import Message
 from searchapp.opensearch.client import Json, all_of, any_of, one_of
 from searchapp.opensearch.index.counts import Counts
 from searchapp.opensearch.index.features import OpenSearchFeatures
-from searchapp.opensearch.index.postings import Row
-from searchapp.opensearch.index.query import MAX_SCORED_TERMS, Matcher, best_passage, scoring
+from searchapp.opensearch.index.postings import TermRow
+from searchapp.opensearch.index.query import MAX_SCORED_TERMS, QueryBuilder, best_passage, scoring
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
@@ -43,16 +43,18 @@ def _random() -> Json:
 class OpenSearchSnapshot(Snapshot):
     """Holds statistics, a table of columns and a cache, each of bounded size."""
 
-    def __init__(self, store: OpenSearchStore, generation: Generation, model: Statistics) -> None:
-        self.generation, self.model, self.analyzer = generation, model, model.analyzer
+    def __init__(self, store: OpenSearchStore, generation: Generation, statistics: Statistics) -> None:
+        self.generation, self.statistics, self.analyzer = generation, statistics, statistics.analyzer
         self.last_number, self.passages = generation.last_number, generation.passages
         self.is_categorised, self.is_behind = generation.is_categorised, False
         self._searcher = Searcher(store.client, generation)
         self._counts = Counts(self._searcher, self.analyzer)
-        self.features: OpenSearchFeatures = OpenSearchFeatures(store, self._searcher, model, self.passages)
+        self.features: OpenSearchFeatures = OpenSearchFeatures(
+            store, self._searcher, statistics, self.passages
+        )
 
     def _query(self, scope: Scope) -> Json:
-        return Matcher(self.analyzer).scope(scope)
+        return QueryBuilder(self.analyzer).scope(scope)
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
         return set(self._searcher.rows(set(numbers)))
@@ -82,7 +84,7 @@ class OpenSearchSnapshot(Snapshot):
         return respelled(absent, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
-        scope, matcher = Scope(query.tree, filters), Matcher(self.analyzer)
+        scope, builder = Scope(query.tree, filters), QueryBuilder(self.analyzer)
         terms, frequency = self.features.query_terms(query)
         weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
         chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
@@ -90,8 +92,8 @@ class OpenSearchSnapshot(Snapshot):
         ranking = [best_passage(any_of(*clauses))]
         if query.verbatim and len(query.verbatim.text) <= _VERBATIM_LENGTH:
             bonus = float(weights.sum())  # more than any passage can score
-            ranking.append({"constant_score": {"filter": matcher.match(query.verbatim), "boost": bonus}})
-        ranked = {"bool": {"filter": matcher.scope(scope), "should": ranking}}
+            ranking.append({"constant_score": {"filter": builder.match(query.verbatim), "boost": bonus}})
+        ranked = {"bool": {"filter": builder.scope(scope), "should": ranking}}
         order = [*([{"year": {"order": "desc", "missing": 0}}] if newest_first else []), "_score", "number"]
         hits = list(self._searcher.scan(ranked, order, count))
         long = self._searcher.best_passages(hits, clauses, "start", "end")
@@ -100,7 +102,7 @@ class OpenSearchSnapshot(Snapshot):
         return Results(found, self.count(scope), self.facets(scope), [_BEHIND] if self.is_behind else [])
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        allowed, found = self._query(scope), dict[tuple[int, Span], Row]()
+        allowed, found = self._query(scope), dict[tuple[int, Span], TermRow]()
         for probe in probes:
             clauses = scoring(*self._as_terms(probe))
             hits = self._searcher.top(
@@ -118,10 +120,10 @@ class OpenSearchSnapshot(Snapshot):
 
     def _as_terms(self, probe: Probe) -> tuple[Keys, Floats]:
         """OpenSearch has no negative weights. Those count when the candidates are ranked."""
-        pull = self.model.as_terms(probe.direction)
+        pull = self.statistics.as_terms(probe.direction)
         strongest = top_k(pull, DIRECTION_TERMS)
         keys = np.concatenate(
-            [self.features.vocabulary.keys[probe.columns], self.model.space.keys[strongest]]
+            [self.features.vocabulary.keys[probe.columns], self.statistics.space.keys[strongest]]
         )
         keys, places = np.unique(keys, return_inverse=True)
         weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys)).astype(

@@ -1,6 +1,6 @@
 """What is fitted on a sample of the collection: the dense space, and how common each term is.
 
-The cluster keeps it in parts, and the collection's folder keeps a copy.
+OpenSearch keeps it in parts, and the collection's folder keeps a copy.
 """
 
 import json
@@ -17,7 +17,7 @@ import numpy as np
 
 from searchapp.errors import StorageError, cannot_write
 from searchapp.opensearch.client import Client
-from searchapp.retrieval.lsa import Space
+from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
 from searchapp.text.analyzer import Analyzer
@@ -36,7 +36,7 @@ class Statistics:
     """
 
     analyzer: Analyzer
-    space: Space
+    space: LatentSpace
     keys: Keys
     frequency: Ints
     size: int
@@ -45,7 +45,7 @@ class Statistics:
 
     @classmethod
     def learn(cls, analyzer: Analyzer, sample: TermCounts) -> Self:
-        space, size = Space.learn(sample), sample.counts.shape[0]
+        space, size = LatentSpace.learn(sample), sample.counts.shape[0]
         frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
         kept = np.sort(top_k(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
         mean_length = max(float(text_lengths(sample.counts, sample.keys).sum()) / max(size, 1), 1)
@@ -74,7 +74,7 @@ class Statistics:
     def load(cls, path: Path) -> Self:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             analyzer, *figures = json.loads(arrays["header"].tobytes())
-            space = Space(*(arrays[f"space_{field.name}"] for field in fields(Space)))
+            space = LatentSpace(*(arrays[f"space_{field.name}"] for field in fields(LatentSpace)))
             analyzer = Analyzer(analyzer["segmenter"], tuple(analyzer["dictionary"]))
             return cls(analyzer, space, arrays["keys"], arrays["frequency"], *figures)
 
@@ -88,9 +88,9 @@ class StatisticsCache:
     def path(self, name: str) -> Path:
         return self._folder / f"{Path(name).name}.npz"
 
-    def put(self, name: str, model: Statistics) -> None:
+    def put(self, name: str, statistics: Statistics) -> None:
         self._folder.mkdir(exist_ok=True)
-        model.save(self.path(name))
+        statistics.save(self.path(name))
         with self.path(name).open("rb") as file:
             parts = enumerate(iter(lambda: file.read(_PART_BYTES), b""))
             rows = ({"model": name, "part": n, "data": b64encode(part).decode()} for n, part in parts)
@@ -113,7 +113,7 @@ class StatisticsCache:
             raise cannot_write(self._folder, error) from error
         except (ValueError, EOFError, BadZipFile) as error:
             raise StorageError(
-                "The cluster has lost the index's model. `searchapp rebuild` makes another."
+                "OpenSearch has lost the index's statistics. `searchapp rebuild` makes them again."
             ) from error
 
     def keep_only(self, names: Sequence[str]) -> None:

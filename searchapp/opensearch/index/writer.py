@@ -14,17 +14,16 @@ from searchapp.opensearch import schema
 from searchapp.opensearch.client import Json, all_of, bounded
 from searchapp.opensearch.index.postings import postings
 from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
-from searchapp.opensearch.ledger import Generation, State
+from searchapp.opensearch.ledger import Generation, LedgerState
 from searchapp.opensearch.store.records import SHOWN
 from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import UNCATEGORISED, Progress
 from searchapp.retrieval.analysis import BATCH_CHARACTERS, count, in_parallel
-from searchapp.retrieval.local.manifest import INDEX_VERSION
 from searchapp.retrieval.lsa import SAMPLE_ROWS
 from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.passages import PASSAGE_BYTES
-from searchapp.text.terms import TermCounts
+from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
 
 # Raise it whenever the search index or the model changes its layout.
 LAYOUT_VERSION = 1
@@ -36,7 +35,7 @@ MAX_DRIFT, LARGE = 0.25, 100_000
 def analysis_of(analyzer: Analyzer) -> str:
     """What gives a term's key its meaning."""
     return blake2b(
-        json.dumps([LAYOUT_VERSION, INDEX_VERSION, vars(analyzer)]).encode(), digest_size=8
+        json.dumps([LAYOUT_VERSION, ANALYSIS_VERSION, vars(analyzer)]).encode(), digest_size=8
     ).hexdigest()
 
 
@@ -58,30 +57,30 @@ def _count(path: Path, analyzer: Analyzer, rows: list[Json]) -> TermCounts:
     return count(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
 
 
-def _send(path: Path, index: str, model: Path, rows: list[Json]) -> list[Json]:
-    """Each worker reads and sends its own batch, so that a slow cluster slows it and nothing piles up."""
+def _send(path: Path, index: str, statistics: Path, rows: list[Json]) -> list[Json]:
+    """Each worker reads and sends its own batch, so that a slow server slows it and nothing piles up."""
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
         gone = [{"_op_type": "delete", "_id": row["number"]} for row in rows if row["number"] not in entries]
-        documents = postings(Statistics.load(model), list(entries.values())) if entries else ()
+        documents = postings(Statistics.load(statistics), list(entries.values())) if entries else ()
         actions = chain(gone, ({"_id": document["number"], "_source": document} for document in documents))
         refused = store.client.bulk(index, actions, refresh=False)
     if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
         raise StorageError(
-            "The cluster cannot index these documents. Delete or change them: %(documents)s",
+            "OpenSearch cannot index these documents. Delete or change them: %(documents)s",
             documents="; ".join(causes),
         )
     return rows
 
 
-class Update:
+class OpenSearchWriter:
     """For the holder of the writer's lock."""
 
     def __init__(
-        self, store: OpenSearchStore, models: StatisticsCache, analyzer: Analyzer, progress: Progress
+        self, store: OpenSearchStore, cache: StatisticsCache, analyzer: Analyzer, progress: Progress
     ) -> None:
         self._client, self._ledger, self._records = store.client, store.ledger, store.records
-        self._models, self._analyzer, self._progress = models, analyzer, progress
+        self._cache, self._analyzer, self._progress = cache, analyzer, progress
         self._path = store.database.path
 
     def apply(self, *, from_scratch: bool) -> Generation:
@@ -117,16 +116,16 @@ class Update:
             if (room := room - 1 - row["size"] // (PASSAGE_BYTES // 2)) <= 0:
                 return
 
-    def _fit(self, state: State, analysis: str) -> Generation:
+    def _fit(self, state: LedgerState, analysis: str) -> Generation:
         self._progress("Learning topics", 0, 0)
         jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
-        model, address = (
+        statistics, address = (
             Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs)))),
             self._client.address,
         )
         self._sweep(state.live)
         name = f"{address.name}-search-{secrets.token_hex(4)}"
-        self._models.put(name, model)
+        self._cache.put(name, statistics)
         schema.create(self._client, name, schema.SEARCH, address.shards, refresh="30s")
         return Generation(name, analysis, self._records.count(SHOWN), state.revision)
 
@@ -135,12 +134,12 @@ class Update:
             state.pending = replace(generation, revision=state.revision, last_number=state.last_number)
             state.since, state.done = generation.revision, 0
 
-    def _index(self, state: State, pending: Generation) -> None:
-        self._models.get(pending.name)  # so that the workers find its copy
+    def _index(self, state: LedgerState, pending: Generation) -> None:
+        self._cache.get(pending.name)  # so that the workers find its copy
         changed = all_of(bounded("revision", gt=state.since), bounded("number", gt=state.done))
         done, total = 0, self._records.count(changed)
         self._progress("Indexing", done, total)
-        target = self._path, pending.name, self._models.path(pending.name)
+        target = self._path, pending.name, self._cache.path(pending.name)
         batches = _batched(self._records.scan(changed, "id", "size", "duplicate_of"))
         for rows in in_parallel(_send, ((*target, rows) for rows in batches)):
             with self._ledger.changing() as noted:
@@ -169,4 +168,4 @@ class Update:
             self._client.request("GET", f"{self._client.address.name}-search-*/_settings").keys() - names
         ):
             self._client.request("DELETE", name, ignore=[404])
-        self._models.keep_only(names)
+        self._cache.keep_only(names)

@@ -1,4 +1,4 @@
-"""Documents on the cluster. It has no transactions, so steps are ordered to be safe to stop."""
+"""Documents on OpenSearch. It has no transactions, so steps are ordered to be safe to stop."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -67,7 +67,7 @@ class Records:
     def put(self, rows: Collection[Json], revision: int) -> dict[str, str]:
         """Write whole rows. Returns the reason for each that was refused, by id."""
         too_long = Message(
-            "A document on a cluster can be %(limit)d characters long at most.", limit=MAX_CHARACTERS
+            "A document on OpenSearch can be %(limit)d characters long at most.", limit=MAX_CHARACTERS
         )
         refused: dict[str, str] = {row["id"]: too_long for row in rows if row["size"] > MAX_CHARACTERS}
         sent = {str(row["number"]): row for row in rows if row["id"] not in refused}

@@ -1,4 +1,4 @@
-"""A store whose documents are on a cluster. All else stays in the SQLite file."""
+"""A store whose documents are on OpenSearch. All else stays in the SQLite file."""
 
 from collections.abc import Hashable
 from contextlib import AbstractContextManager, closing
@@ -31,11 +31,11 @@ class OpenSearchStore(Store):
         return state.revision, state.unfinished, super().revision()
 
     def transaction(self) -> AbstractContextManager[object]:
-        """A cluster has none, and marks must not wait for the network. Other writers do."""
+        """OpenSearch has none, and marks must not wait for the network. Other writers do."""
         return self.writer.holding()
 
     def finish_migrating(self) -> None:
-        """Format 1 kept the record of imports on the cluster. It stays there, for older backups."""
+        """Format 1 kept the record of imports on OpenSearch. It stays there, for older backups."""
         if not self.settings.get(format_1.ON_OPENSEARCH):
             return
         with self.writer.holding():
@@ -63,13 +63,13 @@ class OpenSearchStore(Store):
 
 
 def attach(path: Path, address: Address) -> None:
-    """Give an empty store a place on the cluster. One that has a place already takes the nodes' new URLs."""
+    """Give an empty store a place on OpenSearch. One that has a place already takes the nodes' new URLs."""
     with closing(Store(path)) as store, store.writer.holding():
         if known := store.settings.get(OPENSEARCH):
             address = replace(Address.recorded(known), urls=address.urls)
         elif len(store.documents) or store.sessions.ids():
             raise SearchAppError(
-                "%(path)s already holds a collection. `searchapp move` takes one to a cluster.",
+                "%(path)s already holds a collection. `searchapp move` takes one to OpenSearch.",
                 path=path.parent,
             )
         with closing(Client(address)) as client:
@@ -78,5 +78,5 @@ def attach(path: Path, address: Address) -> None:
                 schema.create(client, ledger.index, schema.LEDGER, 1)
                 schema.create(client, Records(client, ledger).index, schema.RECORDS, address.shards)
                 ledger.begin()
-            ledger.state()  # so that no other cluster is taken for the collection's
+            ledger.state()  # so that no other server is taken for the collection's
         store.settings.set(OPENSEARCH, vars(address))

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from searchapp.embeddings.cache import Model, VectorCache
-from searchapp.embeddings.models import is_foreign, passage_texts
+from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel
+from searchapp.embeddings.embedder import is_foreign, passage_texts
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
 from searchapp.scoring.arrays import Floats, Ints, unit
@@ -37,10 +37,10 @@ class SegmentEmbeddings:
     unread: dict[str, list[int]] = field(default_factory=dict)
 
     @property
-    def model(self) -> Model | None:
+    def model(self) -> EmbeddingModel | None:
         if self.key is None or self.name is None:
             return None
-        return Model(self.key, self.name, False, np.array(self.signature, np.float32))
+        return EmbeddingModel(self.key, self.name, False, np.array(self.signature, np.float32))
 
     def centred(self, vectors: Floats) -> Floats:
         """What sets each text apart from the collection. Zeros stay so."""
@@ -66,11 +66,11 @@ def segment_texts(store: Store, segment: Segment, documents: Ints) -> Iterator[t
 
 
 class EmbeddingWriter:
-    def __init__(self, store: Store, cache: VectorCache, new_folder: Callable[[str], Path]) -> None:
+    def __init__(self, store: Store, cache: EmbeddingCache, new_folder: Callable[[str], Path]) -> None:
         self._store, self._cache, self._new_folder = store, cache, new_folder
 
     def updated(
-        self, old: SegmentEmbeddings, model: Model, matrix: Matrix, *, recentre: bool
+        self, old: SegmentEmbeddings, model: EmbeddingModel, matrix: Matrix, *, recentre: bool
     ) -> SegmentEmbeddings:
         if old.key != model.key or recentre:
             old = SegmentEmbeddings(
@@ -85,20 +85,22 @@ class EmbeddingWriter:
                 self._lay_out(new, model, segment, documents)
         return new
 
-    def _lay_out(self, meanings: SegmentEmbeddings, model: Model, segment: Segment, documents: Ints) -> None:
+    def _lay_out(
+        self, embeddings: SegmentEmbeddings, model: EmbeddingModel, segment: Segment, documents: Ints
+    ) -> None:
         vectors, waiting, unread = np.zeros((segment.size, len(model.signature)), np.float32), 0, list[int]()
         for rows, texts in segment_texts(self._store, segment, documents):
             raw, known = self._cache.get(model, texts)
-            vectors[rows] = meanings.centred(raw)
+            vectors[rows] = embeddings.centred(raw)
             waiting += int((~known).sum())
             unread += [rows[n] for n in np.flatnonzero(known & ~raw.any(axis=1)) if is_foreign(texts[n])]
-        save_arrays(folder := self._new_folder("meanings"), {"vectors": vectors})
-        meanings.folders[segment.name] = folder.name
-        meanings.unread[segment.name] = unread[:: len(unread) // _UNREAD_EXAMPLES + 1]
+        save_arrays(folder := self._new_folder("embeddings"), {"vectors": vectors})
+        embeddings.folders[segment.name] = folder.name
+        embeddings.unread[segment.name] = unread[:: len(unread) // _UNREAD_EXAMPLES + 1]
         if waiting:
-            meanings.waiting[segment.name] = waiting
+            embeddings.waiting[segment.name] = waiting
 
-    def _centre(self, model: Model, matrix: Matrix) -> list[float]:
+    def _centre(self, model: EmbeddingModel, matrix: Matrix) -> list[float]:
         total, count = np.zeros(len(model.signature)), 0
         for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
             sampled = documents * (documents % (matrix.size // 20_000 + 1) == 0)

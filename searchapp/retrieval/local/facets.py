@@ -17,7 +17,7 @@ Listing = tuple[int, str | None, int | None, str | None, int | None]
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class FacetTable:
     """`shown_as[n]` is `n` for a document, its primary for a duplicate, and 0 for none.
 
     `codes[f, n]` indexes `values[f]`, whose first item stands for no value.
@@ -46,7 +46,7 @@ class Catalogue:
         """The documents that results can hold."""
         return (self.shown_as == np.arange(len(self.shown_as))) & (self.shown_as > 0)
 
-    def shows_as(self, other: "Catalogue") -> bool:
+    def shows_as(self, other: "FacetTable") -> bool:
         return np.array_equal(self.shown_as, other.shown_as)
 
     @cached_property

@@ -11,7 +11,7 @@ from searchapp.retrieval.base import (
     FeatureSource,
 )
 from searchapp.retrieval.local.matrix import Matrix
-from searchapp.retrieval.local.vectors import Dense
+from searchapp.retrieval.local.vectors import PassageVectors
 from searchapp.scoring.arrays import Ints, locate, top_k, unit
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.store import Store
@@ -26,7 +26,7 @@ class LocalFeatures(FeatureSource):
         store: Store,
         analyzer: Analyzer,
         matrix: Matrix,
-        vectors: Dense,
+        vectors: PassageVectors,
         query_terms: Callable[[Query], TermCounts],
     ) -> None:
         super().__init__(store, analyzer)

@@ -5,23 +5,26 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from searchapp.embeddings.models import Embeddings
+from searchapp.embeddings.embedder import Embedder
 from searchapp.errors import StorageError
 from searchapp.records import Progress, no_progress
 from searchapp.retrieval.base import Index
 from searchapp.retrieval.local.manifest import FOLDER_NAME, Manifest
 from searchapp.retrieval.local.snapshot import LocalSnapshot
 from searchapp.retrieval.local.whoosh_index import ShardError
-from searchapp.retrieval.local.writer import Update
+from searchapp.retrieval.local.writer import LocalWriter
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, sweep
 
 
 class LocalIndex(Index):
+    embedder: Embedder
+    can_learn_metric = True
+
     def __init__(self, folder: Path, store: Store) -> None:
         super().__init__(store)
         self._folder, self._path = folder, folder / "manifest.npz"
-        self.embeddings = Embeddings(store.database.path.with_name("embeddings.sqlite3"))
+        self.embedder = Embedder(store.database.path.with_name("embeddings.sqlite3"))
         self._loading = threading.Lock()
         self._stamp: tuple[int, ...] | None = None
         self._snapshot: LocalSnapshot | None = None
@@ -54,12 +57,12 @@ class LocalIndex(Index):
                     return snapshot
                 manifest = snapshot.manifest
             try:
-                Update(self._folder, self._store, self.embeddings.cache, progress).apply(manifest).save(
+                LocalWriter(self._folder, self._store, self.embedder.cache, progress).apply(manifest).save(
                     self._path
                 )
             finally:
                 snapshot = self._load()
-                sweep(self._folder, FOLDER_NAME, keep=snapshot.manifest.seals if snapshot else ())
+                sweep(self._folder, FOLDER_NAME, keep=snapshot.manifest.checksums if snapshot else ())
             if snapshot is None:
                 raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
             return snapshot
@@ -80,7 +83,7 @@ class LocalIndex(Index):
                 if manifest and self._is_ours(manifest):
                     with suppress(FileNotFoundError, ShardError, *MALFORMED):
                         self._snapshot = LocalSnapshot(
-                            self._folder, manifest, self._store, self.embeddings, previous, self._rebuilt
+                            self._folder, manifest, self._store, self.embedder, previous, self._rebuilt
                         )
                 self._stamp = stamp
             if self._snapshot and self._snapshot.manifest.origin != self._store.settings.get("origin"):

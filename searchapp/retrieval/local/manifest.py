@@ -10,18 +10,20 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.retrieval.local.embeddings import SegmentEmbeddings
-from searchapp.retrieval.local.facets import Catalogue
-from searchapp.store.array_files import MALFORMED, Seals, is_intact, replacing
+from searchapp.retrieval.local.facets import FacetTable
+from searchapp.store.array_files import MALFORMED, Checksums, is_intact, replacing
 from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import ANALYSIS_VERSION
 
-# Raise it whenever analysis or a file's layout changes. An index of another version is rebuilt.
-INDEX_VERSION = 4
+# Raise it whenever a file's layout changes. An index of another version is rebuilt.
+INDEX_VERSION = 5
+_VERSIONS = [INDEX_VERSION, ANALYSIS_VERSION]
 FOLDER_NAME = re.compile(r"[a-z]+-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """`vectors` names the folder of each segment's dense vectors, and `seals` covers every folder named.
+    """`vectors` names the folder of each segment's dense vectors, and `checksums` covers every folder named.
 
     `origin` identifies the history of the store whose `revision` this is. `fitted` is how many documents
     there were when the space was fitted, and `drift` how far it has strayed from them since, in documents.
@@ -31,49 +33,49 @@ class Manifest:
     analyzer: Analyzer
     origin: str
     revision: int = -1
-    catalogue: Catalogue = field(default_factory=Catalogue)
+    facet_table: FacetTable = field(default_factory=FacetTable)
     segments: list[str] = field(default_factory=list)
     space: str | None = None
     vectors: dict[str, str] = field(default_factory=dict)
     fitted: int = 0
     drift: float = 0
     metric: str | None = None
-    meanings: SegmentEmbeddings = field(default_factory=SegmentEmbeddings)
-    seals: dict[str, Seals] = field(default_factory=dict)
+    embeddings: SegmentEmbeddings = field(default_factory=SegmentEmbeddings)
+    checksums: dict[str, Checksums] = field(default_factory=dict)
 
     @property
     def folders(self) -> list[str]:
         spaces = [self.space] if self.space else []
-        return [*self.segments, *self.vectors.values(), *self.meanings.folders.values(), *spaces]
+        return [*self.segments, *self.vectors.values(), *self.embeddings.folders.values(), *spaces]
 
     def has_vectors_of(self, other: Self) -> bool:
-        return (self.vectors, self.meanings) == (other.vectors, other.meanings)
+        return (self.vectors, self.embeddings) == (other.vectors, other.embeddings)
 
     def save(self, path: Path) -> None:
-        catalogue = self.catalogue
+        facet_table = self.facet_table
         header = vars(self) | {
             "analyzer": vars(self.analyzer),
-            "meanings": vars(self.meanings),
-            "catalogue": catalogue.values,
+            "embeddings": vars(self.embeddings),
+            "facet_table": facet_table.values,
         }
-        encoded = np.frombuffer(json.dumps([INDEX_VERSION, header]).encode(), np.uint8)
+        encoded = np.frombuffer(json.dumps([_VERSIONS, header]).encode(), np.uint8)
         with replacing(path) as file:
-            np.savez(file, header=encoded, shown_as=catalogue.shown_as, codes=catalogue.codes)
+            np.savez(file, header=encoded, shown_as=facet_table.shown_as, codes=facet_table.codes)
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
         """None if it, or anything that it names, is missing, damaged or of another version."""
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-                version, header = json.loads(arrays["header"].tobytes())
-                if version != INDEX_VERSION:
+                versions, header = json.loads(arrays["header"].tobytes())
+                if versions != _VERSIONS:
                     return None
-                header["catalogue"] = Catalogue(arrays["shown_as"], arrays["codes"], header["catalogue"])
-            header["meanings"] = SegmentEmbeddings(**header.get("meanings", {}))
+                header["facet_table"] = FacetTable(arrays["shown_as"], arrays["codes"], header["facet_table"])
+            header["embeddings"] = SegmentEmbeddings(**header["embeddings"])
             segmenter, dictionary = header["analyzer"].values()
             manifest = cls(**header | {"analyzer": Analyzer(segmenter, tuple(dictionary))})
             intact = all(
-                FOLDER_NAME.fullmatch(name) and is_intact(path.parent / name, manifest.seals[name])
+                FOLDER_NAME.fullmatch(name) and is_intact(path.parent / name, manifest.checksums[name])
                 for name in manifest.folders
             )
         except (OSError, BadZipFile, NotImplementedError, *MALFORMED):

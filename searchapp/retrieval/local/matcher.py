@@ -14,7 +14,7 @@ import numpy as np
 
 from searchapp.errors import SearchAppError
 from searchapp.records import FACETS
-from searchapp.retrieval.local.facets import Catalogue, Mask
+from searchapp.retrieval.local.facets import FacetTable, Mask
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.whoosh_index import Shard, Spread
 from searchapp.scoring.arrays import Ints
@@ -44,11 +44,11 @@ def _reading_cost(documents: int, size: int) -> float:
     return _TEXT_COST * documents + _BYTE_COST * size
 
 
-class Matcher:
+class LocalMatcher:
     """Answers one query. Masks are indexed by document number."""
 
-    def __init__(self, matrix: Matrix, catalogue: Catalogue, analyzer: Analyzer) -> None:
-        self._matrix, self._catalogue, self._analyzer = matrix, catalogue, analyzer
+    def __init__(self, matrix: Matrix, facet_table: FacetTable, analyzer: Analyzer) -> None:
+        self._matrix, self._facet_table, self._analyzer = matrix, facet_table, analyzer
         self._shards = [shard for segment in matrix.segments for _, shard in segment.shards]
         self._spent = 0.0
         # However large the collection, any one phrase can be answered.
@@ -57,7 +57,7 @@ class Matcher:
         self._expansions: dict[str, dict[Shard, dict[str, Spread]]] = {}
 
     def match(self, node: Node) -> Mask:
-        return self._mask(node, self._catalogue.shown.copy())
+        return self._mask(node, self._facet_table.shown.copy())
 
     def expand(self, pattern: str) -> Counter[str]:
         """The indexed words that a wildcard stands for, with their document frequencies."""
@@ -105,9 +105,9 @@ class Matcher:
                 return among & self._where(facet, lambda category: value == fold(category))
 
     def _where(self, facet: str, accepts: Callable[[str], bool]) -> Mask:
-        values = self._catalogue.values[FACETS.index(facet)]
-        self._spend(len(values) / 2 + 2 * _ARRAY_COST * len(self._catalogue.shown))
-        return self._catalogue.where(facet, accepts)
+        values = self._facet_table.values[FACETS.index(facet)]
+        self._spend(len(values) / 2 + 2 * _ARRAY_COST * len(self._facet_table.shown))
+        return self._facet_table.where(facet, accepts)
 
     def _any_word(self, texts: Sequence[str], among: Mask) -> Mask:
         text = " ".join(texts)
@@ -162,7 +162,7 @@ class Matcher:
 
     def _gather(self, found: Iterable[Ints]) -> Mask:
         """One mask from a choice of each segment's documents."""
-        mask = np.zeros(len(self._catalogue.shown), bool)
+        mask = np.zeros(len(self._facet_table.shown), bool)
         for documents, chosen in zip(self._matrix.documents, found, strict=True):
             mask[documents[chosen]] = True
         return mask

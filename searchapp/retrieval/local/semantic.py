@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike, fspath
@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from searchapp.checks import checked_text
-from searchapp.embeddings.cache import IN_USE, WANTED, Model, digest
+from searchapp.embeddings.cache import IN_USE, WANTED, EmbeddingModel, digest
+from searchapp.embeddings.embedder import allow, is_foreign, or_words_alone
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from searchapp.embeddings.models import allow, is_foreign
 from searchapp.errors import Message, SearchAppError, StorageError, cannot_use
 from searchapp.records import EMBEDDING_STAGE, Progress, no_progress
 from searchapp.retrieval.local.embeddings import segment_texts
@@ -51,8 +51,8 @@ class EmbeddingStatus:
 
 class Semantic:
     def __init__(self, store: Store, index: LocalIndex) -> None:
-        self._store, self._index, self._embeddings = store, index, index.embeddings
-        self._cache = index.embeddings.cache
+        self._store, self._index, self._embedder = store, index, index.embedder
+        self._cache = index.embedder.cache
         self._lock = FileLock(self._cache.path.with_suffix(".lock"))
 
     def embed(
@@ -67,14 +67,14 @@ class Semantic:
         with self._alone():
             if named is None and (last := self._cache.model(WANTED)) and not last.automatic:
                 named = last.name
-            model = self._embeddings.fetch(named or self.default_model(), progress, automatic=named is None)
+            model = self._embedder.fetch(named or self.default_model(), progress, automatic=named is None)
             self._cache.choose(model, WANTED)
             return self._run(model, progress)
 
     def catch_up(self, progress: Progress = no_progress) -> None:
         """Embed what is new. What cannot be embedded now is found by its words, and `status` says so."""
-        if self._index.snapshot().manifest.meanings.waiting:
-            with suppress(SearchAppError), self._alone():
+        if self._index.snapshot().unembedded:
+            with or_words_alone(), self._alone():
                 if model := self._cache.model():
                     progress("Loading the model", 0, 0)
                     self._run(model, progress)
@@ -87,14 +87,13 @@ class Semantic:
 
     def status(self) -> EmbeddingStatus:
         """It does not load the model."""
-        meanings, notes = self._index.snapshot().manifest.meanings, list[Message]()
-        try:
+        snapshot, wanted, notes = self._index.snapshot(), None, list[Message]()
+        embeddings = snapshot.manifest.embeddings
+        with or_words_alone(notes):
             wanted = self._cache.model(WANTED)
-        except StorageError as error:
-            wanted, notes = None, [error.message]
-        if meanings.model and (problem := self._embeddings.problem(meanings.model)):
+        if embeddings.model and (problem := self._embedder.problem(embeddings.model)):
             notes.append(problem)
-        if waiting := sum(meanings.waiting.values()):
+        if waiting := snapshot.unembedded:
             notes.append(
                 Message(
                     "Passages not yet embedded, and found by their words alone: %(count)d. "
@@ -102,13 +101,13 @@ class Semantic:
                     count=waiting,
                 )
             )
-        if unfinished := wanted.name if wanted and wanted.key != meanings.key else None:
+        if unfinished := wanted.name if wanted and wanted.key != embeddings.key else None:
             notes.append(
                 Message(
                     "Embedding with %(name)s has not finished. `searchapp embed` resumes it.", name=unfinished
                 )
             )
-        if example := meanings.name != MULTILINGUAL_MODEL and self._unread_example():
+        if example := embeddings.name != MULTILINGUAL_MODEL and self._unread_example():
             notes.append(
                 Message(
                     "The model cannot read the language of some documents, such as %(example)r, so they are "
@@ -117,7 +116,7 @@ class Semantic:
                     name=MULTILINGUAL_MODEL,
                 )
             )
-        return EmbeddingStatus(meanings.name, waiting, unfinished, bool(example), notes)
+        return EmbeddingStatus(embeddings.name, waiting, unfinished, bool(example), notes)
 
     def default_model(self) -> str:
         """The English model ranks English better, and is twice as fast."""
@@ -127,7 +126,7 @@ class Semantic:
         foreign = sum(is_foreign(f"{entry.document.title} {entry.document.text[:500]}") for entry in entries)
         return MULTILINGUAL_MODEL if foreign >= FOREIGN_SHARE * len(entries) else ENGLISH_MODEL
 
-    def _run(self, model: Model, progress: Progress) -> EmbeddingReport:
+    def _run(self, model: EmbeddingModel, progress: Progress) -> EmbeddingReport:
         """Holds no lock on the index, so it goes round again for what was imported meanwhile."""
         done, seconds = 0, 0.0
         while True:
@@ -135,32 +134,32 @@ class Semantic:
             while listed := list(dict.fromkeys(islice(missing, _BATCH))):
                 # A repeat of a text may have been embedded since it was listed.
                 if texts := self._unknown(model, listed):
-                    encoder = self._embeddings.encoder(model)
+                    encoder = self._embedder.encoder(model)
                     progress(EMBEDDING_STAGE, done, max(total, done + len(texts)))
                     began = time.perf_counter()
                     self._cache.put(model, texts, encoder.encode(texts))
                     done, seconds = done + len(texts), seconds + time.perf_counter() - began
             self._cache.choose(model, IN_USE)
             snapshot = self._index.update(progress, embeddings_changed=True)
-            if not snapshot.manifest.meanings.waiting:
-                return EmbeddingReport(model.name, int((snapshot.matrix.numbers > 0).sum()), done, seconds)
+            if not snapshot.unembedded:
+                return EmbeddingReport(model.name, snapshot.passages, done, seconds)
 
-    def _missing(self, model: Model) -> Iterator[str]:
+    def _missing(self, model: EmbeddingModel) -> Iterator[str]:
         snapshot = self._index.snapshot()
-        meanings = snapshot.manifest.meanings
+        embeddings = snapshot.manifest.embeddings
         for segment, documents in zip(snapshot.matrix.segments, snapshot.matrix.documents, strict=True):
-            if meanings.key != model.key or segment.name in meanings.waiting:
+            if embeddings.key != model.key or segment.name in embeddings.waiting:
                 for _, texts in segment_texts(self._store, segment, documents):
                     yield from self._unknown(model, texts)
 
-    def _unknown(self, model: Model, texts: list[str]) -> list[str]:
+    def _unknown(self, model: EmbeddingModel, texts: list[str]) -> list[str]:
         return [
             text for text, known in zip(texts, self._cache.get(model, texts)[1], strict=True) if not known
         ]
 
     def _unread_example(self) -> str | None:
         snapshot = self._index.snapshot()
-        matrix, unread = snapshot.matrix, snapshot.manifest.meanings.unread
+        matrix, unread = snapshot.matrix, snapshot.manifest.embeddings.unread
         numbers = [
             int(matrix.numbers[matrix.starts[place] + row])
             for place, segment in enumerate(matrix.segments)

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from searchapp.embeddings.models import Embeddings
-from searchapp.errors import SearchAppError
+from searchapp.embeddings.embedder import Embedder, or_words_alone
+from searchapp.errors import Message
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval import spelling
 from searchapp.retrieval.base import (
@@ -24,10 +24,10 @@ from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.features import LocalFeatures
 from searchapp.retrieval.local.hybrid_search import Alike, with_meaning
 from searchapp.retrieval.local.manifest import Manifest
-from searchapp.retrieval.local.matcher import Matcher
+from searchapp.retrieval.local.matcher import LocalMatcher
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
-from searchapp.retrieval.local.vectors import Dense
+from searchapp.retrieval.local.vectors import PassageVectors
 from searchapp.retrieval.local.whoosh_index import ShardError
 from searchapp.scoring.arrays import Floats
 from searchapp.scoring.cross_language import in_chinese
@@ -51,38 +51,43 @@ class LocalSnapshot(Snapshot):
         folder: Path,
         manifest: Manifest,
         store: Store,
-        embeddings: Embeddings,
+        embedder: Embedder,
         previous: "LocalSnapshot | None",
         rebuilt: Callable[[Manifest], "LocalSnapshot"],
     ) -> None:
-        self.manifest, self.analyzer, self.catalogue = manifest, manifest.analyzer, manifest.catalogue
+        self.manifest, self.analyzer, self.facet_table = manifest, manifest.analyzer, manifest.facet_table
         self._rebuilt = rebuilt
         opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
         self.matrix: Matrix
-        if previous and previous.matrix.segments == segments and previous.catalogue.shows_as(self.catalogue):
+        if (
+            previous
+            and previous.matrix.segments == segments
+            and previous.facet_table.shows_as(self.facet_table)
+        ):
             self.matrix = previous.matrix
         else:
-            self.matrix = Matrix(segments, self.catalogue.shown)
-        self.last_number = len(self.catalogue.shown) - 1
-        self.is_categorised = self.catalogue.used[FACETS.index("category")]
+            self.matrix = Matrix(segments, self.facet_table.shown)
+        self.last_number = len(self.facet_table.shown) - 1
+        self.is_categorised = self.facet_table.used[FACETS.index("category")]
         self.passages = int(np.count_nonzero(self.matrix.numbers))
+        self.unembedded = sum(manifest.embeddings.waiting.values())
         self.features: LocalFeatures
         if previous and previous.matrix is self.matrix and previous.manifest.has_vectors_of(manifest):
             self.features = previous.features
         else:
-            vectors = Dense(folder, manifest, self.matrix, embeddings)
+            vectors = PassageVectors(folder, manifest, self.matrix, embedder)
             self.features = LocalFeatures(store, self.analyzer, self.matrix, vectors, self._query_terms)
         self._masks: dict[Node, Mask] = {}
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
-        return {number for number in numbers if number <= self.last_number and self.catalogue.shown[number]}
+        return {number for number in numbers if number <= self.last_number and self.facet_table.shown[number]}
 
     def count(self, scope: Scope) -> int:
         return int(np.count_nonzero(self._mask(scope)))
 
     def facets(self, scope: Scope) -> Facets:
-        return self.catalogue.narrow(self._unfiltered(scope), scope.filters)[1]
+        return self.facet_table.narrow(self._unfiltered(scope), scope.filters)[1]
 
     def complete(self, typed: str, limit: int) -> list[str]:
         return self._ask(lambda snapshot: spelling.complete(snapshot.matrix, typed, limit))
@@ -98,7 +103,7 @@ class LocalSnapshot(Snapshot):
         return np.random.default_rng().choice(numbers, min(size, len(numbers)), replace=False).tolist()
 
     def _mask(self, scope: Scope) -> Mask:
-        return self.catalogue.passing(self._unfiltered(scope), scope.filters)
+        return self.facet_table.passing(self._unfiltered(scope), scope.filters)
 
     def _unfiltered(self, scope: Scope) -> Mask:
         mask = self.match(scope.condition).copy()
@@ -122,18 +127,16 @@ class LocalSnapshot(Snapshot):
         numbers, terms = self.matrix.numbers, self._query_terms(query)
         matches = by_words = self._matches(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
-        hints = []
+        hints: list[Message] = []
         if self.features.embedding_dims and query.wanted:
-            try:
+            with or_words_alone(hints):
                 matches, scores = self._by_meaning_too(query, terms, matches, scores)
-            except SearchAppError as error:
-                hints.append(error.message)
-        matches, facets = self.catalogue.narrow(matches, filters)
+        matches, facets = self.facet_table.narrow(matches, filters)
         if query.verbatim:
             scores += self.match(query.verbatim).take(numbers) * scores.max(initial=0)
         order = scores
         if newest_first:
-            order = scores + self.catalogue.years(numbers) * (float(scores.max(initial=0)) + 1)
+            order = scores + self.facet_table.years(numbers) * (float(scores.max(initial=0)) + 1)
         rows = self.matrix.best_passages(order + _PENALTIES.take(matches.take(numbers).view(np.uint8)), count)
         listed = zip(
             numbers[rows].tolist(), scores[rows].tolist(), self.matrix.spans[rows].tolist(), strict=True
@@ -166,13 +169,13 @@ class LocalSnapshot(Snapshot):
             return question(self._rebuilt(self.manifest))
 
     def _matches(self, node: Node) -> Mask:
-        shown = self.catalogue.shown
+        shown = self.facet_table.shown
         found = self._ask(lambda snapshot: snapshot._matcher().match(node))
         # A new index may know more documents, or fewer.
         return shown & np.pad(found[: len(shown)], (0, max(len(shown) - len(found), 0)))
 
-    def _matcher(self) -> Matcher:
-        return Matcher(self.matrix, self.catalogue, self.analyzer)
+    def _matcher(self) -> LocalMatcher:
+        return LocalMatcher(self.matrix, self.facet_table, self.analyzer)
 
     def _query_terms(self, query: Query) -> TermCounts:
         # One matcher, so that all the wildcards share its limit on work.

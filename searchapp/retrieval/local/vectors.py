@@ -1,21 +1,19 @@
 """Each passage's dense vector: its place in the collection's own space, then any pretrained one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from searchapp.embeddings.models import Embeddings
-from searchapp.errors import SearchAppError
+from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, joined
-from searchapp.retrieval.lsa import Space
+from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store.array_files import map_array
 from searchapp.text.terms import TermCounts
 
-MEANING_SHARE = 0.5  # of a vector's squared length
+EMBEDDING_SHARE = 0.5  # of a vector's squared length
 LEADING_AXES = 64
 
 
@@ -28,22 +26,22 @@ def _side_by_side(blocks: Sequence[Floats]) -> Floats:
     return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
-class Dense:
+class PassageVectors:
     """The last `embedding_dims` of its `dimensions` are pretrained."""
 
-    def __init__(self, folder: Path, manifest: Manifest, matrix: Matrix, embeddings: Embeddings) -> None:
-        self._matrix, self._embeddings, self._meanings = matrix, embeddings, manifest.meanings
-        self._space = Space.load(folder / manifest.space) if manifest.space else None
-        self._model = manifest.meanings.model
+    def __init__(self, folder: Path, manifest: Manifest, matrix: Matrix, embedder: Embedder) -> None:
+        self._matrix, self._embedder, self._embeddings = matrix, embedder, manifest.embeddings
+        self._space = LatentSpace.load(folder / manifest.space) if manifest.space else None
+        self._model = manifest.embeddings.model
         self._topics, self._pretrained = (
             [map_array(folder / folders[name], "vectors") for name in manifest.segments if folders]
-            for folders in (manifest.vectors, manifest.meanings.folders)
+            for folders in (manifest.vectors, manifest.embeddings.folders)
         )
         self._leading = [map_array(folder / manifest.vectors[name], "leading") for name in manifest.segments]
         self._own_size = self._topics[0].shape[1] if self._topics else 1
         self.embedding_dims = self._pretrained[0].shape[1] if self._pretrained else 0
         self.dimensions = self._own_size + self.embedding_dims
-        share = MEANING_SHARE if self.embedding_dims else 0
+        share = EMBEDDING_SHARE if self.embedding_dims else 0
         self._scales = np.sqrt(
             np.repeat(np.array([1 - share, share], np.float32), [self._own_size, self.embedding_dims])
         )
@@ -60,14 +58,14 @@ class Dense:
         vector = np.zeros(self.dimensions, np.float32)
         if self._space:
             vector[: self._own_size] = self._space.project(terms)[0]
-        with suppress(SearchAppError):  # the words still count
-            vector[self._own_size :] = self._meaning_of(text) if self.embedding_dims else 0
+        with or_words_alone():
+            vector[self._own_size :] = self._embedding_of(text) if self.embedding_dims else 0
         return unit(vector * self._scales)
 
-    def _meaning_of(self, text: str) -> Floats:
+    def _embedding_of(self, text: str) -> Floats:
         """The pretrained part alone, for a query."""
         assert self._model
-        return self._meanings.centred(self._embeddings.query_vector(self._model, text))
+        return self._embeddings.centred(self._embedder.query_vector(self._model, text))
 
     def closeness(self, directions: Floats, *, roughly: bool) -> Floats:
         """A row for each direction and a column for each passage. `roughly` is by the leading axes alone."""
@@ -80,5 +78,5 @@ class Dense:
 
     def likeness(self, text: str) -> Floats:
         """Each passage's cosine with a query, by the pretrained vectors alone."""
-        meaning = self._meaning_of(text)
-        return joined([vectors @ meaning for vectors in self._pretrained], np.float32)
+        embedding = self._embedding_of(text)
+        return joined([vectors @ embedding for vectors in self._pretrained], np.float32)

@@ -7,19 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from searchapp.embeddings.cache import VectorCache
-from searchapp.errors import StorageError
+from searchapp.embeddings.cache import EmbeddingCache
+from searchapp.embeddings.embedder import or_words_alone
 from searchapp.records import Progress
 from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse_all
+from searchapp.retrieval.base import FEEDBACK_METRIC
 from searchapp.retrieval.local.embeddings import EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, joined, owners
 from searchapp.retrieval.local.segment import Segment, write_segment
 from searchapp.retrieval.local.vectors import leading_axes
-from searchapp.retrieval.lsa import SAMPLE_ROWS, Space
+from searchapp.retrieval.lsa import SAMPLE_ROWS, LatentSpace
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
-from searchapp.store.array_files import save_arrays, seal
+from searchapp.store.array_files import checksum_files, save_arrays
 from searchapp.text.terms import TermCounts
 
 SEGMENT_POSTINGS = 60_000_000  # bounds the memory that indexing takes, at about 2 GB
@@ -28,6 +29,7 @@ LARGEST_MERGE = 50_000
 MAX_DRIFT = 0.25
 # A passage that the space cannot place says more about drift than one more like those it was fitted on.
 UNEXPLAINED_WEIGHT = 10
+LEARNED_DOCUMENTS = 3000
 _READ_DOCUMENTS = 500
 
 
@@ -44,51 +46,49 @@ def absorbed(sizes: Sequence[int], incoming: int) -> int:
         count, incoming = count + peers, incoming + extra
 
 
-class Update:
-    def __init__(self, folder: Path, store: Store, cache: VectorCache, progress: Progress) -> None:
+class LocalWriter:
+    def __init__(self, folder: Path, store: Store, cache: EmbeddingCache, progress: Progress) -> None:
         self._folder, self._store, self._cache, self._progress = folder, store, cache, progress
 
     def apply(self, old: Manifest) -> Manifest:
         revision = self._store.revisions.current()
-        catalogue, stale = old.catalogue, []
+        facet_table, stale = old.facet_table, []
         for changes in self._store.revisions.changed_since(old.revision):
-            catalogue = catalogue.updated([change[:5] for change in changes])
+            facet_table = facet_table.updated([change[:5] for change in changes])
             stale.append(np.array([change.number for change in changes if change.needs_indexing], np.int32))
         deleted = self._store.revisions.deleted_since(old.revision) if old.revision >= 0 else []
-        catalogue = catalogue.updated([], deleted)
-        pending = np.zeros(len(catalogue.shown), bool)
+        facet_table = facet_table.updated([], deleted)
+        pending = np.zeros(len(facet_table.shown), bool)
         pending[joined(stale, np.int32)] = True
-        pending &= catalogue.shown
+        pending &= facet_table.shown
         changed = np.count_nonzero(pending) + len(deleted)
 
         segments = [Segment(self._folder / name) for name in old.segments]
-        owner = owners(segments, catalogue.shown & ~pending)
+        owner = owners(segments, facet_table.shown & ~pending)
         sizes = np.bincount(owner + 1, minlength=len(segments) + 1)[1:].tolist()
         last = len(segments) - absorbed(sizes, int(np.count_nonzero(pending)))
         # Dead rows still count in document frequencies, so a segment that is mostly dead is written again.
         kept = [n for n in range(last) if 2 * sizes[n] > len(segments[n].numbers)]
         segments = [segments[n] for n in kept]
         segments += self._write_segments(
-            old, np.flatnonzero(catalogue.shown & ~np.isin(owner, kept)), segments
+            old, np.flatnonzero(facet_table.shown & ~np.isin(owner, kept)), segments
         )
 
-        new = replace(old, revision=revision, catalogue=catalogue, drift=old.drift + changed)
+        new = replace(old, revision=revision, facet_table=facet_table, drift=old.drift + changed)
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
-        new = replace(new, meanings=self._meanings(old, new, segments))
-        seals = {name: old.seals.get(name) or seal(self._folder / name) for name in new.folders}
-        return replace(new, seals=seals)
+        new = replace(new, embeddings=self._embeddings(old, new, segments))
+        checksums = {
+            name: old.checksums.get(name) or checksum_files(self._folder / name) for name in new.folders
+        }
+        return replace(new, checksums=checksums)
 
-    def _meanings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> SegmentEmbeddings:
-        try:
-            if not segments or not (model := self._cache.model()):
-                return SegmentEmbeddings()
-            matrix, layout = (
-                Matrix(segments, new.catalogue.shown),
-                EmbeddingWriter(self._store, self._cache, self._new_folder),
-            )
-            return layout.updated(old.meanings, model, matrix, recentre=new.space != old.space)
-        except StorageError:  # words must still be indexed; `embed` and `status` name the cause
-            return SegmentEmbeddings()
+    def _embeddings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> SegmentEmbeddings:
+        with or_words_alone():  # `embed` and `status` name the cause
+            if segments and (model := self._cache.model()):
+                writer = EmbeddingWriter(self._store, self._cache, self._new_folder)
+                matrix = Matrix(segments, new.facet_table.shown)
+                return writer.updated(old.embeddings, model, matrix, recentre=new.space != old.space)
+        return SegmentEmbeddings()
 
     def _new_folder(self, kind: str) -> Path:
         folder = self._folder / f"{kind}-{secrets.token_hex(6)}"
@@ -131,25 +131,25 @@ class Update:
         metric = self._store.settings.get(FEEDBACK_METRIC)
         if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
             vectors, unexplained_rows = self._project(
-                Space.load(self._folder / manifest.space), segments, manifest.vectors
+                LatentSpace.load(self._folder / manifest.space), segments, manifest.vectors
             )
             drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained_rows
             if drift <= MAX_DRIFT * manifest.fitted:
                 return replace(manifest, vectors=vectors, drift=drift)
         self._progress("Learning topics", 0, 0)
-        matrix = Matrix(segments, manifest.catalogue.shown)
+        matrix = Matrix(segments, manifest.facet_table.shown)
         rows = np.flatnonzero(matrix.numbers)
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE_ROWS])
-        space = Space.learn(TermCounts(matrix.keys, matrix.counts(sample)))
+        space = LatentSpace.learn(TermCounts(matrix.keys, matrix.counts(sample)))
         if metric:
             space = under_learned_metric(space, matrix, self._store)
         space.save(folder := self._new_folder("space"))
         vectors, _ = self._project(space, segments, {})
-        fitted = int(np.count_nonzero(manifest.catalogue.shown))
+        fitted = int(np.count_nonzero(manifest.facet_table.shown))
         return replace(manifest, space=folder.name, vectors=vectors, fitted=fitted, drift=0, metric=metric)
 
     def _project(
-        self, space: Space, segments: list[Segment], done: dict[str, str]
+        self, space: LatentSpace, segments: list[Segment], done: dict[str, str]
     ) -> tuple[dict[str, str], float]:
         folders, unexplained_rows = {}, 0.0
         for segment in segments:
@@ -164,13 +164,7 @@ class Update:
         return folders, unexplained_rows
 
 
-FEEDBACK_METRIC = "feedback_metric"
-"""A setting that names the latest training, if feedback is to use a learned metric."""
-
-LEARNED_DOCUMENTS = 3000
-
-
-def under_learned_metric(space: Space, matrix: Matrix, store: Store) -> Space:
+def under_learned_metric(space: LatentSpace, matrix: Matrix, store: Store) -> LatentSpace:
     """The space as it is, if the labels no longer give two categories of two documents."""
     from searchapp.classifiers.lmnn import LMNN
     from searchapp.classifiers.pipeline import METRIC_STEPS

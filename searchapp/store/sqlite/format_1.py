@@ -23,7 +23,7 @@ from searchapp.store.sqlite.settings import OPENSEARCH, Settings
 Row = Mapping[str, Any]
 
 ON_OPENSEARCH = "format 1 on cluster"
-"""A setting that is true while the cluster's own files and records are yet to be adopted."""
+"""A setting that is true while OpenSearch's own files and records are yet to be adopted."""
 
 # Format 1 compared a record with the first so many that shared one of these hashes.
 KEYS, _COMPARED = ("doi", "wording", "title"), 25

@@ -8,7 +8,7 @@ from searchapp.store.sqlite.database import Database
 
 _BATCH = 1000
 _KEPT = ("number", "predicted", "confidence", "duplicate_of")
-# What a cluster holds instead, or what is copied in another way.
+# What OpenSearch holds instead, or what is copied in another way.
 _NOT_COPIED = ("documents", "contents", "deletions", "revision", "settings")
 
 
@@ -39,7 +39,7 @@ def copy_settings(source: Database, target: Database) -> None:
 
 
 def copy_tables(source: Database, target: Database) -> None:
-    """All that stays in the file when the documents are on a cluster."""
+    """All that stays in the file when the documents are on OpenSearch."""
     sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid"
     with source.transaction() as reader, target.transaction() as writer:
         for table in [name for (name,) in target.read(sql) if name not in _NOT_COPIED]:

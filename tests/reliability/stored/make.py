@@ -3,7 +3,7 @@
 Run it with the Python of the release in question. It writes a folder beside this file:
 
     python make.py format-2
-    python make.py format-2-cluster http://localhost:9200
+    python make.py format-2-opensearch http://localhost:9200
 
 Two releases wrote format 1, so its folders are named for the release too.
 """
@@ -190,16 +190,16 @@ def logged(session):
     return {name: state[name] for name in LOGGED}
 
 
-def take_from_cluster(cluster):
+def dump_of(client):
     """The indexes that are the truth. The search index keeps no source, and is left to be made again."""
-    dump, name = {}, cluster.address.name
+    dump, name = {}, client.address.name
     for kind in ("records", "ledger"):
-        [index] = cluster.request("GET", f"{name}-{kind}/_mapping").values()
-        cluster.refresh(f"{name}-{kind}")
-        hits = cluster.search(f"{name}-{kind}", {"size": 1000})["hits"]["hits"]
+        [index] = client.request("GET", f"{name}-{kind}/_mapping").values()
+        client.refresh(f"{name}-{kind}")
+        hits = client.search(f"{name}-{kind}", {"size": 1000})["hits"]["hits"]
         dump[kind] = index | {"rows": {h["_id"]: h["_source"] for h in hits if "model" not in h["_source"]}}
     dump["ledger"]["rows"]["state"]["live"] = None
-    cluster.request("DELETE", f"{name}-*")
+    client.request("DELETE", f"{name}-*")
     return {"name": name, "indexes": dump}
 
 
@@ -227,7 +227,7 @@ def main(name, node=None):
         collection.backup("backup")
         write("expected.json", seen(collection))
         if node:
-            write("cluster.json", take_from_cluster(client_of(store_of(collection))))
+            write("opensearch.json", dump_of(client_of(store_of(collection))))
     if node:
         replace_in(PLACE, "settings", "value", node, NODE)
     shutil.rmtree("collection/derived")

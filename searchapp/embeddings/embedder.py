@@ -3,13 +3,14 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from searchapp import consent
-from searchapp.embeddings.cache import Model, VectorCache
+from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Document, Progress
@@ -29,6 +30,19 @@ def is_foreign(text: str) -> bool:
     """Whether it is in a script, or has so many accents, that it cannot be English."""
     letters = [character for character in text[:500] if character.isalpha()]
     return sum(not letter.isascii() for letter in letters) > len(letters) / 10
+
+
+@contextmanager
+def or_words_alone(notes: list[Message] | None = None) -> Iterator[None]:
+    """For a block that uses embeddings, which may be given up: documents are still found by their words.
+
+    A model that fails, or a damaged cache, ends the block and adds its cause to `notes`.
+    """
+    try:
+        yield
+    except SearchAppError as error:
+        if notes is not None:
+            notes.append(error.message)
 
 
 def allow(name: str) -> None:
@@ -53,16 +67,16 @@ class _Failure(NamedTuple):
     time: float
 
 
-class Embeddings:
+class Embedder:
     def __init__(self, path: Path) -> None:
-        self.cache = VectorCache(path)
+        self.cache = EmbeddingCache(path)
         self._loading = threading.Lock()
         self._encoders: dict[int, Encoder] = {}
         self._failures: dict[tuple[int, str], _Failure] = {}
         # A session asks for its queries' vectors in every round.
         self._encode_query = lru_cache(maxsize=256)(lambda encoder, text: encoder.encode([text])[0])
 
-    def fetch(self, name: str, progress: Progress, *, automatic: bool) -> Model:
+    def fetch(self, name: str, progress: Progress, *, automatic: bool) -> EmbeddingModel:
         """Load a model afresh. One that is on this computer needs no connection, and is never updated."""
         _check_allowed(name)
         progress("Loading the model", 0, 0)
@@ -79,7 +93,7 @@ class Embeddings:
         self._encoders[model.key] = encoder
         return model
 
-    def encoder(self, model: Model) -> Encoder:
+    def encoder(self, model: EmbeddingModel) -> Encoder:
         """From this computer alone. A failure stands for a while, so that not every search waits for it."""
         if encoder := self._encoders.get(model.key):
             return encoder
@@ -95,15 +109,15 @@ class Embeddings:
                     raise
             return self._encoders[model.key]
 
-    def problem(self, model: Model) -> Message | None:
+    def problem(self, model: EmbeddingModel) -> Message | None:
         """Why the model could not be loaded, if that has been tried."""
         failure = self._failures.get((model.key, model.name))
         return failure.problem if failure and model.key not in self._encoders else None
 
-    def query_vector(self, model: Model, text: str) -> Floats:
+    def query_vector(self, model: EmbeddingModel, text: str) -> Floats:
         return self._encode_query(self.encoder(model), text)
 
-    def vectors(self, model: Model, texts: Sequence[str]) -> Floats:
+    def vectors(self, model: EmbeddingModel, texts: Sequence[str]) -> Floats:
         """Of texts outside the collection, which are not kept."""
         vectors, known = self.cache.get(model, texts)
         if not known.all():
@@ -112,7 +126,7 @@ class Embeddings:
         return vectors
 
 
-def _load(model: Model) -> Encoder:
+def _load(model: EmbeddingModel) -> Encoder:
     _check_allowed(model.name)
     try:
         encoder = Encoder(model.name, download=False)
