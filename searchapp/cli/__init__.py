@@ -62,7 +62,7 @@ class LazyGroup(click.Group):
         "rebuild": ("upkeep", "Make the index afresh."),
         "backup": ("upkeep", "Copy the collection to one file."),
         "restore": ("upkeep", "Bring back a backup."),
-        "move": ("upkeep", "Take the collection to an OpenSearch cluster."),
+        "move": ("upkeep", "Take the collection to OpenSearch."),
     },
 )
 @click.version_option(package_name="searchapp")

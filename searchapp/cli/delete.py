@@ -47,7 +47,6 @@ def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Pa
     if not ids and not sources:
         raise click.UsageError("Give the ids of documents, or --source.")
     with Collection.open(folder) as collection:
-        documents = collection._store.documents
         # A wrong name must stop it before anything goes.
         for id_ in ids:
             collection.get(id_)
@@ -56,9 +55,9 @@ def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Pa
             for source, deletion in counted.items():
                 confirm(source, deletion)
         deleted = sum(collection.delete_source(source).deleted for source in counted)
-        if named := documents.numbers(ids):
-            deleted += collection.delete(named.keys())
-        kept = [id_ for source in counted for id_ in documents.ids_from(source)]
+        if left := {record.id for record in collection.duplicates.records(ids)}:
+            deleted += collection.delete(left)
+        kept = [id_ for source in counted for id_ in collection.ids_from(source)]
     say(outcome(Deletion(deleted, len(kept))))
     if kept:
         listed = " ".join(kept[:_LISTED_IDS]) + (" ..." if len(kept) > _LISTED_IDS else "")

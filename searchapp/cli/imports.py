@@ -127,7 +127,7 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 @click.option(
     "--opensearch",
     metavar="URL[,URL]",
-    help="Keep a new collection's documents on this cluster, from now on.",
+    help="Keep a new collection's documents on these OpenSearch nodes, from now on.",
 )
 @shards_option
 @index_option

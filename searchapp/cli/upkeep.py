@@ -8,16 +8,15 @@ import click
 
 from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
 from searchapp.collection import Collection
-from searchapp.store.sqlite.settings import OPENSEARCH
 
 _LISTED = 8
 
 
-def _explain_cluster(collection: Collection) -> None:
-    if cluster := collection._store.settings.get(OPENSEARCH):
+def _explain_opensearch(collection: Collection) -> None:
+    if nodes := ", ".join(collection.opensearch):
         click.echo(
-            "The backup holds sessions, marks and settings, but no documents. Those belong to the cluster's "
-            f"own snapshots: the indexes {cluster['name']}-* at {', '.join(collection.opensearch)}."
+            "The backup holds sessions, marks and settings, but no documents. Those belong to OpenSearch's "
+            f"own snapshots: the indexes {collection.opensearch_prefix}-* at {nodes}."
         )
 
 
@@ -39,11 +38,11 @@ def status(as_json: bool, folder: Path) -> None:
     if as_json:
         click.echo(json.dumps(figures, ensure_ascii=False, indent=2))
         return
-    if cluster := figures.pop("cluster"):
-        figures["cluster"] = ", ".join(cluster)
-    for name, value in figures.items():
+    nodes = figures.pop("cluster")
+    named = {name.replace("_", " ").capitalize(): value for name, value in figures.items()}
+    for name, value in (named | ({"OpenSearch": ", ".join(nodes)} if nodes else {})).items():
         shown = _listing(value) if isinstance(value, dict) else "none" if value is None else value
-        click.echo(f"{name.replace('_', ' ').capitalize() + ':':<18}{shown}")
+        click.echo(f"{name + ':':<18}{shown}")
     for session in sessions:
         click.echo(f"  {session.id}  {session.name}: {session.relevant} relevant of {session.marked} marked")
 
@@ -65,12 +64,12 @@ def rebuild(folder: Path) -> None:
 def backup(file: Path, folder: Path) -> None:
     """Copy the documents, sessions and settings to FILE. A server may keep running.
 
-    Documents on a cluster are left to the cluster's own snapshots.
+    Documents on OpenSearch are left to its own snapshots.
     """
     with Collection.open(folder) as collection:
         collection.backup(file)
         click.echo(f"Wrote {file}.")
-        _explain_cluster(collection)
+        _explain_opensearch(collection)
 
 
 @click.command()
@@ -84,17 +83,17 @@ def restore(file: Path, overwrite: bool, folder: Path) -> None:
     with collection:
         documents = "" if collection.opensearch else f"{len(collection)} documents and "
         click.echo(f"Restored {documents}{len(collection.sessions())} sessions.")
-        _explain_cluster(collection)
+        _explain_opensearch(collection)
         warn_of_meaning(collection)
 
 
 @click.command()
 @click.argument("destination", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--opensearch", required=True, metavar="URL[,URL]", help="The cluster's nodes.")
+@click.option("--opensearch", required=True, metavar="URL[,URL]", help="The OpenSearch nodes.")
 @shards_option
 @index_option
 def move(destination: Path, opensearch: str, shards: int, folder: Path) -> None:
-    """Copy the documents to a cluster, and the sessions to the new folder DESTINATION.
+    """Copy the documents to OpenSearch, and the sessions to the new folder DESTINATION.
 
     The old folder stays as it is. If this is interrupted, run it again.
     """

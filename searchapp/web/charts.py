@@ -36,7 +36,7 @@ class RecallChart:
 
 
 @dataclass(frozen=True)
-class ClusterEvidence:
+class TimelineRow:
     """A strand's row. `heir` is the row of the strand that it merged into, and `owner` its cluster today."""
 
     strand: Strand
@@ -47,7 +47,7 @@ class ClusterEvidence:
 @dataclass(frozen=True)
 class TimelineChart:
     x: Axis
-    lanes: list[ClusterEvidence]
+    rows: list[TimelineRow]
     left_out: int
 
 
@@ -89,11 +89,9 @@ def timeline_chart(timeline: Timeline) -> TimelineChart:
     """Where there are too many strands, the living and the largest are kept."""
     by_importance = sorted(timeline.strands, key=lambda s: (s.merged_into is not None, -s.sizes[-1][1]))
     kept = [strand for strand in timeline.strands if strand in by_importance[:_MOST_STRANDS]]
-    rows = {strand.id: row for row, strand in enumerate(kept)}
+    places = {strand.id: place for place, strand in enumerate(kept)}
     owners: dict[str, str] = {}
     for strand in timeline.strands:  # a cluster merges into an older one, which has been met already
         owners[strand.id] = owners.get(strand.merged_into or "", strand.merged_into or strand.id)
-    lanes = [
-        ClusterEvidence(strand, rows.get(strand.merged_into or ""), owners[strand.id]) for strand in kept
-    ]
-    return TimelineChart(Axis.up_to(timeline.read), lanes, len(timeline.strands) - len(kept))
+    rows = [TimelineRow(strand, places.get(strand.merged_into or ""), owners[strand.id]) for strand in kept]
+    return TimelineChart(Axis.up_to(timeline.read), rows, len(timeline.strands) - len(kept))

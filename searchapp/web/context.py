@@ -14,7 +14,6 @@ from searchapp.accounts import Attempts, SignIns
 from searchapp.checks import checked_count
 from searchapp.collection import Collection
 from searchapp.records import FACETS
-from searchapp.review import Review
 from searchapp.session import Session
 from searchapp.web.jobs import Jobs
 
@@ -71,10 +70,6 @@ def share(name: str) -> float:
 def opened_at() -> float | None:
     """When the search that a form was sent from was first shown, by the server's clock."""
     return request.values.get("since", None, float)
-
-
-def review_of(session: Session) -> Review:
-    return collection.review(session)
 
 
 def go(endpoint: str, **values: Any) -> Response:

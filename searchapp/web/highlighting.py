@@ -5,14 +5,12 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 
-from searchapp.records import Hit, Span
-from searchapp.session import Session
-from searchapp.text.query import parse
-from searchapp.text.snippets import Highlighter
+from searchapp import Hit, Session
+from searchapp.records import Span
 from searchapp.web.context import collection
 
 # Any abstract fits. Past it, a result links to the document's own page.
-OPENING_LENGTH = 6000
+_OPENING_LENGTH = 6000
 
 _TAGS = {
     "query": Markup("<mark>%s</mark>"),
@@ -21,21 +19,18 @@ _TAGS = {
 }
 
 
-def _highlighter(queries: Iterable[str]) -> Highlighter:
-    wanted = [leaf for query in queries for leaf in parse(query).wanted]
-    return Highlighter(collection._index.snapshot().analyzer, wanted)
-
-
 def _as_queries(words: Iterable[str]) -> list[str]:
     return [word if "*" in word else '"{}"'.format(word.replace('"', " ")) for word in words]
 
 
 class Painter:
-    def __init__(self, session: Session | None, query: str = "") -> None:
-        state = session.state if session else None
-        self._query = _highlighter([query] if query or not state else state.queries)
-        own = {"include": state.include_words, "exclude": state.exclude_words} if state else {}
-        self._own = {colour: _highlighter(_as_queries(words)) for colour, words in own.items() if words}
+    """It reads all that it needs when it is made, including the `openings` of the `hits` that are clipped."""
+
+    def __init__(self, session: Session | None, hits: Iterable[Hit] = (), query: str = "") -> None:
+        self._query = collection.highlighter([query] if query or not session else session.queries)
+        own = session.highlight_words.items() if session else ()
+        self._own = {colour: collection.highlighter(_as_queries(words)) for colour, words in own if words}
+        self.openings = {hit.id: self._opening(hit) for hit in hits if any(hit.clipped)}
 
     def paint(self, text: str, matches: Sequence[Span] | None = None) -> Markup:
         """`matches` are the query's, if they are known. The user's own words are painted over them."""
@@ -52,8 +47,8 @@ class Painter:
             start = end
         return Markup().join(pieces)
 
-    def opening(self, hit: Hit) -> tuple[Markup, int | None]:
+    def _opening(self, hit: Hit) -> tuple[Markup, int | None]:
         """The start of a hit's text and, if there is more, where in it the snippet lies."""
-        text = collection._store.documents.entry(hit.id).document.text
-        place = max(text.find(hit.snippet), 0) if len(text) > OPENING_LENGTH else None
-        return self.paint(text[:OPENING_LENGTH]), place
+        text = collection.work(hit.id).document.text
+        place = max(text.find(hit.snippet), 0) if len(text) > _OPENING_LENGTH else None
+        return self.paint(text[:_OPENING_LENGTH]), place

@@ -1,11 +1,15 @@
-"""How templates show numbers, times, addresses and either script."""
+"""What templates are given, and how they show numbers, times, addresses and either script.
+
+A template gets plain values, never a collection, a session or a review.
+"""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from flask import Flask, request, url_for
+from flask import Flask, render_template, request, url_for
 from flask_babel import format_datetime, format_timedelta, gettext
 from markupsafe import Markup
 
@@ -13,6 +17,7 @@ from searchapp.records import UNCATEGORISED
 from searchapp.session import Session
 from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import site
+from searchapp.web.highlighting import Painter
 from searchapp.web.i18n import language, translate
 
 _HUES = 12  # as in base.css
@@ -72,13 +77,6 @@ def category_name(label: str) -> str:
     return str(gettext("Uncategorised")) if label == UNCATEGORISED else label
 
 
-def colours(session: Session) -> dict[str, str]:
-    """A class for each cluster, by age, so that it keeps its colour while others come and go."""
-    places = {document: place for place, document in enumerate(session.marks)}
-    ids = sorted((cluster.id for cluster in session.clusters), key=lambda id_: places.get(id_, 0))
-    return {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}
-
-
 def here(**changes: Any) -> str:
     """This page's address with some parameters changed, or with None removed."""
     kept = {name: values for name, values in request.args.lists() if not name.startswith("_")}
@@ -87,19 +85,28 @@ def here(**changes: Any) -> str:
     return url_for(request.endpoint or "", **values)
 
 
+def render_session(template: str, session: Session | None, **values: Any) -> str:
+    """A page within a session, which the template knows by its summary as `current`."""
+    return render_template(template, current=session and session.summary(), **values)
+
+
+def render_hits(template: str, session: Session, ids: Iterable[str], find: str = "", **values: Any) -> str:
+    """A page of documents as the session shows them, with the words to `find` or else its own painted."""
+    hits = session.hits(ids)
+    return render_session(template, session, hits=hits, painter=Painter(session, hits, find), **values)
+
+
+def cluster_panel(session: Session | None) -> dict[str, Any]:
+    """The `clusters` and their `hues`, which go by age, so that each keeps its own while others change."""
+    if not session:
+        return {"clusters": [], "hues": {}}
+    clusters, places = session.clusters, {document: place for place, document in enumerate(session.marks)}
+    ids = sorted((cluster.id for cluster in clusters), key=lambda id_: places.get(id_, 0))
+    return {"clusters": clusters, "hues": {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}}
+
+
 def install(app: Flask) -> None:
-    for function in (
-        number,
-        percent,
-        ago,
-        duration,
-        day,
-        script,
-        plain,
-        commands,
-        category_name,
-        colours,
-        translate,
-    ):
+    for function in (number, percent, ago, duration, day, script, plain, commands, category_name, translate):
         app.add_template_filter(function)
-    app.jinja_env.globals.update(here=here, language=language, web_address=web_address, site=site)
+    app.jinja_env.globals.update(here=here, language=language, web_address=web_address)
+    app.context_processor(lambda: {"running_job": site.jobs.running()})

@@ -12,7 +12,6 @@ from searchapp.web.api.body import Body, Json
 from searchapp.web.context import chosen_filters, collection, site, whole_number
 from searchapp.web.i18n import translate
 from searchapp.web.transfers import Upload
-from searchapp.web.views.collection import sources
 
 routes = Blueprint("collection_api", __name__, url_prefix="/api")
 
@@ -64,7 +63,7 @@ def choose_columns(key: int) -> Json:
 
 @routes.get("/sources")
 def list_sources() -> Json:
-    return {"sources": sources()}
+    return {"sources": collection.sources()}
 
 
 @routes.route("/sources/delete", methods=["GET", "POST"])

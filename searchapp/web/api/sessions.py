@@ -9,7 +9,7 @@ from searchapp.errors import SearchAppError
 from searchapp.session import Session
 from searchapp.web.actors import acting_in, actor
 from searchapp.web.api.body import Body, Json
-from searchapp.web.context import collection, review_of, share
+from searchapp.web.context import collection, share
 from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")
@@ -17,14 +17,13 @@ routes = Blueprint("sessions_api", __name__, url_prefix="/api")
 
 def _described(session: Session) -> Json:
     session = session.paused()
-    state = session.state
     return asdict(session.summary()) | {
         "queries": session.queries,
-        "filters": state.filters,
+        "filters": session.filters,
         "marks": session.marks,
         "notes": session.notes,
         "clusters": session.clusters,
-        "struck_words": state.struck,
+        "struck_words": session.struck_words,
     }
 
 
@@ -112,7 +111,7 @@ def mark_many(session_id: str) -> Json:
     session, body = acting_in(session_id), Body()
     if not isinstance(marks := body.get("marks"), dict):
         raise SearchAppError("“marks” must map document ids to marks.")
-    give = review_of(session).mark_many_sampled if body.flag("sampled") else session.mark_many
+    give = collection.review(session).mark_many_sampled if body.flag("sampled") else session.mark_many
     give(marks, only_unmarked=bool(body.flag("only_unmarked")))
     session = session.paused()
     return asdict(session.summary()) | {"marks": session.marks_of(list(marks))}
@@ -165,12 +164,12 @@ def merge(session_id: str) -> Json:
 
 @routes.get("/sessions/<session_id>/report")
 def report(session_id: str) -> Json:
-    return asdict(review_of(acting_in(session_id)).report(share("target"), share("confidence")))
+    return asdict(collection.review(acting_in(session_id)).report(share("target"), share("confidence")))
 
 
 @routes.post("/sessions/<session_id>/samples")
 def draw_sample(session_id: str) -> Json:
-    return {"documents": review_of(acting_in(session_id)).draw_sample(Body().get("size"))}
+    return {"documents": collection.review(acting_in(session_id)).draw_sample(Body().get("size"))}
 
 
 @routes.get("/sessions/<session_id>/export")

@@ -14,13 +14,11 @@ _TO_LABEL = 8
 @routes.get("")
 def overview() -> str:
     # First, since a classifier that no longer serves is fitted again, or dropped, on being used.
-    doubtful, outdated = (
-        collection.categories.least_certain(_TO_LABEL),
-        collection.categories.count_outdated(),
-    )
+    doubtful = collection.categories.least_certain(_TO_LABEL)
+    outdated = collection.categories.count_outdated()
     return render_template(
         "categories.html",
-        labelled=collection._store.documents.count_labelled(),
+        labelled=collection.categories.count_labelled(),
         counts=collection.search(limit=0).facets["category"],
         report=collection.categories.report(),
         doubtful=doubtful,

@@ -1,6 +1,6 @@
 """The collection as a whole: its imports, its sources and its background jobs."""
 
-import sys
+from typing import Any
 
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
@@ -9,7 +9,6 @@ from htmx_flask import make_response
 from werkzeug import Response
 
 from searchapp import Deletion
-from searchapp.retrieval.local.semantic import EmbeddingStatus
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.jobs import Job, origin_of
 from searchapp.web.paging import paged
@@ -21,42 +20,33 @@ _IMPORTS_PER_PAGE = 10
 _SOURCES_PER_PAGE = 25
 
 
-@routes.app_template_global()
-def embedding_status() -> EmbeddingStatus | None:
-    return None if collection.opensearch else collection.semantic.status()
-
-
-def sources() -> dict[str, int]:
-    """How many records each holds, by name. Duplicates count, since they go when a source is deleted."""
-    counts = collection._store.documents.count_sources(sys.maxsize)
-    return {name: records for name, records, _ in sorted(counts, key=lambda row: row[0].casefold()) if name}
+def embedding_panel() -> dict[str, Any]:
+    return {"embedding": collection.embedding_status(), "is_embedding": bool(site.jobs.embedding())}
 
 
 def announce(deletion: Deletion) -> None:
+    deleted, kept, restored, shared = deletion.deleted, deletion.kept, deletion.restored, deletion.shared
     sentences = [
-        (True, gettext("Records deleted: %(count)s.", count=number(deletion.deleted))),
-        (
-            deletion.kept,
-            gettext("Kept for a mark, a note or a label: %(count)s.", count=number(deletion.kept)),
-        ),
-        (deletion.shared, gettext("Kept for a later import: %(count)s.", count=number(deletion.shared))),
-        (deletion.restored, gettext("Restored: %(count)s.", count=number(deletion.restored))),
+        gettext("Records deleted: %(count)s.", count=number(deleted)),
+        kept and gettext("Kept for a mark, a note or a label: %(count)s.", count=number(kept)),
+        shared and gettext("Kept for a later import: %(count)s.", count=number(shared)),
+        restored and gettext("Restored: %(count)s.", count=number(restored)),
     ]
-    flash(" ".join(sentence for applies, sentence in sentences if applies))
+    flash(" ".join(sentence for sentence in sentences if sentence))
 
 
 @routes.get("/collection")
 def overview() -> str:
-    counts, wanted = sources(), request.args.get("find", "").strip().casefold()
+    counts, wanted = collection.sources(), request.args.get("find", "").strip().casefold()
+    found = [(name, count) for name, count in counts.items() if wanted in name.casefold()]
     return render_template(
         "collection.html",
         status=collection.status(),
         doubtful=len(collection.duplicates.possible()),
         imports=paged(collection.imports.list(), _IMPORTS_PER_PAGE, "imports"),
         source_count=len(counts),
-        sources=paged(
-            [row for row in counts.items() if wanted in row[0].casefold()], _SOURCES_PER_PAGE, "sources"
-        ),
+        sources=paged(found, _SOURCES_PER_PAGE, "sources"),
+        **embedding_panel(),
     )
 
 
@@ -69,12 +59,8 @@ def _among_sources() -> Response:
 @routes.get("/sources/delete")
 def ask_to_delete_source() -> str:
     source = request.args.get("source", "")
-    return render_template(
-        "delete_source.html",
-        source=source,
-        deletion=collection.delete_source(source, dry_run=True),
-        back=_among_sources().location,
-    )
+    deletion, back = collection.delete_source(source, dry_run=True), _among_sources().location
+    return render_template("delete_source.html", source=source, deletion=deletion, back=back)
 
 
 @routes.post("/sources/delete")

@@ -10,8 +10,9 @@ from werkzeug import Response
 
 from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, whole_number
 from searchapp.web.highlighting import Painter
-from searchapp.web.paging import paged
-from searchapp.web.views.duplicates import remember
+from searchapp.web.paging import page_of, paged
+from searchapp.web.templating import render_session
+from searchapp.web.views.duplicates import own_last_decision, remember
 
 routes = Blueprint("documents", __name__, url_prefix="/document")
 
@@ -22,28 +23,28 @@ _COPIES_PER_PAGE = 5
 @routes.get("")
 def show() -> str:
     """A long text comes in parts. `at` is the place of a result's snippet, which picks the first to show."""
-    documents, session, place = collection._store.documents, chosen_session(), whole_number("at", 0, 0)
+    session, place = chosen_session(), whole_number("at", 0, 0)
     number = whole_number("page", place // _PART_LENGTH + 1)
     start, end = (number - 1) * _PART_LENGTH, number * _PART_LENGTH
     place = place if start <= place < end else start
-    record = documents.get(request.args.get("id", ""))
-    [[shown, *hidden]] = collection._store.works.members([record.id])
-    entry, copies = documents.entry(shown), paged(hidden, _COPIES_PER_PAGE, "copies")
-    document = entry.document if record.id == shown else record  # a duplicate is read as it came
-    return render_template(
+    record = collection.get(request.args.get("id", ""))
+    work = collection.work(record.id)
+    copies = paged(work.copies[1:], _COPIES_PER_PAGE, "copies")
+    document = work.document if record.id == work.document.id else record  # a duplicate is read as it came
+    return render_session(
         "document.html",
-        entry=entry,
+        session,
+        work=work,
         document=document,
         before=document.text[start:place],
         passage=document.text[place:end],
-        number=number,
-        pages=-(-len(document.text) // _PART_LENGTH),
+        paging=page_of(document.text, _PART_LENGTH, number),
         copies=copies,
-        group=collection.duplicates.records([shown, *copies.items]) if hidden else [],
+        group=[*work.copies[:1], *copies.items],
+        own_decision=own_last_decision(),
         labels=collection.search(limit=0).facets["category"],
-        current=session,
-        hit=next(iter(session.hits([shown])), None) if session else None,
-        painter=Painter(session, request.args.get("q", "")),
+        hit=next(iter(session.hits([work.document.id])), None) if session else None,
+        painter=Painter(session, query=request.args.get("q", "")),
     )
 
 
@@ -65,8 +66,9 @@ def separate() -> Response:
 @routes.post("/delete")
 def delete() -> Response:
     """With its duplicates, or one of them would take its place and it would seem not to have gone."""
-    document_id, session = request.form["id"], chosen_session()
-    duplicates = collection._store.documents.duplicates(document_id)
-    collection.delete([document_id, *(duplicate.id for duplicate in duplicates)])
+    record, session = collection.get(request.form["id"]), chosen_session()
+    work = collection.work(record.id)
+    duplicates = work.copies[1:] if record.id == work.document.id else ()
+    collection.delete(document.id for document in (record, *duplicates))
     flash(gettext("The document was deleted."))
     return go("rounds.show_round", session_id=session.id) if session else go("search.search", q="")

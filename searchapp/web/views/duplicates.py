@@ -1,12 +1,13 @@
 """Duplicates: the queue of doubtful pairs, the joined works, and the user's decisions on both."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from flask import Blueprint, render_template, request, session
 from werkzeug import Response
 
-from searchapp import Decision
+from searchapp import Decision, NotFoundError
 from searchapp.records import Document
 from searchapp.web.context import collection, go, go_back
 from searchapp.web.differences import compared
@@ -30,7 +31,6 @@ def _with_records(decision: Decision) -> tuple[Decision, list[Document]]:
     return decision, collection.duplicates.records(decision.records[:_RECORDS_PER_GROUP])
 
 
-@routes.app_template_global()
 def own_last_decision() -> tuple[Decision, list[Document]] | None:
     """The one that Undo takes back: never a colleague's."""
     own = session.get(_OWN, [])
@@ -41,27 +41,28 @@ def own_last_decision() -> tuple[Decision, list[Document]] | None:
 
 def _work(document_id: str) -> Document:
     """With what its copies add, as they are evidence too."""
-    documents = collection._store.documents
-    entry = documents.entry(collection._store.works.shown_as([document_id]).get(document_id, document_id))
-    return replace(entry.document, metadata={**entry.document.metadata, "source": entry.sources})
+    work = collection.work(document_id)
+    return replace(work.document, metadata={**work.document.metadata, "source": work.sources})
 
 
-def _render(template: str, doubtful: int | None = None, **values: object) -> str:
-    doubtful = len(collection.duplicates.possible()) if doubtful is None else doubtful
-    return render_template(f"duplicates/{template}.html", doubtful=doubtful, **values)
+def _render(tab: str, **values: object) -> str:
+    return render_template(f"duplicates/{tab}.html", doubtful=len(collection.duplicates.possible()), **values)
 
 
 @routes.get("")
 def groups() -> str:
     page = paged(collection.duplicates.groups(), _GROUPS_PER_PAGE)
     listed = [(collection.duplicates.records(ids[:_RECORDS_PER_GROUP]), len(ids)) for ids in page.items]
-    return _render("groups", page=page, groups=listed)
+    return _render("groups", page=page, groups=listed, own_decision=own_last_decision())
 
 
 @routes.get("/possible")
 def queue() -> str:
     page = paged(collection.duplicates.possible(), 1)
-    return _render("queue", page.total, page=page, pair=[_work(id_) for pair in page.items for id_ in pair])
+    pair, own = [_work(id_) for ids in page.items for id_ in ids], own_last_decision()
+    return render_template(
+        "duplicates/queue.html", doubtful=page.total, page=page, pair=pair, own_decision=own
+    )
 
 
 @routes.get("/decisions")
@@ -75,9 +76,10 @@ def missed() -> str:
     """Look for a document's missed duplicate, by its title unless the user has other words or an id."""
     work = _work(request.args.get("id", ""))
     query = request.args.get("q") or " ".join(re.findall(r"\w+", (work.title or work.text)[:200].lower()))
-    named = collection._store.works.shown_as([query.strip()]).values()
-    found = dict.fromkeys([*named, *(hit.id for hit in collection.search(query, _CANDIDATES + 1).hits)])
-    candidates = [_work(id_) for id_ in found if id_ != work.id][:_CANDIDATES]
+    found = [hit.id for hit in collection.search(query, _CANDIDATES + 1).hits]
+    with suppress(NotFoundError):
+        found.insert(0, collection.work(query.strip()).document.id)
+    candidates = [_work(id_) for id_ in dict.fromkeys(found) if id_ != work.id][:_CANDIDATES]
     return render_template("duplicates/missed.html", work=work, words=query, candidates=candidates)
 
 

@@ -6,12 +6,13 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from searchapp import Deletion
 from searchapp.records import Progress
 from searchapp.web.column_form import ImportedTable, find_table, tables_of
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.paging import paged
 from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Upload
-from searchapp.web.views.collection import announce
+from searchapp.web.views.collection import announce, embedding_panel
 
 routes = Blueprint("imports", __name__, url_prefix="/imports")
 
@@ -22,11 +23,6 @@ _ROWS_PER_PAGE = 50
 @routes.app_template_global()
 def upload_limits() -> tuple[int, int]:
     return MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
-
-
-@routes.app_template_global()
-def has_imports() -> bool:
-    return bool(collection.imports.list())
 
 
 @routes.post("")
@@ -55,6 +51,7 @@ def report(import_id: int) -> str:
         problems=paged(problems, _ROWS_PER_PAGE, "problems"),
         files=paged(report.files, _ROWS_PER_PAGE, "files"),
         garbled=any("encoding" in problem.message.template for problem in problems),
+        **embedding_panel(),
     )
 
 
@@ -82,13 +79,14 @@ def choose_columns(import_id: int) -> Response:
     return go("collection.show_job", job_id=site.jobs.start("columns", read_again).id)
 
 
+def _ask(template: str, import_id: int, deletion: Deletion) -> str:
+    return render_template(template, report=collection.imports.report(import_id), deletion=deletion)
+
+
 @routes.route("/<int:import_id>/undo", methods=["GET", "POST"])
 def undo(import_id: int) -> ResponseReturnValue:
     if request.method != "POST":
-        deletion = collection.imports.undo(import_id, dry_run=True)
-        return render_template(
-            "undo_import.html", report=collection.imports.report(import_id), deletion=deletion
-        )
+        return _ask("undo_import.html", import_id, collection.imports.undo(import_id, dry_run=True))
     announce(collection.imports.undo(import_id))
     return go("collection.overview")
 
@@ -97,8 +95,6 @@ def undo(import_id: int) -> ResponseReturnValue:
 def remove_missing(import_id: int) -> ResponseReturnValue:
     if request.method != "POST":
         deletion = collection.imports.remove_missing(import_id, dry_run=True)
-        return render_template(
-            "remove_missing.html", report=collection.imports.report(import_id), deletion=deletion
-        )
+        return _ask("remove_missing.html", import_id, deletion)
     announce(collection.imports.remove_missing(import_id))
     return go("imports.report", import_id=import_id)

@@ -1,13 +1,14 @@
 """How a session is going: when to stop, its pictures, a random check, and the report."""
 
-from flask import Blueprint, render_template, url_for
+from flask import Blueprint, url_for
 from werkzeug import Response
 
 from searchapp.errors import NotFoundError
 from searchapp.session import Session
 from searchapp.web import charts
-from searchapp.web.context import collection, go, review_of, share, viewed, whole_number
-from searchapp.web.highlighting import Painter
+from searchapp.web.context import collection, go, share, viewed, whole_number
+from searchapp.web.paging import page_of
+from searchapp.web.templating import cluster_panel, render_hits, render_session
 
 routes = Blueprint("review", __name__, url_prefix="/sessions/<session_id>")
 
@@ -16,11 +17,11 @@ _PAGE_SIZE = 20
 
 @routes.get("/progress")
 def progress(session_id: str) -> str:
-    review = review_of(session := viewed(session_id))
+    review = collection.review(session := viewed(session_id))
     stopping = review.stopping(share("target"), share("confidence"))
-    return render_template(
+    return render_session(
         "progress.html",
-        current=session,
+        session,
         stopping=stopping,
         late=session.hits(stopping.late[:_PAGE_SIZE]),
         sample=review.sample_check(stopping.confidence),
@@ -31,25 +32,26 @@ def progress(session_id: str) -> str:
 @routes.get("/pictures")
 def pictures(session_id: str) -> str:
     """They replay the clustering, so the progress page does not wait for them."""
-    review = review_of(session := viewed(session_id))
-    return render_template(
+    review = collection.review(session := viewed(session_id))
+    return render_session(
         "parts/pictures.html",
-        current=session,
+        session,
         chart=charts.map_chart(review.map()),
         paces=review.cluster_progress(),
         timeline=charts.timeline_chart(review.timeline()),
+        **cluster_panel(session),
     )
 
 
 @routes.get("/stopping")
 def stopping(session_id: str) -> str:
     session = viewed(session_id)
-    return render_template("parts/stopping.html", current=session, stopping=review_of(session).stopping())
+    return render_session("parts/stopping.html", session, stopping=collection.review(session).stopping())
 
 
 @routes.post("/sample")
 def draw_sample(session_id: str) -> Response:
-    review_of(collection.session(session_id)).draw_sample(whole_number("size", 50))
+    collection.review(session_id).draw_sample(whole_number("size", 50))
     return go("review.sample", session_id=session_id)
 
 
@@ -60,33 +62,23 @@ def sample_address(session: Session, place: int) -> str:
 @routes.get("/sample")
 def sample(session_id: str) -> str:
     session, number = viewed(session_id), whole_number("page", 1)
-    if not (check := review_of(session).sample_check()):
+    if not (check := collection.review(session).sample_check()):
         raise NotFoundError("No sample has been drawn in this session.")
-    return render_template(
-        "sample.html",
-        current=session,
-        sample=check,
-        hits=session.hits(check.documents[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]),
-        number=number,
-        pages=-(-len(check.documents) // _PAGE_SIZE),
-        painter=Painter(session),
-    )
+    paging = page_of(check.documents, _PAGE_SIZE, number)
+    return render_hits("sample.html", session, paging.items, sample=check, paging=paging)
 
 
 @routes.get("/new")
 def arrivals(session_id: str) -> str:
     session = viewed(session_id)
-    new = review_of(session).new_since_import()
-    hits, painter = session.hits(new.documents), Painter(session)
-    return render_template("arrivals.html", current=session, arrivals=new, hits=hits, painter=painter)
+    new = collection.review(session).new_since_import()
+    return render_hits("arrivals.html", session, new.documents, arrivals=new)
 
 
 @routes.get("/report")
 def report(session_id: str) -> str:
-    review = review_of(session := viewed(session_id))
-    return render_template(
-        "report.html",
-        current=session,
-        report=review.report(share("target"), share("confidence")),
-        curve=charts.recall_chart(review.recall_curve()),
+    review = collection.review(session := viewed(session_id))
+    report = review.report(share("target"), share("confidence"))
+    return render_session(
+        "report.html", session, report=report, curve=charts.recall_chart(review.recall_curve())
     )

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from searchapp.records import Filters
+from searchapp.records import Filters, Mark
 from searchapp.session import Session
 from searchapp.web.actors import acting_in, actor
 from searchapp.web.context import (
@@ -18,21 +18,23 @@ from searchapp.web.context import (
     go_back,
     is_htmx,
     opened_at,
-    review_of,
     viewed,
     whole_number,
 )
 from searchapp.web.highlighting import Painter
+from searchapp.web.templating import cluster_panel, render_session
 
 routes = Blueprint("rounds", __name__)
 
+_SEPARATORS = re.compile(r"[,，、;；\n]")
+
 
 def round_address(session: Session, number: int | None) -> str:
-    filters: dict[str, Any] = dict(session.state.filters)
+    filters: dict[str, Any] = dict(session.filters)
     return url_for("rounds.show_round", session_id=session.id, round=number, **filters)
 
 
-def go_to_round(session: Session, number: int | None) -> Response:
+def _go_to_round(session: Session, number: int | None) -> Response:
     return redirect(round_address(session, number), 303)
 
 
@@ -46,8 +48,8 @@ def _session_for(query: str, filters: Filters) -> Session:
 
 
 def _left_unmarked(session: Session) -> bool:
-    state = session.state
-    return any(hit.document not in state.markings for page in state.pages[-1:] for hit in page.hits)
+    marks = session.marks
+    return any(id_ not in marks for shown in session.served_ids()[-1:] for id_ in shown)
 
 
 @routes.post("/rounds")
@@ -58,46 +60,47 @@ def next_round() -> Response:
     if query:
         session.add_query(query)
     after = whole_number("after", session.rounds, 0)
-    if after == session.rounds and filters != session.state.filters:
+    if after == session.rounds and filters != session.filters:
         session.set_filters(filters)
     # Changing the query or a filter is no verdict on the results that were on the screen.
     moving_on = "after" in request.form and not query
-    page = session.next_round(after=after, fresh=moving_on and _left_unmarked(session))
-    return go_to_round(session, page.round)
+    return _go_to_round(session, session.advance(after=after, fresh=moving_on and _left_unmarked(session)))
 
 
 @routes.get("/sessions/<session_id>")
 def show_round(session_id: str) -> ResponseReturnValue:
     session = viewed(session_id)
     if not session.rounds:
-        return go("search.search", q=session.query, session=session.id, **session.state.filters)
+        return go("search.search", q=session.query, session=session.id, **session.filters)
     if "round" not in request.args:  # Back and undo need an address that stays with this round
-        return go_to_round(session, session.rounds)
+        return _go_to_round(session, session.rounds)
     page = session.page(whole_number("round", session.rounds))
     # Its results have all been deleted, or there were none and more have been imported.
     if page.round == session.rounds and page.total and not page.hits and session.preview(1):
-        return go_to_round(session, acting_in(session_id).next_round(after=page.round).round)
-    return render_template(
+        return _go_to_round(session, acting_in(session_id).advance(after=page.round))
+    return render_session(
         "round.html",
-        current=session,
+        session,
         page=page,
-        filters=chosen_filters() or session.state.filters,
-        painter=Painter(session),
-        arrivals=review_of(session).new_since_import(),
+        filters=chosen_filters() or session.filters,
+        painter=Painter(session, page.hits),
+        arrivals=collection.review(session).new_since_import(),
+        queries=session.queries,
+        struck=session.struck_words,
+        own_words=session.highlight_words,
+        skipped=list(session.marks.values()).count(Mark.SKIP),
+        **cluster_panel(session),
     )
 
 
-_SEPARATORS = re.compile(r"[,，、;；\n]")
-
-
-def _listed(name: str) -> list[str]:
-    return [word for part in _SEPARATORS.split(request.form.get(name, "")) if (word := part.strip())]
+def _panel(session: Session | None) -> str:
+    return render_session("parts/clusters.html", session, **cluster_panel(session))
 
 
 @routes.get("/clusters")
 def clusters() -> str:
     """The panel, which the page fetches again after marks."""
-    return render_template("parts/clusters.html", current=chosen_session())
+    return _panel(chosen_session())
 
 
 @routes.post("/sessions/<session_id>/clusters")
@@ -114,24 +117,28 @@ def steer(session_id: str) -> ResponseReturnValue:
             session.merge_clusters([cluster, request.form["other"]])
         case "focus" | "unfocus":
             session.focus_cluster(cluster if action == "focus" else None)
-            return go_to_round(session, session.next_round().round)
+            return _go_to_round(session, session.advance())
         case _:
             abort(400)
-    return render_template("parts/clusters.html", current=session) if is_htmx() else go_back()
+    return _panel(session) if is_htmx() else go_back()
 
 
 @routes.post("/sessions/<session_id>/queries/remove")
 def remove_query(session_id: str) -> Response:
     session = acting_in(session_id)
     session.remove_query(request.form["query"])
-    return go_to_round(session, session.next_round().round)
+    return _go_to_round(session, session.advance())
 
 
 @routes.post("/sessions/<session_id>/words")
 def strike_word(session_id: str) -> str:
     session = acting_in(session_id)
     session.strike_word(request.form.get("strike") or request.form["restore"], "strike" in request.form)
-    return render_template("parts/words.html", current=session, page=session.page())
+    return render_session("parts/words.html", session, page=session.page(), struck=session.struck_words)
+
+
+def _listed(name: str) -> list[str]:
+    return [word for part in _SEPARATORS.split(request.form.get(name, "")) if (word := part.strip())]
 
 
 @routes.post("/sessions/<session_id>/highlights")

@@ -14,15 +14,17 @@ from searchapp.web.context import (
     chosen_session,
     collection,
     opened_at,
-    review_of,
+    site,
     whole_number,
 )
 from searchapp.web.highlighting import Painter
+from searchapp.web.paging import Paged
+from searchapp.web.templating import cluster_panel, render_session
 from searchapp.web.transfers import download
 
 routes = Blueprint("search", __name__)
 
-PAGE_SIZE = 10
+_PAGE_SIZE = 10
 _RECENT_SESSIONS = 4
 _OFFERS = 2
 
@@ -36,25 +38,26 @@ def _with_marks(hits: list[Hit], session: Session) -> list[Hit]:
 def search() -> str:
     query, filters, session = request.args.get("q", ""), chosen_filters(), chosen_session()
     if not len(collection):
-        return render_template("welcome.html")
+        return render_template("welcome.html", has_imports=bool(collection.imports.list()))
     if not ("q" in request.args or filters or session):
-        recent = collection.sessions()[:_RECENT_SESSIONS]
-        return render_template("home.html", page=collection.search(limit=0), recent=recent)
+        page, recent = collection.search(limit=0), collection.sessions()[:_RECENT_SESSIONS]
+        return render_template("home.html", page=page, recent=recent, sample_queries=site.sample_queries)
     number, sort = whole_number("page", 1, highest=10**7), request.args.get("sort") or "relevance"
-    page = collection.search(query, PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, filters=filters, sort=sort)
-    return render_template(
+    page = collection.search(query, _PAGE_SIZE, offset=(number - 1) * _PAGE_SIZE, filters=filters, sort=sort)
+    return render_session(
         "search.html",
+        session,
         page=replace(page, hits=_with_marks(page.hits, session)) if session else page,
         query=query,
         filters=filters,
         sort=sort,
-        number=number,
-        pages=-(-page.total // PAGE_SIZE),
-        current=session,
-        painter=Painter(session, query),
+        paging=Paged(page.hits, number, _PAGE_SIZE, page.total),
+        painter=Painter(session, page.hits, query),
+        joins=session and query.strip() and query.strip() not in session.queries,
         now=time.time(),
-        arrivals=review_of(session).new_since_import() if session and not session.rounds else None,
+        arrivals=collection.review(session).new_since_import() if session and not session.rounds else None,
         offers=collection.similar_sessions(query)[:_OFFERS] if query.strip() and not session else [],
+        **cluster_panel(session),
     )
 
 

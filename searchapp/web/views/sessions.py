@@ -1,6 +1,7 @@
 """The list of sessions, each one's history, and taking marks in and out."""
 
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,13 +9,13 @@ from flask import Blueprint, flash, render_template, request
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.importing import marks
 from searchapp.records import Mark
 from searchapp.session import Session
 from searchapp.web.actors import acting_in
 from searchapp.web.api import sessions as sessions_api
 from searchapp.web.context import collection, go, go_back, viewed, whole_number
-from searchapp.web.highlighting import Painter
+from searchapp.web.paging import page_of
+from searchapp.web.templating import cluster_panel, render_hits, render_session
 from searchapp.web.transfers import save_uploads
 
 routes = Blueprint("sessions", __name__, url_prefix="/sessions")
@@ -29,11 +30,10 @@ def index() -> str:
 
 def _headings(session: Session) -> dict[str, list[str]]:
     """For each document in the history, the lists that hold it. "" is the main one."""
-    state = session.state
-    headings = {id_: ["", marking.mark] for id_, marking in reversed(state.markings.items())}
-    on_screen = {hit.document for page in state.pages[-1:] for hit in page.hits}
-    headings |= {id_: ["passed"] for id_ in state.served if id_ not in headings and id_ not in on_screen}
-    for id_ in state.notes:
+    *earlier, on_screen = session.served_ids() or [[]]
+    headings = {id_: ["", mark] for id_, mark in reversed(session.marks.items())}
+    headings |= {id_: ["passed"] for id_ in chain(*earlier) if id_ not in headings and id_ not in on_screen}
+    for id_ in session.notes:
         headings.setdefault(id_, [""]).append("note")
     return headings
 
@@ -52,24 +52,25 @@ def history(session_id: str) -> str:
     counts = Counter(heading for id_ in ids for heading in headings[id_])
     counts[""] = sum(counts[mark] for mark in Mark)  # the main list also shows what has only a note
     shown, number = request.args.get("show", ""), whole_number("page", 1)
-    ids = [id_ for id_ in ids if shown in headings[id_]]
-    return render_template(
+    paging = page_of([id_ for id_ in ids if shown in headings[id_]], _PAGE_SIZE, number)
+    return render_hits(
         "history.html",
-        current=session,
-        hits=session.hits(ids[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]),
+        session,
+        paging.items,
+        words,
+        paging=paging,
         counts=counts,
         cluster=cluster,
         shown=shown,
         words=words,
-        number=number,
-        pages=-(-len(ids) // _PAGE_SIZE),
-        painter=Painter(session, words),
+        **cluster_panel(session),
     )
 
 
 @routes.get("/<session_id>/manage")
 def manage(session_id: str) -> str:
-    return render_template("manage.html", current=acting_in(session_id))
+    session = acting_in(session_id)
+    return render_session("manage.html", session, last=session.last_action)
 
 
 @routes.post("/<session_id>/name")
@@ -97,10 +98,8 @@ def import_marks(session_id: str) -> str:
     session = acting_in(session_id)
     with TemporaryDirectory() as folder:
         path = save_uploads(Path(folder))[0]
-        report = marks.import_marks(
-            session, collection._store, path, all_relevant="all_relevant" in request.form
-        )
-    return render_template("parts/marks_import.html", current=session, report=report)
+        report = collection.import_marks(session, path, all_relevant="all_relevant" in request.form)
+    return render_session("parts/marks_import.html", session, report=report, last=session.last_action)
 
 
 @routes.get("/<session_id>/export")

@@ -8,7 +8,7 @@ from flask_babel import gettext
 
 from searchapp.session import Session, Subject, Undoable
 from searchapp.web.actors import acting_in
-from searchapp.web.context import go_back, is_htmx
+from searchapp.web.context import collection, go_back, is_htmx
 from searchapp.web.views.review import sample_address
 from searchapp.web.views.rounds import round_address
 
@@ -42,16 +42,15 @@ def _message(session: Session, undone: Undoable | None) -> str:
 def _address(session: Session, undone: Undoable) -> str | None:
     """None if the page at hand will do."""
     if undone.subject in (Subject.FOCUS, Subject.QUERIES, Subject.FILTERS) and session.rounds:
-        return round_address(session, session.next_round().round)  # the last was drawn on other terms
+        return round_address(session, session.advance())  # the last was drawn on other terms
     if undone.subject not in (Subject.MARKS, Subject.SAMPLED_MARKS):
         return None
-    state, first = session.state, undone.documents[0]
-    for draw in state.draws[-1:]:
-        if undone.subject is Subject.SAMPLED_MARKS and first in draw.documents:
-            return sample_address(session, draw.documents.index(first))
-    for number, page in reversed(list(enumerate(state.pages, 1))):
-        if any(hit.document == first for hit in page.hits):
-            return round_address(session, number)
+    first = undone.documents[0]
+    sample = collection.review(session).sample_check() if undone.subject is Subject.SAMPLED_MARKS else None
+    if sample and first in sample.documents:
+        return sample_address(session, sample.documents.index(first))
+    if rounds := [number for number, shown in enumerate(session.served_ids(), 1) if first in shown]:
+        return round_address(session, rounds[-1])
     return url_for("documents.show", id=first, session=session.id) if session.hits([first]) else None
 
 
