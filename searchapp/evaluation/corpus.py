@@ -18,7 +18,7 @@ from searchapp.records import Document, Progress
 from searchapp.store import STORE_FILE, Store
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import SEARCHED_METADATA
-from searchapp.works import Deleter, duplicate_groups
+from searchapp.works import Deleter
 
 _DOCUMENT_FILES = ("corpus.jsonl", "docs.jsonl")
 
@@ -66,7 +66,7 @@ class Corpus:
     def _stored(cls, name: str, store: Store) -> Self:
         groups = {
             shown: [store.documents.get(shown), *store.documents.duplicates(shown)]
-            for shown, *_ in duplicate_groups(store)
+            for shown, *_ in store.works.with_copies()
         }
         hidden = {record.id for group in groups.values() for record in group[1:]}
         records = {d.id: groups.get(d.id, [d]) for d in store.documents if d.id not in hidden}

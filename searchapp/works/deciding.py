@@ -26,13 +26,6 @@ class Decision:
     records: list[str]
 
 
-def duplicate_groups(store: Store) -> list[list[str]]:
-    groups: dict[str, list[str]] = {}
-    for hidden, shown in store.documents.primaries().items():
-        groups.setdefault(shown, [shown]).append(hidden)
-    return list(groups.values())
-
-
 class Duplicates:
     """Records are named by id. `changing` surrounds a change, and makes it searchable."""
 
@@ -41,7 +34,7 @@ class Duplicates:
 
     def groups(self) -> list[list[str]]:
         """Each work that has several records, with the one that is shown first."""
-        return duplicate_groups(self._store)
+        return self._store.works.with_copies()
 
     def possible(self) -> list[tuple[str, str]]:
         """Pairs of shown records that may be one work, and that the user has not decided on."""
@@ -110,13 +103,13 @@ class Duplicates:
                 raise NotFoundError("There is no such decision, or it has been undone.")
             store, [decision] = self._store, found
             records = list(chain(*store.works.members(decision.records)))
-            strangers = self._left_to_strangers(decision.records) if decision.joined else []
+            unrelated = self._with_unrelated_heirs(decision.records) if decision.joined else []
             with store.database.transaction():
                 store.links.unsettle(records)
                 store.links.withdraw(decision_id)
-                store.works.disinherit(strangers)
+                store.works.disinherit(unrelated)
 
-    def _left_to_strangers(self, ids: Sequence[str]) -> list[str]:
+    def _with_unrelated_heirs(self, ids: Sequence[str]) -> list[str]:
         """The deleted ones whose heir has nothing in common with them but a decision."""
         heirs = self._store.works.heirs(ids)
         hashes = {
@@ -126,7 +119,7 @@ class Duplicates:
         return [id_ for id_, heir in heirs.items() if hashes.get(id_, set()).isdisjoint(hashes.get(heir, ()))]
 
     def _work(self, document_id: str) -> list[str]:
-        self._store.documents.number(document_id)
+        self._store.documents.get(document_id)  # refuses one that is not stored
         [work] = self._store.works.members([str(document_id)])
         return work
 

@@ -47,6 +47,12 @@ class Database:
         with self._connected() as connection:
             return connection.execute(sql, parameters).fetchall()
 
+    def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return [value for (value,) in self.read(sql, parameters)]
+
+    def integer(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        return int(self.read(sql, parameters)[0][0])
+
     def write(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement for each row of parameters."""
         if rows := list(rows):
@@ -75,7 +81,7 @@ class Database:
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
         """For a long import. Hashes land all over their indexes, which would not fit in the default cache."""
-        [(usual,)] = self.read("PRAGMA cache_size")
+        usual = self.integer("PRAGMA cache_size")
         self.read(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
         try:
             yield
@@ -155,3 +161,10 @@ class Database:
                 case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
                     raise cannot_use(self.path, error) from error
             raise
+
+
+class Tables:
+    """The queries on some of a database's tables."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database

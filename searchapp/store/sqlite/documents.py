@@ -17,7 +17,7 @@ from searchapp.store.base import (
     unknown,
     year_of,
 )
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Tables, listed
 from searchapp.store.sqlite.revisions import next_revision
 
 _BATCH = 2000
@@ -26,7 +26,7 @@ _TABLES = "documents JOIN contents USING (number)"
 _LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
 
 
-def _document(row: Sequence[Any]) -> Document:
+def document_in(row: Sequence[Any]) -> Document:
     id_, title, text, label, metadata, fields = row
     return Document(id_, title, text, label, json.loads(metadata), json.loads(fields))
 
@@ -39,12 +39,9 @@ def _touch(connection: sqlite3.Connection, numbers: Iterable[int | None], revisi
     )
 
 
-class LocalDocuments(Documents):
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class LocalDocuments(Tables, Documents):
     def __len__(self) -> int:
-        return int(self._database.read("SELECT count(*) FROM documents")[0][0])
+        return self._database.integer("SELECT count(*) FROM documents")
 
     def __iter__(self) -> Iterator[Document]:
         last = 0
@@ -52,12 +49,12 @@ class LocalDocuments(Documents):
             f"SELECT number, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT {_BATCH}",
             [last],
         ):
-            yield from (_document(row[1:]) for row in rows)
+            yield from (document_in(row[1:]) for row in rows)
             last = rows[-1][0]
 
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {LISTED}"
-        return {row[0]: _document(row) for row in self._database.read(sql, [listed(ids)])}
+        return {row[0]: document_in(row) for row in self._database.read(sql, [listed(ids)])}
 
     def number(self, document_id: str) -> int:
         rows = self._database.read("SELECT number FROM documents WHERE id = ?", [str(document_id)])
@@ -78,22 +75,22 @@ class LocalDocuments(Documents):
         return {id_: Standing(*row) for id_, *row in self._database.read(sql, [listed(ids)])}
 
     def ids_from(self, source: str) -> list[str]:
-        return [id_ for (id_,) in self._database.read("SELECT id FROM documents WHERE source = ?", [source])]
+        return self._database.column("SELECT id FROM documents WHERE source = ?", [source])
 
     def shown_ids(self) -> Iterator[str]:
         sql = "SELECT id FROM documents WHERE duplicate_of IS NULL ORDER BY number"
-        return (id_ for (id_,) in self._database.read(sql))
+        return iter(self._database.column(sql))
 
     def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]:
         wanted = [listed(numbers)]
         duplicates: dict[int, list[Document]] = {}
         sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {LISTED} ORDER BY +number"
         for primary, *row in self._database.read(sql, wanted):
-            duplicates.setdefault(primary, []).append(_document(row))
+            duplicates.setdefault(primary, []).append(document_in(row))
         entries = {}
         sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {LISTED}"
         for number, predicted, confidence, *row in self._database.read(sql, wanted):
-            group = [_document(row), *duplicates.get(number, ())]
+            group = [document_in(row), *duplicates.get(number, ())]
             entries[number] = StoredDocument.of(number, group, predicted, confidence)
         return entries
 
@@ -147,7 +144,7 @@ class LocalDocuments(Documents):
 
     def label_names(self) -> list[str]:
         sql = "SELECT DISTINCT label FROM documents WHERE label IS NOT NULL"
-        return [label for (label,) in self._database.read(sql)]
+        return self._database.column(sql)
 
     def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
         sql = f"SELECT id, coalesce(label, predicted) FROM documents WHERE id {LISTED}"
@@ -157,7 +154,7 @@ class LocalDocuments(Documents):
         return dict(self._database.read(f"SELECT id, label FROM documents WHERE {_LABELLED} ORDER BY number"))
 
     def count_labelled(self) -> int:
-        return int(self._database.read(f"SELECT count(*) FROM documents WHERE {_LABELLED}")[0][0])
+        return self._database.integer(f"SELECT count(*) FROM documents WHERE {_LABELLED}")
 
     def regroup(self, works: Iterable[Sequence[int]]) -> None:
         rows = [(work[0], number) for work in works for number in work]
@@ -175,10 +172,10 @@ class LocalDocuments(Documents):
 
     def duplicates(self, primary_id: str) -> list[Document]:
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE duplicate_of = ? ORDER BY number"
-        return [_document(row) for row in self._database.read(sql, [self.number(primary_id)])]
+        return [document_in(row) for row in self._database.read(sql, [self.number(primary_id)])]
 
     def count_duplicates(self) -> int:
-        return int(self._database.read("SELECT count(*) FROM documents WHERE duplicate_of IS NOT NULL")[0][0])
+        return self._database.integer("SELECT count(*) FROM documents WHERE duplicate_of IS NOT NULL")
 
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         sql = "SELECT coalesce(source, ''), count(*), count(duplicate_of) FROM documents WHERE number <= ?"
@@ -188,10 +185,7 @@ class LocalDocuments(Documents):
 _UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
 
 
-class LocalPredictions(Predictions):
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class LocalPredictions(Tables, Predictions):
     def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
         sql = f"""SELECT number, id FROM documents WHERE number > ? AND {_UNLABELLED}
                   AND (confidence IS NULL OR NOT ?) ORDER BY number LIMIT {BATCH}"""
@@ -201,12 +195,12 @@ class LocalPredictions(Predictions):
             last = rows[-1][0]
 
     def count_unlabelled(self) -> int:
-        return int(self._database.read(f"SELECT count(*) FROM documents WHERE {_UNLABELLED}")[0][0])
+        return self._database.integer(f"SELECT count(*) FROM documents WHERE {_UNLABELLED}")
 
     def least_certain(self, limit: int) -> list[str]:
         sql = f"""SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL
                   ORDER BY confidence LIMIT ?"""
-        return [id_ for (id_,) in self._database.read(sql, [limit])]
+        return self._database.column(sql, [limit])
 
     def put(self, predictions: Mapping[str, Prediction]) -> None:
         with self._database.transaction() as connection:

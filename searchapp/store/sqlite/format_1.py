@@ -132,7 +132,7 @@ def _add_import(database: Database, held: Sequence[tuple[str, SourceFile, Counte
     paths = list(dict.fromkeys(path for path, _, _ in held))
     options = {} if held[0][1].location else {"uploaded": True}
     sql = "INSERT INTO imports VALUES (NULL, NULL, ?, ?, ?) RETURNING id"
-    [(import_id,)] = database.read(sql, [json.dumps(paths), json.dumps(options), ImportState.DONE])
+    import_id = database.integer(sql, [json.dumps(paths), json.dumps(options), ImportState.DONE])
     readings = [
         Reading(position, file.key, file.source, [], [counts[name] for name in COUNTS])
         for position, (_, file, counts) in enumerate(held)

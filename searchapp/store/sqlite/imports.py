@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from searchapp.errors import NotFoundError
 from searchapp.records import Document
 from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Tables, listed
 from searchapp.store.sqlite.register import Record
 
 COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
@@ -75,18 +75,13 @@ def _version(id_: str, written: str | None) -> Version | None:
     return Version(Record(id_, file, Fingerprint(*parts)), Document(id_, *content))
 
 
-class ImportTable:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ImportTable(Tables):
     def begin(self, paths: Sequence[str], options: Mapping[str, Any]) -> int:
         """Only one runs at a time, so any that still seems to was interrupted."""
         with self._database.transaction() as connection:
             connection.execute("UPDATE imports SET state = 'interrupted' WHERE state = 'running'")
-            sql = "INSERT INTO imports VALUES (NULL, ?, ?, ?, 'running')"
-            return (
-                connection.execute(sql, [time.time(), json.dumps(paths), json.dumps(options)]).lastrowid or 0
-            )
+            sql = "INSERT INTO imports VALUES (NULL, ?, ?, ?, 'running') RETURNING id"
+            return self._database.integer(sql, [time.time(), json.dumps(paths), json.dumps(options)])
 
     def set_state(self, import_id: int, state: ImportState) -> None:
         self._database.write("UPDATE imports SET state = ? WHERE id = ?", [(state, import_id)])
@@ -96,18 +91,11 @@ class ImportTable:
         totals = ", ".join(f"coalesce(sum({name}), 0)" for name in COUNTS)
         sql = f"""SELECT imports.*, count(position), {totals} FROM imports LEFT JOIN readings ON import = id
                   WHERE {"?1 IS NULL" if import_id is None else "id = ?1"} GROUP BY id ORDER BY id DESC"""
-        return [
-            Summary(
-                id_,
-                moment,
-                json.loads(paths),
-                json.loads(options),
-                ImportState(state),
-                files,
-                dict(zip(COUNTS, counts, strict=True)),
-            )
-            for id_, moment, paths, options, state, files, *counts in self._database.read(sql, [import_id])
-        ]
+        summaries = []
+        for id_, moment, paths, options, state, files, *counts in self._database.read(sql, [import_id]):
+            asked, counted = (json.loads(paths), json.loads(options)), dict(zip(COUNTS, counts, strict=True))
+            summaries.append(Summary(id_, moment, *asked, ImportState(state), files, counted))
+        return summaries
 
     def summary(self, import_id: object) -> Summary:
         for summary in self.summaries(str(import_id)):
@@ -153,7 +141,7 @@ class ImportTable:
         """The records that the import found gone from their files, and that have not been seen since."""
         sql = """SELECT id FROM records WHERE missing_since <= ?1
                  AND file IN (SELECT file FROM readings WHERE import = ?1 AND missing)"""
-        return [id_ for (id_,) in self._database.read(sql, [import_id])]
+        return self._database.column(sql, [import_id])
 
     def count_removed(self, import_id: int, by_file: Mapping[int, int]) -> None:
         self._database.write(

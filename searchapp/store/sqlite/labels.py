@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Tables, listed
 
 
-class Labels:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Labels(Tables):
     def choose(self, document_id: str, label: str | None) -> None:
         self._database.write(
             "INSERT OR REPLACE INTO chosen_labels VALUES (NULL, ?, ?)", [(document_id, label)]

@@ -5,21 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from searchapp.store.fingerprints import digest
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Tables, listed
 
 Pair = tuple[str, str]
 
 _KEYS_OF = f"record IN (SELECT key FROM records WHERE id {LISTED})"
 _TOUCHING = f"(first {LISTED} OR second {LISTED})"
-_NAMING = (
-    "records.id",
-    "heirs.id",
-    "heirs.heir",
-    "chosen_labels.id",
-    "own_labels.id",
-    "decisions.first",
-    "decisions.second",
-)
+# Whether any table names the record `value`.
+_IS_NAMED = """value IN (SELECT id FROM records) OR value IN (SELECT id FROM heirs)
+    OR value IN (SELECT heir FROM heirs) OR value IN (SELECT id FROM chosen_labels)
+    OR value IN (SELECT id FROM own_labels) OR value IN (SELECT first FROM decisions)
+    OR value IN (SELECT second FROM decisions)"""
 
 
 class Ruling(NamedTuple):
@@ -32,10 +28,7 @@ class Ruling(NamedTuple):
     same: bool
 
 
-class Links:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Links(Tables):
     def unsettle(self, ids: Iterable[str]) -> None:
         """Have the works and labels of these records worked out again."""
         self._database.write(
@@ -50,13 +43,11 @@ class Links:
             sql = f"DELETE FROM links WHERE {_TOUCHING} RETURNING first, second"
             self.unsettle([id_ for pair in connection.execute(sql, [changing, changing]) for id_ in pair])
             # A record that no table names is a work of its own, and has the label that it came with.
-            named = " OR ".join("value IN (SELECT {1} FROM {0})".format(*name.split(".")) for name in _NAMING)
-            connection.execute(
-                f"INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?) WHERE {named}", [changing]
-            )
+            sql = f"INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?) WHERE {_IS_NAMED}"
+            connection.execute(sql, [changing])
 
     def unsettled(self, limit: int = -1) -> list[str]:
-        return [id_ for (id_,) in self._database.read("SELECT id FROM unsettled LIMIT ?", [limit])]
+        return self._database.column("SELECT id FROM unsettled LIMIT ?", [limit])
 
     def set_settled(self) -> None:
         """It is counted, since a work may have lost a deleted copy while no document has changed."""
@@ -81,7 +72,7 @@ class Links:
         sql = """SELECT id FROM keys JOIN records ON records.key = record
                  WHERE keys.key = ? ORDER BY record LIMIT ?"""
         for key, own in shared.items():
-            yield own, [id_ for (id_,) in self._database.read(sql, [key, limit])]
+            yield own, self._database.column(sql, [key, limit])
 
     def put(self, links: Mapping[Pair, int]) -> None:
         """A link that is there already keeps the higher likeness."""
@@ -100,7 +91,7 @@ class Links:
 
     def decide(self, rulings: Sequence[tuple[str, str, bool]]) -> None:
         with self._database.transaction():
-            [(decision,)] = self._database.read("SELECT coalesce(max(id), 0) + 1 FROM decisions")
+            decision = self._database.integer("SELECT coalesce(max(id), 0) + 1 FROM decisions")
             rows = [(decision, time.time(), *ruling) for ruling in rulings]
             self._database.write("INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", rows)
 

@@ -47,9 +47,9 @@ def _check_writable(path: Path) -> None:
 
 
 def version_of(database: Database) -> int:
-    if database.read("PRAGMA application_id")[0][0] != APPLICATION_ID:
+    if database.integer("PRAGMA application_id") != APPLICATION_ID:
         raise DamagedError("%(path)s is not a searchapp collection.", path=database.path)
-    if (version := int(database.read("PRAGMA user_version")[0][0])) > FORMAT_VERSION:
+    if (version := database.integer("PRAGMA user_version")) > FORMAT_VERSION:
         raise StorageError(
             "%(path)s has format %(version)d, from a newer searchapp. Upgrade searchapp to open it.",
             path=database.path,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, Tables, listed
 
 _RECORD = ", ".join(("id", "file", *Fingerprint._fields))
 _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE file = files.key AND deleted = 0)"
@@ -41,10 +41,7 @@ class Record(NamedTuple):
     sketch: Sequence[int] = ()
 
 
-class Register:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Register(Tables):
     def _files(self, condition: str, *parameters: Any) -> list[SourceFile]:
         """Those that still have records first, and then the last to be read."""
         sql = f"SELECT * FROM files WHERE {condition} ORDER BY {_HAS_RECORDS} DESC, {_LAST_READ} DESC"
@@ -71,10 +68,10 @@ class Register:
                       NOT EXISTS (SELECT 1 FROM records WHERE file = files.key) AND EXISTS (
                           SELECT 1 FROM readings JOIN imports ON id = import
                           WHERE file = files.key AND state != 'undone'))"""
-        return {checksum for (checksum,) in self._database.read(sql)}
+        return set(self._database.column(sql))
 
     def last_key(self) -> int:
-        return int(self._database.read("SELECT coalesce(max(key), 0) FROM files")[0][0])
+        return self._database.integer("SELECT coalesce(max(key), 0) FROM files")
 
     def put_files(self, files: Iterable[SourceFile]) -> None:
         self._database.write("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
@@ -96,7 +93,7 @@ class Register:
     def ids(self, file: int, *, missing: bool) -> list[str]:
         """Of the records that are `missing` from it, or else of the others."""
         sql = "SELECT id FROM records WHERE file = ? AND (missing_since NOT NULL) = ?"
-        return [id_ for (id_,) in self._database.read(sql, [file, missing])]
+        return self._database.column(sql, [file, missing])
 
     def deleted_with(self, part: str, hashes: Iterable[int | None]) -> list[Record]:
         """Deleted records that have one of these as that part of their fingerprint."""

@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from searchapp.store.sqlite.database import Database
+from searchapp.store.sqlite.database import Tables
 
 _BATCH = 50_000
 
 
-class Change(NamedTuple):
+class DocumentChange(NamedTuple):
     number: int
     category: str | None
     year: int | None
@@ -22,14 +22,11 @@ def next_revision(connection: sqlite3.Connection) -> int:
     return int(connection.execute("UPDATE revision SET value = value + 1 RETURNING value").fetchall()[0][0])
 
 
-class Revisions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Revisions(Tables):
     def current(self) -> int:
-        return int(self._database.read("SELECT value FROM revision")[0][0])
+        return self._database.integer("SELECT value FROM revision")
 
-    def changed_since(self, revision: int) -> Iterator[list[Change]]:
+    def changed_since(self, revision: int) -> Iterator[list[DocumentChange]]:
         """In batches, so that memory does not grow with the collection."""
         place = (revision + 1, 0)
         while rows := self._database.read(
@@ -38,9 +35,8 @@ class Revisions:
                FROM documents WHERE (revision, number) > (?, ?) ORDER BY revision, number LIMIT ?""",
             [revision, *place, _BATCH],
         ):
-            yield [Change(*row[1:]) for row in rows]
+            yield [DocumentChange(*row[1:]) for row in rows]
             place = rows[-1][:2]
 
     def deleted_since(self, revision: int) -> list[int]:
-        rows = self._database.read("SELECT number FROM deletions WHERE revision > ?", [revision])
-        return [number for (number,) in rows]
+        return self._database.column("SELECT number FROM deletions WHERE revision > ?", [revision])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from searchapp.errors import NotFoundError
-from searchapp.store.sqlite.database import Database
+from searchapp.store.sqlite.database import Tables
 
 
 class StoredEvent(NamedTuple):
@@ -27,10 +27,7 @@ class Head(NamedTuple):
     time: float
 
 
-class SessionTable:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class SessionTable(Tables):
     def create(self, name: str, events: Iterable[StoredEvent]) -> str:
         session_id = secrets.token_hex(4)
         with self._database.transaction() as connection:
@@ -40,7 +37,7 @@ class SessionTable:
 
     def ids(self, since: float = 0) -> list[str]:
         sql = "SELECT id FROM sessions WHERE created >= ? ORDER BY created"
-        return [id_ for (id_,) in self._database.read(sql, [since])]
+        return self._database.column(sql, [since])
 
     def heads(self) -> list[Head]:
         sql = """SELECT id, name, position, time FROM sessions LEFT JOIN events ON session = id

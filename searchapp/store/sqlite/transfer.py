@@ -1,10 +1,10 @@
 """Read a SQLite store whole, for moving it elsewhere."""
 
-import json
 from typing import Any
 
 from searchapp.records import Document
 from searchapp.store.sqlite.database import Database
+from searchapp.store.sqlite.documents import document_in
 
 _BATCH = 1000
 _KEPT = ("number", "predicted", "confidence", "duplicate_of")
@@ -14,9 +14,7 @@ _NOT_COPIED = ("documents", "contents", "deletions", "revision", "settings")
 
 def last_number(database: Database) -> int:
     """The highest that was ever given."""
-    return int(
-        database.read("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'")[0][0]
-    )
+    return database.integer("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'")
 
 
 def records(database: Database, after: int) -> list[tuple[Document, dict[str, Any]]]:
@@ -24,11 +22,7 @@ def records(database: Database, after: int) -> list[tuple[Document, dict[str, An
     sql = f"""SELECT id, title, text, label, metadata, fields, {", ".join(_KEPT)}
               FROM documents JOIN contents USING (number) WHERE number > ? ORDER BY number LIMIT {_BATCH}"""
     return [
-        (
-            Document(id_, title, text, label, json.loads(metadata), json.loads(fields)),
-            dict(zip(_KEPT, rest, strict=True)),
-        )
-        for id_, title, text, label, metadata, fields, *rest in database.read(sql, [after])
+        (document_in(row[:6]), dict(zip(_KEPT, row[6:], strict=True))) for row in database.read(sql, [after])
     ]
 
 
@@ -42,7 +36,7 @@ def copy_tables(source: Database, target: Database) -> None:
     """All that stays in the file when the documents are on OpenSearch."""
     sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid"
     with source.transaction() as reader, target.transaction() as writer:
-        for table in [name for (name,) in target.read(sql) if name not in _NOT_COPIED]:
+        for table in [name for name in target.column(sql) if name not in _NOT_COPIED]:
             rows = reader.execute(f"SELECT * FROM {table}")
             writer.execute(f"DELETE FROM {table}")
             writer.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)

@@ -6,6 +6,13 @@ from searchapp.store.base import Documents, StoredDocument, unknown
 from searchapp.store.sqlite.database import LISTED, Database, listed
 
 
+def _gathered(shown: Iterable[str], primaries: Mapping[str, str]) -> list[list[str]]:
+    works = {id_: [id_] for id_ in shown}
+    for hidden, primary in primaries.items():
+        works[primary].append(hidden)
+    return list(works.values())
+
+
 class Works:
     def __init__(self, database: Database, documents: Documents) -> None:
         self._database, self._documents = database, documents
@@ -33,10 +40,13 @@ class Works:
 
     def members(self, ids: Iterable[str]) -> list[list[str]]:
         """The stored records of these ids' works, each work's shown one first."""
-        works = {shown: [shown] for shown in self.shown_as(ids).values()}
-        for hidden, shown in self._documents.primaries(works).items():
-            works[shown].append(hidden)
-        return list(works.values())
+        shown = list(self.shown_as(ids).values())
+        return _gathered(shown, self._documents.primaries(shown))
+
+    def with_copies(self) -> list[list[str]]:
+        """The `members` of every work that has several."""
+        primaries = self._documents.primaries()
+        return _gathered(primaries.values(), primaries)
 
     def heirs(self, ids: Iterable[str]) -> dict[str, str]:
         """The last in each line of heirs, which may itself have been deleted."""
