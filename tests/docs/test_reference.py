@@ -11,6 +11,7 @@ import pytest
 
 from searchapp import Collection, Session
 from searchapp.cli import main
+from searchapp.feedback.signals import SIGNALS
 from searchapp.web import create_app
 
 from .manual import MANUAL, PAGES, ROOT, Page, page, spans, text
@@ -131,3 +132,9 @@ def test_every_listed_call_exists_with_its_keywords(sample):
         for name, keywords in calls(heading):
             found = attrgetter(name)(owner)
             assert not keywords or set(keywords) <= inspect.signature(found).parameters.keys(), name
+
+
+def test_every_signal_is_listed_with_its_weight():
+    rows = page("ranking.md").rows("Signals")
+    listed = {text(name): float(re.match(r"\d\.\d+", text(weight))[0]) for name, _, weight in rows}
+    assert listed == {name: signal.weight for name, signal in SIGNALS.items()}
