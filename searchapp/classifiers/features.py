@@ -192,6 +192,7 @@ class TfIdf(Transformer):
     def transform(self, X: Matrix) -> sparse.csr_array:
         rows = self._rows(X).copy()
         rows.eliminate_zeros()
+        # Not `scoring.tf_idf`, which sums in single precision. LMNN's descent magnifies the difference.
         rows.data = (1 + np.log(rows.data)) * self.weights_[rows.indices]
         return normalize(rows, copy=False)
 

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 from sklearn.cluster import kmeans_plusplus
+from sklearn.preprocessing import MinMaxScaler
 
 from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix
 
@@ -169,9 +170,8 @@ class AdaptiveClustering(Classifier):
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         points, classes = self._training_data(X, y)
-        self.lowest_, spans = points.min(axis=0), np.ptp(points, axis=0)
-        self.spans_ = np.where(spans > 0, spans, np.inf)
-        points = self._scaled(points)
+        self.scaler_ = MinMaxScaler()
+        points = self.scaler_.fit_transform(points)
         # Every clustering starts from the same centres, so that a reward depends on the weights alone.
         clusters = min(self.clusters_per_class * len(self.classes_), len(points))
         start, _ = kmeans_plusplus(points, clusters, random_state=self.random_state)
@@ -185,16 +185,13 @@ class AdaptiveClustering(Classifier):
         return self
 
     def class_scores(self, X: Matrix) -> Floats:
-        points = self._scaled(self._rows(X))
-        guesses: Ints = self.centre_classes_[nearest(points, self.centres_, self.weights_)]
-        return np.eye(len(self.classes_))[guesses]
+        points = self._rows(X)
+        clusters = nearest(self.scaler_.transform(points), self.centres_, self.weights_)
+        return np.eye(len(self.classes_))[self.centre_classes_[clusters]]
 
     def weighted(self, X: Matrix) -> Floats:
         """Points whose plain Manhattan distance is the learned one."""
-        return self._scaled(self._rows(X)) * self.weights_
-
-    def _scaled(self, points: Floats) -> Floats:
-        return (points - self.lowest_) / self.spans_
+        return self.scaler_.transform(X) * self.weights_
 
     def _search(self, points: Floats, classes: Ints, start: Floats) -> Floats:
         def reward(weights: Floats) -> float:

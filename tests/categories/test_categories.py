@@ -227,6 +227,17 @@ def test_a_lost_model_is_forgotten_once_the_labels_are_gone(labelled):
     assert categories(labelled)["new"] == "uncategorised"
 
 
+def test_a_model_of_another_version_is_fitted_again_with_its_settings(labelled, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("searchapp.categories.categories.MODEL_VERSION", 1)
+        earlier = labelled.train(classifier="knn")
+    labelled.add([{"id": "new", "text": SPORT}])
+    assert categories(labelled)["new"] == "体育"
+    report = labelled.categories.report()
+    assert report.trained > earlier.trained
+    assert (report.settings, report.classes) == (earlier.settings, earlier.classes)
+
+
 def test_a_new_dictionary_fits_the_model_again(labelled):
     trained = labelled.train().trained
     labelled.configure(dictionary=["射门得分"])

@@ -68,6 +68,17 @@ def test_every_format_is_kept():
     assert {int(name.split("-")[1]) for name in fixtures(on_opensearch=False)} == set(VERSIONS)
 
 
+def test_a_stored_classifier_goes_on_without_being_fitted_again(tmp_path):
+    with Collection.open(copy_of("format-2", tmp_path) / "collection") as old:
+        report = old.categories.report()
+        old.add([{"id": "new", "text": "heron nest"}])
+        assert "new" in [hit.id for hit in old.search("heron", category="birds", limit=100).hits]
+        assert old.categories.report() == report
+        assert [path.name for path in old.folder.glob("classifier/*")] == [
+            path.name for path in STORED.glob("format-2/collection/classifier/*")
+        ]
+
+
 class TestOnEitherBackEnd:
     @pytest.fixture
     def old(self, stored):
