@@ -17,7 +17,7 @@ _BATCH = 500
 
 def _write(records: Iterable[ExportedRecord], output: BinaryIO, extension: str) -> int:
     counted = countable(records)
-    writer_for(extension)(counted, output)
+    writer_for(extension).write(counted, output)
     return counted.items_seen
 
 

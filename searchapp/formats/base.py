@@ -1,12 +1,79 @@
-"""What every reader yields."""
+"""What every reader is given, and what it yields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import IntEnum, auto
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, NamedTuple
+
+from more_itertools import spy
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.columns import Choice
+from searchapp.formats import limits
+from searchapp.formats.columns import Choice, Columns
+from searchapp.formats.encoding import not_text, text_lines
+from searchapp.formats.fields import storable
 from searchapp.records import Document
+
+_HEAD_LINES, _START_CHARACTERS = 80, 20_000
+_ZIP, _OLD_OFFICE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+
+
+class OpenFile:
+    """A file for the sniffs to look into, and then for one reader to read. It is decoded only on demand."""
+
+    def __init__(
+        self, path: Path, stream: BinaryIO, name: str, encoding: str | None, columns: Columns
+    ) -> None:
+        self.path, self.stream, self.columns, self._encoding = path, stream, columns, encoding
+        self.stem, self.suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix.lower()
+        self.size, self.magic = path.stat().st_size, stream.read(8)
+        self.is_package = self.magic.startswith((_ZIP, _OLD_OFFICE))
+        stream.seek(0)
+
+    @cached_property
+    def _decoded(self) -> tuple[list[str], Iterator[str]]:
+        if self.is_package:
+            raise not_text()
+        return spy(text_lines(self.stream, self._encoding), _HEAD_LINES)
+
+    @property
+    def head(self) -> list[str]:
+        """The first lines."""
+        return self._decoded[0]
+
+    @cached_property
+    def start(self) -> str:
+        """The first characters."""
+        return "".join(self.head)[:_START_CHARACTERS]
+
+    def lines(self) -> Iterator[str]:
+        """All of them, once."""
+        return self._decoded[1]
+
+    def text(self) -> str:
+        return storable("".join(self.lines())).replace("\r\n", "\n").replace("\r", "\n")
+
+    def prose(self) -> str:
+        """The text, if it is short enough to be one document."""
+        limits.check_length(self.size // 4)  # no encoding spends more than four bytes on a character
+        limits.check_length(len(text := self.text()))
+        return text
+
+
+class Claim(IntEnum):
+    """How strong a format's reason is for taking a file to be its own. Weakest first."""
+
+    NONE = auto()
+    LAST_RESORT = auto()  # any text is plain text
+    SUFFIX = auto()  # people save exports under any name, so content outweighs most suffixes
+    HINT = auto()  # something that a cell or a note could quote, such as a BibTeX entry
+    LIKELY = auto()  # a table's suffix, or its header
+    TAGS = auto()  # line after line is tagged
+    VERY_LIKELY = auto()  # a table's suffix and its header, or a suffix that tagged records never have
+    SIGNATURE = auto()  # it opens as only this format does
+    CERTAIN = auto()  # a suffix that is given on purpose: a Markdown file may open with HTML
 
 
 class ReadRecord(NamedTuple):
@@ -31,7 +98,7 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """How a table was read. It comes before the table's entries and faults.
+    """How a table was read. It comes before the table's records and faults.
 
     `name` is the sheet's, or "" for a file that is one table. `roles` is empty if it could not be read.
     `needs_choice` says that it was left out, or that a doubt is worth asking about. `choice` is the one that

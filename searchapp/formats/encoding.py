@@ -25,6 +25,10 @@ _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+[^\x80-\xff]{0,12}")
 _IDEOGRAPHS = re.compile(rb"[\x80-\xff]{6,}")
 
 
+def not_text() -> SearchAppError:
+    return SearchAppError("This is not a text file, nor any other kind that can be read.")
+
+
 def check_encoding(name: str) -> None:
     try:
         io.TextIOWrapper(io.BytesIO(), name)
@@ -51,7 +55,7 @@ def detect(file: BinaryIO) -> str:
     sample = _sample(file)
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise SearchAppError("This is not a text file, nor any other kind that can be read.")
+        raise not_text()
     # Western encodings accept any bytes, so they are what a damaged Chinese file is taken for.
     western = codecs.lookup(encoding).name in ("cp1251", "cp1252", "mac-roman")
     if western and max(map(len, _IDEOGRAPHS.findall(sample)), default=0) > 30:

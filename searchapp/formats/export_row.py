@@ -85,17 +85,17 @@ def _shown(row: Mapping[str, Any]) -> Document:
     return Document("", title, text, label or None, metadata)
 
 
-def to_row(result: ExportedRecord, *, flat: bool) -> dict[str, Any]:
+def to_row(record: ExportedRecord, *, flat: bool) -> dict[str, Any]:
     """A `flat` row, for a table, has only strings and numbers."""
-    document = result.document
-    row: dict[str, Any] = {name: getattr(result, name) for name in REVIEW_COLUMNS}
+    document = record.document
+    row: dict[str, Any] = {name: getattr(record, name) for name in REVIEW_COLUMNS}
     row |= {"title": document.title, "text": document.text}
     for name in _SHOWN:
         value = document.metadata.get(name)
         if flat and value is not None and type(value) is not int:
             value = "; ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
         row[name] = value
-    row |= {"label": document.label, "id": document.id, "duplicate_of": result.duplicate_of}
+    row |= {"label": document.label, "id": document.id, "duplicate_of": record.duplicate_of}
     as_read = {name: str(cell) if flat and cell is not None else cell for name, cell in row.items()}
     other = remainder(document, _shown(as_read))
     row["other"] = other if not flat else json.dumps(other, ensure_ascii=False) if other else None

@@ -53,6 +53,8 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 # NaN, which pandas writes for an empty cell, is no value. Raw tabs in a string do no harm.
 _JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_TITLE_BYTES = 200
+_WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
 
 
@@ -175,3 +177,17 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
         if doi := next(filter(None, map(find_doi, [*values.get("doi", ()), *links])), None):
             metadata["doi"] = doi
     return Document("", title, text, label, metadata)
+
+
+def guess_title(text: str, stem: str) -> str:
+    """A first line that reads like a heading, else a file name made of words, else the opening words."""
+    first, _, rest = text.strip().partition("\n")
+    first = " ".join(first[:1000].split())
+    short = len(first.encode()) <= _TITLE_BYTES
+    if rest and short and not re.search(r"[。，；,;.]$|。", first):
+        return first
+    if _WORDS.search(stem):
+        return stem
+    sentence = re.split(r"(?<=[。！？])|(?<=[a-z]{2}[.!?]) ", first, maxsplit=1)[0]
+    opening = sentence.encode()[: _TITLE_BYTES // 2].decode(errors="ignore")
+    return opening if opening == sentence else re.sub(r" [A-Za-z]*$", "", opening) + "…"

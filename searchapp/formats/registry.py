@@ -1,160 +1,147 @@
-"""Choose a file's reader, by its content where that can tell and otherwise by its name.
+"""The formats that can be read, and the reading of one file.
 
-Readers with heavy libraries are imported when a file needs them.
+To add a format, write its file in `readers` and give it a row in `FORMATS`. A reader imports a slow library
+only when it reads, since every command loads this table.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import BinaryIO
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.archives import DAMAGE, unopened
-from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, Table
+from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, ReadRecord, Table
 from searchapp.formats.columns import Columns, place_of
-from searchapp.formats.encoding import UNREADABLE, text_lines
-from searchapp.formats.fields import storable
-from searchapp.formats.readers.csv import best_delimiter, read_delimited
-from searchapp.formats.readers.json import is_json_lines, read_json, read_json_lines
-from searchapp.formats.readers.text import guess_title, read_markdown, read_text
-from searchapp.formats.tagged import read_tagged, recognise
-
-_HEAD_LINES = 80
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".et")
-_TABLES = (".csv", ".tsv", ".tab", *_WORKBOOKS)
-_PAGES = (".html", ".htm", ".xhtml", ".shtml")
-_JSON_LINES = (".jsonl", ".ndjson")
-_MARKDOWN = (".md", ".markdown")
-_TAGGED = (".ris", ".nbib", ".ciw", ".enw", ".net", ".isi", ".medline")
-_PROSE = ("", ".txt", ".text", ".rst")
-_UNREAD = (".doc", ".rtf", ".wps", ".odt", ".ppt", ".pptx", ".epub", ".caj", ".kdh", ".nh", ".pages", ".mht")
-
-_PACKAGES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # how zip files and older Office files begin
-_HTML = re.compile(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table|meta)\b")
-_BIBTEX = re.compile(r"(?m)^\s*@[A-Za-z]+\s*\{[^\s,]*,\s*[\w-]+\s*=")
-# PubMed's abstracts and Scopus's plain text, which do not name their fields.
-_PRINTOUT = re.compile(r"\s*(?:1[.:] .*\bPMID: .*^2[.:] |Scopus\s+EXPORT DATE)", re.DOTALL | re.MULTILINE)
-
-
-def _whole(lines: Iterable[str], size: int) -> str:
-    limits.check_size(size, limits.WHOLE_FILE_BYTES)
-    return storable("".join(lines)).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _prose(lines: Iterable[str], size: int) -> str:
-    limits.check_length(size // 4)  # no encoding spends more than four bytes on a character
-    text = _whole(lines, size)
-    limits.check_length(len(text))
-    return text
+from searchapp.formats.encoding import UNREADABLE
+from searchapp.formats.limits import FILE_BYTES, WHOLE_FILE_BYTES
+from searchapp.formats.readers import (
+    bibtex,
+    csv,
+    docx,
+    html,
+    html_table,
+    json,
+    json_lines,
+    markdown,
+    pdf,
+    spreadsheet,
+    text,
+    xml,
+)
+from searchapp.formats.readers.cnki import CNKI
+from searchapp.formats.readers.cochrane import COCHRANE
+from searchapp.formats.readers.cssci import CSSCI
+from searchapp.formats.readers.endnote import ENDNOTE
+from searchapp.formats.readers.medline import MEDLINE
+from searchapp.formats.readers.noteexpress import NOTEEXPRESS
+from searchapp.formats.readers.ovid import OVID
+from searchapp.formats.readers.refworks import REFWORKS
+from searchapp.formats.readers.ris import RIS
+from searchapp.formats.readers.web_of_science import WEB_OF_SCIENCE
 
 
-def _read_text(
-    file: BinaryIO, name: PurePosixPath, size: int, encoding: str | None, columns: Columns
-) -> Iterable[Item]:
-    rest = text_lines(file, encoding)
-    head = list(islice(rest, _HEAD_LINES))
-    lines, start, suffix = chain(head, rest), "".join(head)[:20_000], name.suffix.lower()
-    if suffix in _MARKDOWN:
-        return [ReadRecord(None, read_markdown(_prose(lines, size), name.stem))]
-    if suffix in _TABLES and _HTML.match(start):
-        from searchapp.formats.readers.spreadsheet import read_html_tables
+@dataclass(frozen=True)
+class Format:
+    """A format claims a file by one of its `suffixes`, as strongly as `by_suffix` says, or by its `sniff`.
 
-        return read_html_tables(_whole(lines, size), columns)
-    if suffix in _PAGES or _HTML.match(start):
-        from searchapp.formats.readers.html import read_html
+    `limit` is the largest file in bytes. A `name` that is a `Message` is translated in the pages.
+    """
 
-        limits.check_size(size, limits.WHOLE_FILE_BYTES // 5)
-        page = read_html(_whole(lines, size))
-        return [
-            ReadRecord(
-                None, replace(page, title=page.title or (page.text and guess_title(page.text, name.stem)))
-            )
-        ]
-    if suffix == ".xml" or start.startswith("<?xml"):
-        from searchapp.formats.readers.xml import read_xml
+    name: str
+    suffixes: Sequence[str]
+    sniff: Callable[[OpenFile], Claim] | None
+    read: Callable[[OpenFile], Iterable[Item]]
+    limit: int = FILE_BYTES
+    by_suffix: Claim = Claim.SUFFIX
+    binary: bool = False
 
-        file.seek(0)
-        return read_xml(file)
-    if is_json_lines(head) or (suffix in _JSON_LINES and not start.lstrip().startswith("[")):
-        return read_json_lines(lines, columns)
-    if suffix == ".json" or suffix in _JSON_LINES:
-        return read_json(_whole(lines, size), columns)
-    fit, delimiter = best_delimiter(head if suffix in _TABLES else [*filter(str.strip, head)][:3], columns)
-    if not (suffix in _TABLES and fit > 1) and (dialect := recognise(head)):
-        return read_tagged(lines, dialect)
-    if suffix in _TABLES or (fit > 1 and _is_header(head, delimiter)):
-        return read_delimited(lines, columns)
-    if suffix in (".bib", ".bibtex") or ((entry := _BIBTEX.search(start)) and entry.start() < 300):
-        from searchapp.formats.readers.bibtex import read_bibtex
-
-        return read_bibtex(_whole(lines, size))
-    if suffix in _TAGGED and start.strip():
-        raise SearchAppError("The file has no tagged records, such as RIS begins with `TY  - `.")
-    if _PRINTOUT.match(start):
-        raise SearchAppError("This export is laid out for reading. Export RIS, CSV or PubMed format instead.")
-    # Mail and news are saved under numbers, or under names with dots in them.
-    if suffix in _PROSE or suffix in _TAGGED or not re.fullmatch(r"\.[a-z][a-z0-9]{0,5}", suffix):
-        return [ReadRecord(None, read_text(_prose(lines, size), name.stem))]
-    raise SearchAppError("Files of the kind %(suffix)s cannot be read.", suffix=suffix)
+    def claim(self, file: OpenFile) -> Claim:
+        named = self.by_suffix if file.suffix in self.suffixes else Claim.NONE
+        return max(named, self.sniff(file)) if self.sniff else named
 
 
-def _is_header(head: list[str], delimiter: str) -> bool:
-    """Prose may list "title, author and year" too, but its next lines are not cut in the same way."""
-    counts = [line.count(delimiter) for line in head if delimiter in line]
-    return delimiter == "\t" or (len(counts) > 1 and counts[1] >= counts[0] and len(counts) > len(head) / 2)
+FORMATS = (
+    Format("MEDLINE", [".nbib", ".medline"], MEDLINE.sniff, MEDLINE.read),
+    Format("Web of Science", [".ciw", ".isi"], WEB_OF_SCIENCE.sniff, WEB_OF_SCIENCE.read),
+    Format("RIS", [".ris"], RIS.sniff, RIS.read),
+    Format("EndNote", [".enw"], ENDNOTE.sniff, ENDNOTE.read),
+    Format("RefWorks", [], REFWORKS.sniff, REFWORKS.read),
+    Format("Cochrane", [], COCHRANE.sniff, COCHRANE.read),
+    Format(Message("Wanfang (NoteExpress)"), [".net"], NOTEEXPRESS.sniff, NOTEEXPRESS.read),
+    Format(Message("CNKI"), [], CNKI.sniff, CNKI.read),
+    Format("CSSCI", [], CSSCI.sniff, CSSCI.read),
+    Format("Ovid", [], OVID.sniff, OVID.read),
+    Format("BibTeX", [".bib", ".bibtex"], bibtex.sniff, bibtex.read, WHOLE_FILE_BYTES),
+    Format("XML", [".xml"], xml.sniff, xml.read),
+    Format("CSV", [".csv", ".tsv", ".tab"], csv.sniff, csv.read),
+    Format("Excel", [], spreadsheet.sniff, spreadsheet.read, WHOLE_FILE_BYTES, binary=True),
+    Format(Message("HTML tables"), [], html_table.sniff, html_table.read, WHOLE_FILE_BYTES),
+    Format("JSON", [".json"], json.sniff, json.read, WHOLE_FILE_BYTES, Claim.VERY_LIKELY),
+    Format(
+        "JSON Lines", [".jsonl", ".ndjson"], json_lines.sniff, json_lines.read, by_suffix=Claim.VERY_LIKELY
+    ),
+    Format("PDF", [".pdf"], pdf.sniff, pdf.read, 4 * WHOLE_FILE_BYTES, binary=True),
+    Format("Word", [".docx"], docx.sniff, docx.read, binary=True),
+    Format("HTML", html.SUFFIXES, html.sniff, html.read, WHOLE_FILE_BYTES // 5, Claim.CERTAIN),
+    Format("Markdown", [".md", ".markdown"], None, markdown.read, by_suffix=Claim.CERTAIN),
+    Format(Message("plain text"), text.SUFFIXES, text.sniff, text.read, by_suffix=Claim.LAST_RESORT),
+)
+_CONVERTIBLE = (
+    ".doc",
+    ".rtf",
+    ".wps",
+    ".odt",
+    ".ppt",
+    ".pptx",
+    ".epub",
+    ".caj",
+    ".kdh",
+    ".nh",
+    ".pages",
+    ".mht",
+)
 
 
-def _read(
-    path: Path, file: BinaryIO, name: PurePosixPath, encoding: str | None, columns: Columns
-) -> Iterable[Item]:
-    size, suffix, magic = path.stat().st_size, name.suffix.lower(), file.read(8)
-    file.seek(0)
-    limits.check_size(size, limits.FILE_BYTES)
-    if not size:
-        raise SearchAppError("The file is empty.")
-    if magic.startswith(b"%PDF-") or suffix == ".pdf":
-        from searchapp.formats.readers.pdf import read_pdf
+def format_of(file: OpenFile, formats: Sequence[Format]) -> Format:
+    """The format with the strongest claim. The binary ones are asked before anything is decoded.
 
-        limits.check_size(size, 4 * limits.WHOLE_FILE_BYTES)
-        return read_pdf(path, name.stem)
-    if suffix == ".docx" or (suffix == ".doc" and magic.startswith(b"PK")):
-        from searchapp.formats.readers.docx import read_docx
-
-        if magic.startswith(b"\xd0\xcf"):
-            raise SearchAppError("The Word file is locked with a password, or is an older .doc file.")
-        return [ReadRecord(None, read_docx(path, name.stem))]
-    if suffix in _UNREAD:
+    The order of the rows settles only a tie, which takes a file that mixes two tagged formats.
+    """
+    claimants = [each for each in formats if each.binary and each.claim(file) > Claim.NONE]
+    if not claimants and file.suffix in _CONVERTIBLE:
         raise SearchAppError(
-            "Files of the kind %(suffix)s cannot be read. Save it as DOCX or PDF.", suffix=suffix
+            "Files of the kind %(suffix)s cannot be read. Save it as DOCX or PDF.", suffix=file.suffix
         )
-    if suffix in _TABLES and magic.startswith(_PACKAGES):
-        from searchapp.formats.readers.spreadsheet import read_workbook
-
-        limits.check_size(size, limits.WHOLE_FILE_BYTES)
-        return read_workbook(path, columns)
-    if magic.startswith(_PACKAGES):
-        raise SearchAppError("This is not a text file, nor any other kind that can be read.")
-    return _read_text(file, name, size, encoding, columns)
+    return max(claimants or formats, key=lambda each: each.claim(file))
 
 
-def _checked(entry: ReadRecord) -> Iterator[Item]:
-    document = entry.document
+def _read(file: OpenFile) -> Iterable[Item]:
+    limits.check_size(file.size, FILE_BYTES)
+    if not file.size:
+        raise SearchAppError("The file is empty.")
+    chosen = format_of(file, FORMATS)
+    limits.check_size(file.size, chosen.limit)
+    return chosen.read(file)
+
+
+def _checked(record: ReadRecord) -> Iterator[Item]:
+    document = record.document
     try:
         limits.check_length(len(document.title) + len(document.text))
     except SearchAppError as error:
-        yield Fault(entry.line, error.message)
+        yield Fault(record.line, error.message)
         return
     if damaged := document.title.count(UNREADABLE) + document.text.count(UNREADABLE):
         lost = damaged > 3 + len(document.title + document.text) / 20
-        yield Fault(entry.line, Message("Some bytes are damaged, or not in the file's encoding."), lost)
+        yield Fault(record.line, Message("Some bytes are damaged, or not in the file's encoding."), lost)
         if lost:
             return
         title, text = (part.replace(UNREADABLE, "\ufffd") for part in (document.title, document.text))
-        entry = entry._replace(document=replace(document, title=title, text=text))
-    yield entry
+        record = record._replace(document=replace(document, title=title, text=text))
+    yield record
 
 
 def _missing_columns(tables: list[Table], columns: Columns) -> Iterator[Fault]:
@@ -168,25 +155,22 @@ class FileReader:
     """One file's tables, records and faults. If the file itself fails, the last fault says why."""
 
     def __init__(self, path: Path, name: str, encoding: str | None, columns: Columns) -> None:
-        self._path, self._name, self._encoding, self._columns = (
-            path,
-            PurePosixPath(re.sub(r"(?i)(\.gz)+$", "", name)),
-            encoding,
-            columns,
-        )
-        self._file: BinaryIO | None = None
+        self._path, self._encoding, self._columns = path, encoding, columns
+        self._name = re.sub(r"(?i)(\.gz)+$", "", name)
+        self._stream: BinaryIO | None = None
 
     @property
     def position(self) -> int:
         """Roughly how many bytes have been read."""
-        return self._file.tell() if self._file and not self._file.closed else 0
+        return self._stream.tell() if self._stream and not self._stream.closed else 0
 
     def __iter__(self) -> Iterator[Item]:
         empty = True
         tables: list[Table] = []
         try:
-            with self._path.open("rb") as self._file:
-                for item in _read(self._path, self._file, self._name, self._encoding, self._columns):
+            with self._path.open("rb") as self._stream:
+                file = OpenFile(self._path, self._stream, self._name, self._encoding, self._columns)
+                for item in _read(file):
                     if isinstance(item, Table):
                         tables.append(item)
                     else:

@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from more_itertools import spy
+
 from searchapp.errors import Message
 from searchapp.formats import export_row
 from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, Table
@@ -15,6 +17,8 @@ from searchapp.formats.fields import GATHERED, as_text, make_document, role_of
 
 Row = tuple[int, Sequence[str]]
 
+# Databases give any of these to any kind of table, so only the content tells which kind it is.
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".et")
 HEADER_SEARCH_ROWS = 30
 # An object leaves out the fields that it has no value for, so it takes many to show them all.
 _FIELD_SEARCH_OBJECTS = 500
@@ -41,7 +45,7 @@ _NOT_PROSE = (
 
 
 class Layout:
-    """Turns values under these `names` into entries."""
+    """Turns values under these `names` into records."""
 
     def __init__(self, names: Sequence[str], choice: Choice | None, *, escaped: bool = False) -> None:
         self.names = list(names)
@@ -53,7 +57,7 @@ class Layout:
         used = set(chain(*self._roles.values()))
         self._others = [place for place in range(len(names)) if place not in used]
 
-    def entry(self, line: int, cells: Sequence[Any]) -> ReadRecord:
+    def record(self, line: int, cells: Sequence[Any]) -> ReadRecord:
         if self._ours:
             return export_row.from_row(line, dict(zip(self.names, cells, strict=True)), escaped=self._escaped)
         others = {self._keys[n]: cells[n] for n in self._others if cells[n] not in ("", None)}
@@ -67,7 +71,7 @@ class Layout:
                 values.setdefault(role, []).append(text)
         return ReadRecord(line, make_document(values, others, cited=self._cited))
 
-    def overlong_entry(self, line: int, cells: Sequence[str]) -> Item:
+    def overlong_record(self, line: int, cells: Sequence[str]) -> Item:
         """Scopus adds a column in mid-file: harmless, if the year or DOI after the title is in place."""
         width, title = len(self.names), min(self._roles.get("title", [len(cells)]))
         anchors = [cells[n] for role in ("year", "doi") for n in self._roles.get(role, ()) if n > title]
@@ -79,7 +83,7 @@ class Layout:
             )
             return Fault(line, message)
         end = 1 + max(max(self._roles.get(role, [0])) for role in (*CONTENT, *_CITED, "year", "keywords"))
-        document = self.entry(line, _padded(cells[:end], width)).document
+        document = self.record(line, _padded(cells[:end], width)).document
         metadata = {**document.metadata, "unnamed cells": list(filter(None, cells[end:]))}
         return ReadRecord(line, replace(document, metadata=metadata))
 
@@ -169,8 +173,7 @@ def read_objects(
     source: Iterable[tuple[int, dict[str, Any]] | Fault], columns: Columns, name: str = ""
 ) -> Iterator[Item]:
     """Records that each name their own fields."""
-    records = iter(source)
-    start = list(islice(records, _FIELD_SEARCH_OBJECTS))
+    start, records = spy(source, _FIELD_SEARCH_OBJECTS)
     head = [record for record in start if not isinstance(record, Fault)]
     choice = None
     if names := list(dict.fromkeys(chain.from_iterable(fields for _, fields in head))):
@@ -183,12 +186,12 @@ def read_objects(
         yield from _opening(table, head[0][0], [], whole.unsearched_text(sample), columns)
 
     layout = lru_cache(maxsize=256)(lambda names: Layout(names, choice))
-    for record in chain(start, records):
+    for record in records:
         if isinstance(record, Fault):
             yield record
         else:
             line, fields = record
-            yield layout(tuple(fields)).entry(line, list(fields.values()))
+            yield layout(tuple(fields)).record(line, list(fields.values()))
 
 
 def _runs_downward(head: Sequence[Row]) -> bool:
@@ -243,9 +246,9 @@ def read_table(
         if skipped and (cells == layout.names or (_starts_header(cells) and columns.fit(cells, name) > 2)):
             layout, width = Layout(cells, choice, escaped=escaped), len(cells)
         elif any(map(str.strip, cells[width:])):
-            yield layout.overlong_entry(line, cells)
+            yield layout.overlong_record(line, cells)
         else:
-            yield layout.entry(line, _padded(cells, width))
+            yield layout.record(line, _padded(cells, width))
 
 
 def _starts_header(cells: Sequence[str]) -> bool:

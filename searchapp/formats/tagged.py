@@ -1,14 +1,16 @@
-"""One parser for every format that writes a record as tagged lines. `dialects` tells them apart."""
+"""One parser for every format that writes a record as tagged lines. Each is a `Dialect` in `readers`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from searchapp.errors import Message
+from more_itertools import spy
+
+from searchapp.errors import Message, SearchAppError
 from searchapp.formats import export_row
-from searchapp.formats.base import Fault, Item, ReadRecord
-from searchapp.formats.dialects import DIALECTS, Dialect
+from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
 from searchapp.formats.fields import GATHERED, make_document, role_of, storable, unwrap
+from searchapp.formats.readers.text import as_one_record
 
 # Each tag's values, and each value's lines.
 _Tags = dict[str, list[list[str]]]
@@ -21,20 +23,49 @@ _PUBMED_ID = re.compile(r"\d{7,8}")  # longer than a reference manager's own num
 _JOINED = {"abstract": " ", "authors": "\n", "keywords": "\n", "notes": "\n"}
 
 
-def recognise(head: Sequence[str]) -> Dialect | None:
-    """The dialect of a file that starts with these lines: it must open like one, and go on like one."""
-    lines = [line.rstrip() for line in head if line.strip()]
-    for dialect in DIALECTS:
-        tagged = [number for number, line in enumerate(lines) if dialect.line.match(line)]
-        if len(tagged) < 2 or tagged[0] >= _PREAMBLE_LINES or not any(map(dialect.opening.match, lines)):
-            continue
-        names = (found[1] for found in map(dialect.line.match, lines) if found)
-        if dialect.starts or not dialect.named or "title" in map(_role, names):
-            return dialect
-    return None
+@dataclass(frozen=True)
+class Dialect:
+    """`line` splits a tag from its value, and `opening` matches a line that only this dialect has.
+
+    `roles` lists each role's tags, best first. Other tags are left out, unless they are `named` like
+    the columns of a table. A record starts at one of `starts`, or else where its first tag recurs.
+    In the tags that are `listed`, each continuation line is a value of its own. A file that also looks
+    like the dialect that this one `yields_to` is that one's.
+    """
+
+    line: re.Pattern[str]
+    opening: re.Pattern[str]
+    roles: Mapping[str, str]
+    starts: tuple[str, ...] = ()
+    end: re.Pattern[str] | None = None
+    listed: tuple[str, ...] = ()
+    named: bool = False
+    yields_to: "Dialect | None" = None
+    separators: Mapping[str, str] = field(default_factory=dict)
+
+    def sniff(self, file: OpenFile) -> Claim:
+        yields = self.yields_to and self.yields_to.recognises(file.head)
+        return Claim.TAGS if self.recognises(file.head) and not yields else Claim.NONE
+
+    def recognises(self, head: Sequence[str]) -> bool:
+        """A file that starts with these lines must open like this dialect, and go on like it."""
+        lines = [line.rstrip() for line in head if line.strip()]
+        if not any(map(self.opening.match, lines)):
+            return False
+        tags = {number: found[1] for number, line in enumerate(lines) if (found := self.line.match(line))}
+        if len(tags) < 2 or min(tags) >= _PREAMBLE_LINES:
+            return False
+        return bool(self.starts) or not self.named or "title" in map(_role, tags.values())
+
+    def read(self, file: OpenFile) -> Iterable[Item]:
+        if self.recognises(file.head):
+            return read_tagged(file.lines(), self)
+        if file.start.strip():  # only its suffix spoke for it
+            raise SearchAppError("The file has no tagged records, such as RIS begins with `TY  - `.")
+        return as_one_record(file)
 
 
-def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tags]]:
+def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tags]]:
     tags: _Tags = {}
     value: list[str] = []
     start, tag, gap = 0, "", False
@@ -91,7 +122,7 @@ def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
     return [text for tag in tags.split() for text in texts.get(tag, ()) if _PUBMED_ID.fullmatch(text)][:1]
 
 
-def _entry(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
+def _record(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
     texts = {
         tag: [text for lines in values if (text := _joined(lines, listed=listed, paragraphs=_is_prose(tag)))]
         for tag, values in tags.items()
@@ -131,14 +162,13 @@ def _entry(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
 
 
 def read_tagged(lines: Iterable[str], dialect: Dialect) -> Iterator[Item]:
-    records = _records(lines, dialect)
-    head = list(islice(records, 2))
+    head, records = spy(_tagged_records(lines, dialect), 2)
     if len(head) == 1 and any(map(_is_prose, head[0][1])):  # an article in full, not an export
-        yield _entry(*head[0], dialect)._replace(line=None)
+        yield _record(*head[0], dialect)._replace(line=None)
         return
     title_tag = dialect.roles.get("title", "").partition(" ")[0]
-    for line, tags in chain(head, records):
-        yield _entry(line, tags, dialect)
+    for line, tags in records:
+        yield _record(line, tags, dialect)
         # A second title means that the lines between two records are missing.
         for title in tags.get(title_tag, [])[1:]:
             if title != tags[title_tag][0]:

@@ -1,24 +1,19 @@
-"""Write results as CSV, XLSX, RIS or JSON Lines."""
+"""Write records as CSV, XLSX, RIS or JSON Lines."""
 
 import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+
+from more_itertools import sliced
 
 from searchapp.errors import SearchAppError
 from searchapp.formats.base import ReadRecord
-from searchapp.formats.dialects import RIS
 from searchapp.formats.export_row import COLUMNS, REVIEW_COLUMNS, ExportedRecord, escape, remainder, to_row
 from searchapp.formats.fields import as_text
+from searchapp.formats.readers.ris import RIS
 from searchapp.formats.tagged import read_tagged
-
-MEDIA_TYPES = {
-    ".csv": "text/csv",
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    ".ris": "application/x-research-info-systems",
-    ".jsonl": "application/jsonl",
-}
 
 # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
 _CELL_UNITS = 32_767
@@ -49,35 +44,35 @@ _RIS_TYPES = {
 }
 
 
-def _write_csv(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
+def _write_csv(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     text = io.TextIOWrapper(output, "utf-8-sig", newline="")  # Excel needs the mark to expect UTF-8
     # All quoted: where Excel parts cells at semicolons, a bare `;=` would start a formula.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     try:
         csv.writer(text).writerow(COLUMNS)
-        for result in results:
-            cells = to_row(result, flat=True).values()
+        for record in records:
+            cells = to_row(record, flat=True).values()
             writer.writerow(escape(cell) if isinstance(cell, str) else cell for cell in cells)
     finally:
         text.detach()
 
 
-def _cell_parts(text: str) -> list[str]:
+def _cell_parts(text: str) -> Iterator[str]:
     size = _CELL_UNITS if max(text, default="") <= "\uffff" else _CELL_UNITS // 2
-    return [text[start : start + size] for start in range(0, len(text), size)]
+    return sliced(text, size)
 
 
-def _write_xlsx(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
+def _write_xlsx(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(output, {"use_zip64": True}) as workbook:
         sheet = workbook.add_worksheet("Results")
         places = {name: place for place, name in enumerate(COLUMNS)}
         number = 0
-        for number, result in enumerate(results, 1):
+        for number, record in enumerate(records, 1):
             if number == _SHEET_ROWS:
                 raise SearchAppError("Excel cannot hold so many rows. Export CSV or JSON Lines instead.")
-            for name, cell in to_row(result, flat=True).items():
+            for name, cell in to_row(record, flat=True).items():
                 if isinstance(cell, int):
                     sheet.write_number(number, places[name], cell)
                     continue
@@ -95,8 +90,8 @@ def _write_xlsx(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
         sheet.autofilter(0, 0, number, len(places) - 1)
 
 
-def _ris_fields(result: ExportedRecord) -> Iterator[tuple[str, object]]:
-    document = result.document
+def _ris_fields(record: ExportedRecord) -> Iterator[tuple[str, object]]:
+    document = record.document
     kind = as_text(document.metadata.get("type")).lower()
     usual = "JOUR" if "journal" in document.metadata or "jour" in kind else "GEN"
     yield "TY", next((code for word, code in _RIS_TYPES.items() if word in kind), usual)
@@ -105,21 +100,21 @@ def _ris_fields(result: ExportedRecord) -> Iterator[tuple[str, object]]:
         value = document.metadata.get(name)
         yield from ((tag, member) for member in (value if isinstance(value, list) else [value]))
     for name in (*REVIEW_COLUMNS, "duplicate_of"):
-        if value := getattr(result, name):
+        if value := getattr(record, name):
             yield "N1", f"{name.replace('_', ' ').capitalize()}: {value}"
 
 
-def _write_ris(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
-    for result in results:
-        document = result.document
+def _write_ris(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
+    for record in records:
+        document = record.document
         # One line each, so that no text can pass for a tag.
         lines = [
             f"{tag}  - {text}"
-            for tag, value in _ris_fields(result)
+            for tag, value in _ris_fields(record)
             if (text := " ".join(as_text(value).split()))
         ]
         shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, ReadRecord))
-        row = {name: getattr(result, name) for name in ("mark", "note", "duplicate_of")}
+        row = {name: getattr(record, name) for name in ("mark", "note", "duplicate_of")}
         row |= {"id": document.id, "other": remainder(document, shown)}
         row["absent"] = sorted(shown.metadata.keys() - document.metadata.keys())
         note = json.dumps(row, ensure_ascii=False)
@@ -128,16 +123,31 @@ def _write_ris(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
         output.write("\r\n".join([*lines, f"U5  - {note}", "ER  - ", "", ""]).encode())
 
 
-def _write_json_lines(results: Iterable[ExportedRecord], output: BinaryIO) -> None:
-    for result in results:
-        output.write(json.dumps(to_row(result, flat=False), ensure_ascii=False).encode() + b"\n")
+def _write_json_lines(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
+    for record in records:
+        output.write(json.dumps(to_row(record, flat=False), ensure_ascii=False).encode() + b"\n")
 
 
-_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".ris": _write_ris, ".jsonl": _write_json_lines}
+class Writer(NamedTuple):
+    name: str
+    media_type: str
+    write: Callable[[Iterable[ExportedRecord], BinaryIO], None]
 
 
-def writer_for(extension: str) -> Callable[[Iterable[ExportedRecord], BinaryIO], None]:
-    try:
-        return _WRITERS["." + extension.lower().lstrip(".")]
-    except KeyError:
-        raise SearchAppError("An export's name must end in .csv, .xlsx, .ris or .jsonl.") from None
+WRITERS = {
+    ".xlsx": Writer(
+        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _write_xlsx
+    ),
+    ".csv": Writer("CSV", "text/csv", _write_csv),
+    ".ris": Writer("RIS", "application/x-research-info-systems", _write_ris),
+    ".jsonl": Writer("JSON Lines", "application/jsonl", _write_json_lines),
+}
+
+
+def writer_for(extension: str) -> Writer:
+    if writer := WRITERS.get("." + extension.lower().lstrip(".")):
+        return writer
+    *others, last = WRITERS
+    raise SearchAppError(
+        "An export's name must end in %(others)s or %(last)s.", others=", ".join(others), last=last
+    )

@@ -13,7 +13,7 @@ from werkzeug import Response
 
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
-from searchapp.formats.writers import MEDIA_TYPES
+from searchapp.formats.writers import WRITERS
 from searchapp.importing import ImportReport
 from searchapp.records import Progress
 
@@ -84,4 +84,5 @@ def download(name: str, write: Callable[[BinaryIO, str], object]) -> Response:
         on_failure.pop_all()
     output.seek(0)
     stem = "-".join(re.findall(r"\w+", name))[:_NAME_LENGTH] or "searchapp"
-    return send_file(output, MEDIA_TYPES[extension], as_attachment=True, download_name=stem + extension)
+    media_type = WRITERS[extension].media_type
+    return send_file(output, media_type, as_attachment=True, download_name=stem + extension)

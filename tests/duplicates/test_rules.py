@@ -3,7 +3,7 @@ import random
 import pytest
 
 from searchapp.duplicates import Citation, Likeness, compare, contradict, normal_title
-from searchapp.formats.dialects import RIS
+from searchapp.formats.readers.ris import RIS
 from searchapp.formats.tagged import read_tagged
 from searchapp.records import Document
 

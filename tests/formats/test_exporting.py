@@ -14,7 +14,7 @@ from searchapp import Collection, SearchAppError
 from searchapp.cli import main
 from searchapp.formats.encoding import UNREADABLE
 from searchapp.formats.export_row import ExportedRecord
-from searchapp.formats.writers import MEDIA_TYPES, writer_for
+from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.records import Document, Origin
 
 AWKWARD = [
@@ -47,7 +47,7 @@ PAPERS = [
 
 def written(documents, extension):
     output = io.BytesIO()
-    writer_for(extension)((ExportedRecord(document, note="=cmd()") for document in documents), output)
+    writer_for(extension).write((ExportedRecord(document, note="=cmd()") for document in documents), output)
     return output.getvalue()
 
 
@@ -65,7 +65,7 @@ def session(collection):
     return collection.start_session("sleep")
 
 
-@pytest.mark.parametrize("extension", MEDIA_TYPES)
+@pytest.mark.parametrize("extension", WRITERS)
 def test_export_then_import_loses_nothing(read, extension):
     documents = [Document(t, t, t, t, {"authors": [t, "Li"], "journal": t, "id": t, t: [1]}) for t in AWKWARD]
     documents.append(
@@ -78,7 +78,7 @@ def test_export_then_import_loses_nothing(read, extension):
 CHARACTERS = st.characters(codec="utf-8", min_codepoint=1, exclude_characters=UNREADABLE)
 
 
-@pytest.mark.parametrize("extension", MEDIA_TYPES)
+@pytest.mark.parametrize("extension", WRITERS)
 @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.text(CHARACTERS, min_size=1), min_size=3, max_size=3))
 def test_any_text_survives_the_round_trip(read, extension, texts):
@@ -132,7 +132,7 @@ def test_duplicates_follow_the_record_that_is_shown(collection, write):
     ]
 
 
-@pytest.mark.parametrize("extension", MEDIA_TYPES)
+@pytest.mark.parametrize("extension", WRITERS)
 def test_marks_travel_to_another_collection_only_on_request(collection, session, tmp_path, extension):
     session.mark_many({"p1": "highly_relevant", "p2": "irrelevant"})
     session.note("p1", "=见\n表")

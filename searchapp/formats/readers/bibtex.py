@@ -3,13 +3,11 @@
 import logging
 import re
 from collections.abc import Iterator
-
-from bibtexparser import model
-from bibtexparser.entrypoint import parse_string
-from pylatexenc.latex2text import LatexNodes2Text
+from functools import cache
+from typing import Any
 
 from searchapp.errors import Message
-from searchapp.formats.base import Fault, Item, ReadRecord
+from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
 from searchapp.formats.fields import make_document, storable
 
 # What they would log is in the import report.
@@ -34,7 +32,15 @@ _FIELDS = {
     "issn": "issn",
     "notes": "note",
 }
-_LATEX = LatexNodes2Text()
+_ENTRY = re.compile(r"(?m)^\s*@[A-Za-z]+\s*\{[^\s,]*,\s*[\w-]+\s*=")
+_PREAMBLE_CHARACTERS = 300
+
+
+@cache
+def _latex() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return LatexNodes2Text()
 
 
 def _text(name: str, value: str) -> str:
@@ -45,13 +51,13 @@ def _text(name: str, value: str) -> str:
         # Databases leave these bare, where LaTeX would see a comment, a table or mathematics.
         bare = "[%&#$]" if value.count("$") % 2 else "[%&#]"
         try:
-            return " ".join(_LATEX.latex_to_text(re.sub(rf"(?<!\\){bare}", r"\\\g<0>", value)).split())
+            return " ".join(_latex().latex_to_text(re.sub(rf"(?<!\\){bare}", r"\\\g<0>", value)).split())
         except Exception:  # macros that lack their arguments fail in many ways
             return value
     return re.sub("[{}]", "", value).replace("--", "-" if name == "pages" else "–")
 
 
-def _entry(line: int, entry: model.Entry, *, enclosed: bool) -> ReadRecord:
+def _record(line: int, entry: Any, *, enclosed: bool) -> ReadRecord:
     fields: dict[str, str] = {}
     for field in entry.fields:
         value = str(field.value)
@@ -65,14 +71,22 @@ def _entry(line: int, entry: model.Entry, *, enclosed: bool) -> ReadRecord:
     return ReadRecord(line, make_document(values, {}, cited=True))
 
 
-def read_bibtex(text: str) -> Iterator[Item]:
-    for block in parse_string(text).blocks:
+def sniff(file: OpenFile) -> Claim:
+    first = _ENTRY.search(file.start)
+    return Claim.HINT if first and first.start() < _PREAMBLE_CHARACTERS else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[Item]:
+    from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
+
+    for block in parse_string(file.text()).blocks:
         line = (block.start_line or 0) + 1
         if isinstance(block, model.Entry):
-            yield _entry(line, block, enclosed=False)
+            yield _record(line, block, enclosed=False)
         elif isinstance(block, model.ParsingFailedBlock):
             # A repeated key or field is common in exports, and does no harm here.
             if isinstance(block.ignore_error_block, model.Entry):
-                yield _entry(line, block.ignore_error_block, enclosed=True)
+                yield _record(line, block.ignore_error_block, enclosed=True)
             elif block.ignore_error_block is None:
                 yield Fault(line, Message("The BibTeX entry lacks a brace, a comma or its key."))

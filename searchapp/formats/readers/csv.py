@@ -4,15 +4,14 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
 
 from searchapp.errors import Message
-from searchapp.formats.base import Fault, Item
+from searchapp.formats.base import Claim, Fault, Item, OpenFile
 from searchapp.formats.columns import Columns
 from searchapp.formats.limits import LINE_CHARACTERS
-from searchapp.formats.tables import HEADER_SEARCH_ROWS, Row, read_table
+from searchapp.formats.tables import HEADER_SEARCH_ROWS, TABLE_SUFFIXES, Row, read_table
 
-DELIMITERS = ",\t;|，"
+_DELIMITERS = ",\t;|，"
 _FENCE = re.compile(r"```\w*\s*")  # around a table that was copied from Markdown
 
 csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARACTERS))
@@ -57,7 +56,7 @@ def _rows(source: Iterable[str], delimiter: str) -> Iterator[Row | Fault]:
             taken.clear()
 
 
-def best_delimiter(head: Sequence[str], columns: Columns) -> tuple[int, str]:
+def _best_delimiter(head: Sequence[str], columns: Columns) -> tuple[int, str]:
     """The delimiter that gives the likeliest header, or else the most cells, and that header's fit."""
 
     def merit(delimiter: str) -> tuple[int, int]:
@@ -66,13 +65,26 @@ def best_delimiter(head: Sequence[str], columns: Columns) -> tuple[int, str]:
         fit, width = max(((columns.fit(cells), len(cells)) for cells in rows), default=(0, 0))
         return (fit, width) if fit else (0, sorted([0, *widths])[(len(widths) + 1) // 2])
 
-    delimiter = max(DELIMITERS, key=merit)
+    delimiter = max(_DELIMITERS, key=merit)
     return merit(delimiter)[0], delimiter
 
 
-def read_delimited(source: Iterable[str], columns: Columns) -> Iterator[Item]:
-    lines = iter(source)
-    head = list(islice(lines, HEADER_SEARCH_ROWS))
-    _, delimiter = best_delimiter(head, columns)
+def _is_header(head: list[str], delimiter: str) -> bool:
+    """Prose may list "title, author and year" too, but its next lines are not cut in the same way."""
+    counts = [line.count(delimiter) for line in head if delimiter in line]
+    return delimiter == "\t" or (len(counts) > 1 and counts[1] >= counts[0] and len(counts) > len(head) / 2)
+
+
+def sniff(file: OpenFile) -> Claim:
+    """Without a table's suffix, the header must come in the first three lines."""
+    if file.suffix in TABLE_SUFFIXES:
+        fit, _ = _best_delimiter(file.head, file.columns)
+        return Claim.VERY_LIKELY if fit > 1 else Claim.LIKELY
+    fit, delimiter = _best_delimiter([*filter(str.strip, file.head)][:3], file.columns)
+    return Claim.LIKELY if fit > 1 and _is_header(file.head, delimiter) else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[Item]:
+    _, delimiter = _best_delimiter(file.head[:HEADER_SEARCH_ROWS], file.columns)
     # An empty string would end the feed; it is what a line holding only a byte-order mark becomes.
-    return read_table(_rows((line or "\n" for line in chain(head, lines)), delimiter), columns, escaped=True)
+    return read_table(_rows((line or "\n" for line in file.lines()), delimiter), file.columns, escaped=True)

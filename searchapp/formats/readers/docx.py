@@ -1,23 +1,19 @@
 """Word's DOCX, with its tables, text boxes, tracked insertions and footnotes."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml import parse_xml
-from docx.oxml.ns import qn
-
 from searchapp.errors import SearchAppError
+from searchapp.formats.base import Claim, OpenFile, ReadRecord
+from searchapp.formats.fields import guess_title
 from searchapp.formats.limits import check_package
-from searchapp.formats.readers.text import guess_title
 from searchapp.records import Document
 
-_TEXT, _PARAGRAPH = qn("w:t"), qn("w:p")
-_BREAKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_TEXT, _PARAGRAPH = f"{_W}t", f"{_W}p"
+_BREAKS = {f"{_W}tab": " ", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 # A second copy of a text box for older programs, and text that was moved elsewhere.
-_COPIES = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
+_COPIES = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", f"{_W}moveFrom")
 
 
 def _pieces(element: Any) -> Iterator[str]:
@@ -31,11 +27,20 @@ def _pieces(element: Any) -> Iterator[str]:
             yield from (edge, *_pieces(child), edge)
 
 
-def read_docx(path: Path, stem: str) -> Document:
-    check_package(path)
+def sniff(file: OpenFile) -> Claim:
+    return Claim.SIGNATURE if file.suffix == ".doc" and file.magic.startswith(b"PK") else Claim.NONE
+
+
+def read(file: OpenFile) -> list[ReadRecord]:
+    import docx
+    from docx.opc.exceptions import OpcError
+    from docx.oxml import parse_xml
+
+    if file.magic.startswith(b"\xd0\xcf"):
+        raise SearchAppError("The Word file is locked with a password, or is an older .doc file.")
+    check_package(file.path)
     try:
-        with path.open("rb") as file:
-            document = docx.Document(file)
+        document = docx.Document(file.stream)
         relations = document.part.rels.values()
         notes = [
             parse_xml(r.target_part.blob)
@@ -49,4 +54,4 @@ def read_docx(path: Path, stem: str) -> Document:
     whole = "".join(piece for part in (document.element.body, *notes) for piece in _pieces(part))
     text = "\n".join(filter(None, map(str.strip, whole.split("\n"))))
     # The title among the file's properties is too often that of the template it was made from.
-    return Document("", title or guess_title(text, stem), text)
+    return [ReadRecord(None, Document("", title or guess_title(text, file.stem), text))]

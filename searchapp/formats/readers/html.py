@@ -3,11 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from searchapp.formats.base import Claim, OpenFile, ReadRecord
+from searchapp.formats.fields import guess_title
+from searchapp.formats.tables import TABLE_SUFFIXES
 from searchapp.records import Document
 
+SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+_OPENING = re.compile(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table|meta)\b")
 # Crawlers save the server's headers above the page.
 _HTTP_HEADERS = re.compile(r"\A\s*(?:HTTP/\S+ .*\n)?(?:[A-Za-z][\w-]*:.*\n){2,}")
 _UNSEEN = (
@@ -71,3 +77,18 @@ def read_html(markup: str) -> Document:
         previous = field
     fields = {name: text for name, pieces in parts.items() if (text := _lines(pieces))}
     return Document("", title or fields.get("heading", "").partition("\n")[0], _lines(body), fields=fields)
+
+
+def is_html(file: OpenFile) -> bool:
+    return bool(_OPENING.match(file.start))
+
+
+def sniff(file: OpenFile) -> Claim:
+    """Under a table's suffix, it is a table."""
+    return Claim.SIGNATURE if is_html(file) and file.suffix not in TABLE_SUFFIXES else Claim.NONE
+
+
+def read(file: OpenFile) -> list[ReadRecord]:
+    page = read_html(file.text())
+    title = page.title or (page.text and guess_title(page.text, file.stem))
+    return [ReadRecord(None, replace(page, title=title))]

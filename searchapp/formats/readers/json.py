@@ -1,12 +1,12 @@
-"""JSON Lines, and JSON that holds a list of records, such as Zotero's CSL."""
+"""JSON that holds a list of records, such as Zotero's CSL."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.base import Fault, Item, Table
+from searchapp.formats.base import Claim, Fault, Item, OpenFile, Table
 from searchapp.formats.columns import Columns
 from searchapp.formats.fields import parse_json
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
@@ -14,7 +14,7 @@ from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
 _Numbered = tuple[int, Any]
 
 
-def _objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any]] | Fault]:
+def as_objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any]] | Fault]:
     for line, value in values:
         if isinstance(value, str):
             yield line, {"text": value}
@@ -24,21 +24,6 @@ def _objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any]]
             yield value
         else:
             yield Fault(line, Message("The record is not a JSON object."))
-
-
-def _parsed_lines(lines: Iterable[str]) -> Iterator[_Numbered]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            yield number, parse_json(line)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large")
-            yield number, Fault(number, Message("The line is not valid JSON: %(cause)s.", cause=cause))
-
-
-def read_json_lines(lines: Iterable[str], columns: Columns) -> Iterator[Item]:
-    return read_objects(_objects(_parsed_lines(lines)), columns)
 
 
 def _records(value: Any, columns: Columns) -> list[Any]:
@@ -80,27 +65,23 @@ def _numbered_records(whole: Any, columns: Columns) -> list[_Numbered]:
     return list(enumerate(records, 1))
 
 
-def read_json(text: str, columns: Columns) -> Iterator[Item]:
-    """An entry's `line` is its place in the list."""
+def sniff(file: OpenFile) -> Claim:
+    """One list may be saved under the suffix of JSON Lines."""
+    misnamed = file.suffix in (".jsonl", ".ndjson") and file.start.lstrip().startswith("[")
+    return Claim.SIGNATURE if misnamed else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[Item]:
+    """A record's `line` is its place in the list."""
     try:
-        records = _numbered_records(whole := parse_json(text), columns)
+        records = _numbered_records(whole := parse_json(file.text()), file.columns)
     except (ValueError, RecursionError) as error:
         raise SearchAppError(
             "The file is not valid JSON at line %(line)s: %(cause)s.",
             line=getattr(error, "lineno", 1),
             cause=getattr(error, "msg", "too large"),
         ) from None
-    items = read_objects(_objects(records), columns)
+    items = read_objects(as_objects(records), file.columns)
     if records and records[0][1] is whole:
         return (item if isinstance(item, Table) else item._replace(line=None) for item in items)
     return items
-
-
-def is_json_lines(head: Iterable[str]) -> bool:
-    """Whether the first lines are objects in their own right, whatever the file is called."""
-    lines = list(islice(filter(str.strip, head), 3))
-    return (
-        len(lines) > 1
-        and lines[0].startswith("{")
-        and sum(isinstance(v, dict) for _, v in _parsed_lines(lines)) > 1
-    )

@@ -4,15 +4,12 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
-
-import pypdfium2
+from typing import Any
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.base import Fault, Item, ReadRecord
-from searchapp.formats.fields import find_doi, make_document, storable
+from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
+from searchapp.formats.fields import find_doi, guess_title, make_document, storable
 from searchapp.formats.limits import check_length
-from searchapp.formats.readers.text import guess_title
 from searchapp.text.folding import HAN, fold
 
 _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
@@ -20,9 +17,11 @@ _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
 _BROKEN_WORD = re.compile("[\x02\ufffe]\n?")
 # A full line of Chinese runs on into the next; a short one is a heading.
 _BROKEN_LINE = re.compile(rf"(?<=[^\n]{{19}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
+# Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
+_INVENTED = re.compile(r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名")
 
 
-def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[str]:
+def _pages(pdf: Any) -> Iterator[str]:
     length = 0
     for page in pdf:
         with closing(page), closing(page.get_textpage()) as layer:
@@ -35,9 +34,15 @@ def _letters(text: str) -> str:
     return re.sub(r"\W+", "", fold(text))
 
 
-def read_pdf(path: Path, stem: str) -> Iterator[Item]:
+def sniff(file: OpenFile) -> Claim:
+    return Claim.SIGNATURE if file.magic.startswith(b"%PDF-") else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[Item]:
+    import pypdfium2
+
     try:
-        with _PDFIUM_LOCK, closing(pypdfium2.PdfDocument(path)) as pdf:
+        with _PDFIUM_LOCK, closing(pypdfium2.PdfDocument(file.path)) as pdf:
             pages, stated = list(_pages(pdf)), pdf.get_metadata_dict()
     except (pypdfium2.PdfiumError, UnicodeError) as error:
         if "password" in str(error).lower():
@@ -47,13 +52,10 @@ def read_pdf(path: Path, stem: str) -> Iterator[Item]:
         raise SearchAppError("The PDF has no text: it is probably scanned. Run it through OCR first.")
 
     text = "\n\n".join(filter(None, pages))
-    # Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
     title = stated.get("Title", "").strip()
-    invented = re.search(
-        r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名", title
-    )
+    invented = _INVENTED.search(title)
     if len(_letters(title)) < 4 or (invented and _letters(title) not in _letters(text[:5000])):
-        title = guess_title(text, stem)
+        title = guess_title(text, file.stem)
     values = {"title": [title], "text": [_BROKEN_LINE.sub("", text)]}
     for role, name in (("authors", "Author"), ("keywords", "Keywords")):
         if stated.get(name, "").strip().lower() not in ("", "anonymous", "administrator", "admin", "cnki"):

@@ -1,4 +1,4 @@
-"""Spreadsheets: Excel's and LibreOffice's, and the HTML tables that CNKI calls `.xls`."""
+"""The workbooks of Excel, LibreOffice and WPS."""
 
 import re
 import zipfile
@@ -10,14 +10,13 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
 
 import python_calamine
-from selectolax.lexbor import LexborHTMLParser
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
-from searchapp.formats.base import ColumnsError, Fault, Item, Table
+from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, Table
 from searchapp.formats.columns import Columns
 from searchapp.formats.fields import as_text
-from searchapp.formats.tables import Row, read_table
+from searchapp.formats.tables import TABLE_SUFFIXES, Row, read_table
 
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -62,8 +61,11 @@ def _check_open_document(content: IO[bytes], allowance: int) -> None:
             element.clear()
 
 
-def check_extents(path: Path) -> None:
-    """For XLSX and ODS. XLS cannot hold so many cells."""
+def _check_extents(path: Path) -> None:
+    """Calamine lays out a sheet's whole rectangle, so one stray far cell could take all the memory.
+
+    This is for XLSX and ODS. XLS cannot hold so many cells.
+    """
     with zipfile.ZipFile(path) as package:
         for name in package.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
@@ -99,29 +101,23 @@ def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) 
 def _sheets(workbook: python_calamine.CalamineWorkbook) -> Iterator[tuple[str, Iterable[Row]]]:
     for sheet in workbook.sheets_metadata:
         if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet:
-            rows = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            yield (
-                sheet.name,
-                enumerate(([c if isinstance(c, str) else as_text(c) for c in row] for row in rows), 1),
-            )
+            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            rows = cells.to_python(skip_empty_area=False)
+            texts = ([cell if isinstance(cell, str) else as_text(cell) for cell in row] for row in rows)
+            yield sheet.name, enumerate(texts, 1)
 
 
-def read_workbook(path: Path, columns: Columns) -> Iterator[Item]:
+def sniff(file: OpenFile) -> Claim:
+    return Claim.SIGNATURE if file.suffix in TABLE_SUFFIXES and file.is_package else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[Item]:
     try:
-        if zipfile.is_zipfile(path):
-            limits.check_package(path)
-            check_extents(path)
-        with path.open("rb") as file:  # so that the content decides the format, not the name
-            yield from _read_sheets(_sheets(python_calamine.CalamineWorkbook.from_filelike(file)), columns)
+        if zipfile.is_zipfile(file.path):
+            limits.check_package(file.path)
+            _check_extents(file.path)
+        with file.path.open("rb") as stream:  # so that the content decides the format, not the name
+            workbook = python_calamine.CalamineWorkbook.from_filelike(stream)
+        yield from _read_sheets(_sheets(workbook), file.columns)
     except (python_calamine.CalamineError, ParseError, ValueError, LookupError):
         raise SearchAppError("The spreadsheet is damaged, or locked with a password.") from None
-
-
-def read_html_tables(markup: str, columns: Columns) -> Iterator[Item]:
-    page = LexborHTMLParser(re.sub(r"(?i)<br\s*/?>", "\n", markup))
-    rows = (
-        [cell.text().strip() for cell in row.iter() if cell.tag in ("td", "th")] for row in page.css("tr")
-    )
-    return read_table(enumerate(rows, 1), columns)

@@ -1,12 +1,12 @@
 """The XML that EndNote and PubMed export."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
 from xml.etree import ElementTree
 
 from searchapp.errors import SearchAppError
-from searchapp.formats.base import ReadRecord
+from searchapp.formats.base import Claim, OpenFile, ReadRecord
 from searchapp.formats.fields import make_document
+from searchapp.formats.readers.html import is_html
 
 _PUBMED = {
     "title": ".//ArticleTitle .//BookTitle .//VernacularTitle",
@@ -48,11 +48,21 @@ def _text(element: ElementTree.Element) -> str:
     return f"{element.get('Label')}: {text}" if element.get("Label") else text
 
 
-def read_xml(file: BinaryIO) -> Iterator[ReadRecord]:
-    """An entry's `line` is its place in the file, since these files are often one long line."""
+def sniff(file: OpenFile) -> Claim:
+    """A web page may be called `.xml`, or be declared as XML."""
+    if is_html(file):
+        return Claim.NONE
+    if file.suffix == ".xml":
+        return Claim.CERTAIN
+    return Claim.SIGNATURE if file.start.startswith("<?xml") else Claim.NONE
+
+
+def read(file: OpenFile) -> Iterator[ReadRecord]:
+    """A record's `line` is its place in the file, since these files are often one long line."""
     number = 0
+    file.stream.seek(0)
     try:
-        for _, element in ElementTree.iterparse(file):
+        for _, element in ElementTree.iterparse(file.stream):
             if element.tag not in _RECORDS:
                 continue
             values = {}

@@ -1,0 +1,28 @@
+"""MEDLINE, which PubMed exports as its own format."""
+
+import re
+
+from searchapp.formats.tagged import Dialect
+
+MEDLINE = Dialect(
+    line=re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*)|$)"),
+    opening=re.compile(r"PMID- *\d"),
+    starts=("PMID",),
+    roles={
+        "title": "TI BTI TT",
+        "abstract": "AB OAB",
+        "authors": "FAU AU CN",
+        "year": "DP",
+        "journal": "JT TA",
+        "keywords": "OT MH",
+        "doi": "LID AID",
+        "id": "PMID",
+        "pmid": "PMID",
+        "volume": "VI",
+        "issue": "IP",
+        "pages": "PG",
+        "type": "PT",
+        "language": "LA",
+        "translated_title": "TT",
+    },
+)
