@@ -8,7 +8,7 @@ import click
 from searchapp.cli.options import index_option, say
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
-from searchapp.formats.writers import writer_for
+from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 
 _EXISTING = click.Path(exists=True, path_type=Path)
@@ -32,7 +32,7 @@ def _session_id(collection: Collection, session: str) -> str:
     "--output",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="A .csv, .xlsx, .ris or .jsonl file.",
+    help=f"A file whose name ends in one of {', '.join(WRITERS)}.",
 )
 @click.option("--query", help="Export this search instead of a session. An empty one matches everything.")
 @click.option("--category", multiple=True, help="With --query: only this category. May be repeated.")

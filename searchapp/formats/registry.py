@@ -64,7 +64,7 @@ class Format:
 
 
 FORMATS = (
-    Format("MEDLINE", [".nbib", ".medline"], MEDLINE.sniff, MEDLINE.read),
+    Format("PubMed", [".nbib", ".medline"], MEDLINE.sniff, MEDLINE.read),
     Format("Web of Science", [".ciw", ".isi"], WEB_OF_SCIENCE.sniff, WEB_OF_SCIENCE.read),
     Format("RIS", [".ris"], RIS.sniff, RIS.read),
     Format("EndNote", [".enw"], ENDNOTE.sniff, ENDNOTE.read),

@@ -13,6 +13,8 @@ from flask import Flask, render_template, request, url_for
 from flask_babel import format_datetime, format_timedelta, gettext
 from markupsafe import Markup
 
+from searchapp.formats.registry import FORMATS
+from searchapp.formats.writers import WRITERS
 from searchapp.records import UNCATEGORISED
 from searchapp.session import Session
 from searchapp.text.folding import HAN_RUN
@@ -109,4 +111,5 @@ def install(app: Flask) -> None:
     for function in (number, percent, ago, duration, day, script, plain, commands, category_name, translate):
         app.add_template_filter(function)
     app.jinja_env.globals.update(here=here, language=language, web_address=web_address)
+    app.jinja_env.globals.update(import_formats=FORMATS, export_formats=WRITERS)
     app.context_processor(lambda: {"running_job": site.jobs.running()})

@@ -31,7 +31,9 @@ def test_tables_json_and_xml_give_the_same_record(read, name):
 
 
 def test_ovids_plain_text_gives_its_journal_and_year_in_one_field(read):
-    [paper] = read("a.txt", "<1>\nTitle\n  Naps at work\nSource\n  Sleep Notes. 8(6):10-16, 2015.\n").documents
+    [paper] = read(
+        "a.txt", "<1>\nTitle\n  Naps at work\nSource\n  Sleep Notes. 8(6):10-16, 2015.\n"
+    ).documents
     assert paper.metadata["journal"].startswith("Sleep Notes")
     assert paper.metadata["year"] == 2015
 

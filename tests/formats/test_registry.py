@@ -15,7 +15,7 @@ from .samples import ABSTRACT, EXPORTS, ONE_FILE, TITLE, pdf, word_file, workboo
 
 # A new format needs a sample here.
 SAMPLES = {
-    "MEDLINE": ("a.nbib", EXPORTS["medline"]),
+    "PubMed": ("a.nbib", EXPORTS["medline"]),
     "Web of Science": ("a.ciw", EXPORTS["web of science"]),
     "RIS": ("a.ris", EXPORTS["ris"]),
     "EndNote": ("a.enw", EXPORTS["endnote"]),
@@ -97,7 +97,7 @@ def test_a_file_past_its_formats_limit_is_refused(row, read, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
-        ("a.ris", EXPORTS["medline"], "MEDLINE"),
+        ("a.ris", EXPORTS["medline"], "PubMed"),
         ("a.csv", EXPORTS["ris"], "RIS"),
         ("a.bib", ONE_FILE["zotero.csv"], "CSV"),
         ("a.xls", ONE_FILE["zotero.csv"], "CSV"),

@@ -77,3 +77,8 @@ def test_the_cores_messages_are_translated_with_their_values(client):
     client.post("/preferences", data={"language": "zh"})
     assert client.get("/api/documents/x1").json == {"error": "没有 ID 为 'x1' 的文档。"}
     assert "没有匹配的文档" in client.get("/?q=zzzzqqq").text
+
+
+def test_the_upload_form_names_the_formats_in_either_language(client):
+    assert "Wanfang (NoteExpress), CNKI, CSSCI" in client.get("/collection").text
+    assert "知网、CSSCI" in client.get("/collection", headers={"Accept-Language": "zh"}).text
