@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from more_itertools import chunked
 
 from searchapp.categories import examples
-from searchapp.categories.embeddings import Vectors
+from searchapp.categories.embeddings import DocumentEmbeddings
 from searchapp.categories.report import TrainingReport
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
 from searchapp.classifiers.settings import TrainingSettings
@@ -27,16 +27,18 @@ from searchapp.text.terms import ANALYSIS_VERSION, count_texts
 if TYPE_CHECKING:
     from searchapp.categories.model import Categoriser
 
-# Raise it whenever a model's arrays change their meaning. A model of another version is fitted again.
+# Raise it only if saved arrays can no longer be used. A model of another version is fitted again, on the
+# labels as they are by then, so its report and predictions may change.
 MODEL_VERSION = 2
 _MODEL, _REPORT = "classifier", "classifier_report"
 _BATCH = 2000
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}")
 
-Record = dict[str, Any]
+ModelInfo = dict[str, Any]
 """What the store knows of the model: its `folder` and `seals`, `settings`, `labels` and `made_for`.
 
-It is `provisional` if it has met documents whose vectors were yet to come. When they have, it is refitted.
+It is empty without a model, and `provisional` if the model has met documents that were not embedded yet.
+Once they are, it is fitted again.
 """
 
 
@@ -52,21 +54,21 @@ class Categories:
         from searchapp.categories.training import train
 
         if settings is None:
-            settings = TrainingSettings(**(self._store.settings.get(_MODEL) or {}).get("settings", {}))
+            settings = TrainingSettings(**self._info().get("settings", {}))
         if settings.feedback_metric and not self._index.can_learn_metric:
             raise SearchAppError("A collection on OpenSearch cannot use a learned metric for feedback.")
-        snapshot, vectors = self._index.update(progress), self._vectors()
-        made_for = self._made_for(vectors)
-        categoriser, report, learned = train(self._store, snapshot, vectors, settings, progress)
+        snapshot, embeddings = self._index.update(progress), self._embeddings()
+        made_for = self._made_for(embeddings)
+        categoriser, report, learned = train(self._store, snapshot, embeddings, settings, progress)
         with self._index.writing():
             name = secrets.token_hex(8)
             try:
                 categoriser.save(self._folder / name)
                 examples.save(self._folder / name, learned)
-                record: Record = {"folder": name, "seals": checksum_files(self._folder / name)}
-                record |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
-                with self._store.predictions.replacing(self._predict_all(categoriser, vectors, progress)):
-                    self._record(record | {"provisional": _is_partial(vectors)}, report)
+                info: ModelInfo = {"folder": name, "seals": checksum_files(self._folder / name)}
+                info |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
+                with self._store.predictions.replacing(self._predict_all(categoriser, embeddings, progress)):
+                    self._save_info(info | {"provisional": _is_partial(embeddings)}, report)
             finally:
                 self._sweep()
             self._index.update(progress)
@@ -76,7 +78,7 @@ class Categories:
         """Remove the classifier, its report and its predictions. Given labels stay."""
         with self._index.writing():
             with self._store.predictions.replacing([]):
-                self._record(None, None)
+                self._save_info(None, None)
             self._sweep()
             self._index.update()
 
@@ -84,14 +86,14 @@ class Categories:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise SearchAppError("“%(name)s” must be a list.", name="texts")
         checked = [checked_text(text, "text", MAX_DOCUMENT_LENGTH) for text in texts]
-        vectors, analyzer = self._vectors(), self._index.analyzer()
-        if (categoriser := self._categoriser(vectors)) is None:
+        embeddings, analyzer = self._embeddings(), self._index.analyzer()
+        if (categoriser := self._categoriser(embeddings)) is None:
             raise SearchAppError("There is no classifier yet. `searchapp train` makes one.")
         return [
             guess
             for batch in chunked(checked, _BATCH)
             for guess in categoriser.predict(
-                count_texts(analyzer, batch), vectors.of_texts(batch) if vectors else None
+                count_texts(analyzer, batch), embeddings.of_texts(batch) if embeddings else None
             )
         ]
 
@@ -104,120 +106,121 @@ class Categories:
 
     def count_outdated(self) -> int:
         """How many of the documents that it learned from have since been deleted, edited or relabelled."""
-        record, report = self._current_record(), self.report()
-        if not (record and report):
+        info, report = self._usable_info(), self.report()
+        if not (info and report):
             return 0
-        return examples.count_outdated(self._store, self._folder / record["folder"], report)
+        return examples.count_outdated(self._store, self._folder / info["folder"], report)
 
     def least_certain(self, limit: int) -> list[tuple[Document, Prediction]]:
         """The unlabelled documents that are most worth labelling next."""
         ids = self._store.predictions.least_certain(checked_count(limit, "limit"))
-        vectors = self._vectors()
-        if not ids or (categoriser := self._categoriser(vectors)) is None:
+        embeddings = self._embeddings()
+        if not ids or (categoriser := self._categoriser(embeddings)) is None:
             return []
         documents = self._store.documents.find(ids)
-        guesses = self._predict(categoriser, vectors, [id_ for id_ in ids if id_ in documents])
+        guesses = self._predict(categoriser, embeddings, [id_ for id_ in ids if id_ in documents])
         return [(documents[id_], guess) for id_, guess in guesses.items()]
 
     def catch_up(self, progress: Progress = no_progress) -> None:
         """Categorise the documents that are new, after fitting the model again if it no longer serves."""
         predictions = self._store.predictions
-        if self._current_record(progress) is None or not any(predictions.unlabelled(new_only=True)):
+        if not self._usable_info(progress) or not any(predictions.unlabelled(new_only=True)):
             return
         with self._index.writing():
-            vectors = self._vectors()
-            if categoriser := self._categoriser(vectors):
-                if _is_partial(vectors):
-                    self._store.settings.set(_MODEL, self._store.settings.get(_MODEL) | {"provisional": True})
+            embeddings = self._embeddings()
+            if categoriser := self._categoriser(embeddings):
+                if _is_partial(embeddings):
+                    self._store.settings.set(_MODEL, self._info() | {"provisional": True})
                 for ids in predictions.unlabelled(new_only=True):
-                    predictions.put(self._predict(categoriser, vectors, ids))
+                    predictions.put(self._predict(categoriser, embeddings, ids))
                 self._index.update()
 
-    def _vectors(self) -> Vectors | None:
-        return Vectors.in_use(self._store, self._index)
+    def _embeddings(self) -> DocumentEmbeddings | None:
+        return DocumentEmbeddings.in_use(self._store, self._index)
 
-    def _categoriser(self, vectors: Vectors | None) -> "Categoriser | None":
-        """One that was trained on these `vectors`."""
-        while record := self._current_record():
-            if record["made_for"] != self._made_for(vectors):
+    def _categoriser(self, embeddings: DocumentEmbeddings | None) -> "Categoriser | None":
+        """One that was trained on these `embeddings`."""
+        while info := self._usable_info():
+            if info["made_for"] != self._made_for(embeddings):
                 raise StorageError("The collection's model has just changed. Try again.")
-            if (loaded := self._loaded) and loaded[0] == record["folder"]:
+            if (loaded := self._loaded) and loaded[0] == info["folder"]:
                 return loaded[1]
             from searchapp.categories.model import Categoriser
 
-            folder, settings = self._folder / record["folder"], TrainingSettings(**record["settings"])
+            folder, settings = self._folder / info["folder"], TrainingSettings(**info["settings"])
             try:
-                categoriser = Categoriser.load(folder, record["seals"], settings, record["labels"])
+                categoriser = Categoriser.load(folder, info["seals"], settings, info["labels"])
             except (FileNotFoundError, *MALFORMED):
                 with self._store.database.transaction():
                     # It is to be fitted again, unless another process has just replaced it.
-                    if self._store.settings.get(_MODEL) == record:
-                        self._store.settings.set(_MODEL, record | {"made_for": None})
+                    if self._info() == info:
+                        self._store.settings.set(_MODEL, info | {"made_for": None})
                 continue
-            self._loaded = record["folder"], categoriser
+            self._loaded = info["folder"], categoriser
         return None
 
-    def _current_record(self, progress: Progress = no_progress) -> Record | None:
-        """That of a usable model, unless none was trained or the labels no longer allow one."""
-        record: Record | None = self._store.settings.get(_MODEL)
-        if record is None or self._is_usable(record):
-            return record
+    def _info(self) -> ModelInfo:
+        return self._store.settings.get(_MODEL) or {}
+
+    def _usable_info(self, progress: Progress = no_progress) -> ModelInfo:
+        """After fitting the model again if need be. Empty if the labels no longer allow one."""
+        if not (info := self._info()) or self._is_usable(info):
+            return info
         with self._index.writing():
-            record = self._store.settings.get(_MODEL)
-            if record and not self._is_usable(record):  # unless another process was first
+            if (info := self._info()) and not self._is_usable(info):  # unless another process was first
                 try:
                     self.train(progress=progress)
                 except StorageError:
                     raise
                 except SearchAppError:
                     self.clear()
-            return self._store.settings.get(_MODEL)  # type: ignore[no-any-return]
+            return self._info()
 
-    def _is_usable(self, record: Record) -> bool:
-        vectors = self._vectors()
+    def _is_usable(self, info: ModelInfo) -> bool:
+        embeddings = self._embeddings()
         return (
-            record["made_for"] == self._made_for(vectors)
-            and (_is_partial(vectors) or not record.get("provisional"))
-            and _FOLDER_NAME.fullmatch(record["folder"]) is not None
-            and is_intact(self._folder / record["folder"], record["seals"])
+            info["made_for"] == self._made_for(embeddings)
+            and (_is_partial(embeddings) or not info.get("provisional"))
+            and _FOLDER_NAME.fullmatch(info["folder"]) is not None
+            and is_intact(self._folder / info["folder"], info["seals"])
         )
 
-    def _made_for(self, vectors: Vectors | None) -> list[object]:
-        """What gives a term's key, and a vector, its meaning."""
-        analyzer, models = self._index.analyzer(), [vectors.model.key] if vectors else []
+    def _made_for(self, embeddings: DocumentEmbeddings | None) -> list[object]:
+        """All that a term's key and an embedding depend on."""
+        analyzer, models = self._index.analyzer(), [embeddings.model.key] if embeddings else []
         return [MODEL_VERSION, ANALYSIS_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
 
     def _predict_all(
-        self, categoriser: "Categoriser", vectors: Vectors | None, progress: Progress
+        self, categoriser: "Categoriser", embeddings: DocumentEmbeddings | None, progress: Progress
     ) -> Iterator[dict[str, Prediction]]:
         done, total = 0, self._store.predictions.count_unlabelled()
         for ids in self._store.predictions.unlabelled(new_only=False):
             progress("Categorising", done, total)
-            yield self._predict(categoriser, vectors, ids)
+            yield self._predict(categoriser, embeddings, ids)
             done += len(ids)
 
     def _predict(
-        self, categoriser: "Categoriser", vectors: Vectors | None, ids: Sequence[str]
+        self, categoriser: "Categoriser", embeddings: DocumentEmbeddings | None, ids: Sequence[str]
     ) -> dict[str, Prediction]:
         if not ids:
             return {}
         guesses = categoriser.predict(
-            self._index.snapshot().features.term_counts(ids), vectors.of_stored(ids) if vectors else None
+            self._index.snapshot().features.term_counts(ids),
+            embeddings.of_stored(ids) if embeddings else None,
         )
         return dict(zip(ids, guesses, strict=True))
 
-    def _record(self, record: Record | None, report: TrainingReport | None) -> None:
+    def _save_info(self, info: ModelInfo | None, report: TrainingReport | None) -> None:
         settings = self._store.settings
-        settings.set(_MODEL, record)
+        settings.set(_MODEL, info)
         settings.set(_REPORT, report and report.to_json())
         settings.set(
-            FEEDBACK_METRIC, record["folder"] if record and record["settings"]["feedback_metric"] else None
+            FEEDBACK_METRIC, info["folder"] if info and info["settings"]["feedback_metric"] else None
         )
 
     def _sweep(self) -> None:
-        current = self._store.settings.get(_MODEL) or {}
-        sweep(self._folder, _FOLDER_NAME, keep=[current.get("folder", "")])
+        sweep(self._folder, _FOLDER_NAME, keep=[self._info().get("folder", "")])
 
 
-def _is_partial(vectors: Vectors | None) -> bool:
-    return vectors is not None and not vectors.complete
+def _is_partial(embeddings: DocumentEmbeddings | None) -> bool:
+    return embeddings is not None and not embeddings.complete

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from searchapp.categories.embeddings import Vectors
+from searchapp.categories.embeddings import DocumentEmbeddings
 from searchapp.categories.examples import digests
 from searchapp.categories.model import Categoriser
 from searchapp.categories.report import ClassReport, TrainingReport
@@ -38,7 +38,11 @@ _UNTESTED: _Figures = None, None, None
 
 
 def train(
-    store: Store, snapshot: Snapshot, vectors: Vectors | None, settings: TrainingSettings, progress: Progress
+    store: Store,
+    snapshot: Snapshot,
+    embeddings: DocumentEmbeddings | None,
+    settings: TrainingSettings,
+    progress: Progress,
 ) -> tuple[Categoriser, TrainingReport, dict[str, str]]:
     """The model, its report, and the digests of the documents that it learned from."""
     given = store.documents.labels(settings.max_documents)
@@ -60,8 +64,8 @@ def train(
     truth, blend = classes[tested], None
     calibration = Calibration.fit(by_words, truth, settings.min_confidence)
     guesses, _, covered = calibration.guess(by_words)
-    if vectors:
-        blend, by_embedding = Blend.fit(vectors.of_stored(ids), classes, by_words, settings.min_confidence)
+    if embeddings:
+        blend, by_embedding = Blend.fit(embeddings.of_stored(ids), classes, by_words, settings.min_confidence)
         guesses, _, covered = blend.guess(by_words, by_embedding, calibration)
 
     progress("Finding telling words", 0, 0)
