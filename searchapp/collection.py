@@ -1,6 +1,5 @@
 """The public API: the one place where the store, the index and the features meet."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
@@ -11,29 +10,18 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from searchapp.accounts import Access
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
 from searchapp.errors import SearchAppError, StorageError
-from searchapp.records import (
-    Document,
-    Filters,
-    Page,
-    Prediction,
-    Progress,
-    SessionSummary,
-    Span,
-    Status,
-    no_progress,
-)
+from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
 from searchapp.retrieval import results
-from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.base import Index
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
+from searchapp.status import Status, status_of
 from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal
 from searchapp.store.spooling import spooled
 from searchapp.store.sqlite.settings import OPENSEARCH
-from searchapp.text.analyzer import Analyzer
-from searchapp.text.folding import HAN_RUN, fold
 from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
@@ -165,8 +153,7 @@ class Collection:
 
     def sources(self) -> dict[str, int]:
         """How many records each holds, duplicates included, in the order of their names."""
-        counts = sorted(self._store.documents.count_sources(sys.maxsize), key=lambda row: row[0].casefold())
-        return {name: records for name, records, _ in counts if name}
+        return self._store.documents.sources()
 
     def ids_from(self, source: str) -> list[str]:
         return self._store.documents.ids_from(checked_text(source, "source", 10**4))
@@ -345,16 +332,10 @@ class Collection:
 
     def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:
         """Record the Chinese segmenter, or words that it must keep whole. A change indexes again."""
-        old = self._index.analyzer()
-        lines = old.dictionary if dictionary is None else checked_texts(dictionary, "dictionary")
-        new = Analyzer(
-            segmenter or old.segmenter,
-            tuple(sorted({w for line in lines for w in HAN_RUN.findall(fold(line))})),
-        )
-        new.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
-        with self._changing(embed_new=False), self._store.database.transaction():
-            self._store.settings.set("segmenter", new.segmenter)
-            self._store.settings.set("dictionary", new.dictionary)
+        words = None if dictionary is None else checked_texts(dictionary, "dictionary")
+        analyzer = self._index.analyzer().changed(segmenter, words)
+        with self._changing(embed_new=False):
+            self._index.set_analyzer(analyzer)
 
     def rebuild(self, *, progress: Progress = no_progress) -> None:
         """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
@@ -362,22 +343,8 @@ class Collection:
         self._catch_up(progress)
 
     def status(self) -> Status:
-        snapshot = self._index.snapshot()
-        facets, embedding = snapshot.facets(Scope()), self.embedding_status() or EmbeddingStatus()
-        return Status(
-            folder=str(self.folder),
-            documents=len(self),
-            duplicates=self._store.documents.count_duplicates(),
-            passages=snapshot.passages,
-            categories=facets["category"],
-            sources=facets["source"],
-            sessions=len(self._store.sessions.ids()),
-            segmenter=snapshot.analyzer.segmenter,
-            dictionary_words=len(snapshot.analyzer.dictionary),
-            model=embedding.model,
-            waiting_passages=embedding.waiting,
-            cluster=self.opensearch,
-        )
+        snapshot, embedding = self._index.snapshot(), self.embedding_status() or EmbeddingStatus()
+        return status_of(self._store, snapshot, self.opensearch, embedding.model, embedding.waiting)
 
     def backup(self, path: AnyPath) -> None:
         """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile.

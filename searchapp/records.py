@@ -172,21 +172,3 @@ class Prediction:
     label: str
     confidence: float
     abstained: bool
-
-
-@dataclass(frozen=True)
-class Status:
-    """What a collection holds. `cluster` lists the URLs of its OpenSearch nodes, if it has any."""
-
-    folder: str
-    documents: int
-    duplicates: int
-    passages: int
-    categories: dict[str, int]
-    sources: dict[str, int]
-    sessions: int
-    segmenter: str
-    dictionary_words: int
-    model: str | None
-    waiting_passages: int
-    cluster: list[str]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import index_option, progress_bar
+from searchapp.cli.options import index_option, progress_bar, warn_of_embeddings
 from searchapp.collection import Collection
 
 
@@ -36,5 +36,4 @@ def embed(model: str | None, off: bool, folder: Path) -> None:
             rate = report.embedded / report.seconds
             click.echo(f"Embedded {report.embedded:,} new passages, at {rate:,.0f} a second.")
         click.echo(f"All {report.passages:,} passages are embedded with {report.model}.")
-        for note in collection.semantic.status().notes:
-            click.echo(note, err=True)
+        warn_of_embeddings(collection)

@@ -1,9 +1,7 @@
 """`searchapp index` and `imports`, and their reports with the commands that follow from each."""
 
-import json
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,10 +12,12 @@ from searchapp.cli.delete import confirm, outcome
 from searchapp.cli.options import (
     command_line,
     index_option,
+    json_option,
     progress_bar,
     say,
+    say_json,
     shards_option,
-    warn_of_meaning,
+    warn_of_embeddings,
     yes_option,
 )
 from searchapp.collection import Collection
@@ -161,7 +161,7 @@ def index(
             paths, encoding=encoding, columns=columns, remove_missing=remove_missing, progress=progress
         )
         total = len(collection)
-        warn_of_meaning(collection)
+        warn_of_embeddings(collection)
     failed = report.rejected and not (report.added or report.updated or report.unchanged or report.removed)
     if failed and len(report.problems) == 1:
         say(" ".join([f"Error: {report.problems[0]}", *next_steps(report)]), err=True)
@@ -195,7 +195,7 @@ def _table(report: ImportReport, file: str | None, sheet: str | None) -> tuple[i
 @click.option("--sheet", metavar="NAME", help="With --column: the table's sheet.")
 @click.option("--no-header", is_flag=True, help="With --column: every row is a record; columns are 1, 2...")
 @yes_option
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@json_option
 @index_option
 def imports(
     number: int | None,
@@ -217,10 +217,7 @@ def imports(
     columns = _columns(choices)
 
     def show(value: Any, in_words: Callable[[Any], None]) -> None:
-        if as_json:
-            click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=asdict))
-        else:
-            in_words(value)
+        (say_json if as_json else in_words)(value)
 
     with Collection.open(folder) as collection:
         if number is None:

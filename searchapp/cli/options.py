@@ -1,9 +1,11 @@
 """What the commands share: options, warnings and a progress bar."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,12 +35,21 @@ shards_option = click.option(
     help="With --opensearch: one for every 3 million short documents.  [default: 1]",
 )
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Delete without asking.")
 
 
-def say(line: object, *, err: bool = False) -> None:
+def harmless(text: str) -> str:
     """Control characters become spaces, so that a file cannot drive the terminal."""
-    click.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(line)), err=err)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def say(line: object, *, err: bool = False) -> None:
+    click.echo(harmless(str(line)), err=err)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=asdict))
 
 
 def command_line(*arguments: str) -> str:
@@ -50,9 +61,9 @@ def command_line(*arguments: str) -> str:
     )
 
 
-def warn_of_meaning(collection: "Collection") -> None:
-    """Say so if some passages still wait for their pretrained vectors."""
-    for note in () if collection.opensearch else collection.semantic.status().notes:
+def warn_of_embeddings(collection: "Collection") -> None:
+    """Say what is amiss with them, such as passages that still wait."""
+    for note in status.notes if (status := collection.embedding_status()) else ():
         click.echo(note, err=True)
 
 
@@ -60,12 +71,8 @@ def warn_of_meaning(collection: "Collection") -> None:
 def progress_bar() -> Iterator[Progress]:
     """A bar for the current stage, on standard error, which goes when the work is done."""
     console = Console(stderr=True)
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-    )
+    stage_name = TextColumn("{task.description}", markup=False)
+    columns = stage_name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Bars(
         *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
     ) as bars:

@@ -1,9 +1,6 @@
 """`searchapp search`."""
 
-import json
-import re
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -11,16 +8,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from searchapp.cli.options import index_option
+from searchapp.cli.options import harmless, index_option, say_json
 from searchapp.collection import Collection
 from searchapp.records import Page, Span
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
 
 def _styled(text: str, spans: Sequence[Span] = (), style: str = "") -> Text:
-    """Control characters become spaces, so that a document cannot drive the terminal."""
-    styled = Text(_CONTROLS.sub(" ", text), style)
+    styled = Text(harmless(text), style)
     for start, end in spans:
         styled.stylize("bold yellow", start, end)
     return styled
@@ -32,15 +26,11 @@ def _print(page: Page) -> None:
         parts = hit.by_meaning and "matched by meaning", hit.category, hit.metadata.get("year"), hit.id
         details = " · ".join(str(part) for part in parts if part)
         title = _styled(hit.title, hit.title_highlights, "bold")
-        console.print(
-            Text.assemble(f"{rank:>3}. ", title, "  " if hit.title else "", _styled(details, style="dim"))
-        )
+        gap = "  " if hit.title else ""
+        console.print(Text.assemble(f"{rank:>3}. ", title, gap, _styled(details, style="dim")))
         before, after = ("…" if clipped else "" for clipped in hit.clipped)
-        console.print(
-            Padding(
-                Text.assemble(before, _styled(hit.snippet, hit.highlights), after), (0, 0, 1, 5), expand=False
-            )
-        )
+        snippet = Text.assemble(before, _styled(hit.snippet, hit.highlights), after)
+        console.print(Padding(snippet, (0, 0, 1, 5), expand=False))
     console.print(f"{len(page.hits)} of {page.total} matching documents", style="dim")
     for hint in [*page.hints, *([f"Did you mean: {page.suggestion}"] if page.suggestion else [])]:
         click.echo(hint, err=True)
@@ -57,6 +47,6 @@ def search(query: str, category: tuple[str, ...], limit: int, as_json: bool, fol
     with Collection.open(folder) as collection:
         page = collection.search(query, limit, category)
     if as_json:
-        click.echo(json.dumps(asdict(page), ensure_ascii=False, indent=2))
+        say_json(page)
     else:
         _print(page)

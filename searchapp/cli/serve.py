@@ -43,7 +43,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _warm_up(collection: Collection) -> None:
     """Load the index, the segmenter and any model before a search waits for them."""
     search = partial(collection.search, "词 word", limit=1)
-    if not collection.opensearch and collection.semantic.status().model:
+    if (embedding := collection.embedding_status()) and embedding.model:
         Thread(target=search, name="model", daemon=True).start()  # too slow to hold the pages up for
     else:
         search()

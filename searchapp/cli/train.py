@@ -75,10 +75,8 @@ def train(folder: Path, clear: bool, **settings: Any) -> None:
         return
     with Collection.open(folder) as collection, progress_bar() as progress:
         report = collection.train(progress=progress, **settings)
-    for line in _described(report):
-        click.echo(
-            "".join(c if c.isprintable() else " " for c in line)
-        )  # a label must not drive the terminal
+    for line in _described(report):  # a label must not drive the terminal
+        click.echo("".join(c if c.isprintable() else " " for c in line))
 
 
 def _described(report: "TrainingReport") -> list[str]:

@@ -1,12 +1,18 @@
 """`searchapp status`, `rebuild`, `backup`, `restore` and `move`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from searchapp.cli.options import index_option, progress_bar, shards_option, warn_of_meaning
+from searchapp.cli.options import (
+    index_option,
+    json_option,
+    progress_bar,
+    say_json,
+    shards_option,
+    warn_of_embeddings,
+)
 from searchapp.collection import Collection
 
 _LISTED = 8
@@ -22,21 +28,20 @@ def _explain_opensearch(collection: Collection) -> None:
 
 def _listing(counts: dict[str, int]) -> str:
     listed = [f"{value} ({count})" for value, count in list(counts.items())[:_LISTED]]
-    return (
-        ", ".join(listed + ([f"and {len(counts) - _LISTED} more"] if len(counts) > _LISTED else [])) or "none"
-    )
+    more = [f"and {len(counts) - _LISTED} more"] if len(counts) > _LISTED else []
+    return ", ".join(listed + more) or "none"
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@json_option
 @index_option
 def status(as_json: bool, folder: Path) -> None:
     """Show what the collection holds, and its sessions."""
     with Collection.open(folder) as collection:
         figures, sessions = asdict(collection.status()), collection.sessions()
-        warn_of_meaning(collection)
+        warn_of_embeddings(collection)
     if as_json:
-        click.echo(json.dumps(figures, ensure_ascii=False, indent=2))
+        say_json(figures)
         return
     nodes = figures.pop("cluster")
     named = {name.replace("_", " ").capitalize(): value for name, value in figures.items()}
@@ -55,7 +60,7 @@ def rebuild(folder: Path) -> None:
         with progress_bar() as progress:
             collection.rebuild(progress=progress)
         click.echo(f"Rebuilt the index of {len(collection)} documents.")
-        warn_of_meaning(collection)
+        warn_of_embeddings(collection)
 
 
 @click.command()
@@ -84,7 +89,7 @@ def restore(file: Path, overwrite: bool, folder: Path) -> None:
         documents = "" if collection.opensearch else f"{len(collection)} documents and "
         click.echo(f"Restored {documents}{len(collection.sessions())} sessions.")
         _explain_opensearch(collection)
-        warn_of_meaning(collection)
+        warn_of_embeddings(collection)
 
 
 @click.command()

@@ -188,6 +188,12 @@ class Index(ABC):
         settings = self._store.settings
         return Analyzer(settings.get("segmenter", "jieba"), tuple(settings.get("dictionary", ())))
 
+    def set_analyzer(self, analyzer: Analyzer) -> None:
+        """The next update indexes everything again, if this is a change."""
+        with self._store.database.transaction():
+            self._store.settings.set("segmenter", analyzer.segmenter)
+            self._store.settings.set("dictionary", analyzer.dictionary)
+
     def writing(self, wait: float = WAIT_SECONDS) -> AbstractContextManager[None]:
         """Hold off other writers, in this process or another."""
         return self._store.writer.holding(wait)

@@ -1,5 +1,6 @@
 """Documents and their predicted categories, wherever they are kept: in SQLite or in OpenSearch."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -163,6 +164,11 @@ class Documents(ABC):
     @abstractmethod
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         """Up to this number: each source (empty for none), its records, and how many of them are hidden."""
+
+    def sources(self) -> dict[str, int]:
+        """How many records each holds, in the order of their names."""
+        counts = sorted(self.count_sources(sys.maxsize), key=lambda row: row[0].casefold())
+        return {name: records for name, records, _ in counts if name}
 
 
 BATCH = 2000

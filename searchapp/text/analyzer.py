@@ -128,6 +128,14 @@ class Analyzer:
         if self.segmenter not in SEGMENTERS:
             raise SearchAppError("The segmenter must be jieba or rjieba, not %(name)s.", name=self.segmenter)
 
+    def changed(self, segmenter: str | None, lines: Iterable[str] | None) -> "Analyzer":
+        """With another segmenter, or the Chinese words of these lines as its dictionary. None keeps each."""
+        lines = self.dictionary if lines is None else lines
+        words = {word for line in lines for word in HAN_RUN.findall(fold(line))}
+        analyzer = Analyzer(segmenter or self.segmenter, tuple(sorted(words)))
+        analyzer.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
+        return analyzer
+
     def tokens(self, folded: str) -> list[Token]:
         """Every word in order, stop words included."""
         tokens = []

@@ -23,6 +23,7 @@ _ROUTED = (
     "auth", "actors", "errors", "preferences", "api.collection", "api.sessions",
     "views.search", "views.rounds", "views.undo", "views.sessions", "views.review", "views.documents",
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
+    "views.jobs",
 )  # fmt: skip
 
 

@@ -12,6 +12,8 @@ from searchapp.web.context import collection, go, is_api, is_htmx, local_address
 
 routes = Blueprint("auth", __name__)
 
+_KEY = "sign_in"
+_OPEN_TO_ALL = ("static", "auth.sign_in", "preferences.choose")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -58,10 +60,6 @@ def add_headers(response: Response) -> Response:
     if request.endpoint != "static":
         response.headers["Cache-Control"] = "no-store"  # so that Back shows the marks as they are now
     return response
-
-
-_KEY = "sign_in"
-_OPEN_TO_ALL = ("static", "auth.sign_in", "preferences.choose")
 
 
 @routes.before_app_request

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.errors import SearchAppError
 from searchapp.formats.base import Table
 from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.fields import ROLES, role_of
@@ -74,10 +74,3 @@ def tables_of(report: ImportReport) -> list[ImportedTable]:
     return [
         ImportedTable(file.key, file, table) for file in report.files if file.key for table in file.tables
     ]
-
-
-def find_table(report: ImportReport, key: int, name: str) -> ImportedTable:
-    for entry in tables_of(report):
-        if (entry.key, entry.table.name) == (key, name):
-            return entry
-    raise NotFoundError("There is no such table among the imports.")

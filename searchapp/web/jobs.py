@@ -105,9 +105,8 @@ class Jobs:
         """The job that is embedding, which may be an import."""
         return next((job for job in self._jobs if job.can_stop and not job.ended.is_set()), None)
 
-    def of_kind(self, kind: str) -> list[Job]:
-        """The latest first."""
-        return [job for job in reversed(self._jobs) if job.kind == kind]
+    def latest(self, kind: str) -> Job | None:
+        return next((job for job in reversed(self._jobs) if job.kind == kind), None)
 
     def _work(self) -> None:
         while True:

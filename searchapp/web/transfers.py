@@ -1,9 +1,8 @@
 """Uploads, kept on disk only as long as an import needs them, and downloads."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
@@ -11,15 +10,16 @@ from typing import BinaryIO
 from flask import request, send_file
 from werkzeug import Response
 
-from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.formats.writers import WRITERS
 from searchapp.importing import ImportReport
 from searchapp.records import Progress
+from searchapp.web.context import site
 
 MAX_UPLOAD_BYTES = 1_000_000_000
 MAX_UPLOAD_FILES = 900  # each is an open file while it arrives, and many systems allow 1,024
 
+_NAME_LENGTH = 60
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]')
 
 
@@ -50,29 +50,18 @@ def save_uploads(folder: Path) -> list[Path]:
     return list(dict.fromkeys(chosen))
 
 
-@dataclass(frozen=True)
-class Upload:
-    """All the files of one request, which make one import."""
+def receive_import() -> Callable[[Progress], ImportReport]:
+    """Save the request's files. What is returned imports and then removes them, and may run after it."""
+    with ExitStack() as on_failure:
+        folder = on_failure.enter_context(TemporaryDirectory(prefix="searchapp-upload-"))
+        paths, encoding = save_uploads(Path(folder)), request.form.get("encoding") or None
+        add_files, saved = site.collection.add_files, on_failure.pop_all()
 
-    folder: TemporaryDirectory[str]
-    paths: Sequence[Path]
-    encoding: str | None
+    def run(progress: Progress) -> ImportReport:
+        with saved:
+            return add_files(paths, encoding=encoding, uploaded=True, progress=progress)
 
-    @classmethod
-    def receive(cls) -> "Upload":
-        folder = TemporaryDirectory(prefix="searchapp-upload-")
-        try:
-            return cls(folder, save_uploads(Path(folder.name)), request.form.get("encoding") or None)
-        except BaseException:
-            folder.cleanup()
-            raise
-
-    def add_to(self, collection: Collection, progress: Progress) -> ImportReport:
-        with self.folder:
-            return collection.add_files(self.paths, encoding=self.encoding, uploaded=True, progress=progress)
-
-
-_NAME_LENGTH = 60
+    return run
 
 
 def download(name: str, write: Callable[[BinaryIO, str], object]) -> Response:

@@ -34,7 +34,7 @@ def second_batch(monkeypatch):
 
 
 def finish(client, kind="embedding"):
-    assert client.application.extensions["searchapp"].jobs.of_kind(kind)[0].ended.wait(60)
+    assert client.application.extensions["searchapp"].jobs.latest(kind).ended.wait(60)
 
 
 def test_the_page_embeds_stops_resumes_and_switches_off(client, second_batch):

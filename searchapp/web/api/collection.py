@@ -9,11 +9,50 @@ from searchapp.errors import SearchAppError
 from searchapp.importing import ImportReport
 from searchapp.records import no_progress
 from searchapp.web.api.body import Body, Json
-from searchapp.web.context import chosen_filters, collection, site, whole_number
+from searchapp.web.context import chosen_filters, collection, whole_number
 from searchapp.web.i18n import translate
-from searchapp.web.transfers import Upload
+from searchapp.web.transfers import receive_import
 
 routes = Blueprint("collection_api", __name__, url_prefix="/api")
+
+
+@routes.get("/status")
+def status() -> Json:
+    return asdict(collection.status())
+
+
+@routes.delete("/classifier")
+def clear_classifier() -> Json:
+    collection.categories.clear()
+    return status()
+
+
+@routes.get("/search")
+def search() -> Json:
+    page = collection.search(
+        request.args.get("q", ""),
+        whole_number("limit", 10, 0, MAX_PAGE),
+        offset=whole_number("offset", 0, 0),
+        filters=chosen_filters(),
+        sort=request.args.get("sort") or "relevance",
+    )
+    return asdict(page)
+
+
+@routes.get("/documents/<id:document_id>")
+def document(document_id: str) -> Json:
+    return asdict(collection.get(document_id))
+
+
+@routes.put("/labels/<id:document_id>")
+def label(document_id: str) -> Json:
+    collection.set_label(document_id, Body().text("label"))
+    return document(document_id)
+
+
+def _only_counts() -> bool:
+    """Python's `dry_run` is understood too: to ignore it would delete what was only to be counted."""
+    return request.method != "POST" or "dry_run" in request.args or bool(Body().flag("dry_run"))
 
 
 def _described(report: ImportReport) -> Json:
@@ -31,7 +70,7 @@ def list_imports() -> Json:
 
 @routes.post("/imports")
 def add_files() -> tuple[Json, int]:
-    return _described(Upload.receive().add_to(site.collection, no_progress)), 201
+    return _described(receive_import()(no_progress)), 201
 
 
 @routes.get("/imports/<int:import_id>")
@@ -99,42 +138,3 @@ def decide() -> tuple[Json, int]:
 def undo_decision(decision_id: int) -> Json:
     collection.duplicates.undo(decision_id)
     return {"id": decision_id}
-
-
-def _only_counts() -> bool:
-    """Python's `dry_run` is understood too: to ignore it would delete what was only to be counted."""
-    return request.method != "POST" or "dry_run" in request.args or bool(Body().flag("dry_run"))
-
-
-@routes.get("/status")
-def status() -> Json:
-    return asdict(collection.status())
-
-
-@routes.delete("/classifier")
-def clear_classifier() -> Json:
-    collection.categories.clear()
-    return status()
-
-
-@routes.get("/search")
-def search() -> Json:
-    page = collection.search(
-        request.args.get("q", ""),
-        whole_number("limit", 10, 0, MAX_PAGE),
-        offset=whole_number("offset", 0, 0),
-        filters=chosen_filters(),
-        sort=request.args.get("sort") or "relevance",
-    )
-    return asdict(page)
-
-
-@routes.get("/documents/<id:document_id>")
-def document(document_id: str) -> Json:
-    return asdict(collection.get(document_id))
-
-
-@routes.put("/labels/<id:document_id>")
-def label(document_id: str) -> Json:
-    collection.set_label(document_id, Body().text("label"))
-    return document(document_id)

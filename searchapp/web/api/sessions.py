@@ -42,9 +42,8 @@ def start_session() -> tuple[Json, int]:
         if others := [name for name in ("relevant", "irrelevant", "like", "covariance") if name in body]:
             raise SearchAppError("“since” cannot go with “%(name)s”.", name=others[0])
         query, filters, name = body.text("query", ""), body.get("filters", None), body.text("name", "")
-        return _described(
-            collection.session_for_search(query, filters, name=name, actor=actor(), since=since)
-        ), 201
+        session = collection.session_for_search(query, filters, name=name, actor=actor(), since=since)
+        return _described(session), 201
     session = collection.start_session(
         body.text("query", ""),
         body.get("relevant", ()),

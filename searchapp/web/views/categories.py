@@ -30,7 +30,7 @@ def overview() -> str:
 def train() -> Response:
     start = site.collection.train
     job = site.jobs.running("training") or site.jobs.start("training", lambda bar: start(progress=bar))
-    return go("collection.show_job", job_id=job.id)
+    return go("jobs.show", job_id=job.id)
 
 
 @routes.post("/clearing")

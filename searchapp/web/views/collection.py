@@ -1,16 +1,13 @@
-"""The collection as a whole: its imports, its sources and its background jobs."""
+"""The collection as a whole: its figures, its imports and its sources."""
 
 from typing import Any
 
 from flask import Blueprint, flash, render_template, request
-from flask.typing import ResponseReturnValue
 from flask_babel import gettext
-from htmx_flask import make_response
 from werkzeug import Response
 
 from searchapp import Deletion
 from searchapp.web.context import collection, go, site, whole_number
-from searchapp.web.jobs import Job, origin_of
 from searchapp.web.paging import paged
 from searchapp.web.templating import number
 
@@ -67,33 +64,3 @@ def ask_to_delete_source() -> str:
 def delete_source() -> Response:
     announce(collection.delete_source(request.form["source"]))
     return _among_sources()
-
-
-def _outcome(job: Job) -> Response | None:
-    """The lasting page that shows what an ended job has done."""
-    if job.kind == "embedding" and (job.stopping or not job.problem):
-        return go("collection.overview", _anchor="meaning")
-    if job.problem:
-        return None
-    return go("categories.overview") if job.kind == "training" else go("imports.report", import_id=job.result)
-
-
-@routes.get("/jobs/<job_id>")
-def show_job(job_id: str) -> ResponseReturnValue:
-    if not (job := site.jobs.get(job_id)):
-        kind, began = origin_of(job_id)
-        since = [r for r in collection.imports.list() if r.options.get("uploaded") and (r.time or 0) >= began]
-        return render_template("lost_job.html", kind=kind, imports=since[::-1][:_IMPORTS_PER_PAGE])
-    ended = job.ended.is_set()
-    return (ended and _outcome(job)) or render_template("job.html", job=job, ended=ended)
-
-
-@routes.get("/jobs/<job_id>/progress")
-def job_progress(job_id: str) -> ResponseReturnValue:
-    """Only the job's own page reloads at the end. Elsewhere the user is busy, and gets a link."""
-    job, own_page = site.jobs.get(job_id), "own_page" in request.args
-    if own_page and (not job or job.ended.is_set()):
-        return make_response("", refresh=True)  # type: ignore[no-any-return]
-    return render_template(
-        "parts/job.html" if job else "parts/lost_job.html", job=job, job_id=job_id, own_page=own_page
-    )

@@ -1,4 +1,4 @@
-"""Switch searching by meaning on and off, from the page and the API."""
+"""Switch embeddings on and off, from the collection's page and through the API."""
 
 from dataclasses import asdict
 
@@ -41,7 +41,7 @@ def _switch_off() -> None:
 @routes.post("/embedding", defaults={"choice": ""})
 @routes.post("/embedding/multilingual", defaults={"choice": "multilingual"})
 def embed(choice: str) -> Response:
-    return go("collection.show_job", job_id=_start(choice).id)
+    return go("jobs.show", job_id=_start(choice).id)
 
 
 @routes.post("/embedding/stop")
@@ -59,12 +59,12 @@ def switch_off() -> Response:
 @routes.get("/api/embedding")
 def status() -> Json:
     # The job first: if it ends meanwhile, the status is still as new as the job says.
-    job, last = site.jobs.embedding(), site.jobs.of_kind("embedding")[:1]
+    job, last = site.jobs.embedding(), site.jobs.latest("embedding")
     state = collection.semantic.status()
     return asdict(state) | {
         "notes": [translate(note) for note in state.notes],
         "running": job and {name: getattr(job, name) for name in ("stage", "done", "total", "seconds_left")},
-        "problem": next((translate(ended.problem) for ended in last if ended.problem), None),
+        "problem": translate(last.problem) if last and last.problem else None,
     }
 
 

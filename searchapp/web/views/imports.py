@@ -1,17 +1,15 @@
 """One import: start it, read its report, choose its tables' columns, and take it back."""
 
-from functools import partial
-
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from searchapp import Deletion
+from searchapp import Deletion, NotFoundError
 from searchapp.records import Progress
-from searchapp.web.column_form import ImportedTable, find_table, tables_of
+from searchapp.web.column_form import ImportedTable, tables_of
 from searchapp.web.context import collection, go, site, whole_number
 from searchapp.web.paging import paged
-from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, Upload
+from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, receive_import
 from searchapp.web.views.collection import announce, embedding_panel
 
 routes = Blueprint("imports", __name__, url_prefix="/imports")
@@ -27,9 +25,9 @@ def upload_limits() -> tuple[int, int]:
 
 @routes.post("")
 def add_files() -> ResponseReturnValue:
-    add = partial(Upload.receive().add_to, site.collection)
+    add = receive_import()
     job = site.jobs.start("import", lambda progress: add(progress).id)
-    return {"report": url_for("collection.show_job", job_id=job.id)}, 202
+    return {"report": url_for("jobs.show", job_id=job.id)}, 202
 
 
 @routes.get("/<int:import_id>")
@@ -56,9 +54,11 @@ def report(import_id: int) -> str:
 
 
 def _named_table(import_id: int) -> ImportedTable:
-    return find_table(
-        collection.imports.report(import_id), whole_number("file", 0), request.values.get("table", "")
-    )
+    wanted = whole_number("file", 0), request.values.get("table", "")
+    for entry in tables_of(collection.imports.report(import_id)):
+        if (entry.key, entry.table.name) == wanted:
+            return entry
+    raise NotFoundError("There is no such table among the imports.")
 
 
 @routes.get("/<int:import_id>/columns")
@@ -76,7 +76,7 @@ def choose_columns(import_id: int) -> Response:
             entry.key, entry.table.name, choice.roles, header=choice.header, progress=progress
         ).id
 
-    return go("collection.show_job", job_id=site.jobs.start("columns", read_again).id)
+    return go("jobs.show", job_id=site.jobs.start("columns", read_again).id)
 
 
 def _ask(template: str, import_id: int, deletion: Deletion) -> str:

@@ -12,7 +12,7 @@ from werkzeug import Response
 from searchapp.records import Mark
 from searchapp.session import Session
 from searchapp.web.actors import acting_in
-from searchapp.web.api import sessions as sessions_api
+from searchapp.web.api.sessions import export
 from searchapp.web.context import collection, go, go_back, viewed, whole_number
 from searchapp.web.paging import page_of
 from searchapp.web.templating import cluster_panel, render_hits, render_session
@@ -102,7 +102,5 @@ def import_marks(session_id: str) -> str:
     return render_session("parts/marks_import.html", session, report=report, last=session.last_action)
 
 
-@routes.get("/<session_id>/export")
-def export(session_id: str) -> Response:
-    """Outside the API, so that a failure is a page."""
-    return sessions_api.export(session_id)
+# Outside the API, so that a failure is a page.
+routes.get("/<session_id>/export")(export)

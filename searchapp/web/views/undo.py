@@ -18,10 +18,8 @@ routes = Blueprint("undo", __name__)
 def _message(session: Session, undone: Undoable | None) -> str:
     if not undone:
         return str(gettext("You have nothing to undo in this browser. History has every mark."))
-    marks, clusters = (
-        gettext("Your last marking was undone."),
-        gettext("Your last change to the clusters was undone."),
-    )
+    marks = gettext("Your last marking was undone.")
+    clusters = gettext("Your last change to the clusters was undone.")
     message = {
         Subject.MARKS: marks,
         Subject.SAMPLED_MARKS: marks,
@@ -32,11 +30,9 @@ def _message(session: Session, undone: Undoable | None) -> str:
         Subject.FILTERS: gettext("Your last change to the filters was undone."),
         Subject.WORDS: gettext("Your last change to the words was undone."),
     }[undone.subject]
-    return str(
-        gettext("%(undone)s What was changed since then stands.", undone=message)
-        if undone.overlaid
-        else message
-    )
+    if undone.overlaid:
+        message = gettext("%(undone)s What was changed since then stands.", undone=message)
+    return str(message)
 
 
 def _address(session: Session, undone: Undoable) -> str | None:
