@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from searchapp.accounts import Access
+from searchapp.categories import Categories, TrainingReport, TrainingSettings
 from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
@@ -15,6 +16,7 @@ from searchapp.retrieval import results
 from searchapp.retrieval.base import Index
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
+from searchapp.review import Review
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.status import Status, status_of
@@ -27,9 +29,7 @@ from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
 
 if TYPE_CHECKING:
-    from searchapp.categories import Categories, TrainingReport
     from searchapp.importing import ImportReport, Imports, MarksReport
-    from searchapp.review import Review
 
 AnyPath = str | PathLike[str]
 Urls = str | Iterable[str]
@@ -61,6 +61,7 @@ class Collection:
         self._sessions = Sessions(self._store, self._index)
         self._deleter = Deleter(self._store, self._sessions.annotated_ids)
         self.duplicates = Duplicates(self._store, self._changing)
+        self.categories = Categories(self._store, self._index, folder / "classifier")
         if not self._store.is_settled:
             # If it is busy the writer will see to this, and if it cannot be written it must still open.
             with suppress(StorageError), self._index.writing(wait=0):
@@ -251,10 +252,8 @@ class Collection:
     def delete_session(self, session_id: str) -> None:
         self._sessions.delete(session_id)
 
-    def review(self, session_id: str | Session) -> "Review":
+    def review(self, session_id: str | Session) -> Review:
         """How far a session has come: its pictures, its report and whether it can stop."""
-        from searchapp.review import Review
-
         return Review(self._given(session_id))
 
     def import_marks(
@@ -280,12 +279,6 @@ class Collection:
 
     # Categories
 
-    @cached_property
-    def categories(self) -> "Categories":
-        from searchapp.categories import Categories
-
-        return Categories(self._store, self._index, self.folder / "classifier")
-
     def set_label(self, document_id: str, label: str | None) -> str | None:
         """Give a work its category, or with None leave that to the classifier. No file overrules this.
 
@@ -295,10 +288,8 @@ class Collection:
             self.categories.catch_up()
         return label
 
-    def train(self, *, progress: Progress = no_progress, **settings: Any) -> "TrainingReport":
+    def train(self, *, progress: Progress = no_progress, **settings: Any) -> TrainingReport:
         """Learn from the labelled documents, and categorise the rest. See `TrainingSettings`."""
-        from searchapp.categories import TrainingSettings
-
         if unknown := settings.keys() - TrainingSettings.__dataclass_fields__.keys():
             raise SearchAppError("“%(name)s” is not a training setting.", name=min(unknown))
         return self.categories.train(TrainingSettings(**settings) if settings else None, progress)
@@ -362,7 +353,7 @@ class Collection:
             backups.opened(Path(path), to_replace=Path(folder) if overwrite else None) as backup,
             cls.open(folder, create=True) as collection,
         ):
-            collection._restore(backup, overwrite, progress)
+            collection._restore(backup, overwrite, progress)  # noqa: SLF001
         return cls.open(folder)  # afresh, since its documents may be somewhere else now
 
     def _restore(self, backup: Store, overwrite: bool, progress: Progress) -> None:

@@ -59,8 +59,8 @@ class Clustering:
             shape = gaussians.covariance([nearest.gaussian], self.prior)
             distance = gaussians.mahalanobis(point.vector, nearest.gaussian.centroid, shape)
             if distance < gaussians.effective_radius(len(point.vector), self.alpha):
-                return self._with([_merge(nearest, single)], instead_of=[nearest])._merged()
-        return self._with([single], instead_of=[])._merged()
+                return self._with([_merge(nearest, single)], instead_of=[nearest])._merged()  # noqa: SLF001
+        return self._with([single], instead_of=[])._merged()  # noqa: SLF001
 
     def pin(self, members: Sequence[int], points: Mapping[int, Point], pin: int) -> Self:
         """Make these members one cluster, as the user saw or chose it."""

@@ -72,7 +72,7 @@ class SessionClusters:
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
         # A group that no new mark has touched is the same object, and keeps its words.
-        kept = previous._keywords.copy() if previous and previous.state.struck == state.struck else {}
+        kept = previous._keywords.copy() if previous and previous.state.struck == state.struck else {}  # noqa: SLF001
         self._keywords: dict[Group, list[str]] = {g: kept[g] for g in self.clustering.groups if g in kept}
         self._described: list[Cluster] = []
 
@@ -113,9 +113,9 @@ class SessionClusters:
             previous
             and previous.snapshot.features is self.snapshot.features
             and previous.state.covariance == self.state.covariance
-            and previous._steps == self._steps[: len(previous._steps)]
+            and previous._steps == self._steps[: len(previous._steps)]  # noqa: SLF001
         ):
-            return reduce(self._advance, self._steps[len(previous._steps) :], previous.clustering)
+            return reduce(self._advance, self._steps[len(previous._steps) :], previous.clustering)  # noqa: SLF001
         return reduce(self._advance, self._steps, self._start())
 
     def history(self) -> Iterator[tuple[int, list[list[str]]]]:

@@ -40,7 +40,7 @@ class Journal:
     def paused(self) -> Self:
         """One whose reads all answer for this moment."""
         journal = copy(self)
-        journal._moment = self.grouped()
+        journal._moment = self.grouped()  # noqa: SLF001
         return journal
 
     def _caught_up(self) -> State:

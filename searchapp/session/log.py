@@ -123,7 +123,7 @@ class State:
             if action.author.request:
                 state.requests[action.author] = None
             for event, state.updated in zip(action.events, action.times, strict=True):
-                state._apply(event, start, action.author)
+                state._apply(event, start, action.author)  # noqa: SLF001
                 state.length += 1
         return state
 

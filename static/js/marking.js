@@ -12,9 +12,10 @@ const pips = document.querySelectorAll(".pips i");
 const onward = document.querySelector("[data-do=next]");
 const oneAtATime = workspace?.dataset.view === "one";
 let current = null;
-// The marks as the server last gave them, and where each marking was made on this page, for Undo to go back to.
+// The marks as the server last gave them.
 const confirmed = new Map(hits.map((hit) => [hit, hit.dataset.mark]));
-const trail = [];
+// Where the cursor was at each marking. Undo itself is the server's: this only says where to put the cursor.
+const cursorHistory = [];
 
 const idOf = (hit) => JSON.parse(hit.dataset.id);
 const hitOf = (id) => hits.find((hit) => idOf(hit) === id);
@@ -56,7 +57,7 @@ function mark(targets, given, { onlyUnmarked = false } = {}) {
   const affected = () => targets.filter((hit) => !(onlyUnmarked && hit.dataset.mark));
   const expected = affected();
   const changed = expected.find((hit) => (hit.dataset.mark || null) !== given);
-  if (changed) trail.push(changed);
+  if (changed) cursorHistory.push(changed);
   const body = {
     marks: Object.fromEntries(targets.map((hit) => [idOf(hit), given])),
     only_unmarked: onlyUnmarked,
@@ -78,7 +79,7 @@ function mark(targets, given, { onlyUnmarked = false } = {}) {
 /** The server knows what the last action was. The page goes to the likely result at once, for the next key. */
 function undo() {
   if (!workspace.dataset.session && !waiting().length) return say(workspace.dataset.nothingToUndo);
-  const likely = trail.pop();
+  const likely = cursorHistory.pop();
   if (likely) goTo(likely);
   const stay = () => document.body.dispatchEvent(new Event("saved"));
   save({

@@ -170,7 +170,7 @@ class LocalSnapshot(Snapshot):
 
     def _matches(self, node: Node) -> Mask:
         shown = self.facet_table.shown
-        found = self._ask(lambda snapshot: snapshot._matcher().match(node))
+        found = self._ask(lambda snapshot: snapshot._matcher().match(node))  # noqa: SLF001
         # A new index may know more documents, or fewer.
         return shown & np.pad(found[: len(shown)], (0, max(len(shown) - len(found), 0)))
 
@@ -179,4 +179,4 @@ class LocalSnapshot(Snapshot):
 
     def _query_terms(self, query: Query) -> TermCounts:
         # One matcher, so that all the wildcards share its limit on work.
-        return self._ask(lambda snapshot: scoring_terms(self.analyzer, query, snapshot._matcher().expand))
+        return self._ask(lambda snapshot: scoring_terms(self.analyzer, query, snapshot._matcher().expand))  # noqa: SLF001

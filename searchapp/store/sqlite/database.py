@@ -104,7 +104,7 @@ class Database:
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
-        with self._writing, self._connected() as connection, other._connected() as source:
+        with self._writing, self._connected() as connection, other._connected() as source:  # noqa: SLF001
             self._identity.check()
             set_stamp(source, stamp_of(connection))
             source.backup(connection)
