@@ -8,12 +8,16 @@ from typing import Self
 from zlib import crc32
 
 from searchapp.duplicates.authors import is_team, surnames
-from searchapp.duplicates.pages import Pages, read_pages
-from searchapp.duplicates.particulars import Particulars, particulars_of
+from searchapp.duplicates.journals import PageRange, read_pages
 from searchapp.duplicates.titles import normal_title
-from searchapp.formats.fields import as_text, find_doi
+from searchapp.formats.fields import ROLES, as_text, find_doi
 from searchapp.records import Document
 
+Particulars = tuple[tuple[str, str], ...]
+
+_USUAL = frozenset((*ROLES, "source", "original_source"))
+# A row number, a count or a score, which may differ between two exports of one row.
+_BARE_NUMBER = re.compile(r"[A-Za-z#-]?[\d.,]*%?")
 _FIELDS = ("authors", "year", "date", "journal", "volume", "issue", "pages", "type", "pmid", "url")
 _NUMBER = re.compile(r"\d{1,9}")
 # Not the `1)` that is left of `(Suppl. 1)`, nor Scopus's `2016-January`.
@@ -32,6 +36,22 @@ _KEY_LETTERS = 16
 
 def normal_doi(document: Document) -> str:
     return find_doi(as_text(document.metadata.get("doi"))).lower()
+
+
+def particulars_of(document: Document) -> Particulars:
+    """A table's own columns, such as a case number or a sender. They tell apart rows of the same wording."""
+    cells = ((name, as_text(value)) for name, value in document.metadata.items() if name not in _USUAL)
+    return tuple(sorted((name, cell) for name, cell in cells if not _BARE_NUMBER.fullmatch(cell)))
+
+
+def particulars_differ(first: Particulars, second: Particulars) -> bool:
+    """In a column that both have. Excel rewrites dates, so order and punctuation do not count."""
+    others = dict(second)
+    return any(_parts(cell) != _parts(others[name]) for name, cell in first if name in others)
+
+
+def _parts(cell: str) -> list[str]:
+    return sorted(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", cell.casefold()))
 
 
 def _number(found: re.Match[str] | None) -> int | None:
@@ -62,7 +82,7 @@ class Citation:
     journal: str = ""
     volume: int | None = None
     issue: int | None = None
-    pages: Pages | None = None
+    pages: PageRange | None = None
     from_meeting: bool = False
     is_thesis: bool = False
     whole_file: bool = False

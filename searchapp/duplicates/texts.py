@@ -72,9 +72,9 @@ def same_text(first: str, second: str) -> bool:
         return True
     # Their openings settle nearly every case, without reading them through.
     openings = [words(text.lstrip()[:100])[:3] for text in (first, second)]
-    return openings[0] == openings[1] and _WORD_OR_SIGN.findall(fold(first)) == _WORD_OR_SIGN.findall(
-        fold(second)
-    )
+    if openings[0] != openings[1]:
+        return False
+    return _WORD_OR_SIGN.findall(fold(first)) == _WORD_OR_SIGN.findall(fold(second))
 
 
 def _split_rights(text: str) -> tuple[str, set[str]]:

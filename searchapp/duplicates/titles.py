@@ -90,7 +90,7 @@ _BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)(?!\d{3}\b)")
 _SIGNED = re.compile(r"(\w{1,20})\(?([-+])\)?(?![\w+-])")
 
 
-class Wording(IntEnum):
+class TitleMatch(IntEnum):
     """How alike two titles are."""
 
     RENUMBERED = 0  # alike but for a number, a letter or a sign, as two parts or editions are
@@ -173,7 +173,7 @@ def _is_renumbering(first: list[str], second: list[str]) -> bool:
     return bool(one - other and other - one) and max(len(first), len(second)) <= 4
 
 
-def wording(first: str, second: str) -> Wording | None:
+def match_titles(first: str, second: str) -> TitleMatch | None:
     """None if they are in different scripts, so that one may be a translation."""
     if not same_script(first, second):
         return None
@@ -181,12 +181,12 @@ def wording(first: str, second: str) -> Wording | None:
     shorter, longer = _letters(one), _letters(other)
     changes = [change for change in differences(one, other) if not _is_slip(*change)]
     if not changes:
-        return Wording.RESPELLED
+        return TitleMatch.RESPELLED
     similar = Indel.normalized_similarity(shorter, longer) >= 0.8
     if similar and any(_is_renumbering(*change) for change in changes):
-        return Wording.RENUMBERED
+        return TitleMatch.RENUMBERED
     only_added = not any(lost for lost, _ in changes)
     at_the_ends = all(added in (other[: len(added)], other[-len(added) :]) for _, added in changes)
     if shorter in longer or (only_added and at_the_ends):
-        return Wording.EXTENDED
-    return Wording.SIMILAR if similar or only_added else Wording.UNLIKE
+        return TitleMatch.EXTENDED
+    return TitleMatch.SIMILAR if similar or only_added else TitleMatch.UNLIKE

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 import pytest
 
-from searchapp.duplicates.evidence import Evidence
+from searchapp.duplicates.pairs import CitationPair
 
 TITLE = "Evening light and sleep onset in hospital shift workers"
 STOCK = "The publisher supplies no summary of this item, which may be read in full on its site."
@@ -37,8 +37,8 @@ def add(collection, folder, rows):
 
 @pytest.mark.parametrize("shared", SHARED.values(), ids=SHARED)
 def test_a_crowd_takes_few_comparisons_and_hides_no_duplicate(shared, collection, tmp_path, monkeypatch):
-    compared, weigh = [], Evidence.__init__
-    monkeypatch.setattr(Evidence, "__init__", lambda *arguments: compared.append(weigh(*arguments)))
+    compared, weigh = [], CitationPair.__init__
+    monkeypatch.setattr(CitationPair, "__init__", lambda *arguments: compared.append(weigh(*arguments)))
     add(collection, tmp_path, records(WORKS, shared))
     assert list(map(len, collection.duplicates.groups())) == [2] * WORKS
     assert len(compared) <= 3 * 2 * WORKS

@@ -3,8 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from searchapp.duplicates import Citation, Likeness, compare, partition
-from searchapp.duplicates import works as works_module
+from searchapp.duplicates import Citation, Likeness, compare, partition, partitioning
 from searchapp.records import Document
 
 TITLE = "Depression in older adults"
@@ -91,6 +90,6 @@ def test_the_order_of_records_is_of_no_account_and_no_work_has_two_pubmed_ids():
 def test_thousands_of_records_with_one_title_take_few_comparisons(record, count, monkeypatch):
     citations, compared = {str(n): record(n) for n in range(2000)}, []
     links = {("0", id_): compare(citations["0"], citations[id_]) for id_ in list(citations)[1:]}
-    monkeypatch.setattr(works_module, "compare", lambda *pair: compared.append(pair) or compare(*pair))
+    monkeypatch.setattr(partitioning, "compare", lambda *pair: compared.append(pair) or compare(*pair))
     assert len(partition(citations, links, [])) == count
     assert len(compared) <= len(citations)

@@ -5,10 +5,16 @@ from functools import cached_property
 
 from searchapp.duplicates.authors import same_authors, same_first_author
 from searchapp.duplicates.citations import Citation
-from searchapp.duplicates.journals import same_journal
-from searchapp.duplicates.pages import same_pages
+from searchapp.duplicates.journals import same_journal, same_pages
 from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text, swap_particulars
-from searchapp.duplicates.titles import Wording, is_foreign, is_notice, opposite_signs, title_words, wording
+from searchapp.duplicates.titles import (
+    TitleMatch,
+    is_foreign,
+    is_notice,
+    match_titles,
+    opposite_signs,
+    title_words,
+)
 from searchapp.records import Document
 
 # CNKI, and ISTIC for Wanfang, each register their own DOI for one paper.
@@ -28,7 +34,7 @@ def _equal(first: object, second: object) -> bool | None:
     return first == second if first and second else None
 
 
-class Evidence:
+class CitationPair:
     """The costlier comparisons are made only when a rule asks for them."""
 
     def __init__(self, first: Citation, second: Citation) -> None:
@@ -83,23 +89,38 @@ class Evidence:
         return self.first.has_team and self.second.has_team
 
     @cached_property
-    def title(self) -> Wording | None:
+    def title(self) -> TitleMatch | None:
         """None if one has no title, or if they are in different scripts."""
         first, second = self.both
         if opposite_signs(first.title, second.title):
-            return Wording.RENUMBERED
+            return TitleMatch.RENUMBERED
         if first.letters and second.letters:
-            return Wording.EQUAL if first.letters == second.letters else wording(first.title, second.title)
+            return (
+                TitleMatch.EQUAL
+                if first.letters == second.letters
+                else match_titles(first.title, second.title)
+            )
         if not (first.title and second.title):
             return None
-        return Wording.EQUAL if title_words(first.title) == title_words(second.title) else Wording.UNLIKE
+        return (
+            TitleMatch.EQUAL if title_words(first.title) == title_words(second.title) else TitleMatch.UNLIKE
+        )
 
-    def title_is(self, least: Wording) -> bool:
+    def title_at_least(self, least: TitleMatch) -> bool:
         return self.title is not None and self.title >= least
 
     @property
     def same_title(self) -> bool:
-        return self.title_is(Wording.RESPELLED)
+        return self.title_at_least(TitleMatch.RESPELLED)
+
+    @property
+    def similar_title(self) -> bool:
+        return self.title_at_least(TitleMatch.SIMILAR)
+
+    @property
+    def title_fits(self) -> bool:
+        """Whether the titles are similar, or cannot be compared."""
+        return self.title is None or self.similar_title
 
     @property
     def same_page(self) -> bool:
@@ -155,8 +176,7 @@ class Evidence:
     def own_abstract(self) -> bool:
         """The same abstract, and no stock text that other works have too, such as a book's blurb."""
         translated = is_foreign(self.first.title) or is_foreign(self.second.title)
-        fits = self.title is None or self.title_is(Wording.SIMILAR)
-        return (fits or (self.title == Wording.UNLIKE and translated)) and self.same_abstract
+        return (self.title_fits or (self.title == TitleMatch.UNLIKE and translated)) and self.same_abstract
 
     @cached_property
     def overlap(self) -> tuple[float, float]:
@@ -186,5 +206,5 @@ class Evidence:
 
 def contradict(first: Document, second: Document) -> bool:
     """Whether their identifiers, authors, years or volumes show them to be different works."""
-    found = Evidence(Citation.of(first), Citation.of(second))
-    return found.years_apart > 1 or False in (found.doi, found.pmid, found.volume, found.authors)
+    pair = CitationPair(Citation.of(first), Citation.of(second))
+    return pair.years_apart > 1 or False in (pair.doi, pair.pmid, pair.volume, pair.authors)

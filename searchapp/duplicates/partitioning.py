@@ -7,17 +7,16 @@ from functools import cache
 from itertools import combinations, product
 
 from searchapp.duplicates.citations import Citation
-from searchapp.duplicates.evidence import Evidence
-from searchapp.duplicates.likeness import Likeness
-from searchapp.duplicates.rules import compare
+from searchapp.duplicates.pairs import CitationPair
+from searchapp.duplicates.rules import Likeness, compare
 
-Pair = tuple[str, str]
+Link = tuple[str, str]
 
 # No work is cited in more ways than this. Checking more, each against each, would take too long.
 _MOST_VARIANTS = 100
 
 
-class _Works:
+class _DisjointSets:
     """Disjoint sets of records, each named by one of them."""
 
     def __init__(self, citations: Mapping[str, Citation]) -> None:
@@ -63,14 +62,14 @@ def _components(among: Iterable[str], neighbours: Mapping[str, set[str]]) -> Ite
 
 
 def _identifiers_clash(ones: Iterable[Citation], others: Iterable[Citation]) -> bool:
-    found = [Evidence(*pair) for pair in product(ones, others)]
+    found = [CitationPair(*pair) for pair in product(ones, others)]
     return any(
         False in verdicts and True not in verdicts
         for verdicts in ({each.doi for each in found}, {each.pmid for each in found})
     )
 
 
-def _join_undisputed(works: _Works, links: Iterable[Pair]) -> None:
+def _join_undisputed(works: _DisjointSets, links: Iterable[Link]) -> None:
     """Follow these links all at once, so that their order is of no account.
 
     A link is followed only within a group whose works all agree with each other.
@@ -106,7 +105,7 @@ def _join_undisputed(works: _Works, links: Iterable[Pair]) -> None:
 
 def partition(
     citations: Mapping[str, Citation],
-    links: Mapping[Pair, Likeness],
+    links: Mapping[Link, Likeness],
     decisions: Sequence[tuple[str, str, bool]],
 ) -> list[list[str]]:
     """The works among these records, each in the order of `citations`.
@@ -114,7 +113,7 @@ def partition(
     `decisions` are the user's, newest first: True joins two records, and False keeps them apart.
     A record that fits two different works joins neither.
     """
-    works = _Works(citations)
+    works = _DisjointSets(citations)
     for first, second, same in decisions:
         (works.join if same else works.keep_apart)(first, second)
     likely = sorted(link for link, likeness in links.items() if likeness >= Likeness.LIKELY)
