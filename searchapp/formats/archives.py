@@ -14,7 +14,7 @@ from functools import partial
 from itertools import takewhile
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
@@ -25,8 +25,13 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
 
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+_NOT_UNPACKED = Message("The file cannot be unpacked. Unpack the archive first.")
 
-_Member = tuple[str, int, Callable[[], IO[bytes] | gzip.GzipFile | None]]
+
+class _Member(NamedTuple):
+    name: str
+    size: int
+    open: Callable[[], IO[bytes] | gzip.GzipFile | None]
 
 
 @dataclass(frozen=True)
@@ -117,12 +122,10 @@ def _folder(root: Path) -> list[InputFile]:
 
 def find_files(path: Path) -> list[InputFile]:
     """The file at `path`, or those in the folder there. Archives are not yet opened."""
+    itself = InputFile(path, _readable(path.name), location_of(path))
     if not path.is_dir():
-        return [InputFile(path, _readable(path.name), location_of(path))]
-    empty = InputFile(
-        path, _readable(path.name), location_of(path), problem=Message("The folder holds no files.")
-    )
-    return _folder(path) or [empty]
+        return [itself]
+    return _folder(path) or [replace(itself, problem=Message("The folder holds no files."))]
 
 
 def _zip_members(archive: zipfile.ZipFile) -> list[_Member]:
@@ -131,20 +134,21 @@ def _zip_members(archive: zipfile.ZipFile) -> list[_Member]:
         raise SearchAppError("The archive is locked with a password. Unpack it first.")
     # Windows and macOS write names in the system's encoding, and do not say which.
     unsaid = [member for member in members if not member.flag_bits & _UTF8_NAME]
-    names = dict(
-        zip(unsaid, _decoded([member.orig_filename.encode("cp437") for member in unsaid]), strict=True)
-    )
+    decoded = _decoded([member.orig_filename.encode("cp437") for member in unsaid])
+    names = dict(zip(unsaid, decoded, strict=True))
     return [
-        (names.get(m, m.filename).replace("\\", "/"), m.file_size, partial(archive.open, m)) for m in members
+        _Member(names.get(m, m.filename).replace("\\", "/"), m.file_size, partial(archive.open, m))
+        for m in members
     ]
 
 
-def _members(source: InputFile, stack: ExitStack) -> list[_Member]:
-    if source.name.lower().endswith(".zip"):
-        return _zip_members(stack.enter_context(zipfile.ZipFile(source.path)))
-    archive = stack.enter_context(tarfile.open(source.path, "r:"))  # noqa: SIM115
-    files = [member for member in archive if member.isfile()]
-    return [(_readable(member.name), member.size, partial(archive.extractfile, member)) for member in files]
+def _members(path: Path, kind: str, stack: ExitStack) -> list[_Member]:
+    if kind.lower().endswith(".zip"):
+        members = _zip_members(stack.enter_context(zipfile.ZipFile(path)))
+    else:
+        tar = stack.enter_context(tarfile.open(path, "r:"))  # noqa: SIM115
+        members = [_Member(_readable(m.name), m.size, partial(tar.extractfile, m)) for m in tar if m.isfile()]
+    return [m for m in members if not any(_is_litter(p) and p != ".." for p in PurePosixPath(m.name).parts)]
 
 
 class _Unpacker:
@@ -155,76 +159,71 @@ class _Unpacker:
         self._unpacked = 0
 
     def _copy(self, member: _Member, target: Path) -> None:
-        stream = member[2]()
+        stream = member.open()
         assert stream is not None
-        with stream, target.open("wb") as file:
+        with stream, target.open("wb") as copy:
             while block := stream.read(limits.MEGABYTE):
                 self._unpacked += len(block)
                 limits.check_unpacked(self._unpacked, self._limit)
-                file.write(block)
+                copy.write(block)
 
-    def _open(self, source: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
+    def _open(self, file: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
         if depth > limits.ARCHIVE_DEPTH:
             raise SearchAppError("Archives are nested more than %(limit)s deep.", limit=limits.ARCHIVE_DEPTH)
         with ExitStack() as stack:
             # Never under the member's own name, which could lead out of the folder.
             target = Path(stack.enter_context(tempfile.TemporaryDirectory()), "member")
             if kind.lower().endswith("gz"):
-                self._copy((kind, 0, partial(gzip.open, source.path)), target)
-                inner = kind[:-4] + ".tar" if kind.lower().endswith(".tgz") else kind[:-3]
-                yield from self.files(replace(source, path=target), inner, depth)
+                self._copy(_Member(kind, 0, partial(gzip.open, file.path)), target)
+                inner_kind = kind[:-4] + ".tar" if kind.lower().endswith(".tgz") else kind[:-3]
+                yield from self.files(replace(file, path=target), inner_kind, depth)
                 return
-            members = _members(replace(source, name=kind), stack)
-            members = [
-                m for m in members if not any(_is_litter(p) and p != ".." for p in PurePosixPath(m[0]).parts)
-            ]
+            members = _members(file.path, kind, stack)
             if not 0 < len(members) <= limits.ARCHIVE_FILES:
                 raise SearchAppError(
                     "An archive must hold from 1 to %(limit)s files.", limit=f"{limits.ARCHIVE_FILES:,}"
                 )
-            limits.check_unpacked(self._unpacked + sum(size for _, size, _ in members), self._limit)
-            for member, label in zip(members, _labels([m[0] for m in members], packed=True), strict=True):
-                name = PurePosixPath(member[0])
-                file = InputFile(
-                    target, f"{source.name}/{name}", f"{source.location}/{name}", label or source.label
+            limits.check_unpacked(self._unpacked + sum(member.size for member in members), self._limit)
+            for member, label in zip(members, _labels([m.name for m in members], packed=True), strict=True):
+                name = PurePosixPath(member.name)
+                inside = InputFile(
+                    target, f"{file.name}/{name}", f"{file.location}/{name}", label or file.label
                 )
                 try:
                     self._copy(member, target)
                 except (*DAMAGE, NotImplementedError):
-                    yield replace(
-                        file, problem=Message("The file cannot be unpacked. Unpack the archive first.")
-                    )
+                    yield replace(inside, problem=_NOT_UNPACKED)
                 else:
-                    yield from self.files(file, name.name, depth + 1)
+                    yield from self.files(inside, name.name, depth + 1)
 
-    def files(self, source: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
+    def files(self, file: InputFile, kind: str, depth: int) -> Iterator[InputFile]:
         """`kind` is the file's name without the endings of the layers already taken off."""
         if not kind.lower().endswith((".zip", ".tar", ".gz", ".tgz")):
-            yield source
+            yield file
             return
         try:
-            yield from self._open(source, kind, depth)
+            yield from self._open(file, kind, depth)
         except SearchAppError as error:
-            yield replace(source, problem=error.message)
+            yield replace(file, problem=error.message)
         except (*DAMAGE, gzip.BadGzipFile, tarfile.TarError, ValueError):
-            yield replace(source, problem=Message("The archive is damaged."))
+            yield replace(file, problem=Message("The archive is damaged."))
         except NotImplementedError:  # a kind of zip file that Python does not know
-            yield replace(source, problem=Message("The file cannot be unpacked. Unpack the archive first."))
+            yield replace(file, problem=_NOT_UNPACKED)
         except OSError as error:
-            yield replace(source, problem=unopened(error))
+            yield replace(file, problem=unopened(error))
 
 
-def unpacked(source: InputFile) -> Iterator[InputFile]:
+def unpacked(file: InputFile) -> Iterator[InputFile]:
     """The file itself, or each file in the archive that it is. Each lasts until the next is asked for."""
     try:
-        ordinary = stat.S_ISREG(source.path.stat().st_mode)
+        ordinary = stat.S_ISREG(file.path.stat().st_mode)
     except FileNotFoundError:
-        yield replace(source, problem=Message("There is no such file or folder."))
+        yield replace(file, problem=Message("There is no such file or folder."))
     except OSError as error:
-        yield replace(source, problem=unopened(error))
+        yield replace(file, problem=unopened(error))
     else:
         if ordinary:
-            yield from _Unpacker(source.size).files(source, source.name, 1)
+            yield from _Unpacker(file.size).files(file, file.name, 1)
         else:
             problem = Message("This is not an ordinary file, or may not be read.")
-            yield replace(source, problem=source.problem or problem)
+            yield replace(file, problem=file.problem or problem)

@@ -29,22 +29,10 @@ _LONGEST_NAME = 80
 _EXPORT_WIDTH = 12
 _CITED = frozenset(("doi", "authors", "journal"))
 # Long in a database's export, but known not to be the record's text.
-_NOT_PROSE = (
-    "affiliation",
-    "author",
-    "reference",
-    "fund",
-    "address",
-    "citation",
-    "note",
-    "term",
-    "机构",
-    "单位",
-    "基金",
-)
+_NOT_PROSE = re.compile("affiliation|author|reference|fund|address|citation|note|term|机构|单位|基金")
 
 
-class Layout:
+class _RowReader:
     """Turns values under these `names` into records."""
 
     def __init__(self, names: Sequence[str], choice: Choice | None, *, escaped: bool = False) -> None:
@@ -102,7 +90,7 @@ class Layout:
             cells = [cell for row in rows if isinstance(cell := row[place], str) and cell]
             length = sum(len(cell.encode(errors="ignore")) for cell in cells)
             prose = length > (120 if self._cited else 60) * len(cells)
-            known = self._cited and any(word in self.names[place].lower() for word in _NOT_PROSE)
+            known = self._cited and _NOT_PROSE.search(self.names[place].lower())
             alone = sum(map(bool, self.names)) == 2
             if cells and not known and (prose or alone) and "://" not in cells[0]:
                 return self._keys[place]
@@ -180,18 +168,18 @@ def read_objects(
         choice = next((choice for choice in columns.choices(name) if choice.suits(names)), None)
         if not (choice or columns.fit(names, name)):
             choice = columns.last_resort(names)
-        whole = Layout(names, choice)
+        whole = _RowReader(names, choice)
         sample = [[fields.get(key) for key in names] for _, fields in head[:HEADER_SEARCH_ROWS]]
         table = whole.table(name, sample, columns, header=True)
         yield from _opening(table, head[0][0], [], whole.unsearched_text(sample), columns)
 
-    layout = lru_cache(maxsize=256)(lambda names: Layout(names, choice))
+    reader = lru_cache(maxsize=256)(lambda names: _RowReader(names, choice))
     for record in records:
         if isinstance(record, Fault):
             yield record
         else:
             line, fields = record
-            yield layout(tuple(fields)).record(line, list(fields.values()))
+            yield reader(tuple(fields)).record(line, list(fields.values()))
 
 
 def _runs_downward(head: Sequence[Row]) -> bool:
@@ -229,13 +217,13 @@ def read_table(
         yield from read_objects(_downward_records(chain(start, rows)), columns, name)
         return
     skipped, names, choice = _header(head, columns, name)
-    layout, width = Layout(names, choice, escaped=escaped), len(names)
+    reader, width = _RowReader(names, choice, escaped=escaped), len(names)
     sample = [_padded(cells, width) for _, cells in head[skipped:]]
     doubts = []
     if any(sum(map(bool, cells)) >= sum(map(bool, names)) for _, cells in head[: max(skipped - 1, 0)]):
         doubts.append(Message("This line was taken for the header, and those above it were left out."))
-    table = layout.table(name, sample, columns, header=bool(skipped))
-    yield from _opening(table, head[max(skipped - 1, 0)][0], doubts, layout.unsearched_text(sample), columns)
+    table = reader.table(name, sample, columns, header=bool(skipped))
+    yield from _opening(table, head[max(skipped - 1, 0)][0], doubts, reader.unsearched_text(sample), columns)
 
     for row in chain(faults, head[skipped:], rows):
         if isinstance(row, Fault):
@@ -243,12 +231,12 @@ def read_table(
             continue
         line, cells = row
         # Exports pasted one below another repeat the header, and CNKI's changes it with the record type.
-        if skipped and (cells == layout.names or (_starts_header(cells) and columns.fit(cells, name) > 2)):
-            layout, width = Layout(cells, choice, escaped=escaped), len(cells)
+        if skipped and (cells == reader.names or (_starts_header(cells) and columns.fit(cells, name) > 2)):
+            reader, width = _RowReader(cells, choice, escaped=escaped), len(cells)
         elif any(map(str.strip, cells[width:])):
-            yield layout.overlong_record(line, cells)
+            yield reader.overlong_record(line, cells)
         else:
-            yield layout.record(line, _padded(cells, width))
+            yield reader.record(line, _padded(cells, width))
 
 
 def _starts_header(cells: Sequence[str]) -> bool:
