@@ -37,6 +37,19 @@ def _own_configuration(tmp_path_factory):
 
 
 @pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes under a relative name, and returns the path."""
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / "files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
 def collection(tmp_path):
     """An empty collection."""
     with Collection.open(tmp_path / "index", create=True) as opened:

@@ -11,19 +11,6 @@ from searchapp.works import Deleter
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Writes text or bytes under a relative name, and returns the path."""
-
-    def write(name, content, encoding="utf-8"):
-        path = tmp_path / "files" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-        return path
-
-    return write
-
-
-@pytest.fixture
 def read(write):
     """Reads content as a file of this name."""
 

@@ -1,0 +1,76 @@
+"""What each writer writes, and the way back from it."""
+
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from searchapp.formats.encoding import UNREADABLE
+from searchapp.formats.export_row import ExportedRecord
+from searchapp.formats.writers import WRITERS, writer_for
+from searchapp.records import Document
+
+AWKWARD = [
+    '针灸,"失眠"',
+    "=1+1",
+    "'=1",
+    "-2",
+    "@x",
+    "a\nER  - \nb",
+    "a\r\nb ",
+    "<r>x</r>",
+    "_x0041_",
+    "<i>a</i> &amp;",
+    "007",
+    "a\xa0b",
+    "a; b",
+]
+
+
+def written(documents, extension):
+    output = io.BytesIO()
+    writer_for(extension).write((ExportedRecord(document, note="=cmd()") for document in documents), output)
+    return output.getvalue()
+
+
+def assert_round_trip(read, documents, extension):
+    found = read(f"out{extension}", written(documents, extension))
+    assert not found.faults
+    assert found.documents == [
+        Document("", d.title, d.text, d.label, {"id": d.id, **d.metadata}, d.fields) for d in documents
+    ]
+
+
+@pytest.mark.parametrize("extension", WRITERS)
+def test_export_then_import_loses_nothing(read, extension):
+    documents = [Document(t, t, t, t, {"authors": [t, "Li"], "journal": t, "id": t, t: [1]}) for t in AWKWARD]
+    documents.append(
+        Document("long", "", "𠮷野家 " * 12_000, None, {"year": "n.d.", "doi": 7}, {"heading": "x"})
+    )
+    assert_round_trip(read, documents, extension)
+
+
+# All but the noncharacter by which readers mark damaged bytes, and which they report.
+CHARACTERS = st.characters(codec="utf-8", min_codepoint=1, exclude_characters=UNREADABLE)
+
+
+@pytest.mark.parametrize("extension", WRITERS)
+@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.text(CHARACTERS, min_size=1), min_size=3, max_size=3))
+def test_any_text_survives_the_round_trip(read, extension, texts):
+    assert_round_trip(read, [Document("a", texts[0], texts[1], None, {"keywords": [texts[2]]})], extension)
+
+
+def test_spreadsheets_see_chinese_and_never_a_formula():
+    documents = [Document(text, text, text) for text in AWKWARD]
+    content = written(documents, ".csv")
+    assert content.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    assert [row["title"] for row in rows[:2]] == ['针灸,"失眠"', "'=1+1"]
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+    sheet = openpyxl.load_workbook(io.BytesIO(written(documents, ".xlsx"))).active
+    assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
+    assert sheet["F3"].value == "=1+1"
