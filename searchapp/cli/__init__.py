@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from searchapp.errors import SearchAppError
+from searchapp import SearchAppError
 
 
 class LazyGroup(click.Group):

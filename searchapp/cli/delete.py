@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from searchapp import Deletion
+from searchapp import Collection, Deletion
 from searchapp.cli.options import index_option, say, yes_option
-from searchapp.collection import Collection
 
 _LISTED_IDS = 20
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from searchapp import Decision
+from searchapp import Collection, Decision
 from searchapp.cli.options import command_line, index_option, say
-from searchapp.collection import Collection
 
 Pairs = tuple[tuple[str, str], ...]
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from searchapp import Collection
 from searchapp.cli.options import index_option, progress_bar, warn_of_embeddings
-from searchapp.collection import Collection
 
 
 @click.command()

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
+from searchapp import Collection, SearchAppError
 from searchapp.cli.options import index_option, say
-from searchapp.collection import Collection
-from searchapp.errors import SearchAppError
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 

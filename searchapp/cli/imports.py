@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from searchapp import Collection, SearchAppError
 from searchapp.cli.delete import confirm, outcome
 from searchapp.cli.options import (
     command_line,
@@ -20,8 +21,6 @@ from searchapp.cli.options import (
     warn_of_embeddings,
     yes_option,
 )
-from searchapp.collection import Collection
-from searchapp.errors import SearchAppError
 from searchapp.formats.columns import Columns
 from searchapp.formats.encoding import check_encoding, decode
 from searchapp.importing import COUNTS, FileReport, ImportReport, ImportState

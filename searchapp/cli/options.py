@@ -17,7 +17,7 @@ from rich.progress import Progress as Bars
 from searchapp.records import Progress
 
 if TYPE_CHECKING:
-    from searchapp.collection import Collection
+    from searchapp import Collection
 
 index_option = click.option(
     "--index",

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from searchapp import Collection, Page
 from searchapp.cli.options import harmless, index_option, say_json
-from searchapp.collection import Collection
-from searchapp.records import Page, Span
+from searchapp.records import Span
 
 
 def _styled(text: str, spans: Sequence[Span] = (), style: str = "") -> Text:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from searchapp import Collection
 from searchapp.cli.options import (
     index_option,
     json_option,
@@ -13,7 +14,6 @@ from searchapp.cli.options import (
     shards_option,
     warn_of_embeddings,
 )
-from searchapp.collection import Collection
 
 _LISTED = 8
 

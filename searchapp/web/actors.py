@@ -4,7 +4,7 @@ import secrets
 
 from flask import Blueprint, Response, request
 
-from searchapp.session import Session
+from searchapp import Session
 from searchapp.web.context import collection
 
 routes = Blueprint("actors", __name__)

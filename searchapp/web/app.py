@@ -12,7 +12,7 @@ from flask.json.provider import DefaultJSONProvider
 from htmx_flask import Htmx
 from werkzeug.routing import BaseConverter
 
-from searchapp.collection import Collection
+from searchapp import Collection
 from searchapp.web import i18n, templating
 from searchapp.web.context import Site
 

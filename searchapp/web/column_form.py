@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from searchapp.errors import SearchAppError
+from searchapp import SearchAppError
 from searchapp.formats.base import Table
 from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.fields import ROLES, role_of

@@ -10,11 +10,10 @@ from flask import current_app, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.local import LocalProxy
 
+from searchapp import Collection, Session
 from searchapp.accounts import Attempts, SignIns
 from searchapp.checks import checked_count
-from searchapp.collection import Collection
 from searchapp.records import FACETS
-from searchapp.session import Session
 from searchapp.web.jobs import Jobs
 
 

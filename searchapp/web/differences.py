@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
+from searchapp import Document
 from searchapp.duplicates import Citation
-from searchapp.records import Document
 from searchapp.text.folding import HAN, fold
 from searchapp.web.templating import plain
 

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug.exceptions import HTTPException
 
-from searchapp.errors import NotFoundError, SearchAppError, StorageError
+from searchapp import NotFoundError, SearchAppError, StorageError
 from searchapp.web.context import go_back, is_api, is_htmx
 from searchapp.web.i18n import translate
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
 
-from searchapp.errors import Message, NotFoundError, SearchAppError
+from searchapp import NotFoundError, SearchAppError
+from searchapp.errors import Message
 from searchapp.records import EMBEDDING_STAGE, Progress
 
 Work = Callable[[Progress], object]

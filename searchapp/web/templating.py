@@ -13,10 +13,10 @@ from flask import Flask, render_template, request, url_for
 from flask_babel import format_datetime, format_timedelta, gettext
 from markupsafe import Markup
 
+from searchapp import Session
 from searchapp.formats.registry import FORMATS
 from searchapp.formats.writers import WRITERS
 from searchapp.records import UNCATEGORISED
-from searchapp.session import Session
 from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import site
 from searchapp.web.highlighting import Painter

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from flask import request, send_file
 from werkzeug import Response
 
-from searchapp.errors import SearchAppError
+from searchapp import SearchAppError
 from searchapp.formats.writers import WRITERS
 from searchapp.importing import ImportReport
 from searchapp.records import Progress

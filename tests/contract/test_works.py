@@ -40,6 +40,19 @@ def test_the_words_of_any_copy_find_the_work(collection, load):
     assert collection.matching_ids("Lisbon") == []
 
 
+def test_any_copy_leads_to_the_whole_work_even_when_it_has_gone(collection, load):
+    ids = [load("b.csv", abstract=""), load("C.csv"), load("a.csv", year="2020")]
+    work = collection.work(ids[2])
+    assert (work.document.id, work.document.text, work.document.metadata["year"]) == (ids[0], ABSTRACT, 2020)
+    assert list(work.copies) == collection.duplicates.records(ids)
+    assert list(collection.sources().items()) == [("a.csv", 1), ("b.csv", 1), ("C.csv", 1)]
+    assert collection.ids_from("C.csv") == [ids[1]]
+    collection.delete([ids[0]])
+    assert collection.work(ids[0]).sources == ["C.csv", "a.csv"]
+    with pytest.raises(NotFoundError):
+        collection.work("none")
+
+
 def test_the_users_label_beats_every_file_for_good(collection, load):
     first = load("a.csv", category="sport")
     collection.set_label(first, "health")

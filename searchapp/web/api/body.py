@@ -4,8 +4,8 @@ from typing import Any
 
 from flask import request
 
+from searchapp import SearchAppError
 from searchapp.checks import checked_text
-from searchapp.errors import SearchAppError
 from searchapp.text.query import MAX_QUERY_LENGTH
 
 Json = dict[str, Any]

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from flask import Blueprint, request
 
+from searchapp import SearchAppError
 from searchapp.checks import MAX_PAGE, checked_texts
-from searchapp.errors import SearchAppError
 from searchapp.importing import ImportReport
 from searchapp.records import no_progress
 from searchapp.web.api.body import Body, Json

@@ -5,8 +5,7 @@ from dataclasses import asdict
 from flask import Blueprint, request
 from werkzeug import Response
 
-from searchapp.errors import SearchAppError
-from searchapp.session import Session
+from searchapp import SearchAppError, Session
 from searchapp.web.actors import acting_in, actor
 from searchapp.web.api.body import Body, Json
 from searchapp.web.context import collection, share

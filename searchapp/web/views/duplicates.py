@@ -7,8 +7,7 @@ from dataclasses import replace
 from flask import Blueprint, render_template, request, session
 from werkzeug import Response
 
-from searchapp import Decision, NotFoundError
-from searchapp.records import Document
+from searchapp import Decision, Document, NotFoundError
 from searchapp.web.context import collection, go, go_back
 from searchapp.web.differences import compared
 from searchapp.web.paging import paged

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from flask import Blueprint
 from werkzeug import Response
 
+from searchapp import SearchAppError
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from searchapp.errors import SearchAppError
 from searchapp.web.api.body import Body, Json
 from searchapp.web.context import collection, go, site
 from searchapp.web.i18n import translate

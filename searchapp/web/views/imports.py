@@ -37,9 +37,8 @@ def report(import_id: int) -> str:
     asked = [entry for entry in tables if entry.table.needs_choice]
     explained = {id(problem) for entry in asked for problem in entry.doubts}
     problems = [problem for problem in report.problems if id(problem) not in explained]
-    read = sorted(
-        (entry for entry in tables if not entry.table.needs_choice), key=lambda e: not e.unread_text
-    )
+    read = [entry for entry in tables if not entry.table.needs_choice]
+    read.sort(key=lambda entry: not entry.unread_text)
     return render_template(
         "import.html",
         report=report,

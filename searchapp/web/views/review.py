@@ -3,8 +3,7 @@
 from flask import Blueprint, url_for
 from werkzeug import Response
 
-from searchapp.errors import NotFoundError
-from searchapp.session import Session
+from searchapp import NotFoundError, Session
 from searchapp.web import charts
 from searchapp.web.context import collection, go, share, viewed, whole_number
 from searchapp.web.paging import page_of
@@ -79,6 +78,5 @@ def arrivals(session_id: str) -> str:
 def report(session_id: str) -> str:
     review = collection.review(session := viewed(session_id))
     report = review.report(share("target"), share("confidence"))
-    return render_session(
-        "report.html", session, report=report, curve=charts.recall_chart(review.recall_curve())
-    )
+    curve = charts.recall_chart(review.recall_curve())
+    return render_session("report.html", session, report=report, curve=curve)

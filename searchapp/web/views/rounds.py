@@ -7,8 +7,8 @@ from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from searchapp.records import Filters, Mark
-from searchapp.session import Session
+from searchapp import Mark, Session
+from searchapp.records import Filters
 from searchapp.web.actors import acting_in, actor
 from searchapp.web.context import (
     chosen_filters,

@@ -6,17 +6,9 @@ from dataclasses import replace
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from searchapp.records import Hit
-from searchapp.session import Session
+from searchapp import Hit, Session
 from searchapp.web.actors import actor
-from searchapp.web.context import (
-    chosen_filters,
-    chosen_session,
-    collection,
-    opened_at,
-    site,
-    whole_number,
-)
+from searchapp.web.context import chosen_filters, chosen_session, collection, opened_at, site, whole_number
 from searchapp.web.highlighting import Painter
 from searchapp.web.paging import Paged
 from searchapp.web.templating import cluster_panel, render_session

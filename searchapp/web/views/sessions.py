@@ -9,8 +9,7 @@ from flask import Blueprint, flash, render_template, request
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.records import Mark
-from searchapp.session import Session
+from searchapp import Mark, Session
 from searchapp.web.actors import acting_in
 from searchapp.web.api.sessions import export
 from searchapp.web.context import collection, go, go_back, viewed, whole_number

@@ -6,7 +6,8 @@ from flask import Blueprint, flash, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
-from searchapp.session import Session, Subject, Undoable
+from searchapp import Session
+from searchapp.session import Subject, Undoable
 from searchapp.web.actors import acting_in
 from searchapp.web.context import collection, go_back, is_htmx
 from searchapp.web.views.review import sample_address
