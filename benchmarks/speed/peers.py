@@ -1,20 +1,24 @@
-"""Index and query times beside tantivy's, on the same documents, with each segmenter's words.
+"""Times beside the peers', on the same documents and queries.
 
 python -m benchmarks.speed.peers SET... [--documents N] [--keep FOLDER]
-
-Both segment on every core, and both times include it. tantivy builds only an inverted index of words and
-stores the text. searchapp also indexes characters and pairs, and fits the dense space that rounds need.
 """
 
 from functools import partial
 from importlib import import_module
+from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+import bm25s
 import tantivy
+from jieba.analyse import ChineseAnalyzer
 from joblib import Parallel, delayed
+from whoosh import fields
+from whoosh.index import create_in
 
+from benchmarks.quality import peers
+from benchmarks.quality.datasets import full_text
 from benchmarks.speed.workload import (
     Record,
     Workload,
@@ -22,13 +26,62 @@ from benchmarks.speed.workload import (
     command_line,
     milliseconds,
     query_seconds,
+    round_times,
     timed,
 )
-from searchapp import Collection
+from searchapp import Collection, Document
 from searchapp.evaluation.markdown import Table
+from searchapp.evaluation.topics import Topic
 from searchapp.text.analyzer import SEGMENTERS
 
 _BATCH = 2000
+_ROUNDS = 10
+
+
+def stock_whoosh(texts: list[str]) -> None:
+    with TemporaryDirectory() as folder:
+        schema = fields.Schema(text=fields.TEXT(analyzer=ChineseAnalyzer(), stored=True))
+        with create_in(folder, schema).writer(limitmb=512) as writer:
+            for text in texts:
+                writer.add_document(text=text)
+
+
+def bm25s_seconds(texts: list[str], queries: list[str]) -> float:
+    engine = bm25s.BM25()
+    engine.index(list(map(peers.words, texts)), show_progress=False)
+    return median(
+        timed(lambda text: engine.retrieve([peers.words(text)], k=10, show_progress=False), queries)
+    )
+
+
+def each_at_its_job(workload: Workload) -> Table:
+    """Rounds start from a query, five relevant examples and fifteen irrelevant ones."""
+    documents = [Document(str(r["id"]), r["title"], r["text"]) for r in workload.records(workload.size)]
+    texts, examples = list(map(full_text, documents)), Random(0).sample([d.id for d in documents], 20)
+    topic = Topic("", workload.queries[0], {}, examples[:5], examples[5:])
+    with workload.copy() as folder, Collection.open(folder) as collection:
+        query = query_seconds(collection, workload.queries)
+        round_ = median(round_times(topic.session(collection), _ROUNDS))
+    asreview = peers.Matrices(documents).start(peers.asreview, topic)
+    jobs = [
+        (
+            "Index",
+            "Whoosh with jieba",
+            timed(stock_whoosh, [texts])[0],
+            workload.build(workload.size).seconds,
+        ),
+        ("Query", "bm25s", bm25s_seconds(texts, workload.queries), query),
+        ("Round", "ASReview's default model", median(round_times(asreview, _ROUNDS)), round_),
+    ]
+    rows = [
+        [job, peer, duration(theirs), duration(ours), f"{ours / theirs:.2f}"]
+        for job, peer, theirs, ours in jobs
+    ]
+    return Table("Each peer at its own job", ["Job", "Peer", "Its time", "searchapp", "Ratio"], rows)
+
+
+def duration(seconds: float) -> str:
+    return milliseconds(seconds) if seconds < 1 else f"{seconds:,.1f} s"
 
 
 def spaced(segmenter: str, texts: list[str]) -> list[str]:
@@ -69,7 +122,12 @@ def search(index: tantivy.Index, segmenter: str, text: str, *, whole_page: bool)
     return [snippets.snippet_from_doc(searcher.doc(address)).highlighted() for _, address in hits], facets
 
 
-def compare(workload: Workload, segmenter: str) -> list[list[str]]:
+def beside_tantivy(workload: Workload, segmenter: str) -> list[list[str]]:
+    """Both segment on every core, and both times include it.
+
+    tantivy builds only an inverted index of words and stores the text. searchapp also indexes characters and
+    pairs, and fits the dense space that rounds need.
+    """
     build, records = workload.build(workload.size, segmenter), list(workload.records(workload.size))
     with Collection.open(build.folder) as collection:
         ours = query_seconds(collection, workload.queries)
@@ -93,6 +151,9 @@ def compare(workload: Workload, segmenter: str) -> list[list[str]]:
 
 if __name__ == "__main__":
     with chosen_workload(command_line(__doc__).parse_args()) as workload:
+        print(
+            f"{workload.name}, {workload.size:,} documents", each_at_its_job(workload), sep="\n\n", end="\n\n"
+        )
         header = ["Engine", "Index", "Of which segmenting", "Query, with snippets and facets", "Top ten only"]
-        rows = [row for segmenter in SEGMENTERS for row in compare(workload, segmenter)]
-        print(Table(f"{workload.name}, {workload.size:,} documents", header, rows))
+        rows = [row for segmenter in SEGMENTERS for row in beside_tantivy(workload, segmenter)]
+        print(Table("Beside tantivy", header, rows))

@@ -12,6 +12,7 @@ from time import perf_counter
 
 from benchmarks.speed.workload import (
     Workload,
+    accept_some,
     chosen_workload,
     command_line,
     milliseconds,
@@ -44,8 +45,7 @@ def late_rounds(collection: Collection, query: str, marks: int) -> list[float]:
     """The marks are on what the session served, in ten pages, and every third is relevant."""
     session = collection.start_session(query)
     for _ in range(10):
-        ids = session.next_ids(marks // 10)
-        session.mark_many({id_: "irrelevant" if n % 3 else "relevant" for n, id_ in enumerate(ids)})
+        accept_some(session, session.next_ids(marks // 10))
     session.preview(10)  # as if they had come a few at a time, and been clustered along the way
     return round_times(session, ROUNDS)
 

@@ -21,7 +21,8 @@ from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from benchmarks.speed.memory import peak_memory
-from searchapp import Collection, Session
+from searchapp import Collection, Mark, Session
+from searchapp.evaluation.users import Searcher
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import fold
 
@@ -167,15 +168,23 @@ def query_seconds(collection: Collection, queries: list[str]) -> float:
     return median(timed(collection.search, queries))
 
 
-def round_times(session: Session, rounds: int) -> list[float]:
-    """The user accepts every third result."""
+def round_times(searcher: Searcher, rounds: int) -> list[float]:
+    """The user accepts every third result. A session serves its whole page, with snippets and reasons."""
     times = []
     for _ in range(rounds):
         began = perf_counter()
-        hits = session.next_round(10).hits
+        if isinstance(searcher, Session):
+            ids = [hit.id for hit in searcher.next_round(10).hits]
+        else:
+            ids = searcher.next_ids(10)
         times.append(perf_counter() - began)
-        session.mark_many({hit.id: "irrelevant" if n % 3 else "relevant" for n, hit in enumerate(hits)})
+        accept_some(searcher, ids)
     return times
+
+
+def accept_some(searcher: Searcher, ids: list[str]) -> None:
+    """Every third."""
+    searcher.mark_many({id_: Mark.IRRELEVANT if n % 3 else Mark.RELEVANT for n, id_ in enumerate(ids)})
 
 
 def milliseconds(seconds: float) -> str:

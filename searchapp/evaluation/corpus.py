@@ -20,12 +20,11 @@ from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import SEARCHED_METADATA
 from searchapp.works import Deleter
 
-_DOCUMENT_FILES = ("corpus.jsonl", "docs.jsonl")
 
-
-def find_file(folder: Path, *names: str) -> Path | None:
-    paths = (folder / f"{name}{ending}" for name in names for ending in ("", ".gz"))
-    return next(filter(Path.is_file, paths), None)
+@contextmanager
+def temporary_collection() -> Iterator[Collection]:
+    with TemporaryDirectory() as folder, Collection.open(folder, create=True) as collection:
+        yield collection
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,10 @@ class Corpus:
                 if problems and not len(store.documents):
                     raise SearchAppError("%(problem)s", problem=problems[0])
                 return replace(cls._stored(path.stem, store), problems=problems)
-        if not (file := find_file(path, *_DOCUMENT_FILES)):
-            raise SearchAppError(
-                "%(path)s holds none of: %(names)s.", path=path, names=", ".join(_DOCUMENT_FILES)
-            )
+        name, file = trec.located(path, "corpus.jsonl", "docs.jsonl")
         documents = map(checked_document, trec.json_records(trec.read_text(file), file))
         records = {document.id: [document] for document in documents}
-        return cls(path.resolve().name, [group[0] for group in records.values()], records)
+        return cls(name, [group[0] for group in records.values()], records)
 
     @classmethod
     def of(cls, collection: Collection) -> Self:
@@ -104,7 +100,7 @@ class Corpus:
             for d in self.documents
         ]
         random.Random(0).shuffle(documents)
-        with TemporaryDirectory() as folder, Collection.open(folder, create=True) as collection:
+        with temporary_collection() as collection:
             collection.configure(segmenter=self.analyzer.segmenter, dictionary=self.analyzer.dictionary)
             collection.add(documents, progress=progress)
             yield collection

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 
@@ -10,63 +10,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searchapp.evaluation import trec
+from searchapp.evaluation.baselines import Baselines
 from searchapp.evaluation.corpus import Corpus
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.searchers import Round, Searchers
 from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import mark_page, read
 from searchapp.records import Progress
 
 PRODUCT = "searchapp"
-METHODS = {PRODUCT: Searchers.product, "Rocchio": Searchers.rocchio, "no feedback": Searchers.no_feedback}
+_LEARNS = {"Rocchio": True, "no feedback": False}
+METHODS = PRODUCT, *_LEARNS
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """`runs` holds each method's rounds for each topic. Figures are means over the topics."""
+    """`runs` holds what each method showed for each topic. Figures are means over the topics."""
 
     corpus: Corpus
     topics: Sequence[Topic]
     size: int
     rounds: int
-    runs: dict[str, list[list[Round]]]
+    runs: dict[str, list[list[str]]]
+    error_rates: list[list[float]]
+    """After each round, for the topics that have a cluster by then."""
 
     def recall(self, method: str) -> NDArray[np.float64]:
         """After each document read."""
         wanted = np.array([[len(topic.wanted)] for topic in self.topics])
         return (self._found(method) / wanted).mean(axis=0)  # type: ignore[no-any-return]
 
-    def precision(self, method: str) -> NDArray[np.float64]:
-        """Of all that has been read so far. As in TREC, a list that ends early is filled with misses."""
-        found = self._found(method).mean(axis=0)
-        return found / np.arange(1, len(found) + 1)  # type: ignore[no-any-return]
-
-    def error_rate(self, round_: int) -> float | None:
-        """Over the topics that have a cluster by then."""
-        rates = [rate for run in self.runs[PRODUCT] if (rate := run[round_].error_rate) is not None]
-        return fmean(rates) if rates else None
-
     def tables(self) -> list[Table]:
         ends = range(self.size, self.rounds * self.size + 1, self.size)
 
         def table(title: str, columns: Mapping[str, Iterable[float | None]]) -> Table:
             rows = [
-                [str(read // self.size), str(read), *("" if f is None else f"{f:.3f}" for f in figures)]
-                for read, *figures in zip(ends, *columns.values(), strict=True)
+                [str(end // self.size), str(end), *("" if f is None else f"{f:.3f}" for f in figures)]
+                for end, *figures in zip(ends, *columns.values(), strict=True)
             ]
             return Table(title, ["round", "read", *columns], rows)
 
         last = slice(self.size - 1, None, self.size)
+        # As in TREC, a list that ends early is filled with misses.
+        precision = {method: self._found(method).mean(axis=0)[last] / ends for method in METHODS}
         return [
             table("Recall", {method: self.recall(method)[last] for method in METHODS}),
-            table("Precision", {method: self.precision(method)[last] for method in METHODS}),
-            table("Cluster error rate", {PRODUCT: map(self.error_rate, range(self.rounds))}),
+            table("Precision", precision),
+            table("Cluster error rate", {PRODUCT: [fmean(own) if own else None for own in self.error_rates]}),
         ]
 
     def write(self, folder: Path) -> None:
         """A TREC run for each method, the judgements as they were used, and the recall curves."""
         for method, runs in self.runs.items():
             rankings = {
-                topic.name: [topic.wanted.get(id_) or self.corpus.name_of(id_) for id_ in _ranking(run)]
+                topic.name: [topic.wanted.get(id_) or self.corpus.name_of(id_) for id_ in run]
                 for topic, run in zip(self.topics, runs, strict=True)
             }
             tag = method.lower().replace(" ", "-")
@@ -78,8 +74,7 @@ class Experiment:
     def _found(self, method: str) -> NDArray[np.float64]:
         hits = np.zeros((len(self.topics), self.rounds * self.size))
         for row, topic, run in zip(hits, self.topics, self.runs[method], strict=True):
-            ranking = _ranking(run)
-            row[: len(ranking)] = [id_ in topic.wanted for id_ in ranking]
+            row[: len(run)] = [id_ in topic.wanted for id_ in run]
         return hits.cumsum(axis=1)
 
     def _plot(self, path: Path) -> None:
@@ -98,19 +93,23 @@ class Experiment:
         figure.savefig(path, dpi=150)
 
 
-def _ranking(run: Sequence[Round]) -> list[str]:
-    return [id_ for round_ in run for id_ in round_.shown]
-
-
 def simulate(
     corpus: Corpus, topics: Sequence[Topic], size: int, rounds: int, progress: Progress
 ) -> Experiment:
     rounds = min(rounds, -(-len(corpus.documents) // size))
-    runs: dict[str, list[list[Round]]] = {method: [] for method in METHODS}
+    runs: dict[str, list[list[str]]] = {method: [] for method in METHODS}
+    error_rates: list[list[float]] = [[] for _ in range(rounds)]
     with corpus.blinded(progress) as collection:
-        searchers = Searchers(collection, size)
+        baselines = Baselines(collection)
         for done, topic in enumerate(topics):
             progress("Simulating", done, len(topics))
-            for method, search in METHODS.items():
-                runs[method].append(list(islice(search(searchers, topic), rounds)))
-    return Experiment(corpus, topics, size, rounds, runs)
+            session, shown = topic.session(collection), []
+            for rates in error_rates:
+                shown += mark_page(session, topic, size)
+                if (rate := session.page().error_rate) is not None:
+                    rates.append(rate)
+            runs[PRODUCT].append(shown)
+            for method, learns in _LEARNS.items():
+                baseline = baselines.start(topic, learns=learns)
+                runs[method].append(list(read(baseline, topic, repeat(size, rounds))))
+    return Experiment(corpus, topics, size, rounds, runs, error_rates)

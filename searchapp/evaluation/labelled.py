@@ -1,30 +1,30 @@
 """Labelled data for the classification experiments: documents, web pages and tables of numbers."""
 
 import csv
-import gzip
 import json
 import tarfile
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 import numpy as np
 
+from searchapp import Collection
 from searchapp.checks import checked_document
 from searchapp.classifiers.base import Floats, Ints, Labels
 from searchapp.classifiers.sampling import assign_folds
 from searchapp.errors import SearchAppError
+from searchapp.evaluation.trec import located, read_text, reading
 from searchapp.formats.encoding import decode
 from searchapp.formats.readers.html import read_html
 from searchapp.records import Document
+from searchapp.text.analyzer import Analyzer
 
-DOCUMENT_FILES = ("docs.jsonl.gz", "docs.jsonl")
-PAGES_FILE = "pages.tar.gz"
-TABLE_FILE = "data.csv"
+
+def without_repeats(documents: Iterable[Document]) -> list[Document]:
+    return list({f"{d.title} {d.text}".casefold().strip(): d for d in documents}.values())
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class LabelledSet:
 
         Exact repeats are dropped, or a document could be tested on itself.
         """
-        distinct = list({f"{d.title} {d.text}".casefold().strip(): d for d in documents if d.label}.values())
+        distinct = without_repeats(document for document in documents if document.label)
         _check_classes(name, [document.label for document in distinct])
         testing = np.flatnonzero([document.metadata.get("split") == "test" for document in distinct])
         if not 0 < len(testing) < len(distinct):
@@ -67,35 +67,20 @@ def _check_classes(name: str, labels: Iterable[str | None]) -> None:
         )
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, EOFError, csv.Error, tarfile.TarError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-        raise SearchAppError("Cannot read %(path)s: %(cause)s.", path=path, cause=cause) from error
-
-
-def _located(path: Path, names: tuple[str, ...]) -> tuple[str, Path]:
-    """A set's name and its file, given that file or its folder."""
-    if not path.is_dir():
-        return path.name.partition(".")[0], path
-    for name in names:
-        if (path / name).is_file():
-            return path.resolve().name, path / name
-    raise SearchAppError("%(path)s holds none of: %(names)s.", path=path, names=", ".join(names))
+def labelled_in(collection: Collection) -> tuple[list[LabelledSet], Analyzer]:
+    documents = collection._store.documents
+    labelled = LabelledSet.of(collection.folder.name, documents.find(documents.labels()).values())
+    return [labelled], collection._index.analyzer()
 
 
 def read_labelled(path: Path) -> LabelledSet:
     """JSON Lines with `text` and `label`, or an archive of web pages named CLASS/SITE/PAGE."""
-    name, path = _located(path, (*DOCUMENT_FILES, PAGES_FILE))
-    with _reading(path):
+    name, path = located(path, "docs.jsonl", "pages.tar.gz")
+    with reading(path):
         if path.name.endswith(".tar.gz"):
             return _read_pages(name, path)
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
-            return LabelledSet.of(
-                name, (checked_document(json.loads(line)) for line in lines if line.strip())
-            )
+        lines = filter(str.strip, read_text(path).split("\n"))
+        return LabelledSet.of(name, (checked_document(json.loads(line)) for line in lines))
 
 
 def _read_pages(name: str, path: Path) -> LabelledSet:
@@ -117,9 +102,9 @@ def _read_pages(name: str, path: Path) -> LabelledSet:
 
 def read_table(path: Path) -> NumberTable:
     """A CSV file with a header, columns of numbers, and the class in the last column."""
-    name, path = _located(path, (TABLE_FILE,))
-    with _reading(path), path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [row for row in csv.reader(file) if row][1:]
+    name, path = located(path, "data.csv")
+    with reading(path):
+        rows = [row for row in csv.reader(read_text(path).splitlines()) if row][1:]
         _check_classes(name, [row[-1] for row in rows])
         if len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
             raise SearchAppError("Every row of %(path)s needs the same attributes and a class.", path=path)

@@ -1,15 +1,18 @@
 """Screen labelled reviews until the product says stop, and see whether it was right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Self
 
 from searchapp.collection import Collection
 from searchapp.evaluation.corpus import Corpus
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.searchers import mark_page
 from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import read
 from searchapp.records import Progress
+
+FIGURES = ("target met", "lowest recall", "mean recall", "work saved", "with hindsight")
 
 
 @dataclass(frozen=True)
@@ -22,17 +25,22 @@ class Stop:
     found: int
     enough: int | None
 
+    @classmethod
+    def after(cls, shown: Iterable[str], topic: Topic, documents: int, target: float) -> Self:
+        marks = [True] * len(topic.relevant) + [False] * len(topic.irrelevant)
+        marks += (id_ in topic.wanted for id_ in shown)
+        finds = [place for place, mark in enumerate(marks, 1) if mark]
+        relevant = len(topic.wanted) + len(topic.relevant)
+        enough = next((place for found, place in enumerate(finds, 1) if found / relevant >= target), None)
+        return cls(documents, relevant, len(marks), len(finds), enough)
+
 
 def _screen(collection: Collection, topic: Topic, size: int, target: float, confidence: float) -> Stop:
-    session = collection.start_session(topic.query, topic.relevant, topic.irrelevant)
+    session = topic.session(collection)
     review = collection.review(session.id)
     # A page ends where the test could first pass, so that large pages give no unearned margin.
-    while more := review.stopping(target, confidence).more:
-        mark_page(session, topic, min(size, more))
-    finds = [read for read, mark in enumerate(session.marks.values(), 1) if mark.is_relevant]
-    relevant = len(topic.wanted) + len(topic.relevant)
-    enough = next((read for found, read in enumerate(finds, 1) if found / relevant >= target), None)
-    return Stop(len(collection), relevant, len(session.marks), len(finds), enough)
+    sizes = iter(lambda: min(size, review.stopping(target, confidence).more), 0)
+    return Stop.after(read(session, topic, sizes), topic, len(collection), target)
 
 
 def simulate(
@@ -46,7 +54,7 @@ def simulate(
     return stops
 
 
-def _figures(stops: Sequence[Stop]) -> list[str]:
+def figures(stops: Sequence[Stop]) -> list[str]:
     recalls = [stop.found / stop.relevant for stop in stops]
     possible = [1 - stop.enough / stop.documents for stop in stops if stop.enough]
     return [
@@ -61,9 +69,8 @@ def _figures(stops: Sequence[Stop]) -> list[str]:
 def table(
     reviews: Sequence[tuple[str, Sequence[Stop]]], size: int, target: float, confidence: float
 ) -> Table:
-    rows = [[name, f"{s[0].documents:,}", f"{s[0].relevant:,}", *_figures(s)] for name, s in reviews]
+    rows = [[name, f"{s[0].documents:,}", f"{s[0].relevant:,}", *figures(s)] for name, s in reviews]
     if len(reviews) > 1:
-        rows.append(["all", "", "", *_figures([stop for _, stops in reviews for stop in stops])])
-    header = ["review", "documents", "relevant", "target met", "lowest recall", "mean recall", "work saved"]
+        rows.append(["all", "", "", *figures([stop for _, stops in reviews for stop in stops])])
     title = f"Stopping at recall {target:g} with confidence {confidence:g}, in pages of up to {size}"
-    return Table(title, [*header, "with hindsight"], rows)
+    return Table(title, ["review", "documents", "relevant", *FIGURES], rows)

@@ -1,13 +1,15 @@
 """What the simulated user wants: from queries and qrels, from a review's decisions, or from class labels."""
 
 import random
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
+from searchapp import Collection, Session
 from searchapp.errors import SearchAppError
-from searchapp.evaluation import trec
-from searchapp.evaluation.corpus import Corpus, find_file
+from searchapp.evaluation.corpus import Corpus
+from searchapp.evaluation.trec import find_file, read_qrels, read_queries, read_text
 from searchapp.formats.base import ReadRecord
 from searchapp.importing.mark_files import judgement, mark_column
 from searchapp.records import Mark
@@ -27,6 +29,18 @@ class Topic:
     relevant: list[str] = field(default_factory=list)
     irrelevant: list[str] = field(default_factory=list)
 
+    def with_examples(self, relevant: list[str], irrelevant: list[str]) -> Self:
+        wanted = {id_: name for id_, name in self.wanted.items() if id_ not in relevant}
+        return replace(self, wanted=wanted, relevant=relevant, irrelevant=irrelevant)
+
+    def with_drawn_examples(self, ids: Iterable[str], draw: random.Random) -> Self:
+        """One relevant document, and one irrelevant one of `ids`."""
+        others = [id_ for id_ in ids if id_ not in self.wanted]
+        return self.with_examples([draw.choice(list(self.wanted))], [draw.choice(others)])
+
+    def session(self, collection: Collection) -> Session:
+        return collection.start_session(self.query, self.relevant, self.irrelevant)
+
 
 Topics = tuple[list[Topic], list[str]]
 """With notes on what was left out."""
@@ -39,12 +53,12 @@ def judgement_files(folder: Path) -> tuple[Path | None, Path | None]:
 
 
 def review_query(folder: Path) -> str:
-    return trec.read_text(path).strip() if (path := find_file(folder, "topic.txt")) else ""
+    return read_text(path).strip() if (path := find_file(folder, "topic.txt")) else ""
 
 
 def judged_topics(corpus: Corpus, queries: Path, qrels: Path) -> Topics:
-    texts, topics, absent, unusable = trec.read_queries(queries), [], 0, 0
-    for name, relevant in trec.read_qrels(qrels).items():
+    texts, topics, absent, unusable = read_queries(queries), [], 0, 0
+    for name, relevant in read_qrels(qrels).items():
         found = {judged: corpus.find(judged) for judged in relevant}
         wanted = {document: judged for judged, document in found.items() if document}
         absent += list(found.values()).count(None)
@@ -123,10 +137,6 @@ def labelled_topics(corpus: Corpus, query: str, starts: int) -> Topics:
     return topics, [f"Documents with no label, taken as irrelevant: {unlabelled}."] if unlabelled else []
 
 
-def _from_examples(corpus: Corpus, name: str, start: int, query: str, members: Collection[str]) -> Topic:
-    """One relevant and one irrelevant example, drawn at random."""
-    draw, wanted = random.Random(f"{name} {start}"), {member: corpus.name_of(member) for member in members}
-    relevant = draw.choice(list(wanted))
-    irrelevant = draw.choice([document for document in corpus.records if document not in wanted])
-    del wanted[relevant]
-    return Topic(f"{name}-{start + 1}", query, wanted, [relevant], [irrelevant])
+def _from_examples(corpus: Corpus, name: str, start: int, query: str, members: Iterable[str]) -> Topic:
+    topic = Topic(f"{name}-{start + 1}", query, {member: corpus.name_of(member) for member in members})
+    return topic.with_drawn_examples(corpus.records, random.Random(f"{name} {start}"))

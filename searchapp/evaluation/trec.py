@@ -1,11 +1,14 @@
 """The files of test collections: queries, relevance judgements and runs, in TREC's and BEIR's layouts."""
 
+import csv
 import gzip
 import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tarfile import TarError
 from typing import Any
 from urllib.parse import quote
 
@@ -13,15 +16,36 @@ from searchapp.errors import SearchAppError
 from searchapp.formats.encoding import decode
 
 _TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.DOTALL | re.I)
+_UNREADABLE: tuple[type[Exception], ...] = OSError, ValueError, EOFError, csv.Error, TarError, zlib.error
+
+
+def find_file(folder: Path, *names: str) -> Path | None:
+    paths = (folder / f"{name}{ending}" for name in names for ending in ("", ".gz"))
+    return next(filter(Path.is_file, paths), None)
+
+
+def located(path: Path, *names: str) -> tuple[str, Path]:
+    """A set's name and its file, given that file or its folder."""
+    if not path.is_dir():
+        return path.name.partition(".")[0], path
+    if not (file := find_file(path, *names)):
+        raise SearchAppError("%(path)s holds none of: %(names)s.", path=path, names=", ".join(names))
+    return path.resolve().name, file
+
+
+@contextmanager
+def reading(path: Path, *also: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except _UNREADABLE + also as error:
+        cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
+        raise SearchAppError("Cannot read %(path)s: %(cause)s.", path=path, cause=cause) from error
 
 
 def read_text(path: Path) -> str:
-    try:
+    with reading(path, SearchAppError):
         data = path.read_bytes()
         return decode(gzip.decompress(data) if path.suffix == ".gz" else data)
-    except (OSError, EOFError, zlib.error, SearchAppError) as error:
-        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-        raise SearchAppError("Cannot read %(path)s: %(cause)s.", path=path, cause=cause) from error
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

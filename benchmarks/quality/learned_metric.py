@@ -1,55 +1,33 @@
 """Does feedback find more if its dense space is a metric learned from the labels?
 
-    python benchmarks/learned_metric.py DATA/csldcp DATA/sogou_3k DATA/csl
-
-Each folder holds docs.jsonl.gz, with a `label` for each document. A third of the documents of half the
-classes keep their labels, so that the other classes are needs that the labels know nothing about. Where there
-is a finer `discipline`, a third of every class is labelled, and the disciplines are the needs. Only
-unlabelled documents are searched. A control learns from the same labels, shuffled.
+A third of the documents of half the classes keep their labels, so that the other classes are needs that the
+labels know nothing about. Where there is a finer `discipline`, a third of every class is labelled, and the
+disciplines are the needs. Only unlabelled documents are searched. A control learns from shuffled labels.
 """
 
 import random
-import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
 
-from searchapp import Collection
+from benchmarks.quality.ranking import recall
 from searchapp.classifiers.base import Floats
+from searchapp.evaluation.corpus import temporary_collection
 from searchapp.evaluation.labelled import read_labelled
 from searchapp.evaluation.markdown import Table
+from searchapp.evaluation.topics import Topic
 from searchapp.records import Document
 
-ROUNDS, PAGE = 5, 10
 DOCUMENTS = 3000
 SEARCHES = 90
 SMALLEST_NEED = 8
 UNLABELLED = {"source": ["unlabelled"]}
 
 
-class Search(NamedTuple):
-    """It starts from one example."""
-
-    kind: str
-    example: str
-    wanted: set[str]
-
-
-def recall(collection: Collection, search: Search) -> float:
-    """The share found of what the pages could have held."""
-    session, found = collection.start_session(relevant=[search.example], filters=UNLABELLED), 0
-    for _ in range(ROUNDS):
-        ids = [hit.id for hit in session.next_round(PAGE).hits]
-        session.mark_many({id_: "relevant" if id_ in search.wanted else "irrelevant" for id_ in ids})
-        found += len(search.wanted.intersection(ids))
-    return found / min(len(search.wanted) - 1, ROUNDS * PAGE)
-
-
-def searches_among(documents: list[Document], taught: set[str | None]) -> list[Search]:
+def searches_among(documents: list[Document], taught: set[str | None]) -> list[Topic]:
+    """Each is named by its kind of need, and starts from one example."""
     needs = defaultdict(list)
     for document in documents:
         if discipline := document.metadata.get("discipline"):
@@ -59,7 +37,8 @@ def searches_among(documents: list[Document], taught: set[str | None]) -> list[S
         needs[need].append(document.id)
     large = [(kind, ids) for (kind, _), ids in needs.items() if len(ids) >= SMALLEST_NEED]
     each = round(SEARCHES / len(large)) or 1
-    return [Search(kind, example, set(ids)) for kind, ids in large for example in ids[:each]]
+    topics = [Topic(kind, "", {id_: id_ for id_ in ids}) for kind, ids in large]
+    return [topic.with_examples([example], []) for topic in topics for example in list(topic.wanted)[:each]]
 
 
 def measure(folder: Path) -> Iterator[list[str]]:
@@ -73,7 +52,7 @@ def measure(folder: Path) -> Iterator[list[str]]:
     shuffled = dict(zip(labels, draw.sample(list(labels.values()), len(labels)), strict=True))
     searches = searches_among([d for d in documents if d.id not in labels], taught)
 
-    with TemporaryDirectory() as index, Collection.open(index, create=True) as collection:
+    with temporary_collection() as collection:
         collection.add(
             Document(
                 d.id, d.title, d.text, metadata={"source": "labelled" if d.id in labels else "unlabelled"}
@@ -86,9 +65,10 @@ def measure(folder: Path) -> Iterator[list[str]]:
                 collection.set_label(id_, label)
             if given:
                 collection.train(feedback_metric=True)
-            recalls.append([recall(collection, search) for search in searches])
-    for kind in sorted({search.kind for search in searches}):
-        usual, *learned = np.array(recalls)[:, [search.kind == kind for search in searches]]
+            sessions = (collection.start_session(relevant=s.relevant, filters=UNLABELLED) for s in searches)
+            recalls.append(list(map(recall, sessions, searches)))
+    for kind in sorted({search.name for search in searches}):
+        usual, *learned = np.array(recalls)[:, [search.name == kind for search in searches]]
         changes = (change(each - usual) for each in learned)
         yield [f"{data.name}: {kind}", str(len(usual)), f"{usual.mean():.3f}", *changes]
 
@@ -98,7 +78,7 @@ def change(differences: Floats) -> str:
     return f"{differences.mean():+.3f} ± {np.std(differences, ddof=1) / np.sqrt(len(differences)):.3f}"
 
 
-if __name__ == "__main__":
-    rows = [row for folder in sys.argv[1:] for row in measure(Path(folder))]
+def table(folders: Sequence[Path]) -> Table:
+    rows = [row for folder in folders for row in measure(folder)]
     columns = ["need", "searches", "usual space", "learned", "shuffled labels"]
-    print(Table("Recall after five pages of ten, and its change", columns, rows))
+    return Table("Recall after five pages of ten, and its change", columns, rows)

@@ -1,30 +1,24 @@
-"""How many duplicates does an import find, and how many distinct works does it hide?
+"""How many duplicates does an import find, and how many distinct works does it hide?"""
 
-    python -m benchmarks.duplicates DATA/duplicates
-    python -m benchmarks.duplicates DATA/duplicates --without doi abstract
-    python -m benchmarks.duplicates DATA/duplicates --restyled
-
-The folder holds *.csv.gz files of records. Those with the same `work` are duplicates of each other.
-"""
-
-import argparse
 import csv
-import gzip
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from io import StringIO
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from benchmarks.house_styles import STYLES, Row
-from searchapp import Collection
+from benchmarks.quality.house_styles import STYLES, Row
+from searchapp import SearchAppError
+from searchapp.evaluation.corpus import temporary_collection
 from searchapp.evaluation.markdown import Table
+from searchapp.evaluation.trec import read_text
 
 COLUMNS = ["set", "records", "duplicates", "found", "false merges", "queue", "duplicates in queue"]
 
 
 def read(path: Path) -> list[Row]:
-    with gzip.open(path, "rt", encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines))
+    """Records with the same `work` are duplicates of each other."""
+    return list(csv.DictReader(StringIO(read_text(path), newline="")))
 
 
 def restyled(rows: list[Row]) -> Iterator[Row]:
@@ -38,10 +32,10 @@ def restyled(rows: list[Row]) -> Iterator[Row]:
             yield from (style(row, draw) for style in draw.sample(STYLES, 2))
 
 
-def measure(rows: list[Row], without: list[str]) -> list[int]:
+def measure(rows: list[Row], without: Sequence[str]) -> list[int]:
     """The figures that COLUMNS names."""
     columns = [name for name in rows[0] if name not in ("work", *without)]
-    with TemporaryDirectory() as folder, Collection.open(Path(folder, "index"), create=True) as collection:
+    with TemporaryDirectory() as folder, temporary_collection() as collection:
         with (path := Path(folder, "records.csv")).open("w", encoding="utf-8", newline="") as out:
             writer = csv.DictWriter(out, ["row", *columns], extrasaction="ignore")
             writer.writeheader()
@@ -62,19 +56,11 @@ def measure(rows: list[Row], without: list[str]) -> list[int]:
         ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--without", nargs="+", default=[], metavar="COLUMN", help="leave these out")
-    parser.add_argument("--restyled", action="store_true", help="make the duplicates by rewriting records")
-    args = parser.parse_args()
-    sets = {path.name.partition(".")[0]: read(path) for path in sorted(args.folder.glob("*.csv.gz"))}
-    if args.restyled:
+def table(folder: Path, without: Sequence[str], *, restyle: bool) -> Table:
+    if not (sets := {path.name.partition(".")[0]: read(path) for path in sorted(folder.glob("*.csv*"))}):
+        raise SearchAppError("%(folder)s holds no CSV file.", folder=folder)
+    if restyle:
         sets = {name: list(restyled(rows)) for name, rows in sets.items()}
-    results = {name: measure(rows, args.without) for name, rows in sets.items() if rows}
-    results["all"] = [sum(column) for column in zip(*results.values(), strict=True)]
-    print(Table("Duplicates", COLUMNS, [[name, *map("{:,}".format, row)] for name, row in results.items()]))
-
-
-if __name__ == "__main__":
-    main()
+    results = {name: measure(rows, without) for name, rows in sets.items() if rows}
+    results["**all**"] = [sum(column) for column in zip(*results.values(), strict=True)]
+    return Table("Duplicates", COLUMNS, [[name, *map("{:,}".format, row)] for name, row in results.items()])

@@ -1,0 +1,1 @@
+"""How well the product ranks, stops, classifies and finds duplicates, beside its peers."""
