@@ -1,6 +1,6 @@
 """What every reader is given, and what it yields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
@@ -86,6 +86,11 @@ class ReadRecord(NamedTuple):
     document: Document
     exported: dict[str, object] | None = None
 
+    @property
+    def cells(self) -> Mapping[str, object]:
+        """What the file gives under each name, where a mark or an id may be."""
+        return self.exported or self.document.metadata
+
 
 class Fault(NamedTuple):
     """Something to tell the user. Unless a record is `lost` by it, it is only a notice."""
@@ -97,7 +102,7 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TableReport:
     """How a table was read. It comes before the table's records and faults.
 
     `name` is the sheet's, or "" for a file that is one table. `roles` is empty if it could not be read.
@@ -114,7 +119,7 @@ class Table:
     choice: Choice | None
 
 
-Item = ReadRecord | Fault | Table
+Item = ReadRecord | Fault | TableReport
 
 
 class ColumnsError(SearchAppError):

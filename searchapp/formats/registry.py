@@ -13,7 +13,7 @@ from typing import BinaryIO
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.archives import DAMAGE, unopened
-from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, ReadRecord, Table
+from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, ReadRecord, TableReport
 from searchapp.formats.columns import Columns, place_of
 from searchapp.formats.encoding import UNREADABLE
 from searchapp.formats.limits import FILE_BYTES, WHOLE_FILE_BYTES
@@ -76,6 +76,7 @@ FORMATS = (
     Format("Ovid", [], OVID.sniff, OVID.read),
     Format("BibTeX", [".bib", ".bibtex"], bibtex.sniff, bibtex.read, WHOLE_FILE_BYTES),
     Format("XML", [".xml"], xml.sniff, xml.read),
+    # These three sniffs each accept any of `tables.TABLE_SUFFIXES`.
     Format("CSV", [".csv", ".tsv", ".tab"], csv.sniff, csv.read),
     Format("Excel", [], spreadsheet.sniff, spreadsheet.read, WHOLE_FILE_BYTES, binary=True),
     Format(Message("HTML tables"), [], html_table.sniff, html_table.read, WHOLE_FILE_BYTES),
@@ -89,20 +90,8 @@ FORMATS = (
     Format("Markdown", [".md", ".markdown"], None, markdown.read, by_suffix=Claim.CERTAIN),
     Format(Message("plain text"), text.SUFFIXES, text.sniff, text.read, by_suffix=Claim.LAST_RESORT),
 )
-_CONVERTIBLE = (
-    ".doc",
-    ".rtf",
-    ".wps",
-    ".odt",
-    ".ppt",
-    ".pptx",
-    ".epub",
-    ".caj",
-    ".kdh",
-    ".nh",
-    ".pages",
-    ".mht",
-)
+# No format reads these, but the programs that write them can save what one does.
+_CONVERTIBLE = re.compile(r"\.(?:doc|rtf|wps|odt|pptx?|epub|caj|kdh|nh|pages|mht)")
 
 
 def format_of(file: OpenFile, formats: Sequence[Format]) -> Format:
@@ -111,7 +100,7 @@ def format_of(file: OpenFile, formats: Sequence[Format]) -> Format:
     The order of the rows settles only a tie, which takes a file that mixes two tagged formats.
     """
     claimants = [each for each in formats if each.binary and each.claim(file) > Claim.NONE]
-    if not claimants and file.suffix in _CONVERTIBLE:
+    if not claimants and _CONVERTIBLE.fullmatch(file.suffix):
         raise SearchAppError(
             "Files of the kind %(suffix)s cannot be read. Save it as DOCX or PDF.", suffix=file.suffix
         )
@@ -144,7 +133,7 @@ def _checked(record: ReadRecord) -> Iterator[Item]:
     yield record
 
 
-def _missing_columns(tables: list[Table], columns: Columns) -> Iterator[Fault]:
+def _missing_columns(tables: list[TableReport], columns: Columns) -> Iterator[Fault]:
     for name in filter(None, columns.chosen.values()):
         if tables and all(place_of(name, table.columns) is None for table in tables):
             message = Message("There is no column %(name)s, so the usual names were used.", name=name)
@@ -166,12 +155,12 @@ class FileReader:
 
     def __iter__(self) -> Iterator[Item]:
         empty = True
-        tables: list[Table] = []
+        tables: list[TableReport] = []
         try:
             with self._path.open("rb") as self._stream:
                 file = OpenFile(self._path, self._stream, self._name, self._encoding, self._columns)
                 for item in _read(file):
-                    if isinstance(item, Table):
+                    if isinstance(item, TableReport):
                         tables.append(item)
                     else:
                         empty = False

@@ -11,7 +11,7 @@ from more_itertools import spy
 
 from searchapp.errors import Message
 from searchapp.formats import export_row
-from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, Table
+from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, TableReport
 from searchapp.formats.columns import CONTENT, USUAL, Choice, Columns, unique_names
 from searchapp.formats.fields import GATHERED, as_text, make_document, role_of
 
@@ -75,12 +75,14 @@ class _RowReader:
         metadata = {**document.metadata, "unnamed cells": list(filter(None, cells[end:]))}
         return ReadRecord(line, replace(document, metadata=metadata))
 
-    def table(self, name: str, rows: Sequence[Sequence[Any]], columns: Columns, *, header: bool) -> Table:
+    def table(
+        self, name: str, rows: Sequence[Sequence[Any]], columns: Columns, *, header: bool
+    ) -> TableReport:
         """`rows` are its first records."""
         readable = columns.suffice(self._roles)
         roles = {role: self._keys[place] for role, place in _best(self._roles).items() if readable}
         sample = [[as_text(cell)[:_SAMPLE_CHARACTERS] for cell in row] for row in rows[:_SAMPLE_ROWS]]
-        return Table(name, self._keys, roles, header, sample, not readable, self._choice)
+        return TableReport(name, self._keys, roles, header, sample, not readable, self._choice)
 
     def unsearched_text(self, rows: Sequence[Sequence[Any]]) -> str | None:
         """A column that looks like the records' text, where only their titles would be searched."""
@@ -102,7 +104,7 @@ def _best(roles: Mapping[str, list[int]]) -> dict[str, int]:
 
 
 def _opening(
-    table: Table, line: int, doubts: Sequence[Message], unsearched: str | None, columns: Columns
+    table: TableReport, line: int, doubts: Sequence[Message], unsearched: str | None, columns: Columns
 ) -> Iterator[Item]:
     """The table, and the doubts that its first rows raise. A choice made for this table settles them."""
     if not table.roles:

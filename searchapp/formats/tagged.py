@@ -123,11 +123,10 @@ def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
 
 
 def _record(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
-    texts = {
-        tag: [text for lines in values if (text := _joined(lines, listed=listed, paragraphs=_is_prose(tag)))]
-        for tag, values in tags.items()
-        for listed in [tag in dialect.listed]
-    }
+    texts: dict[str, list[str]] = {}
+    for tag, given in tags.items():
+        joined = (_joined(lines, listed=tag in dialect.listed, paragraphs=_is_prose(tag)) for lines in given)
+        texts[tag] = list(filter(None, joined))
     roles = {role: [tag for tag in names.split() if texts.get(tag)] for role, names in dialect.roles.items()}
     others = {}
     if dialect.named:

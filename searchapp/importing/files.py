@@ -8,7 +8,7 @@ from pathlib import Path
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.archives import InputFile, unpacked
-from searchapp.formats.base import Fault, Table
+from searchapp.formats.base import Fault, TableReport
 from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import ImportBatch, PendingRecord
@@ -29,7 +29,7 @@ def _documents(
 ) -> Iterator[tuple[Document, Fingerprint]]:
     table = ""
     for item in reader:
-        if isinstance(item, Table):
+        if isinstance(item, TableReport):
             report.tables.append(item)
             table = item.name
             continue
@@ -127,7 +127,7 @@ class FileImporter:
     def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
         """The same bytes, with other columns. What the user has deleted since stays deleted."""
         reader = self._reader(self._store.copies.find(file), file, {table: choice})
-        read = next((item for item in reader if isinstance(item, Table) and item.name == table), None)
+        read = next((item for item in reader if isinstance(item, TableReport) and item.name == table), None)
         if not (read and read.choice):
             raise SearchAppError("The table does not have these columns.")
         if not Columns().suffice(read.roles):

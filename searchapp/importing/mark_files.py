@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from searchapp.errors import Message
 from searchapp.formats.archives import InputFile
-from searchapp.formats.base import Fault, Item, ReadRecord, Table
+from searchapp.formats.base import Fault, Item, ReadRecord, TableReport
 from searchapp.formats.columns import CONTENT, Choice, Columns
 from searchapp.formats.encoding import text_lines
 from searchapp.formats.fields import as_text, find_doi, name_key
@@ -134,7 +134,7 @@ def mark_column(records: Iterable[ReadRecord]) -> str | None:
 
 
 def judgement(record: ReadRecord, column: str | None, *, in_table: bool = True) -> FileMark:
-    cells = {name_key(name): cell for name, cell in (record.exported or record.document.metadata).items()}
+    cells = {name_key(name): cell for name, cell in record.cells.items()}
     if record.exported:  # its note is as it was typed, but the user may have added columns
         notes = as_text(cells.pop("note", "")), _note(cells)
         return _mark(cells.get("mark"))._replace(note="\n".join(filter(None, notes)))
@@ -181,7 +181,7 @@ def read_items(file: InputFile, id_columns: set[str]) -> list[Item]:
             return [*(item for item in items if isinstance(item, Fault)), *_listed_papers(lines)]
         # Excel saves "Unicode text" this way, and an id with a mark is too little to look like a table.
         items = list(FileReader(file.path, as_name := f"{file.name}.csv", None, _COLUMNS))
-    unread = [item for item in items if isinstance(item, Table) and not item.roles]
+    unread = [item for item in items if isinstance(item, TableReport) and not item.roles]
     if not (own := {table.name: name for table in unread if (name := _id_column(table.columns))}):
         return items
     id_columns.update(own.values())
@@ -193,7 +193,7 @@ def _under_own_names(items: FileReader, own: Mapping[str, str]) -> Iterator[Item
     """Such a column may hold anything, row numbers too, so it is matched only against its namesake."""
     name = None
     for item in items:
-        if isinstance(item, Table):
+        if isinstance(item, TableReport):
             name = own.get(item.name)
         elif isinstance(item, ReadRecord) and name:
             metadata = dict(item.document.metadata)
@@ -207,7 +207,7 @@ def _records_by_table(items: list[Item]) -> list[tuple[bool, list[ReadRecord]]]:
     """The records of each sheet, or else of the file, and whether they are a table's."""
     parts: list[tuple[bool, list[ReadRecord]]] = [(False, [])]
     for item in items:
-        if isinstance(item, Table):
+        if isinstance(item, TableReport):
             parts.append((True, []))
         elif isinstance(item, ReadRecord) and name_of(item.document):
             parts[-1][1].append(item)

@@ -74,9 +74,8 @@ def _is_match(kind: str, listed: Document, stored: Document) -> bool:
     if likeness >= Likeness.LIKELY:
         return True
     if kind in ("id", "own id"):  # another file's row numbers may equal these ids by chance
-        bare = listed.title in ("", as_text(listed.metadata.get("id"))) and not (
-            listed.text or normal_doi(listed)
-        )
+        untitled = listed.title in ("", as_text(listed.metadata.get("id")))
+        bare = untitled and not (listed.text or normal_doi(listed))
         titled = listed.title == stored.title and (bool(listed.title) or listed.text == stored.text)
         return (bare or titled) and not contradict(listed, stored)
     if kind == "doi" or (kind == "title" and listed.text and stored.text):
@@ -84,7 +83,7 @@ def _is_match(kind: str, listed: Document, stored: Document) -> bool:
     return kind == "pmid" or not contradict(listed, stored)
 
 
-class WorkFinder:
+class _WorkFinder:
     """Finds records among the stored documents, in one pass over them.
 
     `id_columns` are the user's own, which a file of marks shares with the file that the records came from.
@@ -99,9 +98,7 @@ class WorkFinder:
                 self._ids[key].append(document.id)
 
     def _record_keys(self, record: ReadRecord) -> list[_Key]:
-        return _keys(
-            record.document, (record.exported or record.document.metadata).get("id"), self._id_columns
-        )
+        return _keys(record.document, record.cells.get("id"), self._id_columns)
 
     def find(self, record: ReadRecord) -> str:
         """The id of the document that is shown for this record."""
@@ -160,7 +157,7 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
             "The file holds no marks. If it lists papers that you know to be relevant, say so."
         )
 
-    finder = WorkFinder(store, [one.record for one in judged], id_columns)
+    finder = _WorkFinder(store, [one.record for one in judged], id_columns)
     marks: dict[str, Mark] = {}
     notes: dict[str, dict[str, None]] = {}
     for file, record, (mark, note, _) in judged:

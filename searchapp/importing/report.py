@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, field
 from typing import Any, Self
 
 from searchapp.errors import Message
-from searchapp.formats.base import Fault, Table
+from searchapp.formats.base import Fault, TableReport
 from searchapp.formats.columns import Choice
 from searchapp.store.sqlite.imports import COUNTS, ImportState, Reading
 
@@ -51,7 +51,7 @@ class FileReport(_Tally):
 
     file: str = ""
     key: int | None = None
-    tables: list[Table] = field(default_factory=list)
+    tables: list[TableReport] = field(default_factory=list)
 
     def note(self, fault: Fault) -> None:
         self.rejected += fault.lost
@@ -66,7 +66,7 @@ class FileReport(_Tally):
         return Reading(position, self.key, self.file, problems, [getattr(self, name) for name in COUNTS])
 
     @classmethod
-    def of(cls, reading: Reading, tables: list[Table]) -> Self:
+    def of(cls, reading: Reading, tables: list[TableReport]) -> Self:
         problems = [
             Problem(reading.source, line, Message(template, **values), columns)
             for line, template, values, columns in reading.problems
@@ -88,13 +88,13 @@ class ImportReport(_Tally):
     files: list[FileReport] = field(default_factory=list)
 
 
-def stored_tables(tables: Sequence[Table]) -> str:
+def stored_tables(tables: Sequence[TableReport]) -> str:
     """Each as a list of its fields in their order, which `tables_in` relies on."""
     return json.dumps(list(map(astuple, tables)))
 
 
-def tables_in(stored: str) -> list[Table]:
+def tables_in(stored: str) -> list[TableReport]:
     return [
-        Table(name, columns, roles, header, sample, needs_choice, choice and Choice(*choice))
+        TableReport(name, columns, roles, header, sample, needs_choice, choice and Choice(*choice))
         for name, columns, roles, header, sample, needs_choice, choice in json.loads(stored or "[]")
     ]

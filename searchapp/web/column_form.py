@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from searchapp import SearchAppError
-from searchapp.formats.base import Table
+from searchapp.formats.base import TableReport
 from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.fields import ROLES, role_of
 from searchapp.importing import FileReport, ImportReport, Problem
@@ -21,7 +21,7 @@ def _beginnings(columns: Sequence[str]) -> list[str]:
 class ImportedTable:
     key: int
     file: FileReport
-    table: Table
+    table: TableReport
 
     @property
     def name(self) -> str:

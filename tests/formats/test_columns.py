@@ -5,7 +5,7 @@ import json
 import pytest
 
 from searchapp import SearchAppError
-from searchapp.formats.base import Fault, ReadRecord, Table
+from searchapp.formats.base import Fault, ReadRecord, TableReport
 from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.registry import FileReader
 
@@ -38,7 +38,7 @@ def items(write):
 
 
 def tables(items):
-    return [item for item in items if isinstance(item, Table)]
+    return [item for item in items if isinstance(item, TableReport)]
 
 
 def pairs(items):

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats.base import Claim, Fault, Item, OpenFile, Table
+from searchapp.formats.base import Claim, Fault, Item, OpenFile, TableReport
 from searchapp.formats.columns import Columns
 from searchapp.formats.fields import parse_json
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
@@ -83,5 +83,5 @@ def read(file: OpenFile) -> Iterator[Item]:
         ) from None
     items = read_objects(as_objects(records), file.columns)
     if records and records[0][1] is whole:
-        return (item if isinstance(item, Table) else item._replace(line=None) for item in items)
+        return (item if isinstance(item, TableReport) else item._replace(line=None) for item in items)
     return items

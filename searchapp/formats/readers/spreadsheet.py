@@ -13,7 +13,7 @@ import python_calamine
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
-from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, Table
+from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, TableReport
 from searchapp.formats.columns import Columns
 from searchapp.formats.fields import as_text
 from searchapp.formats.tables import TABLE_SUFFIXES, Row, read_table
@@ -78,15 +78,15 @@ def _check_extents(path: Path) -> None:
 
 def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) -> Iterator[Item]:
     """Every sheet that holds records, and then the others, which are a loss only if there is nothing else."""
-    unread: list[tuple[Table, ColumnsError]] = []
+    unread: list[tuple[TableReport, ColumnsError]] = []
     found = False
     for name, rows in sheets:
         try:
             for item in read_table(rows, columns, name):
-                if isinstance(item, Table) and not item.roles:
+                if isinstance(item, TableReport) and not item.roles:
                     table = item
                 else:
-                    found = found or not isinstance(item, Table)
+                    found = found or not isinstance(item, TableReport)
                     yield item
         except ColumnsError as error:
             unread.append((table, error))
