@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 
 from searchapp.errors import SearchAppError
 from searchapp.scoring.arrays import Floats, unit
@@ -85,8 +86,8 @@ class Encoder:
         vectors = np.zeros((len(texts), len(self.signature)), np.float32)
         pieces = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
         pieces.sort(key=lambda piece: len(piece[1].encode()))  # so that little is padded
-        for start in range(0, len(pieces), _WINDOWS_AT_ONCE):
-            rows, windows = map(list, zip(*pieces[start : start + _WINDOWS_AT_ONCE], strict=True))
+        for batch in chunked(pieces, _WINDOWS_AT_ONCE):
+            rows, windows = map(list, zip(*batch, strict=True))
             np.add.at(vectors, rows, self._run(windows))
         return unit(vectors)
 

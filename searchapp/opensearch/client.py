@@ -11,6 +11,7 @@ from opensearchpy import OpenSearch, exceptions, helpers
 
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.opensearch.address import CERTIFICATES, PASSWORD, USER, Address
+from searchapp.retrieval.query_terms import too_broad
 
 Json = dict[str, Any]
 
@@ -51,12 +52,6 @@ def row_of(hit: Json) -> Json:
 def only(*fields: str) -> Json:
     """Asks for these fields from their columns, which spares OpenSearch reading whole documents."""
     return {"docvalue_fields": fields, "stored_fields": "_none_"}
-
-
-def too_broad() -> SearchAppError:
-    return SearchAppError(
-        "This query is too broad to answer quickly. Use fewer or longer wildcards and phrases."
-    )
 
 
 def _incomplete() -> StorageError:

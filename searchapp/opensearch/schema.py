@@ -11,6 +11,7 @@ _SEQUENCE = {"type": "text", "analyzer": "whitespace", "norms": False}
 _SET = _SEQUENCE | {"index_options": "docs"}
 
 # A record's `content` is only kept. `revision` is of its last change, and `written` of its content's.
+# `lot` is its `sample_key`.
 # A deleted record leaves those and its number, so that the search index learns of it.
 RECORDS = {
     "properties": {
@@ -20,7 +21,7 @@ RECORDS = {
     }
 }
 
-# The state, and the parts of the fitted model.
+# The state, and the parts of each generation's statistics, whose name is in `model`.
 LEDGER = {"properties": {"part": _NUMBER, "model": _WORD}}
 
 # Conditions hold for whole documents, and passages are scored. See `postings.py`.
@@ -45,11 +46,6 @@ SEARCH = {
         },
     },
 }
-
-
-def sample_key(number: int) -> int:
-    """The documents with the highest lots are a random sample, which an addition hardly changes."""
-    return number * 2654435761 % 2**32
 
 
 def create(client: Client, index: str, mappings: Json, shards: int, refresh: str = "1s") -> None:

@@ -1,17 +1,16 @@
 """Analyse documents, once and on every core."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from more_itertools import constrained_batches
 from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.records import Document
-from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.text.analyzer import Analyzer, runs
 from searchapp.text.folding import fold
 from searchapp.text.passages import passages
@@ -29,6 +28,7 @@ from searchapp.text.terms import (
 
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 BATCH_CHARACTERS = 1_500_000
@@ -44,7 +44,6 @@ class AnalysedBatch:
     spans: NDArray[np.int32]
     terms: TermCounts
     texts: list[bytes]
-    shard: str = ""
 
 
 def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list[str]:
@@ -54,7 +53,7 @@ def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list
     return [token.word for token in (*tokens, *compounds(folded, tokens))]
 
 
-def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[AnalysedBatch, list[FieldWords]]:
+def analyse(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[AnalysedBatch, list[FieldWords]]:
     """The terms of each passage, and the folded words of each document's fields."""
     counter = TermCounter(analyzer)
     spans: list[tuple[int, int]] = []
@@ -91,29 +90,11 @@ def count(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[AnalysedBa
     return batch, words
 
 
-def analyse(analyzer: Analyzer, documents: Sequence[Numbered], shard: Path) -> AnalysedBatch:
-    """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
-    batch, words = count(analyzer, documents)
-    write_shard(shard, words)
-    return replace(batch, shard=shard.name)
-
-
-def _batched(documents: Iterable[Numbered]) -> Iterator[list[Numbered]]:
-    batch, characters = [], 0
-    for numbered in documents:
-        batch.append(numbered)
-        characters += len(numbered[1].title) + len(numbered[1].text) + 20
-        if characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
-
-
-def analyse_all(analyzer: Analyzer, documents: Iterable[Numbered], folder: Path) -> Iterator[AnalysedBatch]:
-    """Batches in order, with their shards written under `folder`."""
-    batches = enumerate(_batched(documents))
-    return in_parallel(analyse, ((analyzer, batch, folder / f"whoosh-{n}") for n, batch in batches))
+def in_batches(
+    items: Iterable[_Item], characters: Callable[[_Item], int], most: int | None = None
+) -> Iterator[Sequence[_Item]]:
+    """Each is a worker's share, of no more than `most` items."""
+    return constrained_batches(items, BATCH_CHARACTERS, most, characters, strict=False)
 
 
 def in_parallel(work: Callable[..., _Result], jobs: Iterator[tuple[Any, ...]]) -> Iterator[_Result]:

@@ -1,11 +1,10 @@
 """Everything that can be asked of an index. Sessions and the ranker know no more of one than this."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,8 +17,8 @@ from searchapp.store.base import unknown
 from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import fold
-from searchapp.text.query import EVERYTHING, Node, Query, Wildcard
-from searchapp.text.terms import Keys, TermCounts, count_query, own_keys
+from searchapp.text.query import EVERYTHING, Node, Query
+from searchapp.text.terms import Keys, TermCounts, own_keys
 
 Facets = dict[str, dict[str, int]]
 
@@ -27,18 +26,18 @@ FEEDBACK_METRIC = "feedback_metric"
 """A setting that names the latest training, if feedback is to use a learned metric."""
 
 SAMPLED_DOCUMENTS = 500
-_WILDCARD_WORDS = 20
+
+_Numbers = TypeVar("_Numbers", int, Ints)
 
 
-def scoring_terms(analyzer: Analyzer, query: Query, expand: Callable[[str], Counter[str]]) -> TermCounts:
-    """The terms that rank a query's matches. A wildcard counts as the commonest words that `expand` gives."""
-    texts = []
-    for leaf in query.wanted:
-        if isinstance(leaf, Wildcard):
-            texts += [word for word, _ in expand(leaf.pattern).most_common(_WILDCARD_WORDS)] or [leaf.pattern]
-        else:
-            texts.append(leaf.text)
-    return count_query(analyzer, " ".join(texts))
+def sample_key(number: _Numbers) -> _Numbers:
+    """The documents with the highest keys are a random sample, which an addition hardly changes."""
+    return number * 2654435761 % 2**32
+
+
+def in_facet_order(facet: str, counts: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Years go latest first, and other values commonest first."""
+    return dict(sorted(counts, key=lambda pair: (-int(pair[0]) if facet == "year" else -pair[1], pair[0])))
 
 
 @dataclass(frozen=True)

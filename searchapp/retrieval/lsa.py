@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from searchapp.retrieval.local.segment import Segment
 from searchapp.scoring.arrays import Floats, locate, top_k, unit
 from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
 from searchapp.store.array_files import map_array, save_arrays
@@ -18,7 +17,7 @@ DIMENSIONS = 192
 TAPER = 48
 MAX_TERMS = 50_000
 SAMPLE_ROWS = 30_000
-_BLOCK_ROWS = 20_000
+MAX_DRIFT = 0.25  # the share of the documents that may change before the space is fitted again
 _SINGLE = (Kind.WORD, Kind.CHARACTER)
 
 
@@ -52,7 +51,7 @@ class LatentSpace:
         space = cls(
             sample.keys[columns], weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32)
         )
-        space.fit[0] = np.linalg.norm(space._coordinates(sample), axis=1).mean() if size else 0
+        space.fit[0] = np.linalg.norm(space.coordinates(sample), axis=1).mean() if size else 0
         return space
 
     @classmethod
@@ -64,19 +63,9 @@ class LatentSpace:
 
     def project(self, terms: TermCounts) -> Floats:
         """Vectors of unit length."""
-        return unit(self._coordinates(terms))
+        return unit(self.coordinates(terms))
 
-    def project_segment(self, segment: Segment) -> tuple[Floats, float]:
-        """A segment's vectors, and how many rows' worth of its content the axes fail to capture."""
-        blocks = (
-            segment.counts[start : start + _BLOCK_ROWS] for start in range(0, segment.size, _BLOCK_ROWS)
-        )
-        vectors = np.concatenate([self._coordinates(TermCounts(segment.keys, block)) for block in blocks])
-        # Unseen text is captured less well than the fitted sample, even on the same subjects.
-        captured = np.linalg.norm(vectors, axis=1) / max(self.fit[0] / 2, 1e-6)
-        return unit(vectors), float(np.maximum(1 - captured, 0).sum())
-
-    def _coordinates(self, terms: TermCounts) -> Floats:
+    def coordinates(self, terms: TermCounts) -> Floats:
         """Terms unknown to the space count in a row's length, so that unfamiliar text comes out short."""
         counts = terms.counts[:, (single := np.flatnonzero(np.isin(kinds(terms.keys), _SINGLE)))]
         places, known = locate(self.keys, terms.keys[single])

@@ -4,9 +4,8 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
-from searchapp.opensearch.index.postings import TermRow
+from searchapp.opensearch.index.postings import TermRow, all_counts, all_keys
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.scoring.arrays import Ints, locate
 from searchapp.scoring.features import Features, Vocabulary
@@ -57,19 +56,11 @@ class ColumnTable:
         return columns
 
     def features(self, numbers: Sequence[int], rows: Sequence[TermRow], *, lasting: bool) -> Features:
-        padded = [TermRow.empty(self._dimensions), *rows]  # so that there is something to join
-        columns = self.of(np.concatenate([row.keys for row in padded]), lasting=lasting)
-        starts = np.cumsum([len(row.keys) for row in padded], dtype=np.int32)
-        values = np.concatenate([row.counts for row in padded], dtype=np.float32)
-        counts = sparse.csr_array((values, columns, starts), (len(rows), len(self.vocabulary.keys)))
+        counts = all_counts(rows, self.of(all_keys(rows), lasting=lasting), len(self.vocabulary.keys))
         counts.sum_duplicates()
         lengths = np.array([row.length for row in rows], np.float32)
-        return Features(
-            np.array(numbers, np.intp),
-            counts,
-            lengths,
-            np.array([row.vector for row in padded], np.float32)[1:],
-        )
+        vectors = np.array([row.vector for row in rows], np.float32).reshape(-1, self._dimensions)
+        return Features(np.array(numbers, np.intp), counts, lengths, vectors)
 
     def _add(self, keys: Keys) -> tuple[Keys, Ints]:
         with self._adding:

@@ -13,7 +13,7 @@ from searchapp.opensearch.client import Json, all_of
 from searchapp.opensearch.index.query import QueryBuilder, filter_queries
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.records import FACETS
-from searchapp.retrieval.base import Facets, Scope
+from searchapp.retrieval.base import Facets, Scope, in_facet_order
 from searchapp.text.analyzer import Analyzer
 
 FACET_VALUES = 1000
@@ -25,12 +25,6 @@ def _split(scope: Scope) -> tuple[Scope, Scope]:
     """The scope with nothing left out, and what it leaves out."""
     whole = replace(scope, without=())
     return whole, replace(whole, among={n for n in scope.without if scope.among is None or n in scope.among})
-
-
-def _ordered(name: str, counts: Counter[str]) -> dict[str, int]:
-    return dict(
-        sorted(counts.items(), key=lambda pair: (-int(pair[0]) if name == "year" else -pair[1], pair[0]))
-    )
 
 
 class Counts:
@@ -58,7 +52,7 @@ class Counts:
             counts = {
                 name: counts[name] - less for name, less in self._values(left_out, _MOST_VALUES).items()
             }
-        return {name: _ordered(name, counts[name]) for name in FACETS}
+        return {name: in_facet_order(name, counts[name].items()) for name in FACETS}
 
     def _values(self, scope: Scope, size: int) -> dict[str, Counter[str]]:
         filters = filter_queries(scope.filters)

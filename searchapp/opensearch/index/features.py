@@ -4,18 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 
 from searchapp.opensearch.index.columns import ColumnTable
-from searchapp.opensearch.index.postings import TermRow
+from searchapp.opensearch.index.postings import TermRow, all_counts, all_keys
 from searchapp.opensearch.index.query import MAX_SCORED_TERMS
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
-from searchapp.retrieval.base import (
-    SAMPLED_DOCUMENTS,
-    FeatureSource,
-    scoring_terms,
-)
+from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource
+from searchapp.retrieval.query_terms import scoring_terms
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
 from searchapp.store import Store
@@ -52,12 +48,13 @@ class OpenSearchFeatures(FeatureSource):
     def _count_query(self, query: Query) -> tuple[TermCounts, Ints]:
         """Those of its terms that some passage has, and how many do."""
         terms = scoring_terms(self._analyzer, query, self._searcher.expand)
-        frequency = self.frequency(terms.keys)
+        frequency = self.frequency_of(terms.keys)
         present = np.flatnonzero(frequency)
         return TermCounts(terms.keys[present], terms.counts[:, present]), frequency[present]
 
-    def frequency(self, keys: Keys) -> Ints:
+    def frequency_of(self, terms: Sequence[int] | Keys) -> Ints:
         """The sample speaks for common terms, and OpenSearch counts the rare ones."""
+        keys = np.array(terms, np.int64)
         frequency = self.vocabulary.frequency[self.columns.of(keys, lasting=False)]
         rare = np.flatnonzero(~self.columns.is_counted(keys))[:MAX_SCORED_TERMS]
         frequency[rare] = self._searcher.frequencies(keys[rare].tolist())
@@ -71,10 +68,6 @@ class OpenSearchFeatures(FeatureSource):
         return self.columns.of(keys, lasting=True)
 
     def _term_counts(self, numbers: Sequence[int]) -> TermCounts:
-        rows = [self._absent, *self._rows(numbers)]
-        keys, columns = np.unique(np.concatenate([row.keys for row in rows]), return_inverse=True)
-        values = np.concatenate([row.counts for row in rows], dtype=np.float32)
-        starts = np.cumsum([len(row.keys) for row in rows], dtype=np.int32)
-        return TermCounts(
-            keys, sparse.csr_array((values, columns.astype(np.int32), starts), (len(numbers), len(keys)))
-        )
+        rows = self._rows(numbers)
+        keys, columns = np.unique(all_keys(rows), return_inverse=True)
+        return TermCounts(keys, all_counts(rows, columns.astype(np.int32), len(keys)))

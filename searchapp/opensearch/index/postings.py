@@ -12,12 +12,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from searchapp.opensearch.client import Json
 from searchapp.opensearch.index.statistics import Statistics
-from searchapp.opensearch.schema import sample_key
 from searchapp.records import UNCATEGORISED, Span
-from searchapp.retrieval.analysis import FieldWords, count
+from searchapp.retrieval.analysis import FieldWords, analyse
+from searchapp.retrieval.base import sample_key
+from searchapp.scoring.arrays import Ints
 from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.base import StoredDocument, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
@@ -63,11 +65,22 @@ class TermRow(NamedTuple):
 
     @classmethod
     def sum(cls, passages: Sequence[Self]) -> Self:
-        keys, places = np.unique(np.concatenate([row.keys for row in passages]), return_inverse=True)
+        keys, places = np.unique(all_keys(passages), return_inverse=True)
         counts = np.bincount(places, np.concatenate([row.counts for row in passages]), len(keys))
         vector = np.sum([row.vector for row in passages], axis=0)
         vector /= max(np.linalg.norm(vector), 1e-12)
         return cls((0, passages[-1].span[1]), sum(row.length for row in passages), keys, counts, vector)
+
+
+def all_keys(rows: Sequence[TermRow]) -> Keys:
+    return np.concatenate([np.zeros(0, np.int64), *(row.keys for row in rows)])
+
+
+def all_counts(rows: Sequence[TermRow], columns: Ints, width: int) -> sparse.csr_array:
+    """`columns` has a column for each of `all_keys`."""
+    values = np.concatenate([[], *(row.counts for row in rows)], dtype=np.float32)
+    starts = np.cumsum([0, *(len(row.keys) for row in rows)], dtype=np.int32)
+    return sparse.csr_array((values, columns, starts), (len(rows), width))
 
 
 GAP = "_"
@@ -131,7 +144,7 @@ def _facets(entry: StoredDocument) -> Json:
 
 
 def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
-    batch, words = count(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
+    batch, words = analyse(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
     vectors, lengths = (
         statistics.space.project(batch.terms),

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from searchapp.opensearch.client import Json, all_of, any_of, bounded, one_of, too_broad
+import numpy as np
+
+from searchapp.opensearch.client import Json, all_of, any_of, bounded, one_of
 from searchapp.opensearch.index.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.records import Filters
 from searchapp.retrieval.base import Scope
-from searchapp.scoring.arrays import Floats
-from searchapp.text.analyzer import Analyzer, is_chinese, runs
+from searchapp.retrieval.query_terms import alternatives, any_word, joined_up, phrase_keys, too_broad
+from searchapp.scoring.arrays import Floats, top_k
+from searchapp.text.analyzer import Analyzer, is_chinese
 from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
-from searchapp.text.terms import Keys, character_key, compounds, word_key
+from searchapp.text.terms import Keys, Kind, kinds
 
 # OpenSearch allows 1,024 clauses in all. A few are left over for filters.
 MAX_SCORED_TERMS = 250
@@ -24,8 +27,9 @@ def term_query(key: int, weight: float = 1) -> Json:
 
 
 def scoring(keys: Keys, weights: Floats) -> list[Json]:
-    """Clauses that add up to a passage's BM25 score. The weights must be positive."""
-    return list(map(term_query, keys.tolist(), weights.tolist()))
+    """Clauses that add up to a passage's BM25 score by the strongest terms. None can count against it."""
+    chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
+    return list(map(term_query, keys[chosen].tolist(), weights[chosen].tolist()))
 
 
 def best_passage(query: Json, **options: Json) -> Json:
@@ -40,10 +44,6 @@ def filter_queries(filters: Filters) -> dict[str, Json]:
         for name, chosen in filters.items()
         if chosen
     }
-
-
-def _with_any(keys: Sequence[int]) -> Json:
-    return {"terms": {"keys": [term_name(key) for key in keys]}}
 
 
 def _in_order(parts: Sequence[Json], gaps: int = 0) -> Json:
@@ -75,9 +75,7 @@ class QueryBuilder:
             case And(parts):
                 return all_of(*map(self.match, dict.fromkeys(parts))) if parts else {"match_all": {}}
             case Or(parts):
-                loose = [part.text for part in parts if isinstance(part, Words)]
-                others = [self.match(part) for part in dict.fromkeys(parts) if not isinstance(part, Words)]
-                return any_of(*others, *([self._any_word(" ".join(loose))] if loose else []))
+                return any_of(*map(self.match, alternatives(parts)))
             case Not(part):
                 self._spend()
                 return all_of({"match_all": {}}, but=[self.match(part)])
@@ -98,24 +96,13 @@ class QueryBuilder:
                 return {"term": {"folded_category": value}}
 
     def _any_word(self, text: str) -> Json:
-        tokens = self._analyzer.tokens(text)
-        words = set(self._analyzer.words(text) or [token.word for token in tokens])
-        words.update(compound.word for compound in compounds(text, tokens))
-        short = {word for word in words if is_chinese(word) and len(word) <= 2}
-        # A longer Chinese word may be segmented otherwise in a document, or be part of another.
-        long = [
-            word for word in words - short if is_chinese(word) and not any(part in word for part in short)
-        ]
-        self._spend()
-        keys = [character_key(word) if word in short else word_key(word) for word in words]
-        return any_of(_with_any(keys), *(self._phrase(word, None) for word in long))
+        keys, phrases = any_word(self._analyzer, text)
+        return any_of(self._with_any(keys), *(self._phrase(word, None) for word in phrases))
 
     def _phrase(self, text: str, field: str | None) -> Json:
-        found = list(runs(text))
-        words = [run.word for run in found]
-        if not field and len(words) == 1 and (len(words[0]) <= 2 or not is_chinese(words[0])):
-            self._spend()
-            return _with_any([character_key(words[0]) if is_chinese(words[0]) else word_key(words[0])])
+        keys = phrase_keys(text)
+        if not field and len(keys) == 1:
+            return self._with_any(keys)
         first, *later = phrase_tokens(text)
         if later:  # a space in the query stands for one in the text, or for none
             rest = (
@@ -126,11 +113,10 @@ class QueryBuilder:
         else:
             phrase = self._in_fields("match_phrase", " ".join(first), field)
         # A pair of characters is far rarer than either, so it spares reading most positions.
-        if field != "url" and (pair := next((w[:2] for w in words if is_chinese(w) and len(w) > 1), None)):
-            self._spend()
-            phrase = all_of(_with_any([character_key(pair)]), phrase)
-        joined = [compound.word for compound in compounds(text, found)]
-        return any_of(phrase, self._phrase(joined[0], field)) if len(words) == 2 and joined else phrase
+        pairs = np.compress(kinds(np.array(keys)) == Kind.CHARACTER_PAIR, keys).tolist()
+        if pairs and field != "url":
+            phrase = all_of(self._with_any(pairs[:1]), phrase)
+        return any_of(phrase, self._phrase(joined, field)) if (joined := joined_up(text)) else phrase
 
     def _wildcard(self, pattern: str, field: str | None) -> Json:
         if not is_chinese(pattern):
@@ -144,6 +130,10 @@ class QueryBuilder:
             source["all_of"]["filter"] = {"not_containing": _adjacent([GAP])}
         self._spend(2 * len(pattern))
         return self._in_fields("intervals", source, field)
+
+    def _with_any(self, keys: Sequence[int]) -> Json:
+        self._spend()
+        return {"terms": {"keys": [term_name(key) for key in keys]}}
 
     def _in_fields(self, kind: str, query: Json | str, field: str | None) -> Json:
         names = [field] if field else ["text", "headings"]

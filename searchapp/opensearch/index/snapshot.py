@@ -1,4 +1,4 @@
-"""OpenSearch's snapshot. It proposes candidates by their terms, and the same ranker scores them."""
+"""A snapshot on OpenSearch. It proposes candidates by their terms, and the same ranker scores them."""
 
 import secrets
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from searchapp.opensearch.client import Json, all_of, any_of, one_of
 from searchapp.opensearch.index.counts import Counts
 from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import TermRow
-from searchapp.opensearch.index.query import MAX_SCORED_TERMS, QueryBuilder, best_passage, scoring
+from searchapp.opensearch.index.query import QueryBuilder, best_passage, scoring
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
@@ -27,9 +27,9 @@ from searchapp.retrieval.base import (
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.features import Probe
-from searchapp.scoring.weights import QUERY_WEIGHTS, idf
+from searchapp.scoring.weights import idf, query_weights
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, kinds, word_key
+from searchapp.text.terms import Keys
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
@@ -77,18 +77,13 @@ class OpenSearchSnapshot(Snapshot):
         return completions(self._searcher.beginning_with, typed, limit)
 
     def respell(self, text: str) -> str | None:
-        def absent(words: list[str]) -> list[str]:
-            frequency = self.features.frequency(np.array([word_key(word) for word in words], np.int64))
-            return [words[place] for place in np.flatnonzero(frequency == 0)]
-
-        return respelled(absent, self._searcher.similar, text)
+        return respelled(self.features.frequency_of, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         scope, builder = Scope(query.tree, filters), QueryBuilder(self.analyzer)
         terms, frequency = self.features.query_terms(query)
-        weights = terms.counts.data * QUERY_WEIGHTS[kinds(terms.keys)] * idf(frequency, max(self.passages, 1))
-        chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
-        clauses = scoring(terms.keys[chosen], weights[chosen])
+        weights = query_weights(terms) * idf(frequency, max(self.passages, 1))
+        clauses = scoring(terms.keys, weights)
         ranking = [best_passage(any_of(*clauses))]
         if query.verbatim and len(query.verbatim.text) <= _VERBATIM_LENGTH:
             bonus = float(weights.sum())  # more than any passage can score
@@ -126,8 +121,5 @@ class OpenSearchSnapshot(Snapshot):
             [self.features.vocabulary.keys[probe.columns], self.statistics.space.keys[strongest]]
         )
         keys, places = np.unique(keys, return_inverse=True)
-        weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys)).astype(
-            np.float32
-        )
-        chosen = top_k(np.where(weights > 0, weights, -np.inf), MAX_SCORED_TERMS)
-        return keys[chosen], weights[chosen]
+        weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys))
+        return keys, weights.astype(np.float32)

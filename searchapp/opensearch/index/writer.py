@@ -2,11 +2,12 @@
 
 import json
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from hashlib import blake2b
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from searchapp.errors import StorageError
@@ -18,46 +19,38 @@ from searchapp.opensearch.ledger import Generation, LedgerState
 from searchapp.opensearch.store.records import SHOWN
 from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import UNCATEGORISED, Progress
-from searchapp.retrieval.analysis import BATCH_CHARACTERS, count, in_parallel
-from searchapp.retrieval.lsa import SAMPLE_ROWS
+from searchapp.retrieval.analysis import analyse, in_batches, in_parallel
+from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
 from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
 
-# Raise it whenever the search index or the model changes its layout.
+# Raise it whenever the search index or the statistics change their layout.
 LAYOUT_VERSION = 1
 BATCH_DOCUMENTS = 2000
-# A new model means indexing everything again. A large collection gets one only when it has doubled.
-MAX_DRIFT, LARGE = 0.25, 100_000
+# New statistics mean indexing everything again. A large collection gets them only when it has doubled.
+LARGE = 100_000
 
 
 def analysis_of(analyzer: Analyzer) -> str:
-    """What gives a term's key its meaning."""
+    """A digest of all that the index's terms and layout depend on."""
     return blake2b(
         json.dumps([LAYOUT_VERSION, ANALYSIS_VERSION, vars(analyzer)]).encode(), digest_size=8
     ).hexdigest()
 
 
-def _batched(rows: Iterable[Json]) -> Iterator[list[Json]]:
-    batch, characters = [], 0
-    for row in rows:
-        batch.append(row)
-        characters += row["size"]
-        if characters >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _batched(rows: Iterable[Json]) -> Iterator[Sequence[Json]]:
+    return in_batches(rows, itemgetter("size"), BATCH_DOCUMENTS)
 
 
-def _count(path: Path, analyzer: Analyzer, rows: list[Json]) -> TermCounts:
+def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> TermCounts:
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows)
-    return count(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
+    return analyse(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
 
 
-def _send(path: Path, index: str, statistics: Path, rows: list[Json]) -> list[Json]:
+def _send(path: Path, index: str, statistics: Path, rows: Sequence[Json]) -> Sequence[Json]:
     """Each worker reads and sends its own batch, so that a slow server slows it and nothing piles up."""
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
@@ -119,10 +112,8 @@ class OpenSearchWriter:
     def _fit(self, state: LedgerState, analysis: str) -> Generation:
         self._progress("Learning topics", 0, 0)
         jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
-        statistics, address = (
-            Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs)))),
-            self._client.address,
-        )
+        statistics = Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs))))
+        address = self._client.address
         self._sweep(state.live)
         name = f"{address.name}-search-{secrets.token_hex(4)}"
         self._cache.put(name, statistics)

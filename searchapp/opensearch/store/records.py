@@ -8,8 +8,8 @@ from more_itertools import chunked
 from searchapp.errors import Message, SearchAppError
 from searchapp.opensearch.client import RESULT_WINDOW, Client, Json, all_of, having, one_of, only
 from searchapp.opensearch.ledger import Ledger
-from searchapp.opensearch.schema import sample_key
 from searchapp.records import Document
+from searchapp.retrieval.base import sample_key
 from searchapp.store.base import source_of
 
 # A document's postings travel in one request, and those of a longer one could pass OpenSearch's 100 MB.

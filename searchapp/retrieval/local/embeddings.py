@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from more_itertools import chunked
 
 from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel
 from searchapp.embeddings.embedder import is_foreign, passage_texts
@@ -14,7 +15,7 @@ from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store import Store
 from searchapp.store.array_files import save_arrays
 
-_READ_DOCUMENTS = 500
+READ_DOCUMENTS = 500
 # The mean of a few documents is their subject and not what all text shares, so it counts for less.
 _CENTRE_PRIOR = 50
 _UNREAD_EXAMPLES = 20
@@ -49,9 +50,7 @@ class SegmentEmbeddings:
 
 def segment_texts(store: Store, segment: Segment, documents: Ints) -> Iterator[tuple[list[int], list[str]]]:
     """In batches, the rows and texts of a segment's current passages. `documents` has 0 for the others."""
-    places = np.flatnonzero(documents)
-    for start in range(0, len(places), _READ_DOCUMENTS):
-        chosen = places[start : start + _READ_DOCUMENTS].tolist()
+    for chosen in chunked(map(int, np.flatnonzero(documents)), READ_DOCUMENTS):
         entries = store.documents.entries(documents[chosen].tolist())
         rows: list[int] = []
         texts: list[str] = []

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searchapp.records import FACETS, UNCATEGORISED, Filters
+from searchapp.retrieval.base import Facets, in_facet_order
 from searchapp.scoring.arrays import Ints
 
 Mask = NDArray[np.bool_]
@@ -79,7 +80,7 @@ class FacetTable:
             name: self.where(name, set(chosen).__contains__) for name, chosen in filters.items() if chosen
         }
 
-    def narrow(self, matches: Mask, filters: Filters) -> tuple[Mask, dict[str, dict[str, int]]]:
+    def narrow(self, matches: Mask, filters: Filters) -> tuple[Mask, Facets]:
         """The matches that pass the filters, and each facet's counts under the other facets' filters."""
         passing, facets = self._filter_masks(filters), {}
         for place, name in enumerate(FACETS):
@@ -94,10 +95,8 @@ class FacetTable:
             primaries, sources = self._other_sources
             codes = np.concatenate([codes, sources[mask[primaries]]])
         counts = np.bincount(codes)
-        found = [(values[code], int(counts[code])) for code in np.flatnonzero(counts) if values[code]]
-        return dict(
-            sorted(found, key=lambda pair: (-int(pair[0]), "") if name == "year" else (-pair[1], pair[0]))
-        )
+        found = ((values[code], int(counts[code])) for code in np.flatnonzero(counts) if values[code])
+        return in_facet_order(name, found)
 
     def years(self, numbers: Ints) -> Ints:
         """0 where the year is unknown."""

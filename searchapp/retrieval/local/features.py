@@ -9,6 +9,7 @@ from scipy import sparse
 from searchapp.retrieval.base import (
     SAMPLED_DOCUMENTS,
     FeatureSource,
+    sample_key,
 )
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.vectors import PassageVectors
@@ -37,8 +38,7 @@ class LocalFeatures(FeatureSource):
     @cached_property
     def sample(self) -> Features:
         numbers = np.flatnonzero(self._matrix.shown)
-        # Drawn by a hash of the number, so that adding a document hardly changes the sample.
-        numbers = numbers[top_k((numbers * 2654435761 % 2**32).astype(float), SAMPLED_DOCUMENTS)]
+        numbers = numbers[top_k(sample_key(numbers).astype(float), SAMPLED_DOCUMENTS)]
         rows, counts = self._matrix.rows_of(numbers)
         rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
         return self.of_passages(rows)

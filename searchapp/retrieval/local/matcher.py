@@ -8,21 +8,27 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 
-from searchapp.errors import SearchAppError
 from searchapp.records import FACETS
 from searchapp.retrieval.local.facets import FacetTable, Mask
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.whoosh_index import Shard, Spread
+from searchapp.retrieval.query_terms import (
+    alternatives,
+    any_word,
+    character_keys,
+    joined_up,
+    phrase_keys,
+    too_broad,
+)
 from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
 from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
-from searchapp.text.terms import character_key, compounds, pair_key, word_key
+from searchapp.text.terms import word_key
 
 # Work is counted in postings searched by Whoosh, each some 2.5 microseconds, and not by the clock, so that
 # a query is answered or refused alike on every machine.
@@ -36,10 +42,6 @@ _TEXT_COST, _BYTE_COST = 1.2, 1 / 700  # of confirming a pattern against a docum
 _ARRAY_COST = 1 / 2000  # of an element in a pass by NumPy
 
 
-def _character_keys(run: str) -> list[int]:
-    return [character_key(run[n : n + 2]) for n in range(max(len(run) - 1, 1))]
-
-
 def _reading_cost(documents: int, size: int) -> float:
     return _TEXT_COST * documents + _BYTE_COST * size
 
@@ -49,7 +51,6 @@ class LocalMatcher:
 
     def __init__(self, matrix: Matrix, facet_table: FacetTable, analyzer: Analyzer) -> None:
         self._matrix, self._facet_table, self._analyzer = matrix, facet_table, analyzer
-        self._shards = [shard for segment in matrix.segments for _, shard in segment.shards]
         self._spent = 0.0
         # However large the collection, any one phrase can be answered.
         everything = (_reading_cost(len(s.numbers), int(s.text_starts[-1])) for s in matrix.segments)
@@ -69,7 +70,7 @@ class LocalMatcher:
     def _expansion(self, pattern: str) -> dict[Shard, dict[str, Spread]]:
         if pattern not in self._expansions:
             prefix, fitting, words = re.split(r"[*?]", pattern)[0], wildcard_pattern(pattern), {}
-            for shard in self._shards:
+            for shard in self._matrix.shards:
                 listed = shard.spellings(prefix, int(self._limit / _LISTING_COST))
                 self._spend(_SEEK_COST + _LISTING_COST * len(listed))
                 words[shard] = {w: spread for w, spread in listed.items() if fitting.search(w) == (0, len(w))}
@@ -84,15 +85,14 @@ class LocalMatcher:
             case And(parts):
                 return reduce(lambda kept, part: self._mask(part, kept), dict.fromkeys(parts), among)
             case Or(parts):
-                loose = [part.text for part in parts if isinstance(part, Words)]
-                found = self._any_word(loose, among) if loose else np.zeros_like(among)
-                for part in dict.fromkeys(part for part in parts if not isinstance(part, Words)):
+                found = np.zeros_like(among)
+                for part in alternatives(parts):
                     found = found | self._mask(part, among & ~found)
                 return found
             case Not(part):
                 return among & ~self._mask(part, among)
             case Words(text):
-                return self._any_word([text], among)
+                return self._any_word(text, among)
             case Phrase(text, field):
                 return self._phrase(text, field, among)
             case Wildcard(pattern, field):
@@ -109,33 +109,21 @@ class LocalMatcher:
         self._spend(len(values) / 2 + 2 * _ARRAY_COST * len(self._facet_table.shown))
         return self._facet_table.where(facet, accepts)
 
-    def _any_word(self, texts: Sequence[str], among: Mask) -> Mask:
-        text = " ".join(texts)
-        tokens = self._analyzer.tokens(text)
-        words = set(self._analyzer.words(text) or [token.word for token in tokens])
-        words.update(compound.word for compound in compounds(text, tokens))
-        short = {word for word in words if is_chinese(word) and len(word) <= 2}
-        mask = self._matrix.with_any(
-            [character_key(word) if word in short else word_key(word) for word in words]
-        )
-        mask &= among
-        for word in sorted(words - short):
-            # A longer Chinese word may be segmented otherwise in a document, or be part of another.
-            if is_chinese(word) and not any(part in word for part in short):
-                candidates = self._with_all(_character_keys(word)) & among & ~mask
-                mask |= self._confirmed(candidates, phrase_pattern(word), None)
+    def _any_word(self, text: str, among: Mask) -> Mask:
+        keys, phrases = any_word(self._analyzer, text)
+        mask = self._matrix.with_any(keys) & among
+        for word in phrases:
+            candidates = self._with_all(character_keys(word)) & among & ~mask
+            mask |= self._confirmed(candidates, phrase_pattern(word), None)
         return mask
 
     def _phrase(self, text: str, field: str | None, among: Mask) -> Mask:
-        words = [run.word for run in runs(text)]
+        words, keys = [run.word for run in runs(text)], phrase_keys(text)
         spelled = [word for word in words if not is_chinese(word)]
-        keys = [key for word in words if is_chinese(word) for key in _character_keys(word)]
-        keys += [word_key(word) for word in spelled]
-        keys += [pair_key(*map(word_key, pair)) for pair in pairwise(words) if not any(map(is_chinese, pair))]
         mask = among
         if spelled:
-            cost = _LOOKUP_COST * len(self._shards) * len(spelled) * (1 if field else 6)
-            cost += sum(self._matrix.document_frequency(word_key(word)) for word in spelled) * (not field)
+            cost = _LOOKUP_COST * len(self._matrix.shards) * len(spelled) * (1 if field else 6)
+            cost += 0 if field else int(self._matrix.frequency_of(list(map(word_key, spelled))).sum())
             if (field and field != "text") or self._spent + cost <= WHOOSH_SHARE:
                 self._spend(cost)
                 listed = self._from_whoosh(lambda shard: shard.with_words(spelled, field))
@@ -147,13 +135,12 @@ class LocalMatcher:
             mask = mask & self._with_all(keys)
         if field or len(keys) > 1:
             mask = self._confirmed(mask, phrase_pattern(text), field)
-        joined = [compound.word for compound in compounds(text, list(runs(text)))]
-        return mask | self._phrase(joined[0], field, among) if len(words) == 2 and joined else mask
+        return mask | self._phrase(joined, field, among) if (joined := joined_up(text)) else mask
 
     def _wildcard(self, pattern: str, field: str | None, among: Mask) -> Mask:
         if is_chinese(pattern):
-            keys = [key for run in runs(pattern) if run.is_chinese for key in _character_keys(run.word)]
-            return self._confirmed(among & self._with_all(keys), wildcard_pattern(pattern), field)
+            candidates = among & self._with_all(character_keys(pattern))
+            return self._confirmed(candidates, wildcard_pattern(pattern), field)
         words = self._expansion(pattern)
         counts = [spread.documents for own in words.values() for spread in own.values()]
         lookups = sum(count > 2 for count in counts) + 2 * len(counts) * bool(field)
@@ -195,6 +182,4 @@ class LocalMatcher:
     def _spend(self, work: float) -> None:
         self._spent += work
         if self._spent > self._limit:
-            raise SearchAppError(
-                "This query is too broad to answer quickly. Use fewer or longer wildcards and phrases."
-            )
+            raise too_broad()

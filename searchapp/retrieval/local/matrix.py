@@ -32,6 +32,7 @@ class Matrix:
 
     def __init__(self, segments: Sequence[Segment], shown: Mask) -> None:
         self.segments, self.shown = segments, shown
+        self.shards = [shard for segment in segments for _, shard in segment.shards]
         self.starts = np.cumsum([0, *(segment.size for segment in segments)])
         self.size = int(self.starts[-1])
         self.keys = union([segment.keys for segment in segments])
@@ -111,5 +112,9 @@ class Matrix:
         mask[0] = False
         return mask
 
-    def document_frequency(self, key: int) -> int:
-        return int(self.frequency[locate(self.keys, np.array([key]))[0]].sum())
+    def frequency_of(self, keys: Sequence[int]) -> Ints:
+        """How many passages have each term."""
+        columns, known = locate(self.keys, np.array(keys, np.int64))
+        frequency = np.zeros(len(keys), np.int32)
+        frequency[known] = self.frequency[columns]
+        return frequency

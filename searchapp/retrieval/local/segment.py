@@ -14,7 +14,7 @@ from scipy import sparse
 
 from searchapp.retrieval.analysis import AnalysedBatch
 from searchapp.retrieval.local.whoosh_index import Shard
-from searchapp.scoring.arrays import Floats, Ints, locate, union, with_values
+from searchapp.scoring.arrays import Floats, Ints, locate, stacked, with_values
 from searchapp.scoring.weights import saturation, text_lengths
 from searchapp.store.array_files import map_array, map_bytes, save_arrays
 from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
@@ -27,15 +27,8 @@ COMMON_SHARE = 1 / 8  # of the rows: from here on, a whole column is quicker to 
 
 def write_segment(folder: Path, batches: Sequence[AnalysedBatch], other_lengths: Floats) -> None:
     """`other_lengths` are those of the collection's other passages, which count towards the mean."""
-    keys = union([batch.terms.keys for batch in batches])
-    blocks = []
-    for batch in batches:
-        own, columns = batch.terms.counts, np.searchsorted(keys, batch.terms.keys).astype(np.int32)
-        blocks.append(
-            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
-        )
-    counts = sparse.vstack(blocks, format="csr")
-    del blocks
+    terms = stacked([batch.terms for batch in batches])
+    keys, counts = terms.keys, terms.counts
     lengths = np.concatenate([text_lengths(batch.terms.counts, batch.terms.keys) for batch in batches])
     mean_length = max(float(np.concatenate([lengths, other_lengths]).mean()), 1)
     impacts = saturation(counts, lengths / mean_length)

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from more_itertools import chunked
 
 from searchapp.checks import checked_text
 from searchapp.embeddings.cache import IN_USE, WANTED, EmbeddingModel, digest
@@ -130,10 +130,10 @@ class Semantic:
         """Holds no lock on the index, so it goes round again for what was imported meanwhile."""
         done, seconds = 0, 0.0
         while True:
-            total, missing = done + len(set(map(digest, self._missing(model)))), self._missing(model)
-            while listed := list(dict.fromkeys(islice(missing, _BATCH))):
+            total = done + len(set(map(digest, self._missing(model))))
+            for listed in chunked(self._missing(model), _BATCH):
                 # A repeat of a text may have been embedded since it was listed.
-                if texts := self._unknown(model, listed):
+                if texts := self._unknown(model, list(dict.fromkeys(listed))):
                     encoder = self._embedder.encoder(model)
                     progress(EMBEDDING_STAGE, done, max(total, done + len(texts)))
                     began = time.perf_counter()

@@ -2,45 +2,32 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.errors import Message
 from searchapp.records import FACETS, Filters
-from searchapp.retrieval import spelling
-from searchapp.retrieval.base import (
-    Candidates,
-    Facets,
-    Found,
-    Results,
-    Scope,
-    Snapshot,
-    scoring_terms,
-)
+from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot
 from searchapp.retrieval.local.candidates import proposed_rows
 from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.features import LocalFeatures
-from searchapp.retrieval.local.hybrid_search import Alike, with_meaning
+from searchapp.retrieval.local.hybrid_search import blended, closest_rows
+from searchapp.retrieval.local.lookup import Lookup
 from searchapp.retrieval.local.manifest import Manifest
-from searchapp.retrieval.local.matcher import LocalMatcher
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
 from searchapp.retrieval.local.vectors import PassageVectors
-from searchapp.retrieval.local.whoosh_index import ShardError
+from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats
-from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
 from searchapp.text.query import Node, Query, hard_constraints, is_plain_words
-from searchapp.text.terms import TermCounts, kinds
+from searchapp.text.terms import TermCounts
 
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
-
-_Answer = TypeVar("_Answer")
 
 
 class LocalSnapshot(Snapshot):
@@ -56,7 +43,6 @@ class LocalSnapshot(Snapshot):
         rebuilt: Callable[[Manifest], "LocalSnapshot"],
     ) -> None:
         self.manifest, self.analyzer, self.facet_table = manifest, manifest.analyzer, manifest.facet_table
-        self._rebuilt = rebuilt
         opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
         self.matrix: Matrix
@@ -68,6 +54,9 @@ class LocalSnapshot(Snapshot):
             self.matrix = previous.matrix
         else:
             self.matrix = Matrix(segments, self.facet_table.shown)
+        self.lookup: Lookup = Lookup(
+            self.matrix, self.facet_table, self.analyzer, lambda: rebuilt(manifest).lookup
+        )
         self.last_number = len(self.facet_table.shown) - 1
         self.is_categorised = self.facet_table.used[FACETS.index("category")]
         self.passages = int(np.count_nonzero(self.matrix.numbers))
@@ -77,7 +66,7 @@ class LocalSnapshot(Snapshot):
             self.features = previous.features
         else:
             vectors = PassageVectors(folder, manifest, self.matrix, embedder)
-            self.features = LocalFeatures(store, self.analyzer, self.matrix, vectors, self._query_terms)
+            self.features = LocalFeatures(store, self.analyzer, self.matrix, vectors, self.lookup.query_terms)
         self._masks: dict[Node, Mask] = {}
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
@@ -90,10 +79,10 @@ class LocalSnapshot(Snapshot):
         return self.facet_table.narrow(self._unfiltered(scope), scope.filters)[1]
 
     def complete(self, typed: str, limit: int) -> list[str]:
-        return self._ask(lambda snapshot: spelling.complete(snapshot.matrix, typed, limit))
+        return completions(self.lookup.beginning_with, typed, limit)
 
     def respell(self, text: str) -> str | None:
-        return self._ask(lambda snapshot: spelling.respell(snapshot.matrix, text))
+        return respelled(self.matrix.frequency_of, self.lookup.similar, text)
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return np.flatnonzero(self._mask(scope))[:limit].tolist()
@@ -120,12 +109,12 @@ class LocalSnapshot(Snapshot):
         if (mask := self._masks.get(node)) is None:
             if len(self._masks) >= _CACHED_MASKS:
                 self._masks.clear()
-            mask = self._masks[node] = self._matches(node)
+            mask = self._masks[node] = self.lookup.match(node)
         return mask
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
-        numbers, terms = self.matrix.numbers, self._query_terms(query)
-        matches = by_words = self._matches(query.tree)
+        numbers, terms = self.matrix.numbers, self.lookup.query_terms(query)
+        matches = by_words = self.lookup.match(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
         hints: list[Message] = []
         if self.features.embedding_dims and query.wanted:
@@ -151,32 +140,12 @@ class LocalSnapshot(Snapshot):
     ) -> tuple[Mask, Floats]:
         """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
         allowed = self.match(hard_constraints(query.tree)) & is_plain_words(query.tree)
-        alike = Alike.among(self.features.vectors.likeness(query.wanted_text), allowed[self.matrix.numbers])
+        likeness = self.features.vectors.likeness(query.wanted_text)
+        rows = closest_rows(likeness, allowed[self.matrix.numbers])
         matches = matches.copy()
-        matches[self.matrix.numbers[alike.rows]] = True
-        chinese = bool(in_chinese(terms.counts, kinds(terms.keys))[0])
-        return matches, with_meaning(self.matrix, bm25, alike, chinese=chinese)
+        matches[self.matrix.numbers[rows]] = True
+        return matches, blended(self.matrix, terms, bm25, likeness, rows)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         rows = proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))
         return Candidates(self.features.of_passages(rows), self.matrix.spans[rows])
-
-    def _ask(self, question: Callable[["LocalSnapshot"], _Answer]) -> _Answer:
-        """For all that reads shards. One may prove unreadable only now, and then a new index answers."""
-        try:
-            return question(self)
-        except ShardError:
-            return question(self._rebuilt(self.manifest))
-
-    def _matches(self, node: Node) -> Mask:
-        shown = self.facet_table.shown
-        found = self._ask(lambda snapshot: snapshot._matcher().match(node))  # noqa: SLF001
-        # A new index may know more documents, or fewer.
-        return shown & np.pad(found[: len(shown)], (0, max(len(shown) - len(found), 0)))
-
-    def _matcher(self) -> LocalMatcher:
-        return LocalMatcher(self.matrix, self.facet_table, self.analyzer)
-
-    def _query_terms(self, query: Query) -> TermCounts:
-        # One matcher, so that all the wildcards share its limit on work.
-        return self._ask(lambda snapshot: scoring_terms(self.analyzer, query, snapshot._matcher().expand))  # noqa: SLF001

@@ -4,22 +4,31 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from more_itertools import sliced
 
 from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, joined
+from searchapp.retrieval.local.segment import Segment
 from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, unit
-from searchapp.store.array_files import map_array
+from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.terms import TermCounts
 
 EMBEDDING_SHARE = 0.5  # of a vector's squared length
-LEADING_AXES = 64
+LEADING_AXES = 64  # kept apart, a row each: they hold most of the variance, and are quick to scan
+_BLOCK_ROWS = 20_000
 
 
-def leading_axes(vectors: Floats) -> Floats:
-    """A row for each of the first axes. They hold most of the variance, and are quick to scan."""
-    return np.ascontiguousarray(vectors[:, :LEADING_AXES].T)
+def write_vectors(folder: Path, space: LatentSpace, segment: Segment) -> float:
+    """Returns how many documents' worth of the segment's content the axes fail to capture."""
+    blocks = (segment.counts[rows.start : rows.stop] for rows in sliced(range(segment.size), _BLOCK_ROWS))
+    vectors = np.concatenate([space.coordinates(TermCounts(segment.keys, block)) for block in blocks])
+    # Unseen text is captured less well than the fitted sample, even on the same subjects.
+    captured = np.linalg.norm(vectors, axis=1) / max(space.fit[0] / 2, 1e-6)
+    vectors = unit(vectors)
+    save_arrays(folder, {"vectors": vectors, "leading": np.ascontiguousarray(vectors[:, :LEADING_AXES].T)})
+    return float(np.maximum(1 - captured, 0).sum()) * len(segment.numbers) / segment.size
 
 
 def _side_by_side(blocks: Sequence[Floats]) -> Floats:

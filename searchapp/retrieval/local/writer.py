@@ -6,31 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from more_itertools import chunked
 
 from searchapp.embeddings.cache import EmbeddingCache
 from searchapp.embeddings.embedder import or_words_alone
 from searchapp.records import Progress
-from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse_all
+from searchapp.retrieval.analysis import (
+    AnalysedBatch,
+    Numbered,
+    analyse,
+    in_batches,
+    in_parallel,
+)
 from searchapp.retrieval.base import FEEDBACK_METRIC
-from searchapp.retrieval.local.embeddings import EmbeddingWriter, SegmentEmbeddings
+from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, joined, owners
 from searchapp.retrieval.local.segment import Segment, write_segment
-from searchapp.retrieval.local.vectors import leading_axes
-from searchapp.retrieval.lsa import SAMPLE_ROWS, LatentSpace
+from searchapp.retrieval.local.vectors import write_vectors
+from searchapp.retrieval.local.whoosh_index import write_shard
+from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
-from searchapp.store.array_files import checksum_files, save_arrays
+from searchapp.store.array_files import checksum_files
+from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import TermCounts
 
 SEGMENT_POSTINGS = 60_000_000  # bounds the memory that indexing takes, at about 2 GB
 MERGE_FACTOR = 8
 LARGEST_MERGE = 50_000
-MAX_DRIFT = 0.25
 # A passage that the space cannot place says more about drift than one more like those it was fitted on.
 UNEXPLAINED_WEIGHT = 10
 LEARNED_DOCUMENTS = 3000
-_READ_DOCUMENTS = 500
 
 
 def absorbed(sizes: Sequence[int], incoming: int) -> int:
@@ -44,6 +51,19 @@ def absorbed(sizes: Sequence[int], incoming: int) -> int:
         if not peers or (peers + 1 < MERGE_FACTOR and extra > incoming / 4):
             return count
         count, incoming = count + peers, incoming + extra
+
+
+def _characters(numbered: Numbered) -> int:
+    return len(numbered[1].title) + len(numbered[1].text) + 20
+
+
+def _analyse_into(
+    shard: Path, analyzer: Analyzer, documents: Sequence[Numbered]
+) -> tuple[Path, AnalysedBatch]:
+    """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
+    batch, words = analyse(analyzer, documents)
+    write_shard(shard, words)
+    return shard, batch
 
 
 class LocalWriter:
@@ -96,8 +116,8 @@ class LocalWriter:
         return folder
 
     def _documents(self, numbers: Ints) -> Iterator[Numbered]:
-        for start in range(0, len(numbers), _READ_DOCUMENTS):
-            entries = self._store.documents.entries(numbers[start : start + _READ_DOCUMENTS].tolist())
+        for chunk in chunked(map(int, numbers), READ_DOCUMENTS):
+            entries = self._store.documents.entries(chunk)
             yield from ((number, entries[number].indexed) for number in sorted(entries))
 
     def _write_segments(self, manifest: Manifest, numbers: Ints, others: list[Segment]) -> list[Segment]:
@@ -105,21 +125,25 @@ class LocalWriter:
             return []
         shards = self._new_folder("shards")
         segments: list[Segment] = []
-        batches: list[AnalysedBatch] = []
+        batches: dict[Path, AnalysedBatch] = {}
 
         def flush() -> None:
             folder = self._new_folder("segment")
-            for place, batch in enumerate(batches):
-                (shards / batch.shard).rename(folder / f"whoosh-{place}")
-            write_segment(folder, batches, joined([s.lengths for s in others + segments], np.float32))
+            for place, shard in enumerate(batches):
+                shard.rename(folder / f"whoosh-{place}")
+            write_segment(
+                folder, [*batches.values()], joined([s.lengths for s in others + segments], np.float32)
+            )
             segments.append(Segment(folder))
             batches.clear()
 
         self._progress("Indexing", done := 0, len(numbers))
-        for batch in analyse_all(manifest.analyzer, self._documents(numbers), shards):
-            batches.append(batch)
+        shares = enumerate(in_batches(self._documents(numbers), _characters))
+        jobs = ((shards / f"whoosh-{n}", manifest.analyzer, documents) for n, documents in shares)
+        for shard, batch in in_parallel(_analyse_into, jobs):
+            batches[shard] = batch
             self._progress("Indexing", done := done + len(batch.numbers), len(numbers))
-            if sum(batch.terms.counts.nnz for batch in batches) >= SEGMENT_POSTINGS:
+            if sum(batch.terms.counts.nnz for batch in batches.values()) >= SEGMENT_POSTINGS:
                 flush()
         if batches:
             flush()
@@ -130,10 +154,10 @@ class LocalWriter:
             return replace(manifest, space=None, vectors={}, fitted=0, drift=0)
         metric = self._store.settings.get(FEEDBACK_METRIC)
         if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
-            vectors, unexplained_rows = self._project(
+            vectors, unexplained = self._project(
                 LatentSpace.load(self._folder / manifest.space), segments, manifest.vectors
             )
-            drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained_rows
+            drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained
             if drift <= MAX_DRIFT * manifest.fitted:
                 return replace(manifest, vectors=vectors, drift=drift)
         self._progress("Learning topics", 0, 0)
@@ -151,17 +175,13 @@ class LocalWriter:
     def _project(
         self, space: LatentSpace, segments: list[Segment], done: dict[str, str]
     ) -> tuple[dict[str, str], float]:
-        folders, unexplained_rows = {}, 0.0
+        """Each segment's folder of vectors, and how many of the new documents the space fails to place."""
+        folders, unexplained = {}, 0.0
         for segment in segments:
             folders[segment.name] = done.get(segment.name) or self._new_folder("vectors").name
             if segment.name not in done:
-                vectors, missed = space.project_segment(segment)
-                save_arrays(
-                    self._folder / folders[segment.name],
-                    {"vectors": vectors, "leading": leading_axes(vectors)},
-                )
-                unexplained_rows += missed * len(segment.numbers) / segment.size
-        return folders, unexplained_rows
+                unexplained += write_vectors(self._folder / folders[segment.name], space, segment)
+        return folders, unexplained
 
 
 def under_learned_metric(space: LatentSpace, matrix: Matrix, store: Store) -> LatentSpace:
