@@ -32,11 +32,9 @@ class EmbeddingModel(NamedTuple):
     automatic: bool
     signature: Floats
 
-    def has_signature(self, signature: Floats) -> bool:
-        return _agree(self.signature, signature)
 
-
-def _agree(first: Floats, second: Floats) -> bool:
+def is_same_model(first: Floats, second: Floats) -> bool:
+    """By their signatures."""
     return first.shape == second.shape and bool(first @ second >= _SAME_MODEL)
 
 
@@ -62,7 +60,9 @@ class EmbeddingCache:
         """The same weights keep their vectors under a new name, and new weights never share an old one's."""
         with self._connected() as connection:
             known = connection.execute("SELECT key, signature FROM models").fetchall()
-            key = next((k for k, own in known if _agree(np.frombuffer(own, np.float32), signature)), None)
+            key = next(
+                (k for k, own in known if is_same_model(np.frombuffer(own, np.float32), signature)), None
+            )
             if key is None:
                 sql = "INSERT INTO models VALUES (abs(random() / 2), ?) RETURNING key"
                 [(key,)] = connection.execute(sql, [signature.astype(np.float32).tobytes()]).fetchall()

@@ -6,11 +6,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import compress
+from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
 
 from searchapp import consent
-from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel
+from searchapp.checks import checked_text
+from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel, is_same_model
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Document, Progress
@@ -43,6 +46,19 @@ def or_words_alone(notes: list[Message] | None = None) -> Iterator[None]:
     except SearchAppError as error:
         if notes is not None:
             notes.append(error.message)
+
+
+def located(name: str | PathLike[str]) -> str:
+    """A folder by its full path, so that it is found from anywhere. What looks like a path is one."""
+    text = checked_text(fspath(name) if isinstance(name, PathLike) else name, "model").strip()
+    if not text or not text.isprintable():
+        raise SearchAppError("Name a model on Hugging Face, or a folder that holds one.")
+    try:
+        folder = Path(text).expanduser()
+        is_path = isinstance(name, PathLike) or text[0] in ".~" or text.count("/") > 1 or folder.is_dir()
+        return str(folder.resolve()) if is_path or folder.is_absolute() else text
+    except (OSError, RuntimeError):  # too long a name, or an unknown user's home
+        raise SearchAppError("There is no model in %(path)s: no such folder.", path=text) from None
 
 
 def allow(name: str) -> None:
@@ -80,12 +96,9 @@ class Embedder:
         """Load a model afresh. One that is on this computer needs no connection, and is never updated."""
         _check_allowed(name)
         progress("Loading the model", 0, 0)
-        try:
-            with self._loading:
-                encoder = Encoder(name, download=False)
-        except SearchAppError as error:
-            if isinstance(error, MissingExtraError) or Path(name).is_absolute():
-                raise
+        with self._loading:
+            encoder = _on_this_computer(name)
+        if encoder is None:
             _check_allowed(name, download=True)
             progress("Downloading the model", 0, 0)
             encoder = Encoder(name, download=True)
@@ -121,23 +134,28 @@ class Embedder:
         """Of texts outside the collection, which are not kept."""
         vectors, known = self.cache.get(model, texts)
         if not known.all():
-            new = [text for text, has in zip(texts, known, strict=True) if not has]
-            vectors[~known] = self.encoder(model).encode(new)
+            vectors[~known] = self.encoder(model).encode(list(compress(texts, ~known)))
         return vectors
+
+
+def _on_this_computer(name: str) -> Encoder | None:
+    """None if a download may bring it."""
+    try:
+        return Encoder(name, download=False)
+    except SearchAppError as error:
+        if isinstance(error, MissingExtraError) or Path(name).is_absolute():
+            raise
+        return None
 
 
 def _load(model: EmbeddingModel) -> Encoder:
     _check_allowed(model.name)
-    try:
-        encoder = Encoder(model.name, download=False)
-    except SearchAppError as error:
-        if isinstance(error, MissingExtraError) or Path(model.name).is_absolute():
-            raise
+    if (encoder := _on_this_computer(model.name)) is None:
         raise SearchAppError(
             "The model %(name)s is not on this computer. Run `searchapp embed` to download it.",
             name=model.name,
-        ) from error
-    if not model.has_signature(encoder.signature):
+        )
+    if not is_same_model(model.signature, encoder.signature):
         raise SearchAppError(
             "The model %(name)s has changed since it embedded this collection. Run `searchapp embed` again.",
             name=model.name,

@@ -1,4 +1,4 @@
-"""The documents and the index on OpenSearch. Only a collection that uses one imports this."""
+"""The documents and the index on OpenSearch. Only a collection that is kept there imports this."""
 
 from importlib.util import find_spec
 

@@ -1,6 +1,7 @@
 """Requests, whose answers are whole or else errors that say why. No other module imports the client."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -47,6 +48,10 @@ def bounded(field: str, **bounds: object) -> Json:
 def row_of(hit: Json) -> Json:
     """Its source, and the first value of each field that was asked for."""
     return hit.get("_source", {}) | {name: values[0] for name, values in hit.get("fields", {}).items()}
+
+
+def bucket_counts(aggregation: Json) -> Counter[str]:
+    return Counter({str(bucket["key"]): bucket["doc_count"] for bucket in aggregation["buckets"]})
 
 
 def only(*fields: str) -> Json:
@@ -113,25 +118,19 @@ class Client:
 
     def search(self, index: str, body: Json) -> Json:
         # By default OpenSearch answers from the shards that it can reach, with status 200.
-        answer = self.request(
-            "POST",
-            f"{index}/_search",
-            {"track_total_hits": False} | body,
-            allow_partial_search_results="false",
-        )
+        body = {"track_total_hits": False} | body
+        answer = self.request("POST", f"{index}/_search", body, allow_partial_search_results="false")
         if answer["timed_out"] or answer["_shards"]["successful"] < answer["_shards"]["total"]:
             raise _incomplete()
         return answer
 
     def count(self, index: str, query: Json) -> int:
-        return self.search(index, {"query": query, "size": 0, "track_total_hits": True})["hits"]["total"][
-            "value"
-        ]
+        answer = self.search(index, {"query": query, "size": 0, "track_total_hits": True})
+        return answer["hits"]["total"]["value"]
 
     def aggregate(self, index: str, query: Json, aggregation: Json) -> Json:
-        return self.search(index, {"query": query, "size": 0, "aggs": {"it": aggregation}})["aggregations"][
-            "it"
-        ]
+        answer = self.search(index, {"query": query, "size": 0, "aggs": {"it": aggregation}})
+        return answer["aggregations"]["it"]
 
     def scan(
         self,

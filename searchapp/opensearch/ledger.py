@@ -11,9 +11,9 @@ from searchapp.store.lock import WriterLock
 
 @dataclass
 class Generation:
-    """A search index, named as its model is, that reflects the records up to a `revision`.
+    """A search index, which shares its name with its statistics, and reflects the records up to a `revision`.
 
-    Its model was made at `fitted_revision`, when there were `fitted` documents, by this `analysis`.
+    Those were fitted at `fitted_revision`, when there were `fitted` documents, by this `analysis`.
     """
 
     name: str

@@ -155,6 +155,6 @@ class Analyzer:
         return _segmenter(self.segmenter, self.dictionary).parts(word)
 
     def words(self, text: str) -> list[str]:
-        """The folded words of `text` that carry meaning, with their parts."""
+        """The folded words of `text` and their parts, without stop words."""
         whole = [token.word for token in self.tokens(fold(text))]
         return [w for word in whole for w in (word, *self.parts(word)) if w not in STOP_WORDS]

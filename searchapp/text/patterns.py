@@ -5,7 +5,6 @@ So each gets only a rough expression that finds where it may start, and shared o
 """
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -23,19 +22,9 @@ _GAP = re.compile(rf"(?:'s(?![a-z]))?(?:[^\w{FIELD_SEPARATOR}]|_)*")
 _ROUGH_WORDS = 3
 
 
-class Pattern(ABC):
-    @abstractmethod
-    def search(self, text: str, start: int = 0) -> Span | None: ...
+class Pattern:
+    """Matches wherever its expression does. A subclass may check each of those places."""
 
-    def spans(self, text: str) -> Iterator[Span]:
-        """They may overlap."""
-        start = 0
-        while span := self.search(text, start):
-            yield span
-            start = span[0] + 1
-
-
-class _Checked(Pattern):
     def __init__(self, rough: str) -> None:
         self._rough = re.compile(rough)
 
@@ -46,9 +35,16 @@ class _Checked(Pattern):
             start = found.start() + 1
         return None
 
-    @abstractmethod
+    def spans(self, text: str) -> Iterator[Span]:
+        """They may overlap."""
+        start = 0
+        while span := self.search(text, start):
+            yield span
+            start = span[0] + 1
+
     def _end(self, text: str, rough: re.Match[str]) -> int | None:
         """Where a true match that starts here ends, if there is one."""
+        return rough.end()
 
 
 class _Word(NamedTuple):
@@ -72,7 +68,7 @@ def _opening(letters: str) -> str:
     return f"{re.escape(letters)}(?<![a-z]{re.escape(letters)})"
 
 
-class _Phrase(_Checked):
+class _Phrase(Pattern):
     def __init__(self, folded: str) -> None:
         self._words = first, *rest = [_word(run.word) for run in runs(folded)]
         rough = re.escape(first.root) if first.is_chinese else _opening(first.root)
@@ -100,7 +96,7 @@ class _Phrase(_Checked):
 
 
 class _Literal(Pattern):
-    """A run of Chinese, which matches wherever it occurs."""
+    """A run of Chinese, which matches wherever it occurs. It needs no expression."""
 
     def __init__(self, run: str) -> None:
         self._run = run
@@ -110,7 +106,7 @@ class _Literal(Pattern):
         return (place, place + len(self._run)) if place >= 0 else None
 
 
-class _Wildcard(_Checked):
+class _Wildcard(Pattern):
     def __init__(self, pattern: str) -> None:
         super().__init__(_opening(re.split(r"[*?]", pattern)[0]))
         self._pattern = pattern
@@ -121,17 +117,6 @@ class _Wildcard(_Checked):
         return found.end() if found and fnmatchcase(found[0], self._pattern) else None
 
 
-class _ChineseWildcard(_Checked):
-    """Chinese has no spaces to bound a `*`, so it stands for four characters at most."""
-
-    def __init__(self, pattern: str) -> None:
-        character = r"[^\W_a-z0-9]"
-        super().__init__(pattern.strip("*").replace("?", character).replace("*", character + "{0,4}?"))
-
-    def _end(self, text: str, rough: re.Match[str]) -> int:
-        return rough.end()
-
-
 @lru_cache(maxsize=1024)
 def phrase_pattern(folded: str) -> Pattern:
     """A word in any of its forms, or several in order with only spaces and punctuation between."""
@@ -140,4 +125,8 @@ def phrase_pattern(folded: str) -> Pattern:
 
 @lru_cache(maxsize=1024)
 def wildcard_pattern(pattern: str) -> Pattern:
-    return _ChineseWildcard(pattern) if is_chinese(pattern) else _Wildcard(pattern)
+    if not is_chinese(pattern):
+        return _Wildcard(pattern)
+    # Chinese has no spaces to bound a `*`, so it stands for four characters at most.
+    character = r"[^\W_a-z0-9]"
+    return Pattern(pattern.strip("*").replace("?", character).replace("*", character + "{0,4}?"))

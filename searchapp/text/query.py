@@ -127,6 +127,19 @@ def hard_constraints(node: Node) -> Node:
     return node
 
 
+def is_plain_words(node: Node) -> bool:
+    """Whether it is plain words, with at most exclusions and field conditions beside them."""
+    match node:
+        case Words():
+            return True
+        case Or(parts):
+            return bool(parts) and all(map(is_plain_words, parts))
+        case And(parts):
+            asked = [part for part in parts if hard_constraints(part) != part]
+            return len(asked) == 1 and is_plain_words(asked[0])
+    return False
+
+
 def _has_content_word(text: str) -> bool:
     return any(run.word not in STOP_WORDS for run in runs(text))
 
@@ -145,7 +158,7 @@ def _is_condition(node: Node) -> bool:
 
 
 def _any_of(parts: list[Node]) -> Node:
-    """Stop words are no alternative to words that mean something."""
+    """Stop words are no alternative to other words."""
     parts = [part for part in parts if not isinstance(part, Words) or _has_content_word(part.text)] or parts
     return parts[0] if len(parts) == 1 else Or(tuple(parts))
 
@@ -284,25 +297,10 @@ def parse(text: str) -> Query:
         tree, wanted, hints = parser.parse(), parser.wanted, list(dict.fromkeys(parser.hints))
     except _SyntaxError as error:
         wanted = list(_plain_words(text))
-        tree, hints = (
-            _any_of(list(wanted)),
-            [error.message, Message("The query was searched as plain words.")],
-        )
+        tree = _any_of(list(wanted))
+        hints = [error.message, Message("The query was searched as plain words.")]
     if tree == NOTHING:
         hints.append(Message("The query has no words to search for."))
     elif wanted and all(isinstance(leaf, Words) and not _has_content_word(leaf.text) for leaf in wanted):
         hints.append(Message("These words are very common. Add one that names your subject."))
     return Query(text, tree, tuple(wanted), hints)
-
-
-def is_plain_words(node: Node) -> bool:
-    """Whether it is plain words, with at most exclusions and field conditions beside them."""
-    match node:
-        case Words():
-            return True
-        case Or(parts):
-            return bool(parts) and all(map(is_plain_words, parts))
-        case And(parts):
-            asked = [part for part in parts if hard_constraints(part) != part]
-            return len(asked) == 1 and is_plain_words(asked[0])
-    return False

@@ -195,6 +195,10 @@ def count_documents(analyzer: Analyzer, documents: Iterable[Document]) -> TermCo
     return counter.finish(rows)
 
 
+def count_texts(analyzer: Analyzer, texts: Iterable[str]) -> TermCounts:
+    return count_documents(analyzer, (Document("", text=text) for text in texts))
+
+
 def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
     """One row. The characters of Chinese stop words, as in 请帮我找, are left out."""
     tokens = analyzer.tokens(folded)
@@ -204,24 +208,16 @@ def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
     keys += [character_key(folded[place]) for place in places]
     keys += [character_key(folded[place : place + 2]) for place in places if place + 1 in places]
     distinct, counts = np.unique(np.array(keys, np.int64), return_counts=True)
-    row = (
-        counts.astype(np.float32),
-        np.arange(len(distinct), dtype=np.int32),
-        np.array([0, len(distinct)], np.int32),
-    )
-    return TermCounts(distinct, sparse.csr_array(row, shape=(1, len(distinct))))
+    return TermCounts(distinct, one_row(counts, np.arange(len(distinct)), len(distinct)))
+
+
+def one_row(counts: NDArray[np.number], columns: NDArray[np.integer], width: int) -> sparse.csr_array:
+    row = counts.astype(np.float32), columns.astype(np.int32), np.array([0, len(columns)], np.int32)
+    return sparse.csr_array(row, shape=(1, width))
 
 
 def own_keys(analyzer: Analyzer, folded: str) -> list[int]:
     """The terms that stand for a word or phrase. A phrase's words have other uses, and are left out."""
     keys = count_query(analyzer, folded).keys
-    is_phrase = (kinds(keys) == Kind.WORD_PAIR).any()
-    return (
-        [word_key(folded.replace("-", "")), *keys[kinds(keys) == Kind.WORD_PAIR]]
-        if is_phrase
-        else [word_key(folded), *keys]
-    )
-
-
-def count_texts(analyzer: Analyzer, texts: Iterable[str]) -> TermCounts:
-    return count_documents(analyzer, (Document("", text=text) for text in texts))
+    pairs = keys[kinds(keys) == Kind.WORD_PAIR]
+    return [word_key(folded.replace("-", "")), *pairs] if len(pairs) else [word_key(folded), *keys]

@@ -60,3 +60,12 @@ def test_documents_come_back_as_given_and_an_id_is_replaced(collection):
     collection.add([{"id": "a", "text": "old"}, {"id": "a", "text": "new", "label": "law", "year": 2024}])
     [document] = collection.documents()
     assert (document.text, document.label, document.metadata) == ("new", "law", {"year": 2024})
+
+
+def test_snapshots_share_their_features_until_a_text_changes(sample):
+    features = sample._index.snapshot().features
+    sample.set_label("s001", "another category")
+    assert sample.search('category:"another category"').total == 1
+    assert sample._index.snapshot().features is features
+    sample.add([{"text": "One more document."}])
+    assert sample._index.snapshot().features is not features

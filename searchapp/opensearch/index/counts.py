@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
-from searchapp.opensearch.client import Json, all_of
+from searchapp.opensearch.client import Json, all_of, bucket_counts
 from searchapp.opensearch.index.query import QueryBuilder, filter_queries
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.records import FACETS
@@ -64,5 +64,4 @@ class Counts:
             for name in FACETS
         }
         answer = self._ask(scope, QueryBuilder(self._analyzer).unfiltered(scope), aggs=aggregations)
-        buckets = {name: answer["aggregations"][name]["values"]["buckets"] for name in FACETS}
-        return {name: Counter({str(b["key"]): b["doc_count"] for b in buckets[name]}) for name in FACETS}
+        return {name: bucket_counts(answer["aggregations"][name]["values"]) for name in FACETS}

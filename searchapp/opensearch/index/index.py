@@ -1,4 +1,4 @@
-"""Keep a current snapshot of OpenSearch's search index."""
+"""Keep a current snapshot of the search index on OpenSearch."""
 
 import threading
 from contextlib import suppress
@@ -51,16 +51,14 @@ class OpenSearchIndex(Index):
 
     def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> OpenSearchSnapshot:
         with self.writing():
-            update = OpenSearchWriter(self._store, self._cache, self.analyzer(), progress)
-            return self._load(update.apply(from_scratch=from_scratch))
+            writer = OpenSearchWriter(self._store, self._cache, self.analyzer(), progress)
+            return self._load(writer.apply(from_scratch=from_scratch))
 
     def _load(self, live: Generation, *, is_behind: bool = False) -> OpenSearchSnapshot:
         with self._loading:
             snapshot = self._snapshot
             if not snapshot or snapshot.generation != live or snapshot.features.columns.is_full:
-                statistics = (
-                    snapshot.statistics if snapshot and snapshot.generation.name == live.name else None
-                )
-                snapshot = OpenSearchSnapshot(self._store, live, statistics or self._cache.get(live.name))
+                kept = snapshot.statistics if snapshot and snapshot.generation.name == live.name else None
+                snapshot = OpenSearchSnapshot(self._store, live, kept or self._cache.get(live.name))
             self._snapshot, snapshot.is_behind = snapshot, is_behind
             return snapshot

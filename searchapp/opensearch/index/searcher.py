@@ -14,6 +14,7 @@ from searchapp.opensearch.client import (
     all_of,
     any_of,
     bounded,
+    bucket_counts,
     one_of,
     only,
     row_of,
@@ -50,10 +51,10 @@ class Searcher:
 
     def top(self, query: Json, count: int) -> list[Json]:
         """By score alone, which lets OpenSearch skip what cannot compete."""
-        hits = self.search(query, size=min(count, RESULT_WINDOW), **only("number", "passage_count"))["hits"][
-            "hits"
-        ]
-        return list(map(row_of, hits))
+        return self._hits(query, min(count, RESULT_WINDOW), "number", "passage_count")
+
+    def _hits(self, query: Json, size: int, *fields: str) -> list[Json]:
+        return list(map(row_of, self.search(query, size=size, **only(*fields))["hits"]["hits"]))
 
     def rows(self, numbers: Collection[int]) -> dict[int, TermRow]:
         """Whole documents. The latest are remembered, since each round asks for much the same."""
@@ -62,10 +63,8 @@ class Searcher:
             for number in rows:
                 self._cache.move_to_end(number)
         for chunk in chunked(set(numbers) - rows.keys(), _FETCHED):
-            hits = self.search(one_of("number", chunk), size=len(chunk), **only("number", "packed"))["hits"][
-                "hits"
-            ]
-            fetched = {hit["number"]: TermRow.unpack(hit["packed"]) for hit in map(row_of, hits)}
+            hits = self._hits(one_of("number", chunk), len(chunk), "number", "packed")
+            fetched = {hit["number"]: TermRow.unpack(hit["packed"]) for hit in hits}
             self._remember(fetched)
             rows |= fetched
         return rows
@@ -108,25 +107,19 @@ class Searcher:
     def expand(self, pattern: str) -> Counter[str]:
         """The commonest words that a wildcard stands for, among some of the documents that have any."""
         fitting = re.sub(r"[^\w*?]", r"\\\g<0>", pattern).replace("?", ".").replace("*", ".*")
-        words = {
-            "terms": {"field": "words", "include": fitting, "size": _LISTED_WORDS, "execution_hint": "map"}
-        }
-        sample = {"sampler": {"shard_size": _SAMPLED_DOCUMENTS}, "aggs": {"words": words}}
+        words = {"field": "words", "include": fitting, "size": _LISTED_WORDS, "execution_hint": "map"}
+        sample = {"sampler": {"shard_size": _SAMPLED_DOCUMENTS}, "aggs": {"words": {"terms": words}}}
         answer = self.search({"wildcard": {"words": pattern}}, size=0, aggs={"sample": sample})
-        return Counter(
-            {b["key"]: b["doc_count"] for b in answer["aggregations"]["sample"]["words"]["buckets"]}
-        )
+        return bucket_counts(answer["aggregations"]["sample"]["words"])
 
     def beginning_with(self, prefix: str) -> Counter[str]:
         return self.expand(f"{prefix}*") if prefix.isalnum() else Counter()
 
     def similar(self, word: str) -> Counter[str]:
         """The words within two edits that begin with the same letter."""
-        near = {
-            "text": word,
-            "term": {"field": "words", "size": 20, "suggest_mode": "always", "min_word_length": 3},
-        }
-        entries = self.search({"match_none": {}}, size=0, suggest={"near": near})["suggest"]["near"]
+        near = {"field": "words", "size": 20, "suggest_mode": "always", "min_word_length": 3}
+        suggest = {"near": {"text": word, "term": near}}
+        entries = self.search({"match_none": {}}, size=0, suggest=suggest)["suggest"]["near"]
         return Counter({option["text"]: option["freq"] for entry in entries for option in entry["options"]})
 
 

@@ -16,14 +16,7 @@ from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store.store import OpenSearchStore
 from searchapp.records import Filters, Span
-from searchapp.retrieval.base import (
-    Candidates,
-    Facets,
-    Found,
-    Results,
-    Scope,
-    Snapshot,
-)
+from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.features import Probe
@@ -43,15 +36,15 @@ def _random() -> Json:
 class OpenSearchSnapshot(Snapshot):
     """Holds statistics, a table of columns and a cache, each of bounded size."""
 
+    features: OpenSearchFeatures
+
     def __init__(self, store: OpenSearchStore, generation: Generation, statistics: Statistics) -> None:
         self.generation, self.statistics, self.analyzer = generation, statistics, statistics.analyzer
         self.last_number, self.passages = generation.last_number, generation.passages
         self.is_categorised, self.is_behind = generation.is_categorised, False
         self._searcher = Searcher(store.client, generation)
         self._counts = Counts(self._searcher, self.analyzer)
-        self.features: OpenSearchFeatures = OpenSearchFeatures(
-            store, self._searcher, statistics, self.passages
-        )
+        self.features = OpenSearchFeatures(store, self._searcher, statistics, self.passages)
 
     def _query(self, scope: Scope) -> Json:
         return QueryBuilder(self.analyzer).scope(scope)
@@ -106,9 +99,8 @@ class OpenSearchSnapshot(Snapshot):
             if missing := probe.depth - len(hits):  # documents that have none of the terms
                 others = all_of(allowed, but=[one_of("number", [hit["number"] for hit in hits])])
                 hits += self._searcher.scan(others, ["number"], missing)
-            found |= {
-                (number, row.span): row for number, row in self._searcher.passage_rows(hits, clauses).items()
-            }
+            for number, row in self._searcher.passage_rows(hits, clauses).items():
+                found[number, row.span] = row
         numbers, rows = [number for number, _ in sorted(found)], [found[place] for place in sorted(found)]
         spans = np.array([row.span for row in rows], np.int32).reshape(-1, 2)
         return Candidates(self.features.columns.features(numbers, rows, lasting=False), spans)
@@ -117,9 +109,7 @@ class OpenSearchSnapshot(Snapshot):
         """OpenSearch has no negative weights. Those count when the candidates are ranked."""
         pull = self.statistics.as_terms(probe.direction)
         strongest = top_k(pull, DIRECTION_TERMS)
-        keys = np.concatenate(
-            [self.features.vocabulary.keys[probe.columns], self.statistics.space.keys[strongest]]
-        )
-        keys, places = np.unique(keys, return_inverse=True)
+        both = self.features.vocabulary.keys[probe.columns], self.statistics.space.keys[strongest]
+        keys, places = np.unique(np.concatenate(both), return_inverse=True)
         weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys))
         return keys, weights.astype(np.float32)

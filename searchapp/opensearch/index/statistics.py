@@ -1,6 +1,6 @@
 """What is fitted on a sample of the collection: the dense space, and how common each term is.
 
-OpenSearch keeps it in parts, and the collection's folder keeps a copy.
+OpenSearch keeps it in parts, under the field `model`, and the collection's folder keeps a copy.
 """
 
 import json
@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.errors import StorageError, cannot_write
-from searchapp.opensearch.client import Client
+from searchapp.opensearch.client import Client, all_of, having, one_of
 from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
@@ -104,10 +104,8 @@ class StatisticsCache:
         try:
             self._folder.mkdir(exist_ok=True)
             with NamedTemporaryFile(prefix=_PREFIX, suffix=".npz", dir=self._folder, delete=False) as draft:
-                for row in self._client.scan(
-                    self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2
-                ):
-                    draft.write(b64decode(row["data"]))
+                parts = self._client.scan(self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2)
+                draft.writelines(b64decode(row["data"]) for row in parts)
             return Statistics.load(Path(draft.name).replace(self.path(name)))
         except OSError as error:
             raise cannot_write(self._folder, error) from error
@@ -117,13 +115,11 @@ class StatisticsCache:
             ) from error
 
     def keep_only(self, names: Sequence[str]) -> None:
-        others = {"bool": {"filter": {"exists": {"field": "model"}}, "must_not": {"terms": {"model": names}}}}
-        rows = self._client.scan(
-            self._ledger, others, {"_source": ["model", "part"]}, order=["model", "part"]
-        )
-        self._client.write(
-            self._ledger, [{"_op_type": "delete", "_id": f"{r['model']}-{r['part']}"} for r in rows]
-        )
+        others = all_of(having("model"), but=[one_of("model", names)])
+        order = ["model", "part"]
+        parts = self._client.scan(self._ledger, others, {"_source": order}, order=order)
+        deletions = [{"_op_type": "delete", "_id": f"{row['model']}-{row['part']}"} for row in parts]
+        self._client.write(self._ledger, deletions)
         for path in set(self._folder.glob(f"{_PREFIX}*.npz")) - set(map(self.path, names)):
             if path.is_file():
                 path.unlink(missing_ok=True)

@@ -35,9 +35,8 @@ LARGE = 100_000
 
 def analysis_of(analyzer: Analyzer) -> str:
     """A digest of all that the index's terms and layout depend on."""
-    return blake2b(
-        json.dumps([LAYOUT_VERSION, ANALYSIS_VERSION, vars(analyzer)]).encode(), digest_size=8
-    ).hexdigest()
+    described = json.dumps([LAYOUT_VERSION, ANALYSIS_VERSION, vars(analyzer)])
+    return blake2b(described.encode(), digest_size=8).hexdigest()
 
 
 def _batched(rows: Iterable[Json]) -> Iterator[Sequence[Json]]:
@@ -141,9 +140,8 @@ class OpenSearchWriter:
     def _publish(self, pending: Generation) -> None:
         client, name = self._client, pending.name
         client.refresh(name)
-        pending.passages = int(
-            client.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})["value"]
-        )
+        passages = client.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})
+        pending.passages = int(passages["value"])
         categorised = all_of({"match_all": {}}, but=[{"term": {"category": UNCATEGORISED}}])
         pending.is_categorised = bool(client.count(name, categorised))
         with self._ledger.changing() as state:
@@ -155,8 +153,7 @@ class OpenSearchWriter:
     def _sweep(self, kept: Generation | None) -> None:
         """Remove the generations that were replaced or abandoned."""
         names = [kept.name] if kept else []
-        for name in (
-            self._client.request("GET", f"{self._client.address.name}-search-*/_settings").keys() - names
-        ):
+        indexes = self._client.request("GET", f"{self._client.address.name}-search-*/_settings")
+        for name in indexes.keys() - names:
             self._client.request("DELETE", name, ignore=[404])
         self._cache.keep_only(names)

@@ -7,12 +7,23 @@ from itertools import count
 
 from more_itertools import chunked
 
-from searchapp.opensearch.client import RESULT_WINDOW, Json, all_of, any_of, bounded, having, one_of
+from searchapp.opensearch.client import (
+    RESULT_WINDOW,
+    Json,
+    all_of,
+    any_of,
+    bounded,
+    bucket_counts,
+    having,
+    one_of,
+)
 from searchapp.opensearch.store.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
 from searchapp.records import Document, Prediction
 from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, unknown
 
 _LABELLED = all_of(SHOWN, having("label"))
+_SEEN = having("confidence")
+_UNLABELLED = all_of(SHOWN, but=[having("label")])
 
 
 def _shown_number(row: Json) -> int:
@@ -110,12 +121,9 @@ class OpenSearchDocuments(Documents):
         with self._records.ledger.revising() as state:
             self._records.amend(changes, state.revision)
             # Duplicates first, so that none is ever left behind a record that has gone.
-            self._records.tombstone(
-                [r["number"] for r in rows.values() if "duplicate_of" in r], state.revision
-            )
-            self._records.tombstone(
-                [r["number"] for r in rows.values() if "duplicate_of" not in r], state.revision
-            )
+            hidden = {row["number"] for row in rows.values() if "duplicate_of" in row}
+            self._records.tombstone(hidden, state.revision)
+            self._records.tombstone(numbers - hidden, state.revision)
         return len(numbers)
 
     def set_labels(self, labels: Mapping[str, str | None]) -> None:
@@ -129,8 +137,7 @@ class OpenSearchDocuments(Documents):
 
     def _label_sizes(self, query: Json) -> dict[str, int]:
         terms = {"terms": {"field": "label", "size": RESULT_WINDOW}}
-        found = self._records.client.aggregate(self._records.index, query, terms)
-        return {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
+        return bucket_counts(self._records.client.aggregate(self._records.index, query, terms))
 
     def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
         rows = self._records.where("id", ids, "id", "label", "predicted")
@@ -188,10 +195,6 @@ class OpenSearchDocuments(Documents):
         return counts
 
 
-_SEEN = having("confidence")
-_UNLABELLED = all_of(SHOWN, but=[having("label")])
-
-
 class OpenSearchPredictions(Predictions):
     def __init__(self, records: Records) -> None:
         self._records = records
@@ -210,15 +213,12 @@ class OpenSearchPredictions(Predictions):
         return [row["id"] for row in rows]
 
     def put(self, predictions: Mapping[str, Prediction]) -> None:
-        guesses = {
-            row["number"]: predictions[row["id"]] for row in self._records.where("id", predictions, "id")
-        }
-        self._records.revise(
-            {
-                n: {"predicted": None if p.abstained else p.label, "confidence": p.confidence}
-                for n, p in guesses.items()
-            }
-        )
+        changes: dict[int, Json] = {}
+        for row in self._records.where("id", predictions, "id"):
+            guess = predictions[row["id"]]
+            label = None if guess.abstained else guess.label
+            changes[row["number"]] = {"predicted": label, "confidence": guess.confidence}
+        self._records.revise(changes)
 
     @contextmanager
     def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:

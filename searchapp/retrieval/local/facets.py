@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import Self
 
 import numpy as np
@@ -73,7 +74,7 @@ class FacetTable:
         return mask
 
     def passing(self, matches: Mask, filters: Filters) -> Mask:
-        return _all(matches, self._filter_masks(filters).values())
+        return reduce(and_, self._filter_masks(filters).values(), matches)
 
     def _filter_masks(self, filters: Filters) -> dict[str, Mask]:
         return {
@@ -85,8 +86,8 @@ class FacetTable:
         passing, facets = self._filter_masks(filters), {}
         for place, name in enumerate(FACETS):
             others = [mask for other, mask in passing.items() if other != name]
-            facets[name] = self._count(place, _all(matches, others)) if self.used[place] else {}
-        return _all(matches, passing.values()), facets
+            facets[name] = self._count(place, reduce(and_, others, matches)) if self.used[place] else {}
+        return reduce(and_, passing.values(), matches), facets
 
     def _count(self, place: int, mask: Mask) -> dict[str, int]:
         name, values = FACETS[place], self.values[place]
@@ -102,9 +103,3 @@ class FacetTable:
         """0 where the year is unknown."""
         place = FACETS.index("year")
         return np.array([int(value or 0) for value in self.values[place]])[self.codes[place][numbers]]
-
-
-def _all(mask: Mask, others: Iterable[Mask]) -> Mask:
-    for other in others:
-        mask = mask & other
-    return mask

@@ -1,6 +1,6 @@
 """Documents and queries as features: rows of the matrix, with their vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,33 +11,26 @@ from searchapp.retrieval.base import (
     FeatureSource,
     sample_key,
 )
-from searchapp.retrieval.local.matrix import Matrix
+from searchapp.retrieval.local.lookup import Lookup
 from searchapp.retrieval.local.vectors import PassageVectors
 from searchapp.scoring.arrays import Ints, locate, top_k, unit
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.store import Store
-from searchapp.text.analyzer import Analyzer
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, TermCounts
+from searchapp.text.terms import Keys, TermCounts, one_row
 
 
 class LocalFeatures(FeatureSource):
-    def __init__(
-        self,
-        store: Store,
-        analyzer: Analyzer,
-        matrix: Matrix,
-        vectors: PassageVectors,
-        query_terms: Callable[[Query], TermCounts],
-    ) -> None:
-        super().__init__(store, analyzer)
-        self._matrix, self.vectors, self._query_terms = matrix, vectors, query_terms
+    def __init__(self, store: Store, lookup: Lookup, vectors: PassageVectors) -> None:
+        super().__init__(store, lookup.analyzer)
+        self._lookup, self.vectors = lookup, vectors
+        self._matrix = matrix = lookup.matrix
         self.vocabulary = Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
         self.embedding_dims = vectors.embedding_dims
 
     @cached_property
     def sample(self) -> Features:
-        numbers = np.flatnonzero(self._matrix.shown)
+        numbers = np.flatnonzero(self._lookup.facet_table.shown)
         numbers = numbers[top_k(sample_key(numbers).astype(float), SAMPLED_DOCUMENTS)]
         rows, counts = self._matrix.rows_of(numbers)
         rows = rows[np.cumsum(counts) - 1 - numbers % np.maximum(counts, 1)] if counts.all() else rows
@@ -62,10 +55,9 @@ class LocalFeatures(FeatureSource):
         keys = self._matrix.keys
         counts = [sparse.csr_array((0, len(keys)), dtype=np.float32)]
         vectors = np.zeros((len(queries), self.vectors.dimensions), np.float32)
-        for place, terms in enumerate(map(self._query_terms, queries)):
+        for place, terms in enumerate(map(self._lookup.query_terms, queries)):
             columns, known = locate(keys, terms.keys)
-            row = (terms.counts.data[known], columns.astype(np.int32), np.array([0, len(columns)], np.int32))
-            counts.append(sparse.csr_array(row, shape=(1, len(keys))))
+            counts.append(one_row(terms.counts.data[known], columns, len(keys)))
             vectors[place] = self.vectors.of_query(terms, queries[place].wanted_text)
         ones = np.ones(len(queries), np.float32)
         return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
@@ -74,5 +66,5 @@ class LocalFeatures(FeatureSource):
         return locate(self._matrix.keys, keys)[0]
 
     def _term_counts(self, numbers: Sequence[int]) -> TermCounts:
-        indexed = [number if number < len(self._matrix.shown) else 0 for number in numbers]
+        indexed = [number if number < len(self._matrix.row_counts) else 0 for number in numbers]
         return TermCounts(self._matrix.keys, self.of_documents(indexed).counts.astype(np.float32))

@@ -11,7 +11,7 @@ from searchapp.records import Progress, no_progress
 from searchapp.retrieval.base import Index
 from searchapp.retrieval.local.manifest import FOLDER_NAME, Manifest
 from searchapp.retrieval.local.snapshot import LocalSnapshot
-from searchapp.retrieval.local.whoosh_index import ShardError
+from searchapp.retrieval.local.whoosh_index import UnreadableIndexError
 from searchapp.retrieval.local.writer import LocalWriter
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, sweep
@@ -56,15 +56,14 @@ class LocalIndex(Index):
                 if snapshot.manifest.revision == self._store.revisions.current() and not embeddings_changed:
                     return snapshot
                 manifest = snapshot.manifest
+            writer = LocalWriter(self._folder, self._store, self.embedder.cache, progress)
             try:
-                LocalWriter(self._folder, self._store, self.embedder.cache, progress).apply(manifest).save(
-                    self._path
-                )
+                writer.apply(manifest).save(self._path)
             finally:
                 snapshot = self._load()
                 sweep(self._folder, FOLDER_NAME, keep=snapshot.manifest.checksums if snapshot else ())
             if snapshot is None:
-                raise StorageError("The index in %(path)s cannot be read back.", path=self._folder)
+                raise UnreadableIndexError(self._folder)
             return snapshot
 
     def _rebuilt(self, damaged: Manifest) -> LocalSnapshot:
@@ -81,7 +80,7 @@ class LocalIndex(Index):
             while (stamp := self._read_stamp()) != self._stamp:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None
                 if manifest and self._is_ours(manifest):
-                    with suppress(FileNotFoundError, ShardError, *MALFORMED):
+                    with suppress(FileNotFoundError, UnreadableIndexError, *MALFORMED):
                         self._snapshot = LocalSnapshot(
                             self._folder, manifest, self._store, self.embedder, previous, self._rebuilt
                         )
@@ -92,10 +91,8 @@ class LocalIndex(Index):
 
     def _is_ours(self, manifest: Manifest) -> bool:
         """Not so after the SQLite file alone was swapped for another, or for an older copy."""
-        store = self._store
-        return (
-            manifest.origin == store.settings.get("origin") and manifest.revision <= store.revisions.current()
-        )
+        origin, revision = self._store.settings.get("origin"), self._store.revisions.current()
+        return manifest.origin == origin and manifest.revision <= revision
 
     def _read_stamp(self) -> tuple[int, ...]:
         try:

@@ -10,7 +10,7 @@ import numpy as np
 from searchapp.retrieval.local.facets import FacetTable, Mask
 from searchapp.retrieval.local.matcher import LocalMatcher
 from searchapp.retrieval.local.matrix import Matrix
-from searchapp.retrieval.local.whoosh_index import Shard, ShardError
+from searchapp.retrieval.local.whoosh_index import Shard, UnreadableIndexError
 from searchapp.retrieval.query_terms import scoring_terms
 from searchapp.text.analyzer import Analyzer, is_chinese
 from searchapp.text.query import Node, Query
@@ -58,7 +58,7 @@ class Lookup:
     def _ask(self, question: Callable[["Lookup"], _Answer]) -> _Answer:
         try:
             return question(self)
-        except ShardError:
+        except UnreadableIndexError:
             return question(self.rebuilt())
 
     def matcher(self) -> LocalMatcher:

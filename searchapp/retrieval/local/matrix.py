@@ -15,7 +15,8 @@ from searchapp.text.terms import Keys, kinds
 
 
 def joined(parts: Sequence[NDArray[np.generic]], dtype: type[np.generic]) -> NDArray:  # type: ignore[type-arg]
-    return parts[0] if len(parts) == 1 else np.concatenate([np.zeros(0, dtype), *parts])
+    """End to end, or side by side. A lone part is not copied."""
+    return parts[0] if len(parts) == 1 else np.hstack(parts or [np.zeros(0, dtype)])
 
 
 def owners(segments: Sequence[Segment], shown: Mask) -> Ints:
@@ -31,7 +32,7 @@ class Matrix:
     """`numbers[row]` is the row's document, or 0 if that was deleted, replaced or hidden."""
 
     def __init__(self, segments: Sequence[Segment], shown: Mask) -> None:
-        self.segments, self.shown = segments, shown
+        self.segments = segments
         self.shards = [shard for segment in segments for _, shard in segment.shards]
         self.starts = np.cumsum([0, *(segment.size for segment in segments)])
         self.size = int(self.starts[-1])

@@ -72,10 +72,8 @@ class Segment:
         )
         self.counts = sparse.csr_array(counts, shape=(self.size, len(self.keys)))
         self.postings = sparse.csc_array(postings, shape=(self.size, len(self.keys)))
-        self._common_keys, self._common = (
-            map_array(folder, "common_keys"),
-            map_array(folder, "common_impacts"),
-        )
+        self._common_keys = map_array(folder, "common_keys")
+        self._common = map_array(folder, "common_impacts")
         self._text = map_bytes(folder / "text.bin")
         self.text_starts = map_array(folder, "text_starts")
         bounds = enumerate(pairwise(map_array(folder, "shard_starts").tolist()))
@@ -100,10 +98,8 @@ class Segment:
 
     def confirm(self, documents: Ints, pattern: Pattern, field: str | None) -> Ints:
         """Those of the documents whose folded text, or `field` of it, has the pattern."""
-        bounds = zip(
-            self.text_starts[documents].tolist(), self.text_starts[documents + 1].tolist(), strict=True
-        )
-        texts = (self._text[start:end].decode() for start, end in bounds)
+        starts, ends = self.text_starts[documents].tolist(), self.text_starts[documents + 1].tolist()
+        texts = (self._text[start:end].decode() for start, end in zip(starts, ends, strict=True))
         if field:
             place = TEXT_FIELDS.index(field)
             texts = (text.split(FIELD_SEPARATOR)[place] for text in texts)

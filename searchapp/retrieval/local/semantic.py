@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from os import PathLike, fspath
-from pathlib import Path
+from itertools import compress
+from os import PathLike
 
 from filelock import FileLock, Timeout
 from more_itertools import chunked
 
-from searchapp.checks import checked_text
 from searchapp.embeddings.cache import IN_USE, WANTED, EmbeddingModel, digest
-from searchapp.embeddings.embedder import allow, is_foreign, or_words_alone
+from searchapp.embeddings.embedder import allow, is_foreign, located, or_words_alone
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.errors import Message, SearchAppError, StorageError, cannot_use
 from searchapp.records import EMBEDDING_STAGE, Progress, no_progress
@@ -59,7 +58,7 @@ class Semantic:
         self, name: str | PathLike[str] | None = None, progress: Progress = no_progress
     ) -> EmbeddingReport:
         """Without a `name`, with the model that the user last named, or else one that suits the languages."""
-        named = None if name is None else _located(name)
+        named = None if name is None else located(name)
         if not len(self._store.documents):
             raise SearchAppError("There are no documents to embed.")
         if named:
@@ -153,9 +152,7 @@ class Semantic:
                     yield from self._unknown(model, texts)
 
     def _unknown(self, model: EmbeddingModel, texts: list[str]) -> list[str]:
-        return [
-            text for text, known in zip(texts, self._cache.get(model, texts)[1], strict=True) if not known
-        ]
+        return list(compress(texts, ~self._cache.get(model, texts)[1]))
 
     def _unread_example(self) -> str | None:
         snapshot = self._index.snapshot()
@@ -168,28 +165,10 @@ class Semantic:
         entries = self._store.documents.entries([number for number in numbers if number][:1]).values()
         return next(((entry.document.title or entry.document.text)[:30] for entry in entries), None)
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _alone(self) -> AbstractContextManager[object]:
         try:
-            self._lock.acquire(0)
+            return self._lock.acquire(0)
         except Timeout:
             raise StorageError("The collection is being embedded already.") from None
         except OSError as error:
             raise cannot_use(self._cache.path.parent, error) from error
-        try:
-            yield
-        finally:
-            self._lock.release()
-
-
-def _located(name: str | PathLike[str]) -> str:
-    """A folder by its full path, so that it is found from anywhere. What looks like a path is one."""
-    text = checked_text(fspath(name) if isinstance(name, PathLike) else name, "model").strip()
-    if not text or not text.isprintable():
-        raise SearchAppError("Name a model on Hugging Face, or a folder that holds one.")
-    try:
-        folder = Path(text).expanduser()
-        is_path = isinstance(name, PathLike) or text[0] in ".~" or text.count("/") > 1 or folder.is_dir()
-        return str(folder.resolve()) if is_path or folder.is_absolute() else text
-    except (OSError, RuntimeError):  # too long a name, or an unknown user's home
-        raise SearchAppError("There is no model in %(path)s: no such folder.", path=text) from None

@@ -1,6 +1,7 @@
 """The local index's snapshot: its segments as one matrix, which it scans whole."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +13,17 @@ from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, 
 from searchapp.retrieval.local.candidates import proposed_rows
 from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.features import LocalFeatures
-from searchapp.retrieval.local.hybrid_search import blended, closest_rows
+from searchapp.retrieval.local.hybrid_search import hybrid_search
 from searchapp.retrieval.local.lookup import Lookup
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
 from searchapp.retrieval.local.vectors import PassageVectors
 from searchapp.retrieval.spelling import completions, respelled
-from searchapp.scoring.arrays import Floats
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
-from searchapp.text.query import Node, Query, hard_constraints, is_plain_words
-from searchapp.text.terms import TermCounts
+from searchapp.text.query import Query, hard_constraints, is_plain_words
 
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
@@ -42,32 +41,24 @@ class LocalSnapshot(Snapshot):
         previous: "LocalSnapshot | None",
         rebuilt: Callable[[Manifest], "LocalSnapshot"],
     ) -> None:
-        self.manifest, self.analyzer, self.facet_table = manifest, manifest.analyzer, manifest.facet_table
+        self.manifest, self.analyzer = manifest, manifest.analyzer
+        self.facet_table = table = manifest.facet_table
         opened = {segment.name: segment for segment in previous.matrix.segments} if previous else {}
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
-        self.matrix: Matrix
-        if (
-            previous
-            and previous.matrix.segments == segments
-            and previous.facet_table.shows_as(self.facet_table)
-        ):
-            self.matrix = previous.matrix
-        else:
-            self.matrix = Matrix(segments, self.facet_table.shown)
-        self.lookup: Lookup = Lookup(
-            self.matrix, self.facet_table, self.analyzer, lambda: rebuilt(manifest).lookup
-        )
-        self.last_number = len(self.facet_table.shown) - 1
-        self.is_categorised = self.facet_table.used[FACETS.index("category")]
-        self.passages = int(np.count_nonzero(self.matrix.numbers))
-        self.unembedded = sum(manifest.embeddings.waiting.values())
+        kept = previous and previous.matrix.segments == segments and previous.facet_table.shows_as(table)
+        self.matrix: Matrix = previous.matrix if previous and kept else Matrix(segments, table.shown)
+        self.lookup: Lookup = Lookup(self.matrix, table, self.analyzer, lambda: rebuilt(manifest).lookup)
+        # A session asks for the same conditions in every round.
+        self._match = lru_cache(_CACHED_MASKS)(self.lookup.match)
         self.features: LocalFeatures
-        if previous and previous.matrix is self.matrix and previous.manifest.has_vectors_of(manifest):
+        if previous and kept and previous.manifest.has_vectors_of(manifest):
             self.features = previous.features
         else:
             vectors = PassageVectors(folder, manifest, self.matrix, embedder)
-            self.features = LocalFeatures(store, self.analyzer, self.matrix, vectors, self.lookup.query_terms)
-        self._masks: dict[Node, Mask] = {}
+            self.features = LocalFeatures(store, self.lookup, vectors)
+        self.last_number, self.is_categorised = len(table.shown) - 1, table.used[FACETS.index("category")]
+        self.passages = int(np.count_nonzero(self.matrix.numbers))
+        self.unembedded = sum(manifest.embeddings.waiting.values())
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
         return {number for number in numbers if number <= self.last_number and self.facet_table.shown[number]}
@@ -95,7 +86,7 @@ class LocalSnapshot(Snapshot):
         return self.facet_table.passing(self._unfiltered(scope), scope.filters)
 
     def _unfiltered(self, scope: Scope) -> Mask:
-        mask = self.match(scope.condition).copy()
+        mask = self._match(scope.condition).copy()
         mask[[number for number in scope.without if number < len(mask)]] = False
         mask[: scope.after + 1] = False
         if scope.among is not None:
@@ -104,14 +95,6 @@ class LocalSnapshot(Snapshot):
             mask &= among
         return mask & self._mask(scope.within) if scope.within else mask
 
-    def match(self, node: Node) -> Mask:
-        """Remembered, since a session asks for the same conditions in every round."""
-        if (mask := self._masks.get(node)) is None:
-            if len(self._masks) >= _CACHED_MASKS:
-                self._masks.clear()
-            mask = self._masks[node] = self.lookup.match(node)
-        return mask
-
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         numbers, terms = self.matrix.numbers, self.lookup.query_terms(query)
         matches = by_words = self.lookup.match(query.tree)
@@ -119,32 +102,21 @@ class LocalSnapshot(Snapshot):
         hints: list[Message] = []
         if self.features.embedding_dims and query.wanted:
             with or_words_alone(hints):
-                matches, scores = self._by_meaning_too(query, terms, matches, scores)
+                # Only plain words admit more matches. Phrases and operators ask for exactly what they say.
+                allowed = self._match(hard_constraints(query.tree)) & is_plain_words(query.tree)
+                likeness = self.features.vectors.likeness(query.wanted_text)
+                by_meaning, scores = hybrid_search(self.matrix, terms, scores, likeness, allowed)
+                matches = by_words | by_meaning
         matches, facets = self.facet_table.narrow(matches, filters)
         if query.verbatim:
-            scores += self.match(query.verbatim).take(numbers) * scores.max(initial=0)
+            scores += self._match(query.verbatim).take(numbers) * scores.max(initial=0)
         order = scores
         if newest_first:
             order = scores + self.facet_table.years(numbers) * (float(scores.max(initial=0)) + 1)
         rows = self.matrix.best_passages(order + _PENALTIES.take(matches.take(numbers).view(np.uint8)), count)
-        listed = zip(
-            numbers[rows].tolist(), scores[rows].tolist(), self.matrix.spans[rows].tolist(), strict=True
-        )
-        found = [
-            Found(n, score, (start, end), by_meaning=not by_words[n]) for n, score, (start, end) in listed
-        ]
+        listed = zip(*(column[rows].tolist() for column in (numbers, scores, self.matrix.spans)), strict=True)
+        found = [Found(n, score, tuple(span), by_meaning=not by_words[n]) for n, score, span in listed]
         return Results(found, int(np.count_nonzero(matches)), facets, hints)
-
-    def _by_meaning_too(
-        self, query: Query, terms: TermCounts, matches: Mask, bm25: Floats
-    ) -> tuple[Mask, Floats]:
-        """Only plain words admit more matches. Phrases and operators ask for exactly what they say."""
-        allowed = self.match(hard_constraints(query.tree)) & is_plain_words(query.tree)
-        likeness = self.features.vectors.likeness(query.wanted_text)
-        rows = closest_rows(likeness, allowed[self.matrix.numbers])
-        matches = matches.copy()
-        matches[self.matrix.numbers[rows]] = True
-        return matches, blended(self.matrix, terms, bm25, likeness, rows)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         rows = proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))

@@ -1,6 +1,5 @@
 """Each passage's dense vector: its place in the collection's own space, then any pretrained one."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +28,6 @@ def write_vectors(folder: Path, space: LatentSpace, segment: Segment) -> float:
     vectors = unit(vectors)
     save_arrays(folder, {"vectors": vectors, "leading": np.ascontiguousarray(vectors[:, :LEADING_AXES].T)})
     return float(np.maximum(1 - captured, 0).sum()) * len(segment.numbers) / segment.size
-
-
-def _side_by_side(blocks: Sequence[Floats]) -> Floats:
-    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
 class PassageVectors:
@@ -80,9 +75,9 @@ class PassageVectors:
         """A row for each direction and a column for each passage. `roughly` is by the leading axes alone."""
         own, pretrained = np.split(directions * self._scales, [self._own_size], axis=1)
         axes = self._leading if roughly else [vectors.T for vectors in self._topics]
-        products = _side_by_side([own[:, : len(part)] @ part for part in axes])
+        products = joined([own[:, : len(part)] @ part for part in axes], np.float32)
         if self.embedding_dims:
-            products += _side_by_side([pretrained @ vectors.T for vectors in self._pretrained])
+            products += joined([pretrained @ vectors.T for vectors in self._pretrained], np.float32)
         return products
 
     def likeness(self, text: str) -> Floats:

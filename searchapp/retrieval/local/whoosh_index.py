@@ -74,8 +74,8 @@ for _module in (whoosh3, columns, formats):
     _module.loads = _plain_in_shards(_module.loads)
 
 
-class ShardError(StorageError):
-    """It is damaged, or holds what no shard of ours does."""
+class UnreadableIndexError(StorageError):
+    """It is damaged, or holds what no index of ours does."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__("The index in %(path)s cannot be read back.", path=folder)
@@ -140,7 +140,7 @@ class Shard:
             with self._lock:
                 yield
         except damage as error:
-            raise ShardError(self._folder) from error
+            raise UnreadableIndexError(self._folder) from error
         finally:
             _IN_SHARD.reset(token)
 

@@ -11,13 +11,7 @@ from more_itertools import chunked
 from searchapp.embeddings.cache import EmbeddingCache
 from searchapp.embeddings.embedder import or_words_alone
 from searchapp.records import Progress
-from searchapp.retrieval.analysis import (
-    AnalysedBatch,
-    Numbered,
-    analyse,
-    in_batches,
-    in_parallel,
-)
+from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse, in_batches, in_parallel
 from searchapp.retrieval.base import FEEDBACK_METRIC
 from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.manifest import Manifest
@@ -72,35 +66,31 @@ class LocalWriter:
 
     def apply(self, old: Manifest) -> Manifest:
         revision = self._store.revisions.current()
-        facet_table, stale = old.facet_table, []
+        table, stale = old.facet_table, []
         for changes in self._store.revisions.changed_since(old.revision):
-            facet_table = facet_table.updated([change[:5] for change in changes])
+            table = table.updated([change[:5] for change in changes])
             stale.append(np.array([change.number for change in changes if change.needs_indexing], np.int32))
         deleted = self._store.revisions.deleted_since(old.revision) if old.revision >= 0 else []
-        facet_table = facet_table.updated([], deleted)
-        pending = np.zeros(len(facet_table.shown), bool)
+        table = table.updated([], deleted)
+        pending = np.zeros(len(table.shown), bool)
         pending[joined(stale, np.int32)] = True
-        pending &= facet_table.shown
+        pending &= table.shown
         changed = np.count_nonzero(pending) + len(deleted)
 
         segments = [Segment(self._folder / name) for name in old.segments]
-        owner = owners(segments, facet_table.shown & ~pending)
+        owner = owners(segments, table.shown & ~pending)
         sizes = np.bincount(owner + 1, minlength=len(segments) + 1)[1:].tolist()
         last = len(segments) - absorbed(sizes, int(np.count_nonzero(pending)))
         # Dead rows still count in document frequencies, so a segment that is mostly dead is written again.
         kept = [n for n in range(last) if 2 * sizes[n] > len(segments[n].numbers)]
         segments = [segments[n] for n in kept]
-        segments += self._write_segments(
-            old, np.flatnonzero(facet_table.shown & ~np.isin(owner, kept)), segments
-        )
+        segments += self._write_segments(old, np.flatnonzero(table.shown & ~np.isin(owner, kept)), segments)
 
-        new = replace(old, revision=revision, facet_table=facet_table, drift=old.drift + changed)
+        new = replace(old, revision=revision, facet_table=table, drift=old.drift + changed)
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
         new = replace(new, embeddings=self._embeddings(old, new, segments))
-        checksums = {
-            name: old.checksums.get(name) or checksum_files(self._folder / name) for name in new.folders
-        }
-        return replace(new, checksums=checksums)
+        sums = {name: old.checksums.get(name) or checksum_files(self._folder / name) for name in new.folders}
+        return replace(new, checksums=sums)
 
     def _embeddings(self, old: Manifest, new: Manifest, segments: list[Segment]) -> SegmentEmbeddings:
         with or_words_alone():  # `embed` and `status` name the cause
@@ -131,9 +121,8 @@ class LocalWriter:
             folder = self._new_folder("segment")
             for place, shard in enumerate(batches):
                 shard.rename(folder / f"whoosh-{place}")
-            write_segment(
-                folder, [*batches.values()], joined([s.lengths for s in others + segments], np.float32)
-            )
+            lengths = joined([segment.lengths for segment in others + segments], np.float32)
+            write_segment(folder, [*batches.values()], lengths)
             segments.append(Segment(folder))
             batches.clear()
 
@@ -154,9 +143,8 @@ class LocalWriter:
             return replace(manifest, space=None, vectors={}, fitted=0, drift=0)
         metric = self._store.settings.get(FEEDBACK_METRIC)
         if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
-            vectors, unexplained = self._project(
-                LatentSpace.load(self._folder / manifest.space), segments, manifest.vectors
-            )
+            space = LatentSpace.load(self._folder / manifest.space)
+            vectors, unexplained = self._project(space, segments, manifest.vectors)
             drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained
             if drift <= MAX_DRIFT * manifest.fitted:
                 return replace(manifest, vectors=vectors, drift=drift)
