@@ -40,7 +40,7 @@ def comparison(results: Results, tuned: Collection[str]) -> Iterator[Table]:
                 means = {m: fmean(results[name][m][figure] for name in averaged) for m in methods}
                 cells = [shown(mean, figure) for mean in means.values()]
                 rows.append([title, *cells, f"{ratio(means, figure):.2f}"])
-        yield Table(figure.capitalize(), ["set", *methods, "ratio"], rows)
+        yield Table(figure, ["set", *methods, "ratio"], rows)
 
 
 def shown(value: float, figure: str) -> str:
