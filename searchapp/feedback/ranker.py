@@ -8,10 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.feedback import signals
-from searchapp.feedback.evidence import Evidence
+from searchapp.feedback.evidence import Evidence, Passages, Training
 from searchapp.feedback.signals import SIGNALS, Basis, Scorer, Signal
 from searchapp.feedback.slots import Ranking, Slot, apportion, fill
-from searchapp.feedback.training import Passages, Training
 from searchapp.scoring.arrays import Floats, Ints, top_k, unit, with_values
 from searchapp.scoring.cross_language import cross_language_weight, in_chinese, transfer_scores
 from searchapp.scoring.features import Features, Probe

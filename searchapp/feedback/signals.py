@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import gaussians, linear_models
+from searchapp.feedback.evidence import Passages, Training
 from searchapp.feedback.slots import Ranking
-from searchapp.feedback.training import Passages, Training
 from searchapp.scoring.arrays import Floats, unit
 from searchapp.scoring.weights import EXPANSION_WEIGHTS, QUERY_WEIGHTS
 

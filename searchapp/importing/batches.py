@@ -11,9 +11,8 @@ from searchapp.importing.reimport import DeletedRecords
 from searchapp.importing.report import FileReport, stored_tables
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.fingerprints import Fingerprint, digest
 from searchapp.store.sqlite.imports import Version
-from searchapp.store.sqlite.register import Record, SourceFile
+from searchapp.store.sqlite.register import Fingerprint, Record, SourceFile, digest
 from searchapp.works import put, settle
 from searchapp.works.labelling import Spelling
 

@@ -16,8 +16,7 @@ from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_und
 from searchapp.importing.report import FileReport, tables_in
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.fingerprints import Fingerprint, fingerprint
-from searchapp.store.sqlite.register import Record, SourceFile
+from searchapp.store.sqlite.register import Fingerprint, Record, SourceFile, fingerprint
 from searchapp.store.table_copies import checksum_of
 
 # A file this large is tried before its checksum is taken, so that a film in a folder is refused at once.

@@ -16,8 +16,7 @@ from searchapp.duplicates import Citation, contradict
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.base import Documents
-from searchapp.store.fingerprints import Fingerprint
-from searchapp.store.sqlite.register import Record, Register, SourceFile
+from searchapp.store.sqlite.register import Fingerprint, Record, Register, SourceFile
 from searchapp.works.sketches import share_kept, sketch
 
 # Records that agree in one of these are the same. Strongest first.

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import Scope
 from searchapp.session.clusters import SessionClusters
-from searchapp.session.conditions import PageConditions
-from searchapp.session.log import Marking
+from searchapp.session.log import Marking, PageConditions
 
 
 class Place(NamedTuple):

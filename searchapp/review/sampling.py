@@ -8,8 +8,8 @@ from searchapp.retrieval.base import Scope
 from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import relevant_interval
 from searchapp.review.stopping import percent
-from searchapp.session.conditions import Draw
 from searchapp.session.events import Sampled
+from searchapp.session.log import Draw
 
 MAX_SAMPLE = 1000
 

@@ -1,6 +1,6 @@
 """A search that learns: its log, its clusters and its rounds."""
 
+from searchapp.session.actions import Subject, Undoable
 from searchapp.session.session import Session
-from searchapp.session.undo import Subject, Undoable
 
 __all__ = ["Session", "Subject", "Undoable"]

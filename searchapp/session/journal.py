@@ -9,7 +9,7 @@ from typing import Self
 
 from searchapp.retrieval.base import Index
 from searchapp.session import stored
-from searchapp.session.changes import Change
+from searchapp.session.actions import Change
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Action, Author, Event
 from searchapp.session.log import State

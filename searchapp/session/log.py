@@ -8,9 +8,47 @@ from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from searchapp.records import Filters, Mark, Origin
+from searchapp.retrieval.base import Scope
 from searchapp.session import events
-from searchapp.session.conditions import Constraints, Draw, Occasion, PageConditions
 from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
+from searchapp.text.query import And, hard_constraints, parse
+
+
+class Constraints(NamedTuple):
+    """The queries and filters that decide which documents a session may show."""
+
+    queries: tuple[str, ...]
+    filters: tuple[tuple[str, tuple[str, ...]], ...]
+
+    @property
+    def scope(self) -> Scope:
+        conditions = dict.fromkeys(hard_constraints(parse(text).tree) for text in self.queries)
+        return Scope(And(tuple(conditions)), dict(self.filters))
+
+
+class PageConditions(NamedTuple):
+    """The constraints, and the members of the clusters that were muted or in focus."""
+
+    constraints: Constraints
+    steered: frozenset[str]
+
+
+class Occasion(NamedTuple):
+    """Where in the log a page was served, and under what conditions."""
+
+    position: int
+    conditions: PageConditions
+
+
+class Draw(NamedTuple):
+    """A random sample of the `population` documents that were then unread."""
+
+    position: int
+    constraints: Constraints
+    documents: list[str]
+    population: int
+    last_number: int
+
 
 _Value = TypeVar("_Value")
 

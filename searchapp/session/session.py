@@ -17,12 +17,12 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.base import Index, Scope
 from searchapp.session import events
+from searchapp.session.actions import Subject, Undoable, undoable
 from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
 from searchapp.session.round import Round, round_page, session_hits
-from searchapp.session.undo import Subject, Undoable, undoable
 from searchapp.store import Store
 from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.query import parse

@@ -7,9 +7,8 @@ from functools import cache, cached_property
 
 from searchapp.errors import StorageError
 from searchapp.records import Mark
-from searchapp.session.conditions import PageConditions
 from searchapp.session.events import Served, ServedHit
-from searchapp.session.log import Marking, State, in_order
+from searchapp.session.log import Marking, PageConditions, State, in_order
 from searchapp.store import Store
 from searchapp.text.passages import PASSAGE_BYTES
 

@@ -8,16 +8,13 @@ from searchapp.errors import NotFoundError, cannot_use
 from searchapp.store.base import Documents, Predictions
 from searchapp.store.lock import WriterLock
 from searchapp.store.sqlite import migrations
-from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions
+from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions, Revisions
 from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
 from searchapp.store.sqlite.imports import ImportTable
-from searchapp.store.sqlite.labels import Labels
-from searchapp.store.sqlite.links import Links
 from searchapp.store.sqlite.register import Register
-from searchapp.store.sqlite.revisions import Revisions
 from searchapp.store.sqlite.sessions import SessionTable
 from searchapp.store.sqlite.settings import Settings
-from searchapp.store.sqlite.works import Works
+from searchapp.store.sqlite.works import Labels, Links, Works
 from searchapp.store.table_copies import TableCopies
 
 STORE_FILE = "collection.sqlite3"

@@ -8,7 +8,7 @@ from itertools import chain
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.store import Store
 from searchapp.store.base import unknown
-from searchapp.store.sqlite.links import Pair
+from searchapp.store.sqlite.works import Pair
 from searchapp.works.sketches import sketch
 
 _MOST_HEIRS = 25  # to choose among, so that a work of thousands of copies takes no longer

@@ -13,7 +13,7 @@ from more_itertools import chunked
 from searchapp.duplicates import Citation, Likeness, compare, partition
 from searchapp.records import Document
 from searchapp.store import Store
-from searchapp.store.sqlite.links import Pair, Ruling
+from searchapp.store.sqlite.works import Pair, Ruling
 from searchapp.works.labelling import relabel
 
 # A key with more holders than this says little, and comparing each with each would take too long.

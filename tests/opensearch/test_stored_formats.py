@@ -34,7 +34,7 @@ def stored(request, node, tmp_path):
 
 @FORMAT_1
 def test_a_migration_that_is_killed_is_finished_once_by_two_that_open_it(stored):
-    open_and_die(stored / "collection", "links.Links.decide")
+    open_and_die(stored / "collection", "works.Links.decide")
     open_at_once(stored / "collection")
     assert len(backups(stored)) == 1
     open_whole(stored)

@@ -50,7 +50,7 @@ def open_and_die(folder, step):
     """In another process, which is killed when it has run the method `step` once."""
     code = f"""
 import os, signal
-from searchapp.store.sqlite import database, links
+from searchapp.store.sqlite import database, works
 step = {step}
 {step} = lambda *args: (step(*args), os.kill(os.getpid(), signal.SIGKILL))
 {OPEN}"""
@@ -91,7 +91,7 @@ def test_one_that_fails_leaves_the_file_as_it_was(stored):
 
 @pytest.mark.parametrize(
     ("step", "committed"),
-    [("database.Database.copy_to", False), ("links.Links.decide", False), ("links.Links.put_keys", True)],
+    [("database.Database.copy_to", False), ("works.Links.decide", False), ("works.Links.put_keys", True)],
 )
 def test_one_that_is_killed_is_finished_by_the_next_opening(stored, step, committed):
     before = contents(path := stored / "collection" / STORE_FILE)

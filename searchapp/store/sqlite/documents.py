@@ -1,10 +1,10 @@
-"""Documents and their predicted categories in the SQLite file. Each change is one transaction."""
+"""Documents, their predicted categories, and the revisions by which derived data catches up with them."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from searchapp.records import Document, Prediction
 from searchapp.store.base import (
@@ -18,7 +18,42 @@ from searchapp.store.base import (
     year_of,
 )
 from searchapp.store.sqlite.database import LISTED, Tables, listed
-from searchapp.store.sqlite.revisions import next_revision
+
+_CHANGES = 50_000
+
+
+class DocumentChange(NamedTuple):
+    number: int
+    category: str | None
+    year: int | None
+    source: str | None
+    duplicate_of: int | None
+    needs_indexing: bool
+
+
+def next_revision(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("UPDATE revision SET value = value + 1 RETURNING value").fetchall()[0][0])
+
+
+class Revisions(Tables):
+    def current(self) -> int:
+        return self._database.integer("SELECT value FROM revision")
+
+    def changed_since(self, revision: int) -> Iterator[list[DocumentChange]]:
+        """In batches, so that memory does not grow with the collection."""
+        place = (revision + 1, 0)
+        while rows := self._database.read(
+            """SELECT revision, number, coalesce(label, predicted), year, source, duplicate_of,
+                      text_revision > ?
+               FROM documents WHERE (revision, number) > (?, ?) ORDER BY revision, number LIMIT ?""",
+            [revision, *place, _CHANGES],
+        ):
+            yield [DocumentChange(*row[1:]) for row in rows]
+            place = rows[-1][:2]
+
+    def deleted_since(self, revision: int) -> list[int]:
+        return self._database.column("SELECT number FROM deletions WHERE revision > ?", [revision])
+
 
 _BATCH = 2000
 _COLUMNS = "id, title, text, label, metadata, fields"

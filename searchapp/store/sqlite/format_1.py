@@ -9,16 +9,13 @@ from typing import Any
 from more_itertools import chunked
 
 from searchapp.records import Document
-from searchapp.store.fingerprints import fingerprint
 from searchapp.store.sqlite import transfer
 from searchapp.store.sqlite.database import LISTED, Database, listed
-from searchapp.store.sqlite.documents import LocalDocuments
+from searchapp.store.sqlite.documents import LocalDocuments, next_revision
 from searchapp.store.sqlite.imports import COUNTS, ImportState, ImportTable, Reading
-from searchapp.store.sqlite.labels import Labels
-from searchapp.store.sqlite.links import Links
-from searchapp.store.sqlite.register import Record, Register, SourceFile
-from searchapp.store.sqlite.revisions import next_revision
+from searchapp.store.sqlite.register import Record, Register, SourceFile, fingerprint
 from searchapp.store.sqlite.settings import OPENSEARCH, Settings
+from searchapp.store.sqlite.works import Labels, Links
 
 Row = Mapping[str, Any]
 

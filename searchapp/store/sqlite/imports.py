@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from searchapp.errors import NotFoundError
 from searchapp.records import Document
-from searchapp.store.fingerprints import Fingerprint
 from searchapp.store.sqlite.database import LISTED, Tables, listed
-from searchapp.store.sqlite.register import Record
+from searchapp.store.sqlite.register import Fingerprint, Record
 
 COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
 

@@ -1,11 +1,51 @@
-"""The files that were imported, and the records that each gave."""
+"""The files that were imported, and the records that each gave, with the hashes by which they are known."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from searchapp.store.fingerprints import Fingerprint
+from searchapp.records import Document
 from searchapp.store.sqlite.database import LISTED, Tables, listed
+
+# What a record is called says nothing of what it is.
+_NAMES = ("source", "id")
+
+
+class Fingerprint(NamedTuple):
+    """`line` is None for a whole file. `place` stands for that line of one table in exactly these bytes.
+
+    `content` is of the `whole` without its label, source and row number. A missing part has no hash.
+    """
+
+    line: int | None
+    place: int | None
+    whole: int
+    content: int
+    title: int | None
+    text: int | None
+    doi: int | None
+
+
+def digest(text: str) -> int:
+    """Digests and fingerprints are stored, so they must not change."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def fingerprint(document: Document, checksum: int, table: str, line: int | None) -> Fingerprint:
+    text, doi = digest(document.text) if document.text else None, document.metadata.get("doi")
+    wording = digest(f"{text} {document.title}")
+    described = [item for item in document.metadata.items() if item[0] not in _NAMES]
+    return Fingerprint(
+        line,
+        digest(f"{checksum} {line} {table}"),
+        digest(repr((wording, document.label, document.metadata, document.fields))),
+        digest(repr((wording, sorted(described), document.fields))),
+        digest(" ".join(document.title.casefold().split())) if document.title else None,
+        text,
+        digest(str(doi).lower()) if doi else None,
+    )
+
 
 _RECORD = ", ".join(("id", "file", *Fingerprint._fields))
 _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE file = files.key AND deleted = 0)"

@@ -1,10 +1,12 @@
-"""Turn what a user meant into events, by what the session holds at that very moment."""
+"""Turn what a user meant into events, and say what an Undo would take back."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from searchapp.records import Mark, Origin
-from searchapp.session.events import Author, Event, Marked, Noted
+from searchapp.session import events
+from searchapp.session.events import Action, Author, Event, Marked, Noted
 from searchapp.session.log import State
 from searchapp.session.works import Grouping, highest
 
@@ -70,3 +72,66 @@ class Change:
         if (text := merged_note(seen, current, text)) != current:
             self.events += [Noted(id_, text, imported) for id_ in dict.fromkeys([record, *noted])]
         return text
+
+
+class Subject(StrEnum):
+    MARKS = "marks"
+    SAMPLED_MARKS = "sampled_marks"
+    IMPORTED_MARKS = "imported_marks"
+    CLUSTERS = "clusters"
+    FOCUS = "focus"
+    QUERIES = "queries"
+    FILTERS = "filters"
+    WORDS = "words"
+
+
+@dataclass(frozen=True)
+class Undoable:
+    """An action, with the `documents` whose marks or notes it changed.
+
+    It is `overlaid` if someone has changed the same thing since. That change stands after an Undo.
+    """
+
+    subject: Subject
+    documents: list[str]
+    overlaid: bool
+
+
+def _subject(event: events.Event) -> Subject:
+    match event:
+        case Marked(origin=Origin.IMPORTED) | Noted():
+            return Subject.IMPORTED_MARKS
+        case Marked(origin=origin):
+            return Subject.SAMPLED_MARKS if origin is Origin.SAMPLED else Subject.MARKS
+        case events.Steered():
+            return Subject.CLUSTERS
+        case events.Focused():
+            return Subject.FOCUS
+        case events.QueryAdded() | events.QueryRemoved():
+            return Subject.QUERIES
+        case events.Filtered():
+            return Subject.FILTERS
+    return Subject.WORDS
+
+
+def _is_overlaid(position: int, event: events.Event, state: State) -> bool:
+    later = (layer.value[1] for layer in state.setting_layers if layer.action > position)
+    match event:
+        case Marked(document):
+            return any(layer.action > position for layer in state.mark_layers[document])
+        case Noted(document):
+            return any(layer.action > position for layer in state.note_layers[document])
+        case events.Steered(members):
+            return any(isinstance(e, events.Steered) and set(members) & set(e.members) for e in later)
+        case events.Filtered() | events.Focused() | events.Highlighted():
+            return any(type(other) is type(event) for other in later)
+    return False
+
+
+def undoable(position: int, action: Action, state: State, grouping: Grouping) -> Undoable:
+    records = (event.document for event in action.events if isinstance(event, Marked | Noted))
+    return Undoable(
+        _subject(action.events[0]),
+        list(dict.fromkeys(map(grouping.work, records))),
+        any(_is_overlaid(position, event, state) for event in action.events),
+    )
