@@ -29,7 +29,7 @@ def presence(counts: sparse.csr_array) -> sparse.csr_array:
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """Supervised, and all that it learns is arrays, in attributes whose names end with an underscore.
 
-    Its parameters are the fields of a dataclass. Those arrays are stored under the name of its class.
+    Its parameters are the fields of a dataclass. Those arrays are stored under the name of its step.
     """
 
     _takes_sparse: ClassVar[bool] = False

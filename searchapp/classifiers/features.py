@@ -198,7 +198,7 @@ class TfIdf(Transformer):
 
 
 @dataclass(eq=False)
-class LatentSpace(Transformer):
+class LSA(Transformer):
     """Latent semantic analysis, in as many of the `dimensions` as the data has."""
 
     _takes_sparse = True

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from searchapp.classifiers.base import Estimator, Floats, Ints, presence
 from searchapp.classifiers.calibration import ClassScores, HeldOut, cross_validate
-from searchapp.classifiers.features import FeatureSelector, LatentSpace, NoTermsError, TfIdf
+from searchapp.classifiers.features import LSA, FeatureSelector, NoTermsError, TfIdf
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
 from searchapp.classifiers.sampling import balanced_sample
@@ -29,8 +29,9 @@ MAX_WEIGHTS = 15_000_000
 # These two were chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
 BAYES_SHARE = 0.25
 METRIC_STEPS = 12
-# The stored name of `word_familiarity`. To change it, every saved model would have to be fitted again.
-_FAMILIARITY = "acquaintance"
+# The stored names of `word_familiarity` and `LSA`. The other steps are stored under their classes' names.
+# To change any of these, every saved model would have to be fitted again.
+_FAMILIARITY, _LSA = "acquaintance", "latentspace"
 
 
 def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
@@ -51,7 +52,9 @@ def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
         "cs-lmnn": [CosineLMNN(targets, METRIC_STEPS), PseudoNeighbours(neighbours)],
         "pflmnn": [PFLMNN(targets, METRIC_STEPS), MajorityVote(neighbours)],
     }
-    return make_pipeline(selector, TfIdf(), LatentSpace(settings.dimensions), *steps[settings.classifier])
+    pipeline = make_pipeline(selector, TfIdf(), *steps[settings.classifier])
+    pipeline.steps.insert(2, (_LSA, LSA(settings.dimensions)))
+    return pipeline
 
 
 def used_terms(terms: TermCounts, wanted: tuple[Kind, ...] = FEATURE_KINDS) -> TermCounts:

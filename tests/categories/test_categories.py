@@ -81,6 +81,22 @@ def test_every_classifier_serves_the_facet_from_plain_arrays(classifier, labelle
     )
 
 
+@pytest.mark.parametrize(
+    ("classifier", "steps"),
+    [
+        ("linear", "linearsvm"),
+        ("rbf", "kernelsvm"),
+        ("dlmnnc", "latentspace lmnn densityvote"),
+        ("cs-lmnn", "latentspace cosinelmnn pseudoneighbours"),
+        ("pflmnn", "latentspace pflmnn majorityvote"),
+    ],
+)
+def test_a_models_files_have_the_names_that_earlier_releases_stored(classifier, steps, labelled):
+    labelled.train(classifier=classifier)
+    names = {path.name.partition(".")[0] for path in labelled.folder.glob("classifier/*/*")}
+    assert names == {"keys", "words", "acquaintance", "calibration", "examples", "tfidf", *steps.split()}
+
+
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_every_selector_can_be_chosen(selector, labelled):
     labelled.train(selector=selector, features=60, aggregate="average")
