@@ -114,6 +114,5 @@ def on_reviews(reviews: Iterable[DataSet]) -> list[Table]:
 
 def on_hard_collections(newsgroups: DataSet, abstracts: DataSet, npl: DataSet) -> Table:
     made = {"bilingual": _bilingual(newsgroups, abstracts), "chance": _chance(npl)}
-    return _table(
-        PRODUCT, {name: [_product_stops(data, 1)[0] for data in sets] for name, sets in made.items()}
-    )
+    rows = [[name, *figures([_product_stops(data, 1)[0] for data in sets])] for name, sets in made.items()]
+    return Table(PRODUCT, ["set", *FIGURES], rows)

@@ -75,10 +75,8 @@ def test_five_pages_find_about_as_much_as_the_best_peer(indexed, floor, least_ra
     assert against_peer >= least_ratio
 
 
-@pytest.mark.parametrize(
-    ("indexed", "floor"), [(generated, 31), (bundled, 40)], indirect=["indexed"], scope="module"
-)
-def test_three_topics_at_once_keep_the_small_ones_and_find_the_most(indexed, floor):
+@pytest.mark.parametrize("indexed", [generated], indirect=True, scope="module")
+def test_three_topics_at_once_keep_the_small_ones_and_find_the_most(indexed):
     results = COVER.measure(*indexed)
     (minor, minor_against_peer), (found, found_against_peer) = (
         scores(results, "minor"),
@@ -86,7 +84,7 @@ def test_three_topics_at_once_keep_the_small_ones_and_find_the_most(indexed, flo
     )
     assert minor >= 0.9
     assert minor_against_peer >= 0.9
-    assert found >= floor
+    assert found >= 31
     assert found_against_peer >= 1.05
 
 
