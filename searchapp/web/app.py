@@ -20,8 +20,8 @@ MAX_BODY_BYTES = 10_000_000
 
 # `auth` comes first, so that nothing else sees a request from another site.
 _ROUTED = (
-    "auth", "actors", "errors", "preferences", "api.collection", "api.sessions",
-    "views.search", "views.rounds", "views.undo", "views.sessions", "views.review", "views.documents",
+    "auth", "context", "errors", "preferences", "api.collection", "api.sessions",
+    "views.search", "views.rounds", "views.sessions", "views.review", "views.documents",
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
     "views.jobs",
 )  # fmt: skip

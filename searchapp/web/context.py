@@ -1,20 +1,33 @@
-"""What every view needs: the collection being served, and the common parts of a request."""
+"""What every view needs: the collection being served, who is acting, and the common parts of a request."""
 
 import math
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from math import ceil
+from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlsplit
 
-from flask import current_app, redirect, request, url_for
+from flask import Blueprint, current_app, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.local import LocalProxy
 
-from searchapp import Collection, Session
+from searchapp import Collection, SearchAppError, Session
 from searchapp.accounts import Attempts, SignIns
-from searchapp.checks import checked_count
+from searchapp.checks import checked_count, checked_text
 from searchapp.records import FACETS
+from searchapp.text.query import MAX_QUERY_LENGTH
 from searchapp.web.jobs import Jobs
+
+routes = Blueprint("context", __name__)
+
+_ACTOR_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
+
+T = TypeVar("T")
+
+Json = dict[str, Any]
+
+_REQUIRED: Any = object()
 
 
 @dataclass(frozen=True)
@@ -87,3 +100,83 @@ def local_address(address: str | None) -> str:
 
 def go_back() -> Response:
     return redirect(local_address(request.referrer), 303)
+
+
+_ACTOR_COOKIE = "actor"
+
+
+def actor() -> str:
+    """A name, so that Undo takes back nothing of anyone else's. It grants nothing.
+
+    A browser has its cookie. A program may send a header, and is otherwise one with all that do not.
+    """
+    return request.headers.get("Searchapp-Actor") or request.cookies.get(_ACTOR_COOKIE, "")
+
+
+def acting_in(session_id: str) -> Session:
+    return collection.session(session_id).acting_as(actor(), request.headers.get("Idempotency-Key", ""))
+
+
+@routes.after_app_request
+def name_the_browser(response: Response) -> Response:
+    if response.mimetype == "text/html" and request.method == "GET" and _ACTOR_COOKIE not in request.cookies:
+        response.set_cookie(
+            _ACTOR_COOKIE, secrets.token_hex(8), _ACTOR_SECONDS, httponly=True, samesite="Lax"
+        )
+    return response
+
+
+@dataclass(frozen=True)
+class Paged(Generic[T]):
+    """The `items` of page `number`, of a `total`. `parameter` holds that number in an address."""
+
+    items: Sequence[T]
+    number: int
+    size: int
+    total: int
+    parameter: str = "page"
+
+    @property
+    def pages(self) -> int:
+        return ceil(self.total / self.size)
+
+
+def page_of(items: Sequence[T], size: int, number: int, parameter: str = "page") -> Paged[T]:
+    """Past the end, it is empty."""
+    return Paged(items[(number - 1) * size : number * size], number, size, len(items), parameter)
+
+
+def paged(items: Sequence[T], size: int, parameter: str = "page") -> Paged[T]:
+    """The page that the request asks for, or the last if the list has become shorter."""
+    last = max(ceil(len(items) / size), 1)
+    return page_of(items, size, min(whole_number(parameter, 1), last), parameter)
+
+
+class Body:
+    """A request's JSON object. Lists and counts are checked by the layers below."""
+
+    def __init__(self) -> None:
+        try:
+            fields = request.get_json(force=True, silent=True) if request.get_data().strip() else {}
+        except RecursionError:
+            fields = None
+        if not isinstance(fields, dict):
+            raise SearchAppError("The request's body must be a JSON object.")
+        self._fields: Json = fields
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._fields
+
+    def get(self, name: str, default: Any = _REQUIRED) -> Any:
+        if (value := self._fields.get(name, default)) is _REQUIRED:
+            raise SearchAppError("The request needs “%(name)s”.", name=name)
+        return value
+
+    def text(self, name: str, default: str = _REQUIRED) -> str:
+        value = self.get(name, default)
+        return checked_text("" if value is None else value, name, MAX_QUERY_LENGTH)
+
+    def flag(self, name: str) -> bool | None:
+        if not isinstance(value := self.get(name, None), bool | None):
+            raise SearchAppError("“%(name)s” must be true or false.", name=name)
+        return value

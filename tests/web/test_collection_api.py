@@ -6,7 +6,7 @@ import pytest
 
 from searchapp.records import Document
 from searchapp.web import create_app
-from searchapp.web.differences import compared
+from searchapp.web.views.duplicates import compared
 
 SLEEP = "title,abstract,doi\nSleep and memory in adults,We study sleep.,10.1000/a\n"
 

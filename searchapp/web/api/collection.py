@@ -8,8 +8,7 @@ from searchapp import SearchAppError
 from searchapp.checks import MAX_PAGE, checked_texts
 from searchapp.importing import ImportReport
 from searchapp.records import no_progress
-from searchapp.web.api.body import Body, Json
-from searchapp.web.context import chosen_filters, collection, whole_number
+from searchapp.web.context import Body, Json, chosen_filters, collection, whole_number
 from searchapp.web.i18n import translate
 from searchapp.web.transfers import receive_import
 

@@ -6,9 +6,7 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from searchapp import SearchAppError, Session
-from searchapp.web.actors import acting_in, actor
-from searchapp.web.api.body import Body, Json
-from searchapp.web.context import collection, share
+from searchapp.web.context import Body, Json, acting_in, actor, collection, share
 from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")

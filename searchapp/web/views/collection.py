@@ -7,8 +7,7 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import Deletion
-from searchapp.web.context import collection, go, site, whole_number
-from searchapp.web.paging import paged
+from searchapp.web.context import collection, go, paged, site, whole_number
 from searchapp.web.templating import number
 
 routes = Blueprint("collection", __name__)

@@ -8,10 +8,17 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, whole_number
-from searchapp.web.highlighting import Painter
-from searchapp.web.paging import page_of, paged
-from searchapp.web.templating import render_session
+from searchapp.web.context import (
+    chosen_session,
+    collection,
+    go,
+    go_back,
+    is_htmx,
+    page_of,
+    paged,
+    whole_number,
+)
+from searchapp.web.templating import Painter, render_session
 from searchapp.web.views.duplicates import own_last_decision, remember
 
 routes = Blueprint("documents", __name__, url_prefix="/document")

@@ -7,8 +7,7 @@ from werkzeug import Response
 
 from searchapp import SearchAppError
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from searchapp.web.api.body import Body, Json
-from searchapp.web.context import collection, go, site
+from searchapp.web.context import Body, Json, collection, go, site
 from searchapp.web.i18n import translate
 from searchapp.web.jobs import Job
 

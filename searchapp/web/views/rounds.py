@@ -1,16 +1,20 @@
-"""A session's rounds, and steering them. The page saves its marks through the JSON API."""
+"""A session's rounds, steering them, and Undo. The page saves its marks through the JSON API."""
 
 import re
+from dataclasses import asdict
 from typing import Any
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import Mark, Session
 from searchapp.records import Filters
-from searchapp.web.actors import acting_in, actor
+from searchapp.session import Subject, Undoable
 from searchapp.web.context import (
+    acting_in,
+    actor,
     chosen_filters,
     chosen_session,
     collection,
@@ -21,8 +25,8 @@ from searchapp.web.context import (
     viewed,
     whole_number,
 )
-from searchapp.web.highlighting import Painter
-from searchapp.web.templating import cluster_panel, render_session
+from searchapp.web.templating import Painter, cluster_panel, render_session
+from searchapp.web.views.review import sample_address
 
 routes = Blueprint("rounds", __name__)
 
@@ -145,3 +149,55 @@ def _listed(name: str) -> list[str]:
 def highlight(session_id: str) -> Response:
     acting_in(session_id).set_highlight_words(_listed("include"), _listed("exclude"))
     return go_back()
+
+
+def _undo_message(session: Session, undone: Undoable | None) -> str:
+    if not undone:
+        return str(gettext("You have nothing to undo in this browser. History has every mark."))
+    marks = gettext("Your last marking was undone.")
+    clusters = gettext("Your last change to the clusters was undone.")
+    message = {
+        Subject.MARKS: marks,
+        Subject.SAMPLED_MARKS: marks,
+        Subject.IMPORTED_MARKS: gettext("Your import of marks was undone."),
+        Subject.CLUSTERS: clusters,
+        Subject.FOCUS: clusters,
+        Subject.QUERIES: gettext("Your last change to the queries was undone."),
+        Subject.FILTERS: gettext("Your last change to the filters was undone."),
+        Subject.WORDS: gettext("Your last change to the words was undone."),
+    }[undone.subject]
+    if undone.overlaid:
+        message = gettext("%(undone)s What was changed since then stands.", undone=message)
+    return str(message)
+
+
+def _undo_address(session: Session, undone: Undoable) -> str | None:
+    """None if the page at hand will do."""
+    if undone.subject in (Subject.FOCUS, Subject.QUERIES, Subject.FILTERS) and session.rounds:
+        return round_address(session, session.advance())  # the last was drawn on other terms
+    if undone.subject not in (Subject.MARKS, Subject.SAMPLED_MARKS):
+        return None
+    first = undone.documents[0]
+    sample = collection.review(session).sample_check() if undone.subject is Subject.SAMPLED_MARKS else None
+    if sample and first in sample.documents:
+        return sample_address(session, sample.documents.index(first))
+    if rounds := [number for number, shown in enumerate(session.served_ids(), 1) if first in shown]:
+        return round_address(session, rounds[-1])
+    return url_for("documents.show", id=first, session=session.id) if session.hits([first]) else None
+
+
+@routes.post("/sessions/<session_id>/undo")
+def undo(session_id: str) -> ResponseReturnValue:
+    session = acting_in(session_id)
+    undone = session.take_back(Subject.IMPORTED_MARKS if "imported" in request.form else None)
+    if not is_htmx():
+        flash(_undo_message(session, undone))
+        return go_back()
+    by_hand = undone.documents if undone and undone.subject is not Subject.IMPORTED_MARKS else []
+    return asdict(session.summary()) | {
+        "undone": bool(undone),
+        "message": _undo_message(session, undone),
+        "documents": by_hand,
+        "marks": session.marks_of(by_hand),
+        "address": undone and _undo_address(session, undone),
+    }

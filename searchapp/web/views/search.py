@@ -7,11 +7,17 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from searchapp import Hit, Session
-from searchapp.web.actors import actor
-from searchapp.web.context import chosen_filters, chosen_session, collection, opened_at, site, whole_number
-from searchapp.web.highlighting import Painter
-from searchapp.web.paging import Paged
-from searchapp.web.templating import cluster_panel, render_session
+from searchapp.web.context import (
+    Paged,
+    actor,
+    chosen_filters,
+    chosen_session,
+    collection,
+    opened_at,
+    site,
+    whole_number,
+)
+from searchapp.web.templating import Painter, cluster_panel, render_session
 from searchapp.web.transfers import download
 
 routes = Blueprint("search", __name__)

@@ -10,10 +10,8 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import Mark, Session
-from searchapp.web.actors import acting_in
 from searchapp.web.api.sessions import export
-from searchapp.web.context import collection, go, go_back, viewed, whole_number
-from searchapp.web.paging import page_of
+from searchapp.web.context import acting_in, collection, go, go_back, page_of, viewed, whole_number
 from searchapp.web.templating import cluster_panel, render_hits, render_session
 from searchapp.web.transfers import save_uploads
 
