@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.delete import confirm, outcome
 from searchapp.cli.options import (
     command_line,
     index_option,
@@ -21,6 +20,7 @@ from searchapp.cli.options import (
     warn_of_embeddings,
     yes_option,
 )
+from searchapp.cli.records import confirm, outcome
 from searchapp.formats.columns import Columns
 from searchapp.formats.encoding import check_encoding, decode
 from searchapp.importing import COUNTS, FileReport, ImportReport, ImportState

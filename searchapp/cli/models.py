@@ -1,4 +1,4 @@
-"""`searchapp train`."""
+"""`searchapp train` and `embed`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from rich.cells import cell_len
 
+from searchapp import Collection
 from searchapp.classifiers.settings import (
     AGGREGATES,
     CLASSIFIERS,
@@ -14,7 +15,7 @@ from searchapp.classifiers.settings import (
     SELECTORS,
     TrainingSettings,
 )
-from searchapp.cli.options import index_option, progress_bar
+from searchapp.cli.options import index_option, progress_bar, warn_of_embeddings
 
 if TYPE_CHECKING:
     from searchapp.categories import TrainingReport
@@ -64,8 +65,6 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Co
 @index_option
 def train(folder: Path, clear: bool, **settings: Any) -> None:
     """Learn the categories from the labelled documents, report how well, and categorise the rest."""
-    from searchapp import Collection
-
     if clear:
         if TrainingSettings(**settings) != TrainingSettings():
             raise click.UsageError("--clear takes no settings for training.")
@@ -104,3 +103,34 @@ def _table(report: "TrainingReport") -> list[str]:
     width = min(max(cell_len(row[0]) for row in rows), _LABEL_WIDTH)
     layout = "{}  {:>9}  {:>9}  {:>6}  {:>5}  {}"
     return [layout.format(label + " " * (width - cell_len(label)), *rest) for label, *rest in rows]
+
+
+@click.command()
+@click.option(
+    "--model",
+    metavar="NAME_OR_FOLDER",
+    help="A sentence-transformers model.  [default: the one last named, else by the collection's languages]",
+)
+@click.option("--off", is_flag=True, help="Go back to words alone. The vectors are kept for next time.")
+@index_option
+def embed(model: str | None, off: bool, folder: Path) -> None:
+    """Search by meaning as well as words, and across languages. Ctrl-C stops it, and it resumes."""
+    if off and model is not None:
+        raise click.UsageError("Give --model or --off, not both.")
+    with Collection.open(folder) as collection:
+        if off:
+            collection.semantic.stop_using()
+            collection.categories.catch_up()
+            click.echo("The collection is searched by words alone.")
+            return
+        try:
+            with progress_bar() as progress:
+                report = collection.embed(model, progress=progress)
+        except KeyboardInterrupt:
+            click.echo("Stopped. `searchapp embed` resumes from here.", err=True)
+            raise SystemExit(130) from None
+        if report.embedded:
+            rate = report.embedded / report.seconds
+            click.echo(f"Embedded {report.embedded:,} new passages, at {rate:,.0f} a second.")
+        click.echo(f"All {report.passages:,} passages are embedded with {report.model}.")
+        warn_of_embeddings(collection)
