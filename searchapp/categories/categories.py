@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from more_itertools import chunked
 
-from searchapp.categories import examples
-from searchapp.categories.embeddings import DocumentEmbeddings
+from searchapp.categories.documents import DocumentEmbeddings, count_outdated, save_examples
 from searchapp.categories.report import TrainingReport
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
 from searchapp.classifiers.settings import TrainingSettings
@@ -51,7 +50,7 @@ class Categories:
         self, settings: TrainingSettings | None = None, progress: Progress = no_progress
     ) -> TrainingReport:
         """Without `settings`, as last time. Searching and importing go on while it learns."""
-        from searchapp.categories.training import train
+        from searchapp.categories.model import train
 
         if settings is None:
             settings = TrainingSettings(**self._info().get("settings", {}))
@@ -64,7 +63,7 @@ class Categories:
             name = secrets.token_hex(8)
             try:
                 categoriser.save(self._folder / name)
-                examples.save(self._folder / name, learned)
+                save_examples(self._folder / name, learned)
                 info: ModelInfo = {"folder": name, "seals": checksum_files(self._folder / name)}
                 info |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
                 with self._store.predictions.replacing(self._predict_all(categoriser, embeddings, progress)):
@@ -109,7 +108,7 @@ class Categories:
         info, report = self._usable_info(), self.report()
         if not (info and report):
             return 0
-        return examples.count_outdated(self._store, self._folder / info["folder"], report)
+        return count_outdated(self._store, self._folder / info["folder"], report)
 
     def least_certain(self, limit: int) -> list[tuple[Document, Prediction]]:
         """The unlabelled documents that are most worth labelling next."""

@@ -9,8 +9,7 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 from sklearn.model_selection import PredefinedSplit
 
-from searchapp.classifiers.base import Floats, Ints
-from searchapp.classifiers.sampling import assign_folds
+from searchapp.classifiers.base import Floats, Ints, assign_folds
 from searchapp.records import Progress, no_progress
 
 _MANY_TEXTS = 2000

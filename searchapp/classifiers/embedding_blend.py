@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.utils.class_weight import compute_sample_weight
 
-from searchapp.classifiers.base import Floats, Ints
+from searchapp.classifiers.base import Floats, Ints, balanced_sample
 from searchapp.classifiers.calibration import (
     Calibration,
     ClassScores,
@@ -17,7 +17,6 @@ from searchapp.classifiers.calibration import (
     cross_validate,
     fit_temperature,
 )
-from searchapp.classifiers.sampling import balanced_sample
 
 _PENALTY = 1
 _EXAMPLES = 4000

@@ -13,8 +13,7 @@ from scipy.optimize import minimize
 from sklearn.metrics import pairwise_distances
 from sklearn.utils import gen_batches
 
-from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer
-from searchapp.classifiers.sampling import balanced_sample
+from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer, balanced_sample
 
 _BLOCK_ROWS = 256
 # A step costs the square of this, and more points than this say little more about one small matrix.

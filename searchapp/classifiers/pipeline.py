@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from searchapp.classifiers.base import Estimator, Floats, Ints, presence
+from searchapp.classifiers.base import Estimator, Floats, Ints, balanced_sample, presence
 from searchapp.classifiers.calibration import ClassScores, HeldOut, cross_validate
 from searchapp.classifiers.features import LSA, FeatureSelector, NoTermsError, TfIdf
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
-from searchapp.classifiers.sampling import balanced_sample
 from searchapp.classifiers.settings import KERNELS, TrainingSettings
 from searchapp.classifiers.svm import KernelSVM, LinearSVM
 from searchapp.records import Progress, no_progress

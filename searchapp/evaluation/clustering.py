@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from searchapp.classifiers.sampling import assign_folds
+from searchapp.classifiers.base import assign_folds
 from searchapp.evaluation.attribute_weights import AdaptiveClustering
 from searchapp.evaluation.labelled import NumberTable
 from searchapp.evaluation.markdown import Table

@@ -13,8 +13,7 @@ import numpy as np
 
 from searchapp import Collection
 from searchapp.checks import checked_document
-from searchapp.classifiers.base import Floats, Ints, Labels
-from searchapp.classifiers.sampling import assign_folds
+from searchapp.classifiers.base import Floats, Ints, Labels, assign_folds
 from searchapp.errors import SearchAppError
 from searchapp.evaluation.trec import located, read_text, reading
 from searchapp.formats.encoding import decode

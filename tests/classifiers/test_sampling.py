@@ -1,6 +1,6 @@
 import numpy as np
 
-from searchapp.classifiers.sampling import assign_folds, balanced_sample
+from searchapp.classifiers.base import assign_folds, balanced_sample
 
 
 def test_every_class_is_in_every_training_fold():

@@ -1,25 +1,33 @@
-"""The embeddings that the classifier sees. They come from the cache, where they never move."""
+"""The documents as a classifier sees them: their embeddings, and whether its examples have changed since."""
 
+import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from more_itertools import chunked
 
+from searchapp.categories.report import TrainingReport
 from searchapp.embeddings.cache import EmbeddingModel
 from searchapp.embeddings.embedder import Embedder, or_words_alone, passage_texts
 from searchapp.records import Document
 from searchapp.retrieval.base import Index
 from searchapp.scoring.arrays import Floats, unit
 from searchapp.store import Store
+from searchapp.store.array_files import MALFORMED, map_array, save_arrays
 
 _READ_DOCUMENTS = 500
+
+EXAMPLES = "examples"
 
 
 @dataclass(frozen=True)
 class DocumentEmbeddings:
-    """Of whole documents, by one model. `complete` is whether it has embedded every passage."""
+    """Of whole documents, by one model, from its cache. `complete` if every passage is embedded."""
 
     store: Store
     embedder: Embedder
@@ -53,3 +61,25 @@ def _summed(documents: Sequence[Document], embed: Callable[[list[str]], Floats])
     passages = [passage_texts(document) for document in documents]
     starts = np.cumsum([0, *map(len, passages[:-1])])
     return unit(np.add.reduceat(embed([text for own in passages for text in own]), starts))
+
+
+def digests(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Of the label and the words of each of these documents that is left."""
+    return {
+        id_: blake2b(json.dumps([d.label, d.title, d.text]).encode(), digest_size=8).hexdigest()
+        for batch in chunked(ids, _READ_DOCUMENTS)
+        for id_, d in store.documents.find(batch).items()
+    }
+
+
+def save_examples(folder: Path, examples: dict[str, str]) -> None:
+    save_arrays(folder, {EXAMPLES: np.frombuffer(json.dumps(examples).encode(), np.uint8)})
+
+
+def count_outdated(store: Store, folder: Path, report: TrainingReport) -> int:
+    try:
+        examples = dict(json.loads(map_array(folder, EXAMPLES).tobytes()))
+    except (FileNotFoundError, *MALFORMED):  # 0.2.0 kept only how many each category had
+        left = Counter(store.documents.labels(report.settings.max_documents).values())
+        return sum(max(row.support - left[row.label], 0) for row in report.classes)
+    return len(examples.items() - digests(store, list(examples)).items())
