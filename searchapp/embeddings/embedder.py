@@ -18,7 +18,7 @@ from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Enco
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Document, Progress
 from searchapp.scoring.arrays import Floats
-from searchapp.text.passages import passages
+from searchapp.text.analyzer import passages
 
 _RETRY_SECONDS = 60
 _DEFAULTS = (ENGLISH_MODEL, MULTILINGUAL_MODEL)

@@ -14,7 +14,7 @@ from searchapp.store import Store
 from searchapp.store.sqlite.imports import Version
 from searchapp.store.sqlite.register import Fingerprint, Record, SourceFile, digest
 from searchapp.works import put, settle
-from searchapp.works.labelling import Spelling
+from searchapp.works.grouping import Spelling
 
 _RECORDS = 10_000
 _CHARACTERS = 16_000_000

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.records import Document
-from searchapp.text.analyzer import Analyzer, runs
+from searchapp.text.analyzer import Analyzer, passages, runs
 from searchapp.text.folding import fold
-from searchapp.text.passages import passages
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import (

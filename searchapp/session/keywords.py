@@ -11,9 +11,8 @@ from searchapp.retrieval.base import Snapshot
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.features import Features
 from searchapp.store import Store
-from searchapp.text.analyzer import stem
+from searchapp.text.analyzer import PASSAGE_BYTES, stem
 from searchapp.text.folding import fold
-from searchapp.text.passages import PASSAGE_BYTES
 from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind
 

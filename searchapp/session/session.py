@@ -24,7 +24,7 @@ from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
 from searchapp.session.round import Round, round_page, session_hits
 from searchapp.store import Store
-from searchapp.text.passages import PASSAGE_BYTES
+from searchapp.text.analyzer import PASSAGE_BYTES
 from searchapp.text.query import parse
 
 MAX_QUERIES = 50

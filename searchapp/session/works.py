@@ -10,7 +10,7 @@ from searchapp.records import Mark
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.log import Marking, PageConditions, State, in_order
 from searchapp.store import Store
-from searchapp.text.passages import PASSAGE_BYTES
+from searchapp.text.analyzer import PASSAGE_BYTES
 
 
 def highest(marks: Iterable[Mark]) -> Mark:

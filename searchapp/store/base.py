@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document, Prediction
-from searchapp.text.other_wording import with_other_wording
+from searchapp.text.terms import with_other_wording
 
 
 @dataclass(frozen=True)

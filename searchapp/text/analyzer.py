@@ -1,4 +1,4 @@
-"""Split folded text into words: jieba for Chinese, stems for English."""
+"""Cut text into passages, and folded text into words: jieba for Chinese, stems for English."""
 
 import re
 import threading
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import Stemmer
 
 from searchapp.errors import SearchAppError
+from searchapp.records import Span
 from searchapp.text.folding import HAN, HAN_RUN, fold
 
 _ENGLISH = """
@@ -41,6 +42,12 @@ SEGMENTERS = ("jieba", "rjieba")
 _RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?)(?:'s(?![a-z]))?")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
+
+# In UTF-8 bytes, which weigh the two languages about evenly: some 650 words or 1,300 characters.
+# Nearly every abstract fits in one.
+PASSAGE_BYTES = 4000
+
+_BREAKS = [re.compile(p, re.DOTALL) for p in (r".*(?:\n\s*\n|[。！？]|[.!?]\s)", r".*[\s，、；]")]
 
 
 class Token(NamedTuple):
@@ -158,3 +165,21 @@ class Analyzer:
         """The folded words of `text` and their parts, without stop words."""
         whole = [token.word for token in self.tokens(fold(text))]
         return [w for word in whole for w in (word, *self.parts(word)) if w not in STOP_WORDS]
+
+
+def passages(text: str) -> list[Span]:
+    """Spans that cover `text`, each ending at a sentence, or failing that a word, where it can.
+
+    A long text is then found by its best part, and not diluted by the rest.
+    """
+    spans: list[Span] = []
+    start = 0
+    while True:
+        window = text[start : start + PASSAGE_BYTES].encode()[:PASSAGE_BYTES].decode(errors="ignore")
+        end = start + len(window)
+        if end == len(text):
+            return [*spans, (start, end)]
+        breaks = (pattern.match(text, start + len(window) // 2, end) for pattern in _BREAKS)
+        end = next((found.end() for found in breaks if found), end)
+        spans.append((start, end))
+        start = end

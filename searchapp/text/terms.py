@@ -4,8 +4,9 @@ A term is a 64-bit key whose top bits give its kind. Keys need no shared vocabul
 analysed on every core independently, and a classifier outlives the index that it was trained from.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from hashlib import blake2b
@@ -36,6 +37,9 @@ _KIND_SHIFT = 60
 _HASH_MASK = (1 << _KIND_SHIFT) - 1
 _CODE_BITS = 21
 _OWNER_BITS = 24  # what a pair of Chinese characters leaves of 63 bits
+
+_WORD = re.compile(r"\w+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
 class Kind(IntEnum):
@@ -221,3 +225,29 @@ def own_keys(analyzer: Analyzer, folded: str) -> list[int]:
     keys = count_query(analyzer, folded).keys
     pairs = keys[kinds(keys) == Kind.WORD_PAIR]
     return [word_key(folded.replace("-", "")), *pairs] if len(pairs) else [word_key(folded), *keys]
+
+
+def _texts(documents: Iterable[Document], name: str) -> Iterator[str]:
+    for value in filter(None, (document.metadata.get(name) for document in documents)):
+        yield from map(str, value if isinstance(value, list) else [value])
+
+
+def _novel(said: Sequence[str], texts: Iterable[str]) -> list[str]:
+    """Those that have a word which has not come before."""
+    known, novel = set(_WORD.findall(" ".join(said).casefold())), []
+    for text in texts:
+        if not known.issuperset(words := _WORD.findall(text.casefold())):
+            known.update(words)
+            novel.append(text)
+    return novel
+
+
+def with_other_wording(shown: Document, copies: Sequence[Document]) -> Document:
+    metadata = dict(shown.metadata)
+    for name in (*SEARCHED_METADATA, *TRANSLATIONS):
+        own = list(_texts([shown], name))
+        metadata[name] = own + _novel(own, _texts(copies, name))
+    said = [shown.title, shown.text, *shown.fields.values()]
+    others = dict.fromkeys(text for copy in copies for text in (copy.title, copy.text, *copy.fields.values()))
+    sentences = [sentence for text in others if text not in said for sentence in _SENTENCE_END.split(text)]
+    return replace(shown, metadata=metadata | {OTHER_WORDING: _novel(said, sentences) if sentences else []})

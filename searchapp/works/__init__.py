@@ -2,7 +2,6 @@
 
 from searchapp.works.deciding import Decision, Duplicates
 from searchapp.works.deleting import Deleter, Deletion
-from searchapp.works.grouping import put, settle
-from searchapp.works.labelling import set_label
+from searchapp.works.grouping import put, set_label, settle
 
 __all__ = ["Decision", "Deleter", "Deletion", "Duplicates", "put", "set_label", "settle"]

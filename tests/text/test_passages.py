@@ -2,7 +2,7 @@
 
 import pytest
 
-from searchapp.text.passages import PASSAGE_BYTES, passages
+from searchapp.text.analyzer import PASSAGE_BYTES, passages
 
 
 @pytest.mark.parametrize("text", ["", "word " * 5000, "汉" * 5000, "一句话。" * 3000])

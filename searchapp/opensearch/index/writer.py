@@ -22,8 +22,7 @@ from searchapp.records import UNCATEGORISED, Progress
 from searchapp.retrieval.analysis import analyse, in_batches, in_parallel
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
 from searchapp.scoring.arrays import stacked
-from searchapp.text.analyzer import Analyzer
-from searchapp.text.passages import PASSAGE_BYTES
+from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
 
 # Raise it whenever the search index or the statistics change their layout.
