@@ -23,7 +23,7 @@ from searchapp.status import Status, status_of
 from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal
 from searchapp.store.spooling import spooled
-from searchapp.store.sqlite.settings import OPENSEARCH
+from searchapp.store.sqlite.database import OPENSEARCH
 from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle

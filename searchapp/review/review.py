@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError
 from searchapp.records import Mark, Origin
-from searchapp.review import cluster_map, progress, report, sampling
+from searchapp.review import progress, report, sampling
 from searchapp.review.coverage import Coverage
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
@@ -49,8 +49,8 @@ class Review:
         draws = coverage.state.draws
         return sampling.check(coverage, draws[-1], confidence) if draws else None
 
-    def map(self) -> cluster_map.Map:
-        return cluster_map.draw_map(self._journal.clusters())
+    def map(self) -> progress.Map:
+        return progress.draw_map(self._journal.clusters())
 
     def timeline(self) -> progress.Timeline:
         return progress.timeline(self._journal.clusters())

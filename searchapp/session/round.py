@@ -18,9 +18,8 @@ from searchapp.retrieval.results import make_hits
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features
-from searchapp.session.clusters import SessionClusters
+from searchapp.session.clusters import SessionClusters, best_words, readable_text, stored_texts
 from searchapp.session.events import Served, ServedHit
-from searchapp.session.keywords import best_words, readable_text, stored_texts
 from searchapp.text.query import (
     EVERYTHING,
     And,

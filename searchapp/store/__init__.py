@@ -8,12 +8,12 @@ from searchapp.errors import NotFoundError, cannot_use
 from searchapp.store.base import Documents, Predictions
 from searchapp.store.lock import WriterLock
 from searchapp.store.sqlite import migrations
+from searchapp.store.sqlite.database import Settings
 from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions, Revisions
 from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
 from searchapp.store.sqlite.imports import ImportTable
 from searchapp.store.sqlite.register import Register
 from searchapp.store.sqlite.sessions import SessionTable
-from searchapp.store.sqlite.settings import Settings
 from searchapp.store.sqlite.works import Labels, Links, Works
 from searchapp.store.table_copies import TableCopies
 

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 
 from searchapp.errors import DamagedError, SearchAppError, cannot_use
 from searchapp.store import STORE_FILE, Store
-from searchapp.store.sqlite.database import Database
+from searchapp.store.sqlite.database import OPENSEARCH, Database
 from searchapp.store.sqlite.migrations import migrate
-from searchapp.store.sqlite.settings import OPENSEARCH
 
 
 def back_up(store: Store, path: Path) -> None:

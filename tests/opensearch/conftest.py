@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from searchapp.store.sqlite.settings import OPENSEARCH
+from searchapp.store.sqlite.database import OPENSEARCH
 
 
 class Relay(BaseHTTPRequestHandler):

@@ -5,7 +5,7 @@ from math import dist
 import numpy as np
 import pytest
 
-from searchapp.review.cluster_map import Ellipse, project
+from searchapp.review.progress import Ellipse, project
 
 
 def everything(review):

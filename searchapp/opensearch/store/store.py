@@ -14,7 +14,7 @@ from searchapp.opensearch.store.documents import OpenSearchDocuments, OpenSearch
 from searchapp.opensearch.store.records import Records, document_in
 from searchapp.store import Store
 from searchapp.store.sqlite import format_1
-from searchapp.store.sqlite.settings import OPENSEARCH
+from searchapp.store.sqlite.database import OPENSEARCH
 
 
 class OpenSearchStore(Store):

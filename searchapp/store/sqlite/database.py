@@ -1,4 +1,4 @@
-"""The SQLite file: connections and transactions."""
+"""The SQLite file: its connections, transactions and settings."""
 
 import json
 import os
@@ -12,13 +12,86 @@ from typing import Any
 from weakref import WeakSet
 
 from searchapp.errors import DamagedError, SearchAppError, StorageError, cannot_use, cannot_write
-from searchapp.store.sqlite.identity import Identity, set_stamp, stamp, stamp_of
+
+_SMALLEST_PAGE = 512
+_MOST_COMMITS = 1 << 32
 
 BUSY_SECONDS = 30
 LISTED = "IN (SELECT value FROM json_each(?))"
 """A condition whose parameter is `listed`, and may hold any number of values."""
 
 _BULK_CACHE_KIB = 200_000
+
+OPENSEARCH = "opensearch"
+"""A setting that says where the documents are, if they are not in the file."""
+
+
+def stamp(connection: sqlite3.Connection) -> None:
+    sql = """INSERT INTO settings VALUES ('stamp', abs(random() / 2))
+             ON CONFLICT DO UPDATE SET value = value + 1"""
+    connection.execute(sql)
+
+
+def stamp_of(connection: sqlite3.Connection) -> int | None:
+    rows = connection.execute("SELECT value FROM settings WHERE name = 'stamp'").fetchall()
+    return int(rows[0][0]) if rows else None
+
+
+def set_stamp(connection: sqlite3.Connection, value: int | None) -> None:
+    connection.execute("DELETE FROM settings WHERE name = 'stamp'")
+    if value is not None:
+        connection.execute("INSERT INTO settings VALUES ('stamp', ?)", [value])
+
+
+class Identity:
+    """Whether the file at a path is still the database that was opened there.
+
+    SQLite goes on writing to a file that has been moved, where nobody will look, and to one that has been
+    copied over, which it ruins. A move shows in the inode, and a copy in the stamp: a count of commits that
+    begins at a random number. Another collection's is far from it, an older copy's is behind it, and a backup
+    has none.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._status = self._stat()
+        self._stamp: int | None = None
+        self._stamp = self._stamp_on_disk()
+
+    def check(self) -> None:
+        if not (self._path.exists() and self._is_same(self._stat())):
+            raise StorageError(
+                "%(path)s has been moved or replaced, so nothing was saved. Start searchapp again.",
+                path=self._path,
+            )
+
+    def _is_same(self, status: os.stat_result) -> bool:
+        if not os.path.samestat(status, self._status):
+            return False
+        if (status.st_ctime_ns, status.st_mtime_ns) != (self._status.st_ctime_ns, self._status.st_mtime_ns):
+            before, found = self._stamp, self._stamp_on_disk()
+            if before is not None and (found is None or not 0 <= found - before < _MOST_COMMITS):
+                return False
+            self._status, self._stamp = status, found
+        return True
+
+    def _stat(self) -> os.stat_result:
+        try:
+            status = self._path.stat()
+        except OSError as error:
+            raise cannot_use(self._path, error) from error
+        if status.st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database, and drop its journal
+            raise DamagedError("%(path)s is damaged. Restore a backup.", path=self._path)
+        return status
+
+    def _stamp_on_disk(self) -> int | None:
+        """Past the journal and every cache. Closing the file outside SQLite would drop SQLite's locks."""
+        try:
+            with closing(sqlite3.connect(f"{self._path.absolute().as_uri()}?immutable=1", uri=True)) as file:
+                return stamp_of(file)
+        except sqlite3.Error as error:
+            # A file looks malformed while another process is in the middle of extending it.
+            return self._stamp if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT else None
 
 
 def listed(values: Iterable[object]) -> str:
@@ -168,3 +241,14 @@ class Tables:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+
+class Settings(Tables):
+    """A collection's recorded choices: names with JSON values."""
+
+    def get(self, name: str, default: Any = None) -> Any:
+        rows = self._database.read("SELECT value FROM settings WHERE name = ?", [name])
+        return json.loads(rows[0][0]) if rows else default
+
+    def set(self, name: str, value: Any) -> None:
+        self._database.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, json.dumps(value))])

@@ -10,11 +10,10 @@ from more_itertools import chunked
 
 from searchapp.records import Document
 from searchapp.store.sqlite import transfer
-from searchapp.store.sqlite.database import LISTED, Database, listed
+from searchapp.store.sqlite.database import LISTED, OPENSEARCH, Database, Settings, listed
 from searchapp.store.sqlite.documents import LocalDocuments, next_revision
 from searchapp.store.sqlite.imports import COUNTS, ImportState, ImportTable, Reading
 from searchapp.store.sqlite.register import Record, Register, SourceFile, fingerprint
-from searchapp.store.sqlite.settings import OPENSEARCH, Settings
 from searchapp.store.sqlite.works import Labels, Links
 
 Row = Mapping[str, Any]
