@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from searchapp import Collection
 from searchapp.feedback import linear_models
-from searchapp.retrieval.local import candidates
+from searchapp.retrieval.local import snapshot
 from searchapp.scoring.arrays import top_k
 from searchapp.scoring.weights import K1, B, query_weights, tf_idf
 from searchapp.text.terms import count_query
@@ -65,7 +65,7 @@ def test_a_short_list_gives_the_pages_that_a_full_scan_does(large, monkeypatch):
             yield {hit.document for hit in session.preview(10)}
 
     exact = list(pages())
-    monkeypatch.setattr(candidates, "EXACT_ROWS", 0)
+    monkeypatch.setattr(snapshot, "EXACT_ROWS", 0)
     assert sum(len(full & rough) for full, rough in zip(exact, pages(), strict=True)) >= 78
 
 

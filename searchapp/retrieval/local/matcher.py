@@ -7,28 +7,31 @@ and words too common for Whoosh to list quickly. A phrase's candidates are confi
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
 from searchapp.records import FACETS
 from searchapp.retrieval.local.facets import FacetTable, Mask
 from searchapp.retrieval.local.matrix import Matrix
-from searchapp.retrieval.local.whoosh_index import Shard, Spread
+from searchapp.retrieval.local.whoosh_index import Shard, Spread, UnreadableIndexError
 from searchapp.retrieval.query_terms import (
     alternatives,
     any_word,
     character_keys,
     joined_up,
     phrase_keys,
+    scoring_terms,
     too_broad,
 )
 from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
-from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
-from searchapp.text.terms import word_key
+from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Query, Wildcard, Words, Years
+from searchapp.text.terms import TermCounts, word_key
 
 # Work is counted in postings searched by Whoosh, each some 2.5 microseconds, and not by the clock, so that
 # a query is answered or refused alike on every machine.
@@ -40,6 +43,12 @@ _LISTING_COST = 12  # of passing one word in that list
 _POSTING_COST = 0.7  # of one read straight from its list
 _TEXT_COST, _BYTE_COST = 1.2, 1 / 700  # of confirming a pattern against a document
 _ARRAY_COST = 1 / 2000  # of an element in a pass by NumPy
+
+# A word worth suggesting is in one of a few shards spread over the collection.
+_SHARDS = 4
+_SCANNED_WORDS = 2000
+
+_Answer = TypeVar("_Answer")
 
 
 def _reading_cost(documents: int, size: int) -> float:
@@ -183,3 +192,47 @@ class LocalMatcher:
         self._spent += work
         if self._spent > self._limit:
             raise too_broad()
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """All that reads the Whoosh shards. If one proves unreadable when it is asked, a new index answers."""
+
+    matrix: Matrix
+    facet_table: FacetTable
+    analyzer: Analyzer
+    rebuilt: Callable[[], "Lookup"]
+
+    def match(self, node: Node) -> Mask:
+        shown, found = self.facet_table.shown, self._ask(lambda lookup: lookup.matcher().match(node))
+        # A new index may know more documents, or fewer.
+        return shown & np.pad(found[: len(shown)], (0, max(len(shown) - len(found), 0)))
+
+    def query_terms(self, query: Query) -> TermCounts:
+        # One matcher, so that all the wildcards share its limit on work.
+        return self._ask(lambda lookup: scoring_terms(self.analyzer, query, lookup.matcher().expand))
+
+    def beginning_with(self, prefix: str) -> Counter[str]:
+        words = self._in_some_shards(lambda shard: shard.expand(prefix, _SCANNED_WORDS))
+        if is_chinese(prefix):  # Whoosh lists these words, and the matrix counts them
+            counts = self.matrix.frequency_of(list(map(word_key, words))).tolist()
+            return +Counter(dict(zip(words, counts, strict=True)))
+        return words
+
+    def similar(self, word: str) -> Counter[str]:
+        return self._in_some_shards(lambda shard: shard.similar(word, edits=2))
+
+    def _in_some_shards(self, find: Callable[[Shard], Counter[str]]) -> Counter[str]:
+        def summed(shards: list[Shard]) -> Counter[str]:
+            return sum(map(find, shards[:: max(len(shards) // _SHARDS, 1)]), Counter[str]())
+
+        return self._ask(lambda lookup: summed(lookup.matrix.shards))
+
+    def _ask(self, question: Callable[["Lookup"], _Answer]) -> _Answer:
+        try:
+            return question(self)
+        except UnreadableIndexError:
+            return question(self.rebuilt())
+
+    def matcher(self) -> LocalMatcher:
+        return LocalMatcher(self.matrix, self.facet_table, self.analyzer)

@@ -8,25 +8,33 @@ import numpy as np
 
 from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.errors import Message
+from searchapp.feedback import signals
 from searchapp.records import FACETS, Filters
 from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot
-from searchapp.retrieval.local.candidates import proposed_rows
 from searchapp.retrieval.local.facets import Mask
-from searchapp.retrieval.local.features import LocalFeatures
-from searchapp.retrieval.local.hybrid_search import hybrid_search
-from searchapp.retrieval.local.lookup import Lookup
+from searchapp.retrieval.local.features import LocalFeatures, PassageVectors
 from searchapp.retrieval.local.manifest import Manifest
+from searchapp.retrieval.local.matcher import Lookup
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.segment import Segment
-from searchapp.retrieval.local.vectors import PassageVectors
 from searchapp.retrieval.spelling import completions, respelled
+from searchapp.scoring import cross_language
+from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
 from searchapp.text.query import Query, hard_constraints, is_plain_words
+from searchapp.text.terms import TermCounts, kinds
 
 _CACHED_MASKS = 32
 _PENALTIES = np.array([-np.inf, 0], np.float32)  # for a passage that does not match, and one that does
+
+EXACT_ROWS = 30_000  # in more than these, a rough scan makes a short list for the exact scores
+SHORT_LIST = 4  # times a probe's depth
+
+# A passage without the query's words matches if it is this alike, and among the most alike.
+MIN_COSINE = 0.35
+MAX_MATCHES = 100
 
 
 class LocalSnapshot(Snapshot):
@@ -105,7 +113,7 @@ class LocalSnapshot(Snapshot):
                 # Only plain words admit more matches. Phrases and operators ask for exactly what they say.
                 allowed = self._match(hard_constraints(query.tree)) & is_plain_words(query.tree)
                 likeness = self.features.vectors.likeness(query.wanted_text)
-                by_meaning, scores = hybrid_search(self.matrix, terms, scores, likeness, allowed)
+                by_meaning, scores = _hybrid_search(self.matrix, terms, scores, likeness, allowed)
                 matches = by_words | by_meaning
         matches, facets = self.facet_table.narrow(matches, filters)
         if query.verbatim:
@@ -119,5 +127,52 @@ class LocalSnapshot(Snapshot):
         return Results(found, int(np.count_nonzero(matches)), facets, hints)
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        rows = proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))
+        rows = _proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))
         return Candidates(self.features.of_passages(rows), self.matrix.spans[rows])
+
+
+def _proposed_rows(matrix: Matrix, vectors: PassageVectors, probes: Sequence[Probe], allowed: Mask) -> Ints:
+    """Passages of the allowed documents, in the order of those."""
+    is_open = allowed.take(matrix.numbers)
+    if np.count_nonzero(is_open) > sum(probe.depth for probe in probes):
+        rows = np.unique(np.concatenate(_scan(matrix, vectors, probes, np.flatnonzero(~is_open))))
+    else:
+        rows = np.flatnonzero(is_open)
+    return rows[np.argsort(matrix.numbers[rows], kind="stable")]
+
+
+def _scan(matrix: Matrix, vectors: PassageVectors, probes: Sequence[Probe], closed: Ints) -> list[Ints]:
+    roughly = matrix.size > EXACT_ROWS
+    directions = np.array([probe.direction for probe in probes], np.float32)
+    chosen = []
+    for probe, scores in zip(probes, vectors.closeness(directions, roughly=roughly), strict=True):
+        scores += (by_terms := matrix.weighted_sum(probe.columns, probe.weights))
+        scores[closed] = -np.inf
+        rows = matrix.best_passages(scores, probe.depth * (SHORT_LIST if roughly else 1))
+        if roughly:
+            exact = by_terms[rows] + vectors.of_rows(rows) @ probe.direction
+            rows = matrix.best_passages(exact, probe.depth, rows)
+        chosen.append(rows)
+    return chosen
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / max(float(values.std()), 1e-6)
+
+
+def _hybrid_search(
+    matrix: Matrix, query: TermCounts, bm25: Floats, likeness: Floats, allowed: Mask
+) -> tuple[Mask, Floats]:
+    """The allowed documents that match by `likeness`, which is each passage's cosine with the query; and
+    scores for every passage, blended as on a session's first page.
+    """
+    close = allowed[matrix.numbers] & (likeness >= MIN_COSINE)
+    closest, matches = top_k(np.where(close, likeness, -np.inf), MAX_MATCHES), np.zeros_like(allowed)
+    matches[matrix.numbers[closest]] = True
+    likeness = _standardised(likeness)
+    scores = signals.query.weight * _standardised(bm25) + signals.query_embedding.weight * likeness
+    rows = np.union1d(closest, top_k(likeness, MAX_MATCHES))
+    chinese = cross_language.in_chinese(query.counts, kinds(query.keys))[0]
+    foreign = cross_language.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
+    scores[rows] = cross_language.transfer_scores(scores[rows], likeness[rows], foreign.astype(np.float32))
+    return matches, scores - scores.min()
