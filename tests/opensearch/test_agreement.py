@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from searchapp import SearchAppError
 from searchapp.opensearch import client
-from searchapp.opensearch.index import columns, writer
+from searchapp.opensearch.index import index
 from searchapp.opensearch.store import records
 from searchapp.sample import sample_documents
 
@@ -77,8 +77,8 @@ def test_labels_are_sampled_evenly(pair):
 
 
 def test_a_small_sample_and_a_full_table_of_columns_still_rank(opener, monkeypatch):
-    monkeypatch.setattr(writer, "SAMPLE_ROWS", 100)
-    monkeypatch.setattr(columns, "SPARE", 1000)
+    monkeypatch.setattr(index, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr("searchapp.opensearch.index.features.SPARE", 1000)
     (collection := opener("opensearch")).add(DOCUMENTS)
     snapshot = collection._index.snapshot()
     size = len(snapshot.features.vocabulary.keys)

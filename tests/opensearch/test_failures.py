@@ -15,7 +15,7 @@ from searchapp.cli import main
 from searchapp.errors import StorageError
 from searchapp.importing import batches
 from searchapp.opensearch import address, client
-from searchapp.opensearch.index import index, writer
+from searchapp.opensearch.index import index
 from searchapp.opensearch.store import records
 from searchapp.web import create_app
 
@@ -219,8 +219,8 @@ def test_an_interrupted_import_resumes(relayed, relay, tmp_path, monkeypatch, nt
 
 
 def test_interrupted_indexing_resumes_at_its_batch(relayed, relay, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_DOCUMENTS", 2)
-    monkeypatch.setattr(writer, "in_parallel", lambda work, jobs: (work(*job) for job in jobs))
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(index, "in_parallel", lambda work, jobs: (work(*job) for job in jobs))
     relay.answer = failing_from(3, lambda request: is_bulk(request, "-search"))
     with pytest.raises(StorageError):
         relayed.add(DOCUMENTS)

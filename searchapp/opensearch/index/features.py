@@ -1,22 +1,83 @@
-"""Documents and queries as features, from the rows that OpenSearch keeps for each document."""
+"""Documents and queries as features, in a table of columns of fixed size, however many terms there are."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from searchapp.opensearch.index.columns import ColumnTable
 from searchapp.opensearch.index.postings import TermRow, all_counts, all_keys
 from searchapp.opensearch.index.query import MAX_SCORED_TERMS
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource
 from searchapp.retrieval.query_terms import scoring_terms
-from searchapp.scoring.arrays import Ints
-from searchapp.scoring.features import Features
+from searchapp.scoring.arrays import Ints, locate
+from searchapp.scoring.features import Features, Vocabulary
+from searchapp.scoring.weights import idf
 from searchapp.store import Store
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, TermCounts
+from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+
+SPARE = 1_000_000
+_SHARED = 16_381  # a prime, since some keys are code points
+
+
+class ColumnTable:
+    """First come the terms that the sample counted, then spare columns, then some that each kind shares.
+
+    A rarer term gets a spare column when it is met in something that models learn from. In a candidate it
+    counts only towards a length, so a shared column does as well.
+    """
+
+    def __init__(self, statistics: Statistics, passages: int) -> None:
+        self._counted, self._dimensions = statistics.keys, statistics.space.axes.shape[1]
+        self._first_shared = len(statistics.keys) + SPARE
+        keys = np.concatenate([statistics.keys, np.zeros(SPARE + len(Kind) * _SHARED, np.int64)])
+        own_kinds = kinds(keys).astype(np.int8)
+        own_kinds[self._first_shared :] = np.repeat(list(Kind), _SHARED)
+        # A term is rarer in the rest of the collection than in the sample that brought it to notice.
+        sampled = np.pad(statistics.frequency, (0, len(keys) - len(statistics.keys)), constant_values=1)
+        rest = max(passages / max(statistics.size, 1) - 1, 0)
+        frequency = np.rint(sampled + (sampled - 0.5) * rest).clip(max=max(passages, 1)).astype(np.int32)
+        self.vocabulary = Vocabulary(keys, own_kinds, frequency, idf(frequency, max(passages, 1)), passages)
+        self._met: tuple[Keys, Ints] = np.zeros(0, np.int64), np.zeros(0, np.int32)
+        self._adding = threading.Lock()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._met[0]) >= SPARE
+
+    def is_counted(self, keys: Keys) -> np.ndarray:
+        return locate(self._counted, keys)[1]
+
+    def of(self, keys: Keys, *, lasting: bool) -> Ints:
+        """With `lasting`, each has a column of its own while there is room."""
+        columns = (self._first_shared + kinds(keys) * _SHARED + keys % _SHARED).astype(np.int32)
+        places, counted = locate(self._counted, keys)
+        columns[counted] = places
+        rare = np.flatnonzero(~counted)
+        met, their_columns = self._add(keys[rare]) if lasting else self._met
+        places, known = locate(met, keys[rare])
+        columns[rare[known]] = their_columns[places]
+        return columns
+
+    def features(self, numbers: Sequence[int], rows: Sequence[TermRow], *, lasting: bool) -> Features:
+        counts = all_counts(rows, self.of(all_keys(rows), lasting=lasting), len(self.vocabulary.keys))
+        counts.sum_duplicates()
+        lengths = np.array([row.length for row in rows], np.float32)
+        vectors = np.array([row.vector for row in rows], np.float32).reshape(-1, self._dimensions)
+        return Features(np.array(numbers, np.intp), counts, lengths, vectors)
+
+    def _add(self, keys: Keys) -> tuple[Keys, Ints]:
+        with self._adding:
+            met, columns = self._met
+            new = np.unique(keys[~locate(met, keys)[1]])[: SPARE - len(met)]
+            if len(new):
+                given, places = len(self._counted) + len(met) + np.arange(len(new)), np.searchsorted(met, new)
+                self.vocabulary.keys[given], self.vocabulary.kinds[given] = new, kinds(new)
+                self._met = np.insert(met, places, new), np.insert(columns, places, given)
+            return self._met
 
 
 class OpenSearchFeatures(FeatureSource):

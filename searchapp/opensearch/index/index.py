@@ -1,21 +1,167 @@
-"""Keep a current snapshot of the search index on OpenSearch."""
+"""Keep the search index up to date. Each batch is noted in the ledger, so that indexing can resume."""
 
+import json
+import secrets
 import threading
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from searchapp.errors import StorageError
-from searchapp.opensearch.client import bounded
+from searchapp.opensearch import schema
+from searchapp.opensearch.client import Json, all_of, bounded
+from searchapp.opensearch.index.postings import postings
 from searchapp.opensearch.index.snapshot import OpenSearchSnapshot
-from searchapp.opensearch.index.statistics import StatisticsCache
-from searchapp.opensearch.index.writer import OpenSearchWriter, analysis_of
-from searchapp.opensearch.ledger import Generation
+from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
+from searchapp.opensearch.ledger import Generation, LedgerState
+from searchapp.opensearch.store.records import SHOWN
 from searchapp.opensearch.store.store import OpenSearchStore
-from searchapp.records import Progress, no_progress
+from searchapp.records import UNCATEGORISED, Progress, no_progress
+from searchapp.retrieval.analysis import analyse, in_batches, in_parallel
 from searchapp.retrieval.base import Index
+from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
+from searchapp.scoring.arrays import stacked
+from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
+from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
+
+# Raise it whenever the search index or the statistics change their layout.
+LAYOUT_VERSION = 1
+BATCH_DOCUMENTS = 2000
+# New statistics mean indexing everything again. A large collection gets them only when it has doubled.
+LARGE = 100_000
 
 # Records that a search will stop to index. More are left to the import, which may take hours.
 CATCH_UP = 5000
+
+
+def analysis_of(analyzer: Analyzer) -> str:
+    """A digest of all that the index's terms and layout depend on."""
+    described = json.dumps([LAYOUT_VERSION, ANALYSIS_VERSION, vars(analyzer)])
+    return blake2b(described.encode(), digest_size=8).hexdigest()
+
+
+def _batched(rows: Iterable[Json]) -> Iterator[Sequence[Json]]:
+    return in_batches(rows, itemgetter("size"), BATCH_DOCUMENTS)
+
+
+def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> TermCounts:
+    with closing(OpenSearchStore(path)) as store:
+        entries = store.documents.entries(row["number"] for row in rows)
+    return analyse(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
+
+
+def _send(path: Path, index: str, statistics: Path, rows: Sequence[Json]) -> Sequence[Json]:
+    """Each worker reads and sends its own batch, so that a slow server slows it and nothing piles up."""
+    with closing(OpenSearchStore(path)) as store:
+        entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
+        gone = [{"_op_type": "delete", "_id": row["number"]} for row in rows if row["number"] not in entries]
+        documents = postings(Statistics.load(statistics), list(entries.values())) if entries else ()
+        actions = chain(gone, ({"_id": document["number"], "_source": document} for document in documents))
+        refused = store.client.bulk(index, actions, refresh=False)
+    if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
+        raise StorageError(
+            "OpenSearch cannot index these documents. Delete or change them: %(documents)s",
+            documents="; ".join(causes),
+        )
+    return rows
+
+
+class OpenSearchWriter:
+    """For the holder of the writer's lock."""
+
+    def __init__(
+        self, store: OpenSearchStore, cache: StatisticsCache, analyzer: Analyzer, progress: Progress
+    ) -> None:
+        self._client, self._ledger, self._records = store.client, store.ledger, store.records
+        self._cache, self._analyzer, self._progress = cache, analyzer, progress
+        self._path = store.database.path
+
+    def apply(self, *, from_scratch: bool) -> Generation:
+        analysis = analysis_of(self._analyzer)
+        while True:
+            state = self._ledger.state()
+            live = state.live if state.live and state.live.analysis == analysis else None
+            pending = state.pending if state.pending and state.pending.analysis == analysis else None
+            # A rebuild that was interrupted carries on.
+            is_new = bool(pending and not state.since)
+            if pending and (is_new or not from_scratch) and self._exists(pending):
+                self._index(state, pending)
+                from_scratch = False
+            elif live and not from_scratch and live.revision == state.revision:
+                return live
+            else:
+                self._client.refresh(self._records.index)
+                is_fit = live and not from_scratch and self._exists(live) and not self._has_drifted(live)
+                self._begin(live if live and is_fit else self._fit(state, analysis))
+
+    def _exists(self, generation: Generation) -> bool:
+        """Writing to an index that was deleted would make another, with no mapping."""
+        return generation.name in self._client.request("GET", f"{generation.name}/_settings", ignore=[404])
+
+    def _has_drifted(self, live: Generation) -> bool:
+        changed = self._records.count(bounded("written", gt=live.fitted_revision))
+        return changed > live.fitted * (MAX_DRIFT if live.fitted < LARGE else 1)
+
+    def _sample(self) -> Iterator[Json]:
+        room = SAMPLE_ROWS
+        for row in self._records.scan(SHOWN, "size", order=[{"lot": "desc"}], limit=SAMPLE_ROWS):
+            yield row
+            if (room := room - 1 - row["size"] // (PASSAGE_BYTES // 2)) <= 0:
+                return
+
+    def _fit(self, state: LedgerState, analysis: str) -> Generation:
+        self._progress("Learning topics", 0, 0)
+        jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
+        statistics = Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs))))
+        address = self._client.address
+        self._sweep(state.live)
+        name = f"{address.name}-search-{secrets.token_hex(4)}"
+        self._cache.put(name, statistics)
+        schema.create(self._client, name, schema.SEARCH, address.shards, refresh="30s")
+        return Generation(name, analysis, self._records.count(SHOWN), state.revision)
+
+    def _begin(self, generation: Generation) -> None:
+        with self._ledger.changing() as state:
+            state.pending = replace(generation, revision=state.revision, last_number=state.last_number)
+            state.since, state.done = generation.revision, 0
+
+    def _index(self, state: LedgerState, pending: Generation) -> None:
+        self._cache.get(pending.name)  # so that the workers find its copy
+        changed = all_of(bounded("revision", gt=state.since), bounded("number", gt=state.done))
+        done, total = 0, self._records.count(changed)
+        self._progress("Indexing", done, total)
+        target = self._path, pending.name, self._cache.path(pending.name)
+        batches = _batched(self._records.scan(changed, "id", "size", "duplicate_of"))
+        for rows in in_parallel(_send, ((*target, rows) for rows in batches)):
+            with self._ledger.changing() as noted:
+                noted.done = rows[-1]["number"]
+            self._progress("Indexing", done := done + len(rows), total)
+        self._publish(pending)
+
+    def _publish(self, pending: Generation) -> None:
+        client, name = self._client, pending.name
+        client.refresh(name)
+        passages = client.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})
+        pending.passages = int(passages["value"])
+        categorised = all_of({"match_all": {}}, but=[{"term": {"category": UNCATEGORISED}}])
+        pending.is_categorised = bool(client.count(name, categorised))
+        with self._ledger.changing() as state:
+            retired, state.live, state.pending = state.live, pending, None
+        # A small one stays until the next is replaced, for requests that are reading it now.
+        if retired and retired.name != name and retired.fitted >= LARGE:
+            self._sweep(pending)
+
+    def _sweep(self, kept: Generation | None) -> None:
+        """Remove the generations that were replaced or abandoned."""
+        names = [kept.name] if kept else []
+        indexes = self._client.request("GET", f"{self._client.address.name}-search-*/_settings")
+        for name in indexes.keys() - names:
+            self._client.request("DELETE", name, ignore=[404])
+        self._cache.keep_only(names)
 
 
 class OpenSearchIndex(Index):

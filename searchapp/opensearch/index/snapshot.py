@@ -1,32 +1,40 @@
 """A snapshot on OpenSearch. It proposes candidates by their terms, and the same ranker scores them."""
 
+import json
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from searchapp.errors import Message
-from searchapp.opensearch.client import Json, all_of, any_of, one_of
-from searchapp.opensearch.index.counts import Counts
+from searchapp.opensearch.client import Json, all_of, any_of, bucket_counts, one_of
 from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import TermRow
-from searchapp.opensearch.index.query import QueryBuilder, best_passage, scoring
+from searchapp.opensearch.index.query import QueryBuilder, best_passage, filter_queries, scoring
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store.store import OpenSearchStore
-from searchapp.records import Filters, Span
-from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot
+from searchapp.records import FACETS, Filters, Span
+from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot, in_facet_order
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import idf, query_weights
+from searchapp.text.analyzer import Analyzer
 from searchapp.text.query import Query
 from searchapp.text.terms import Keys
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
 _BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
+
+FACET_VALUES = 1000
+_MOST_VALUES = 20_000  # of each of the three facets, within OpenSearch's 65,535 buckets
+_REMEMBERED = 64
 
 
 def _random() -> Json:
@@ -113,3 +121,55 @@ class OpenSearchSnapshot(Snapshot):
         keys, places = np.unique(np.concatenate(both), return_inverse=True)
         weights = np.bincount(places, np.concatenate([probe.weights, pull[strongest]]), len(keys))
         return keys, weights.astype(np.float32)
+
+
+def _split(scope: Scope) -> tuple[Scope, Scope]:
+    """The scope with nothing left out, and what it leaves out."""
+    whole = replace(scope, without=())
+    return whole, replace(whole, among={n for n in scope.without if scope.among is None or n in scope.among})
+
+
+class Counts:
+    """Totals and facet counts.
+
+    Counting reads every match. Each round of a session asks for the same scope without its marked documents,
+    so the scope is counted once, and the marked ones are taken off.
+    """
+
+    def __init__(self, searcher: Searcher, analyzer: Analyzer) -> None:
+        self._searcher, self._analyzer = searcher, analyzer
+        self._remembered = lru_cache(_REMEMBERED)(lambda request: searcher.search(**json.loads(request)))
+
+    def _ask(self, scope: Scope, query: Json, **options: object) -> Json:
+        if scope.among is not None:  # quick, and seldom asked twice
+            return self._searcher.search(query, size=0, **options)
+        return self._remembered(json.dumps({"query": query, "size": 0, **options}))
+
+    def total(self, scope: Scope) -> int:
+        if scope.without:
+            whole, left_out = _split(scope)
+            return max(self.total(whole) - self.total(left_out), 0)
+        answer = self._ask(scope, QueryBuilder(self._analyzer).scope(scope), track_total_hits=True)
+        return answer["hits"]["total"]["value"]
+
+    def facets(self, scope: Scope) -> Facets:
+        """The commonest values of each."""
+        whole, left_out = _split(scope)
+        counts = self._values(whole, FACET_VALUES)
+        if scope.without:
+            counts = {
+                name: counts[name] - less for name, less in self._values(left_out, _MOST_VALUES).items()
+            }
+        return {name: in_facet_order(name, counts[name].items()) for name in FACETS}
+
+    def _values(self, scope: Scope, size: int) -> dict[str, Counter[str]]:
+        filters = filter_queries(scope.filters)
+        aggregations = {
+            name: {
+                "filter": all_of(*(query for other, query in filters.items() if other != name)),
+                "aggs": {"values": {"terms": {"field": name, "size": size}}},
+            }
+            for name in FACETS
+        }
+        answer = self._ask(scope, QueryBuilder(self._analyzer).unfiltered(scope), aggs=aggregations)
+        return {name: bucket_counts(answer["aggregations"][name]["values"]) for name in FACETS}
