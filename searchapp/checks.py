@@ -23,11 +23,15 @@ def checked_text(value: object, name: str, limit: int = MAX_NAME_LENGTH) -> str:
     return value
 
 
-def checked_texts(values: object, name: str) -> list[str]:
-    """A list of ids or words. Whole numbers stand for their digits."""
+def checked_list(values: object, name: str) -> Iterable[Any]:
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise SearchAppError("“%(name)s” must be a list.", name=name)
-    return [checked_text(str(value) if type(value) is int else value, name) for value in values]
+    return values
+
+
+def checked_texts(values: object, name: str) -> list[str]:
+    """A list of ids or words. Whole numbers stand for their digits."""
+    return [checked_text(str(v) if type(v) is int else v, name) for v in checked_list(values, name)]
 
 
 def checked_count(value: object, name: str, lowest: int = 1, highest: int = MAX_PAGE) -> int:

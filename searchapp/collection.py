@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from searchapp.accounts import Access
 from searchapp.categories import Categories, TrainingReport, TrainingSettings
-from searchapp.checks import checked_count, checked_document, checked_filters, checked_text, checked_texts
+from searchapp.checks import (
+    checked_count,
+    checked_document,
+    checked_filters,
+    checked_list,
+    checked_text,
+    checked_texts,
+)
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
 from searchapp.retrieval import results
@@ -112,11 +119,9 @@ class Collection:
 
         OpenSearch may refuse some that are well formed. It stores the others, and the error names each.
         """
-        if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
-            raise SearchAppError("“%(name)s” must be a list.", name="documents")
-        refused: dict[str, str] = {}
+        checked, refused = map(checked_document, checked_list(documents, "documents")), dict[str, str]()
         with self._changing(progress):
-            for batch in spooled(map(checked_document, documents), self.folder):
+            for batch in spooled(checked, self.folder):
                 refused |= put(self._store, batch)
         if refused:
             raise refusal(refused)

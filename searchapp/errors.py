@@ -48,3 +48,11 @@ def cannot_use(path: object, error: Exception) -> StorageError:
 
 def cannot_write(path: object, error: Exception) -> StorageError:
     return StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=_cause(error))
+
+
+def unstorable() -> SearchAppError:
+    return SearchAppError("The text holds half of a character pair, which cannot be stored.")
+
+
+def another_writer() -> StorageError:
+    return StorageError("Another import or rebuild is running. Try again when it has finished.")

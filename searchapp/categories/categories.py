@@ -14,7 +14,7 @@ from more_itertools import chunked
 
 from searchapp.categories.documents import DocumentEmbeddings, count_outdated, save_examples
 from searchapp.categories.report import TrainingReport
-from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_text
+from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_list, checked_text
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Prediction, Progress, no_progress
@@ -82,9 +82,7 @@ class Categories:
             self._index.update()
 
     def classify(self, texts: Iterable[str]) -> list[Prediction]:
-        if isinstance(texts, str) or not isinstance(texts, Iterable):
-            raise SearchAppError("“%(name)s” must be a list.", name="texts")
-        checked = [checked_text(text, "text", MAX_DOCUMENT_LENGTH) for text in texts]
+        checked = [checked_text(text, "text", MAX_DOCUMENT_LENGTH) for text in checked_list(texts, "texts")]
         embeddings, analyzer = self._embeddings(), self._index.analyzer()
         if (categoriser := self._categoriser(embeddings)) is None:
             raise SearchAppError("There is no classifier yet. `searchapp train` makes one.")

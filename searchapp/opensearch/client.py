@@ -10,7 +10,7 @@ from typing import Any
 from more_itertools import chunked
 from opensearchpy import OpenSearch, exceptions, helpers
 
-from searchapp.errors import SearchAppError, StorageError
+from searchapp.errors import SearchAppError, StorageError, another_writer
 from searchapp.opensearch.address import CERTIFICATES, PASSWORD, USER, Address
 from searchapp.retrieval.query_terms import too_broad
 
@@ -220,7 +220,7 @@ def _refusal(error: exceptions.TransportError) -> SearchAppError:
             cause=_cause(error.info),
         )
     if status == 409:
-        return StorageError("Another import or rebuild is running. Try again when it has finished.")
+        return another_writer()
     if status == 429:
         return StorageError(
             "OpenSearch is overloaded. Run this again to carry on. It said: %(cause)s",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from searchapp.errors import StorageError, cannot_write
+from searchapp.errors import StorageError, another_writer, cannot_write
 
 WAIT_SECONDS = 30
 
@@ -29,8 +29,6 @@ class WriterLock:
             with self._lock.acquire(wait):
                 yield
         except Timeout:
-            raise StorageError(
-                "Another import or rebuild is running. Try again when it has finished."
-            ) from None
+            raise another_writer() from None
         except OSError as error:
             raise cannot_write(self._folder, error) from error

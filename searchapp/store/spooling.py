@@ -7,7 +7,7 @@ from tempfile import SpooledTemporaryFile
 
 from more_itertools import constrained_batches
 
-from searchapp.errors import SearchAppError
+from searchapp.errors import unstorable
 from searchapp.records import Document
 
 _DOCUMENTS = 5000
@@ -27,9 +27,7 @@ def spooled(documents: Iterable[Document], folder: Path) -> Iterator[list[Docume
             try:
                 spool.write(json.dumps(rows, ensure_ascii=False).encode() + b"\n")
             except UnicodeEncodeError:
-                raise SearchAppError(
-                    "The text holds half of a character pair, which cannot be stored."
-                ) from None
+                raise unstorable() from None
         spool.seek(0)
         for line in spool:
             yield [Document(*row) for row in json.loads(line)]

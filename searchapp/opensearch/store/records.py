@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from more_itertools import chunked
 
-from searchapp.errors import Message, SearchAppError
+from searchapp.errors import Message, unstorable
 from searchapp.opensearch.client import RESULT_WINDOW, Client, Json, all_of, having, one_of, only
 from searchapp.opensearch.ledger import Ledger
 from searchapp.records import Document
@@ -28,7 +28,7 @@ def row_for(document: Document) -> Json:
     try:
         f"{document.id}{document.label}{content}".encode()
     except UnicodeEncodeError:
-        raise SearchAppError("The text holds half of a character pair, which cannot be stored.") from None
+        raise unstorable() from None
     return {
         "id": document.id,
         "label": document.label,

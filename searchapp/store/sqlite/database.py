@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
-from searchapp.errors import DamagedError, SearchAppError, StorageError, cannot_use, cannot_write
+from searchapp.errors import DamagedError, SearchAppError, StorageError, cannot_use, cannot_write, unstorable
 
 _SMALLEST_PAGE = 512
 _MOST_COMMITS = 1 << 32
@@ -222,7 +222,7 @@ class Database:
         try:
             yield
         except UnicodeEncodeError:
-            raise SearchAppError("The text holds half of a character pair, which cannot be stored.") from None
+            raise unstorable() from None
         except sqlite3.DatabaseError as error:
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_FULL:
