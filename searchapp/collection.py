@@ -28,7 +28,7 @@ from searchapp.session import Session
 from searchapp.session.sessions import Sessions
 from searchapp.status import Status, status_of
 from searchapp.store import STORE_FILE, Store, backups, store_folder
-from searchapp.store.base import StoredDocument, refusal
+from searchapp.store.base import StoredDocument, refusal, unknown
 from searchapp.store.spooling import spooled
 from searchapp.store.sqlite.database import OPENSEARCH
 from searchapp.text.query import parse
@@ -107,7 +107,9 @@ class Collection:
 
     def work(self, document_id: str) -> StoredDocument:
         """The work of any record, as results show it, with all its `copies` if it has several."""
-        return self._store.works.entry(str(document_id))
+        for work in self._store.works.entries([str(document_id)]).values():
+            return work
+        raise unknown(document_id)
 
     def documents(self) -> Iterator[Document]:
         return iter(self._store.documents)

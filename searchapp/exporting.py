@@ -22,14 +22,9 @@ def _write(records: Iterable[ExportedRecord], output: BinaryIO, extension: str) 
 
 
 def _search_records(store: Store, ids: Iterable[str]) -> Iterator[ExportedRecord]:
-    rank = 0
-    for batch in chunked(ids, _BATCH):
-        numbers = store.works.numbers(batch)
-        entries = store.documents.entries(numbers.values())
-        for id_ in batch:
-            if entry := entries.get(numbers.get(id_, 0)):
-                rank += 1
-                yield ExportedRecord(entry.document, rank, category=entry.document.label or entry.predicted)
+    entries = (entry for batch in chunked(ids, _BATCH) for entry in store.works.entries(batch).values())
+    for rank, entry in enumerate(entries, 1):
+        yield ExportedRecord(entry.document, rank, category=entry.document.label or entry.predicted)
 
 
 def export_documents(store: Store, ids: Iterable[str], output: BinaryIO, extension: str) -> int:

@@ -47,9 +47,8 @@ class DocumentEmbeddings:
         return np.concatenate([self._of_stored(batch) for batch in chunked(ids, _READ_DOCUMENTS)])
 
     def _of_stored(self, ids: Sequence[str]) -> Floats:
-        numbers = self.store.documents.numbers(ids)
-        shown = {n: stored.document for n, stored in self.store.documents.entries(numbers.values()).items()}
-        documents = [shown.get(numbers.get(id_, 0), Document("")) for id_ in ids]
+        entries = self.store.works.entries(ids)
+        documents = [entries[id_].document if id_ in entries else Document("") for id_ in ids]
         return _summed(documents, lambda passages: self.embedder.cache.get(self.model, passages)[0])
 
     def of_texts(self, texts: Sequence[str]) -> Floats:

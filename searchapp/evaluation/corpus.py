@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from more_itertools import chunked
+
 from searchapp.checks import checked_document
 from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
@@ -16,6 +18,7 @@ from searchapp.evaluation import trec
 from searchapp.importing import Imports
 from searchapp.records import Document, Progress
 from searchapp.store import STORE_FILE, Store
+from searchapp.store.base import BATCH
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import SEARCHED_METADATA
 from searchapp.works import Deleter
@@ -60,16 +63,10 @@ class Corpus:
 
     @classmethod
     def _stored(cls, name: str, store: Store) -> Self:
-        groups = {
-            shown: [store.documents.get(shown), *store.documents.duplicates(shown)]
-            for shown, *_ in store.works.with_copies()
-        }
-        hidden = {record.id for group in groups.values() for record in group[1:]}
-        records = {d.id: groups.get(d.id, [d]) for d in store.documents if d.id not in hidden}
-        documents = [
-            store.documents.entry(id_).document if id_ in groups else g[0] for id_, g in records.items()
-        ]
-        return cls(name, documents, records)
+        works = (store.works.entries(ids) for ids in chunked(store.documents.shown_ids(), BATCH))
+        shown = [entry for batch in works for entry in batch.values()]
+        records = {entry.document.id: list(entry.copies) or [entry.document] for entry in shown}
+        return cls(name, [entry.document for entry in shown], records)
 
     @cached_property
     def _known_as(self) -> dict[str, set[str]]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -122,7 +122,7 @@ class FeatureSource(ABC):
     def _term_counts(self, numbers: Sequence[int]) -> TermCounts: ...
 
 
-class Snapshot(ABC):
+class Snapshot(Protocol):
     """One state of an index, to be searched. Safe to share between threads. Documents go by their numbers."""
 
     analyzer: Analyzer
@@ -133,42 +133,33 @@ class Snapshot(ABC):
     """Whether any document has a category."""
     passages: int
     """How many the shown documents have."""
-    unembedded = 0
+    unembedded: int = 0
     """How many of those the pretrained model in use has yet to embed."""
 
-    @abstractmethod
     def shown(self, numbers: Iterable[int]) -> set[int]:
         """Those that results can hold: indexed, and neither deleted nor hidden as duplicates."""
 
-    @abstractmethod
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         """The best `count` matches."""
 
-    @abstractmethod
     def count(self, scope: Scope) -> int:
         """Raises `SearchAppError` for a condition that is too broad to answer."""
 
-    @abstractmethod
     def listed(self, scope: Scope, limit: int) -> list[int]:
         """The first `limit`, in the order of their numbers."""
 
-    @abstractmethod
     def draw(self, scope: Scope, size: int) -> list[int]:
         """A new random sample, in random order."""
 
-    @abstractmethod
     def facets(self, scope: Scope) -> Facets:
         """Each facet's counts obey every filter but its own."""
 
-    @abstractmethod
     def complete(self, typed: str, limit: int) -> list[str]:
         """`typed` with its last word completed, commonest first."""
 
-    @abstractmethod
     def respell(self, text: str) -> str | None:
         """`text` with words that no document has replaced by close ones that some do, if there are any."""
 
-    @abstractmethod
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         """The passages that suit any probe best: of `depth` documents for each, if the scope has so many."""
 

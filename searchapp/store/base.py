@@ -1,11 +1,10 @@
 """Documents and their predicted categories, wherever they are kept: in SQLite or in OpenSearch."""
 
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document, Prediction
@@ -71,17 +70,14 @@ def refusal(causes: Mapping[str, str]) -> SearchAppError:
     return SearchAppError("OpenSearch refused these documents: %(documents)s", documents=listed)
 
 
-class Documents(ABC):
+class Documents(Protocol):
     """A number stays with its id and is never used for another. Documents added later have higher ones."""
 
-    @abstractmethod
     def __len__(self) -> int: ...
 
-    @abstractmethod
     def __iter__(self) -> Iterator[Document]:
         """In the order of their numbers."""
 
-    @abstractmethod
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
         """Those of the documents that exist, as they were stored."""
 
@@ -90,78 +86,51 @@ class Documents(ABC):
             return document
         raise unknown(document_id)
 
-    @abstractmethod
-    def number(self, document_id: str) -> int: ...
-
-    @abstractmethod
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         """The number under which each existing document is shown: its primary's, for a duplicate."""
 
-    @abstractmethod
     def ids(self, numbers: Iterable[int]) -> dict[int, str]: ...
 
-    @abstractmethod
     def standings(self, ids: Iterable[str]) -> dict[str, Standing]: ...
 
-    @abstractmethod
     def ids_from(self, source: str) -> list[str]: ...
 
-    @abstractmethod
     def shown_ids(self) -> Iterator[str]: ...
 
-    @abstractmethod
     def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]: ...
 
-    def entry(self, document_id: str) -> StoredDocument:
-        number = self.number(document_id)
-        return self.entries([number])[number]
-
-    @abstractmethod
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
         """Add or replace. One that is already stored as given is left alone.
 
         Returns the reason for each that was refused, by id. The others are stored.
         """
 
-    @abstractmethod
-    def delete(self, ids: Iterable[str]) -> int:
-        """Remove these records, or none if one is unknown. The first duplicate of each takes its place."""
+    def delete(self, ids: Iterable[str]) -> None:
+        """The first duplicate of each takes its place."""
 
-    @abstractmethod
     def set_labels(self, labels: Mapping[str, str | None]) -> None: ...
 
-    @abstractmethod
     def label_names(self) -> list[str]: ...
 
-    @abstractmethod
     def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
         """The given label, or else the predicted one."""
 
-    @abstractmethod
     def labels(self, enough: int | None = None) -> dict[str, str]:
         """The given label of each document that has one, duplicates aside.
 
         A store that is too large to list may stop at `enough`, drawn evenly from the labels.
         """
 
-    @abstractmethod
     def count_labelled(self) -> int: ...
 
-    @abstractmethod
     def regroup(self, works: Iterable[Sequence[int]]) -> None:
         """Show the first of each list of numbers, hide the others behind it, and have all indexed again."""
 
-    @abstractmethod
     def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
         """Each duplicate's id, with that of its primary, which must be among `shown` if that is given."""
 
-    @abstractmethod
-    def duplicates(self, primary_id: str) -> list[Document]: ...
-
-    @abstractmethod
     def count_duplicates(self) -> int: ...
 
-    @abstractmethod
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         """Up to this number: each source (empty for none), its records, and how many of them are hidden."""
 
@@ -174,20 +143,15 @@ class Documents(ABC):
 BATCH = 2000
 
 
-class Predictions(ABC):
-    @abstractmethod
+class Predictions(Protocol):
     def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
         """Ids, in batches. With `new_only`, only of those that the classifier has not seen."""
 
-    @abstractmethod
     def count_unlabelled(self) -> int: ...
 
-    @abstractmethod
     def least_certain(self, limit: int) -> list[str]: ...
 
-    @abstractmethod
     def put(self, predictions: Mapping[str, Prediction]) -> None: ...
 
-    @abstractmethod
     def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> AbstractContextManager[None]:
         """For a block that records a new model. No prediction of the old one outlives it."""

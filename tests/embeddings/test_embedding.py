@@ -114,7 +114,7 @@ def test_the_classifier_is_fitted_again_for_other_vectors(notes, model, tiny_mod
     with Collection.open(notes.folder) as other, pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "sentence_transformers", None)
         other.add([{"id": "late", "text": "note on cats"}])
-        assert (other._store.documents.entry("late").predicted, trained()) == ("cat", times[-1])
+        assert (other.work("late").predicted, trained()) == ("cat", times[-1])
     notes.embed()
     assert len({*times, trained()}) == 4
 

@@ -19,7 +19,7 @@ from searchapp.opensearch.client import (
 )
 from searchapp.opensearch.store.records import HIDDEN, SHOWN, STORED, Records, document_in, row_for
 from searchapp.records import Document, Prediction
-from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, unknown
+from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument
 
 _LABELLED = all_of(SHOWN, having("label"))
 _SEEN = having("confidence")
@@ -56,11 +56,6 @@ class OpenSearchDocuments(Documents):
 
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
         return {row["id"]: document_in(row) for row in self._records.where("id", ids)}
-
-    def number(self, document_id: str) -> int:
-        for row in self._records.where("id", [str(document_id)], "number"):
-            return row["number"]
-        raise unknown(document_id)
 
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         return {row["id"]: _shown_number(row) for row in self._records.where("id", ids, "id", "duplicate_of")}
@@ -105,13 +100,10 @@ class OpenSearchDocuments(Documents):
             self._records.amend({n: {} for row in whole if (n := row.get("duplicate_of"))}, state.revision)
             return self._records.put(whole, state.revision)
 
-    def delete(self, ids: Iterable[str]) -> int:
-        wanted = list(ids)
-        rows = {row["id"]: row for row in self._records.where("id", wanted, "id", "duplicate_of")}
-        if missing := [id_ for id_ in wanted if id_ not in rows]:
-            raise unknown(missing[0])
-        numbers = {row["number"] for row in rows.values()}
-        changes: dict[int, Json] = {n: {} for n in set(map(_shown_number, rows.values())) - numbers}
+    def delete(self, ids: Iterable[str]) -> None:
+        rows = self._records.where("id", ids, "duplicate_of")
+        numbers = {row["number"] for row in rows}
+        changes: dict[int, Json] = {n: {} for n in set(map(_shown_number, rows)) - numbers}
         heirs = defaultdict(list)
         for row in self._records.where("duplicate_of", numbers, "duplicate_of"):
             if row["number"] not in numbers:
@@ -121,10 +113,9 @@ class OpenSearchDocuments(Documents):
         with self._records.ledger.revising() as state:
             self._records.amend(changes, state.revision)
             # Duplicates first, so that none is ever left behind a record that has gone.
-            hidden = {row["number"] for row in rows.values() if "duplicate_of" in row}
+            hidden = {row["number"] for row in rows if "duplicate_of" in row}
             self._records.tombstone(hidden, state.revision)
             self._records.tombstone(numbers - hidden, state.revision)
-        return len(numbers)
 
     def set_labels(self, labels: Mapping[str, str | None]) -> None:
         for label in set(labels.values()):
@@ -174,9 +165,6 @@ class OpenSearchDocuments(Documents):
         return {
             row["id"]: ids[row["duplicate_of"]] for row in sorted(hidden, key=lambda row: row["duplicate_of"])
         }
-
-    def duplicates(self, primary_id: str) -> list[Document]:
-        return [document_in(row) for row in self._records.where("duplicate_of", [self.number(primary_id)])]
 
     def count_duplicates(self) -> int:
         return self._records.count(HIDDEN)

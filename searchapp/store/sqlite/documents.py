@@ -14,7 +14,6 @@ from searchapp.store.base import (
     Standing,
     StoredDocument,
     source_of,
-    unknown,
     year_of,
 )
 from searchapp.store.sqlite.database import LISTED, Tables, listed
@@ -91,12 +90,6 @@ class LocalDocuments(Tables, Documents):
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {LISTED}"
         return {row[0]: document_in(row) for row in self._database.read(sql, [listed(ids)])}
 
-    def number(self, document_id: str) -> int:
-        rows = self._database.read("SELECT number FROM documents WHERE id = ?", [str(document_id)])
-        if not rows:
-            raise unknown(document_id)
-        return int(rows[0][0])
-
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         sql = f"SELECT id, coalesce(duplicate_of, number) FROM documents WHERE id {LISTED}"
         return dict(self._database.read(sql, [listed(ids)]))
@@ -157,9 +150,12 @@ class LocalDocuments(Tables, Documents):
                     _touch(connection, [primary], revision)
         return {}
 
-    def delete(self, ids: Iterable[str]) -> int:
+    def delete(self, ids: Iterable[str]) -> None:
         with self._database.transaction() as connection:
-            numbers, revision = {self.number(id_) for id_ in ids}, next_revision(connection)
+            numbers, revision = (
+                {own.number for own in self.standings(ids).values()},
+                next_revision(connection),
+            )
             for number in sorted(numbers, reverse=True):  # duplicates first, so that few need a new primary
                 sql = "SELECT number FROM documents WHERE duplicate_of = ? ORDER BY number"
                 if heirs := [heir for (heir,) in connection.execute(sql, [number])]:
@@ -169,7 +165,6 @@ class LocalDocuments(Tables, Documents):
                 [(primary,)] = connection.execute(sql, [number]).fetchall()
                 _touch(connection, [primary, *heirs], revision)
                 connection.execute("INSERT INTO deletions VALUES (?, ?)", [number, revision])
-        return len(numbers)
 
     def set_labels(self, labels: Mapping[str, str | None]) -> None:
         with self._database.transaction() as connection:
@@ -204,10 +199,6 @@ class LocalDocuments(Tables, Documents):
         sql = f"""SELECT hidden.id, shown.id FROM documents hidden JOIN documents shown
                   ON shown.number = hidden.duplicate_of WHERE {chosen} ORDER BY shown.number, hidden.number"""
         return dict(self._database.read(sql, [] if shown is None else [listed(shown)]))
-
-    def duplicates(self, primary_id: str) -> list[Document]:
-        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE duplicate_of = ? ORDER BY number"
-        return [document_in(row) for row in self._database.read(sql, [self.number(primary_id)])]
 
     def count_duplicates(self) -> int:
         return self._database.integer("SELECT count(*) FROM documents WHERE duplicate_of IS NOT NULL")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from searchapp.store.base import Documents, StoredDocument, unknown
+from searchapp.store.base import Documents, StoredDocument
 from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
 from searchapp.store.sqlite.register import digest
 
@@ -37,11 +37,11 @@ class Works:
         shown = self._documents.ids(numbers.values())
         return {id_: shown[number] for id_, number in numbers.items() if number in shown}
 
-    def entry(self, record_id: str) -> StoredDocument:
-        """That record, with what the other copies add."""
-        for entry in self._documents.entries(self.numbers([record_id]).values()).values():
-            return entry
-        raise unknown(record_id)
+    def entries(self, ids: Sequence[str]) -> dict[str, StoredDocument]:
+        """That record, with what the other copies add, in the order of the ids."""
+        numbers = self.numbers(ids)
+        found = self._documents.entries(numbers.values())
+        return {id_: found[numbers[id_]] for id_ in ids if numbers.get(id_) in found}
 
     def members(self, ids: Iterable[str]) -> list[list[str]]:
         """The stored records of these ids' works, each work's shown one first."""

@@ -165,15 +165,20 @@ def use_format_2(collection):
     collection.delete([cranes])  # its other copy is its heir
 
 
+def copies(collection):
+    if IN_FORMAT_1:
+        stored = collection.store.documents
+        return [[d.id, copy.id] for d in stored for copy in stored.duplicates(d.id)]
+    return [[shown, copy] for shown, *hidden in collection.duplicates.groups() for copy in hidden]
+
+
 def seen(collection):
     """Only what is stored: rankings and predictions may change from one release to the next."""
     documents = list(collection.documents())
     sessions = [collection.session(summary.id) for summary in collection.sessions()]
     found = {
         "documents": [asdict(document) for document in documents],
-        "copies": [
-            [d.id, copy.id] for d in documents for copy in store_of(collection).documents.duplicates(d.id)
-        ],
+        "copies": copies(collection),
         "matches": {q: sorted(collection.matching_ids(q)) for q in ("owl", "title:rye", "发酵", "year:2019")},
         "sessions": [{"summary": asdict(s.summary()), "state": logged(s)} for s in sessions],
     }
