@@ -18,15 +18,22 @@ from searchapp.checks import (
     checked_texts,
 )
 from searchapp.errors import SearchAppError, StorageError
-from searchapp.records import Document, Filters, Page, Prediction, Progress, SessionSummary, Span, no_progress
+from searchapp.records import (
+    Document,
+    Filters,
+    Page,
+    Prediction,
+    Progress,
+    Status,
+    no_progress,
+)
 from searchapp.retrieval import results
-from searchapp.retrieval.base import Index
+from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.review import Review
 from searchapp.session import Session
 from searchapp.session.sessions import Sessions
-from searchapp.status import Status, status_of
 from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal, unknown
 from searchapp.store.spooling import spooled
@@ -54,19 +61,18 @@ def _opened(folder: Path) -> tuple[Store, Index]:
     return store, OpenSearchIndex(folder / "derived", store)
 
 
-class Collection:
+class Collection(Sessions):
     """Documents, their index and their sessions, in one folder. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._store, self._index = _opened(folder)
+        super().__init__(*_opened(folder))
         address = self._store.settings.get(OPENSEARCH, {})
         self.opensearch: list[str] = address.get("urls", [])
         """The URLs of the OpenSearch nodes that hold the documents, if the folder does not."""
         self.opensearch_prefix: str | None = address.get("name")
         """What the names of its indexes there begin with."""
-        self._sessions = Sessions(self._store, self._index)
-        self._deleter = Deleter(self._store, self._sessions.annotated_ids)
+        self._deleter = Deleter(self._store, self._annotated_ids)
         self.duplicates = Duplicates(self._store, self._changing)
         self.categories = Categories(self._store, self._index, folder / "classifier")
         if not self._store.is_settled:
@@ -176,10 +182,6 @@ class Collection:
         with nullcontext() if dry_run else self._changing(embed_new=False):
             return self._deleter.delete_source(checked_text(name, "source", 10**4), dry_run=dry_run)
 
-    def separate(self, document_id: str) -> None:
-        """Show a record that was taken for a duplicate as a document of its own."""
-        self.duplicates.separate(document_id)
-
     # Searching
 
     def search(
@@ -204,60 +206,12 @@ class Collection:
         """Ways to finish the last word of a query."""
         return self._index.snapshot().complete(parse(typed).text, checked_count(limit, "limit"))
 
-    def highlight(self, text: str, queries: Iterable[str]) -> list[Span]:
-        """Where in `text` the words of these queries are."""
-        return self.highlighter(queries).spans(text)
-
     def highlighter(self, queries: Iterable[str]) -> Highlighter:
-        """For many texts. It has no further need of the collection."""
+        """Finds these queries' words in any text. It has no further need of the collection."""
         wanted = [leaf for query in queries for leaf in parse(query).wanted]
         return Highlighter(self._index.snapshot().analyzer, wanted)
 
-    # Sessions
-
-    def start_session(
-        self,
-        query: str | None = "",
-        relevant: Iterable[str] = (),
-        irrelevant: Iterable[str] = (),
-        *,
-        name: str | None = None,
-        filters: Filters | None = None,
-        like: str | None = None,
-        covariance: str = "diagonal",
-        actor: str = "",
-    ) -> Session:
-        """`like` is the id of an earlier session whose clusters to start from."""
-        query = "" if query is None else query
-        return self._sessions.start(
-            query, relevant or (), irrelevant or (), name, filters, like, covariance, actor
-        )
-
-    def session_for_search(
-        self, query: str, filters: Filters | None, *, name: str = "", actor: str, since: float
-    ) -> Session:
-        """The session that `actor` has begun from this search `since` then, or else a new one."""
-        return self._sessions.for_search(query, filters, name, actor, since)
-
-    def session_begun(self, query: str, *, actor: str, since: float) -> Session | None:
-        return self._sessions.begun(query, actor, since)
-
-    def session(self, session_id: str) -> Session:
-        return self._sessions.get(session_id)
-
-    def sessions(self) -> list[SessionSummary]:
-        """The most recently used first."""
-        return self._sessions.summaries()
-
-    def similar_sessions(self, query: str) -> list[SessionSummary]:
-        """Earlier sessions worth offering as `like`."""
-        return self._sessions.resembling(query)
-
-    def copy_session(self, session_id: str, name: str | None = None) -> Session:
-        return self._sessions.copy(session_id, name)
-
-    def delete_session(self, session_id: str) -> None:
-        self._sessions.delete(session_id)
+    # Sessions, beyond the calls that it inherits
 
     def review(self, session_id: str | Session) -> Review:
         """How far a session has come: its pictures, its report and whether it can stop."""
@@ -279,10 +233,6 @@ class Collection:
         from searchapp.exporting import export_documents
 
         return export_documents(self._store, self.matching_ids(query, filters), output, extension)
-
-    def _given(self, session: str | Session) -> Session:
-        """A session is given in place of its id when it is paused, or acts as someone."""
-        return session if isinstance(session, Session) else self.session(session)
 
     # Categories
 
@@ -342,7 +292,21 @@ class Collection:
 
     def status(self) -> Status:
         snapshot, embedding = self._index.snapshot(), self.embedding_status() or EmbeddingStatus()
-        return status_of(self._store, snapshot, self.opensearch, embedding.model, embedding.waiting)
+        facets = snapshot.facets(Scope())
+        return Status(
+            folder=str(self.folder),
+            documents=len(self),
+            duplicates=self._store.documents.count_duplicates(),
+            passages=snapshot.passages,
+            categories=facets["category"],
+            sources=facets["source"],
+            sessions=len(self._store.sessions.ids()),
+            segmenter=snapshot.analyzer.segmenter,
+            dictionary_words=len(snapshot.analyzer.dictionary),
+            model=embedding.model,
+            waiting_passages=embedding.waiting,
+            cluster=self.opensearch,
+        )
 
     def backup(self, path: AnyPath) -> None:
         """Write everything that cannot be rebuilt to one new file. Others may go on working meanwhile.

@@ -172,3 +172,21 @@ class Prediction:
     label: str
     confidence: float
     abstained: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    """`cluster` lists the URLs of the OpenSearch nodes that hold the documents, if any do."""
+
+    folder: str
+    documents: int
+    duplicates: int
+    passages: int
+    categories: dict[str, int]
+    sources: dict[str, int]
+    sessions: int
+    segmenter: str
+    dictionary_words: int
+    model: str | None
+    waiting_passages: int
+    cluster: list[str]

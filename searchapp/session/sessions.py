@@ -34,35 +34,42 @@ class _Listing(NamedTuple):
 
 
 class Sessions:
+    """The part of a `Collection` that keeps its sessions."""
+
     def __init__(self, store: Store, index: Index) -> None:
         self._store, self._index = store, index
         # One object for each session in use, so that its state and clusters need not be read again.
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
-        self._session = lru_cache(maxsize=64)(self._open)
+        self._recent_session = lru_cache(maxsize=64)(self._open_session)
         self._listed: dict[Head, _Listing] = {}
         self._starting = Lock()
 
-    def _open(self, session_id: str) -> Session:
+    def _open_session(self, session_id: str) -> Session:
         return self._in_use.setdefault(session_id, Session(session_id, self._store, self._index))
 
-    def get(self, session_id: str) -> Session:
+    def session(self, session_id: str) -> Session:
         self._store.sessions.describe(session_id)
-        return self._session(str(session_id))
+        return self._recent_session(str(session_id))
 
-    def summaries(self) -> list[SessionSummary]:
+    def _given(self, session: str | Session) -> Session:
+        """A session is given in place of its id when it is paused, or acts as someone."""
+        return session if isinstance(session, Session) else self.session(session)
+
+    def sessions(self) -> list[SessionSummary]:
+        """The most recently used first."""
         return [listing.summary for listing in self._listings()]
 
-    def annotated_ids(self) -> set[str]:
+    def _annotated_ids(self) -> set[str]:
         """The records that hold a standing mark or a note in any session."""
         ids: set[str] = set()
         for session_id in self._store.sessions.ids():
             with suppress(NotFoundError):  # deleted meanwhile
-                state = self._open(session_id).journal.state()
+                state = self._open_session(session_id).journal.state()
                 ids.update(state.markings, state.notes)
         return ids
 
     def _listings(self) -> list[_Listing]:
-        """The most recently used first. A log is read again only if it, or the collection, has changed."""
+        """A log is read again only if it, or the collection, has changed."""
         listed, revision = {}, None
         with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
             revision = self._store.revision()
@@ -71,52 +78,62 @@ class Sessions:
                 listed[head] = known
                 continue
             with suppress(NotFoundError):  # deleted meanwhile
-                session = self._open(head.id)  # past the cache, or a long list would push out those in use
+                session = self._open_session(
+                    head.id
+                )  # past the cache, or a long list would push out those in use
                 listed[head] = _Listing(session.summary(), session.queries, revision)
         self._listed = listed
         return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
 
-    def start(
+    def start_session(
         self,
-        query: str,
-        relevant: Iterable[str],
-        irrelevant: Iterable[str],
-        name: str | None,
-        filters: Filters | None,
-        like: str | None,
-        covariance: str,
-        actor: str,
+        query: str | None = "",
+        relevant: Iterable[str] = (),
+        irrelevant: Iterable[str] = (),
+        *,
+        name: str | None = None,
+        filters: Filters | None = None,
+        like: str | None = None,
+        covariance: str = "diagonal",
+        actor: str = "",
     ) -> Session:
+        """`like` is the id of an earlier session whose clusters to start from."""
+        query = "" if query is None else query
         if covariance not in ("diagonal", "full"):
             raise SearchAppError("The covariance is diagonal or full.")
-        marks = dict.fromkeys(checked_texts(relevant, "relevant"), Mark.RELEVANT)
-        for document in checked_texts(irrelevant, "irrelevant"):
+        marks = dict.fromkeys(checked_texts(relevant or (), "relevant"), Mark.RELEVANT)
+        for document in checked_texts(irrelevant or (), "irrelevant"):
             if marks.setdefault(document, Mark.IRRELEVANT) is Mark.RELEVANT:
                 raise SearchAppError("%(id)r cannot be both relevant and irrelevant.", id=document)
         examples = [self._store.documents.get(document) for document in marks]
         opening = self._opening(query, filters, covariance, from_examples=bool(marks))
-        opening += self._inheritance(self.get(like)) if like is not None else []
+        opening += self._inheritance(self.session(like)) if like is not None else []
         if len(opening) == 1 and not marks:
             raise SearchAppError("A session starts from a query, from examples or from both.")
         names = [checked_text(name or "", "name"), query, *(e.title or e.text for e in examples[:1])]
-        return self._create(names, actor, opening, *([Marked(*m, Origin.CHOSEN)] for m in marks.items()))
+        return self._create_session(
+            names, actor, opening, *([Marked(*m, Origin.CHOSEN)] for m in marks.items())
+        )
 
-    def begun(self, query: str, actor: str, since: float) -> Session | None:
+    def session_begun(self, query: str, *, actor: str, since: float) -> Session | None:
         """The first session that this actor has begun from this search since then."""
         for session_id in self._store.sessions.ids(since):
             with suppress(NotFoundError):  # deleted meanwhile
-                match self._open(session_id).journal.state().opening:
+                match self._open_session(session_id).journal.state().opening:
                     # A copy is made later than it began.
                     case Action([Began(search=search), *_], author, [time, *_]) if time >= since:
                         if (search, author.actor) == (query.strip(), actor):
-                            return self.get(session_id).acting_as(actor)
+                            return self.session(session_id).acting_as(actor)
         return None
 
-    def for_search(self, query: str, filters: Filters | None, name: str, actor: str, since: float) -> Session:
+    def session_for_search(
+        self, query: str, filters: Filters | None, *, name: str = "", actor: str, since: float
+    ) -> Session:
         """One session for a search that was opened at `since`, however often its page asks for one."""
         opening = self._opening(query, filters, "diagonal", from_examples=False)
         with self._starting:
-            return self.begun(query, actor, since) or self._create([query, name], actor, opening)
+            begun = self.session_begun(query, actor=actor, since=since)
+            return begun or self._create_session([query, name], actor, opening)
 
     def _opening(
         self, query: str, filters: Filters | None, covariance: str, *, from_examples: bool
@@ -130,11 +147,11 @@ class Sessions:
         )
         return [began, QueryAdded(query)] if query else [began]
 
-    def _create(self, names: Iterable[str], actor: str, *actions: Sequence[Event]) -> Session:
+    def _create_session(self, names: Iterable[str], actor: str, *actions: Sequence[Event]) -> Session:
         name = next((" ".join(text.split())[:_NAME_LENGTH] for text in names if text.strip()), "…")
         author = Author(checked_text(actor, "actor"))
         log = [event for events in actions for event in stored.write(Action(events, author))]
-        return self._session(self._store.sessions.create(name, log)).acting_as(actor)
+        return self._recent_session(self._store.sessions.create(name, log)).acting_as(actor)
 
     def _inheritance(self, earlier: Session) -> list[Event]:
         """Its clusters, with their names. Its irrelevant marks answered another question, and stay behind."""
@@ -146,15 +163,17 @@ class Sessions:
                 events.append(Steered(cluster.members, cluster.steering.label))
         return events
 
-    def copy(self, session_id: str, name: str | None) -> Session:
-        original = self.get(session_id)
+    def copy_session(self, session_id: str, name: str | None = None) -> Session:
+        original = self.session(session_id)
         name = checked_text(name or f"{original.name} (2)", "name")
-        return self._session(self._store.sessions.create(name, self._store.sessions.events(session_id)))
+        return self._recent_session(
+            self._store.sessions.create(name, self._store.sessions.events(session_id))
+        )
 
-    def delete(self, session_id: str) -> None:
+    def delete_session(self, session_id: str) -> None:
         self._store.sessions.delete(session_id)
 
-    def resembling(self, query: str) -> list[SessionSummary]:
+    def similar_sessions(self, query: str) -> list[SessionSummary]:
         """Sessions that found something with a query like this one, the most alike first."""
         fruitful = [listing for listing in self._listings() if listing.summary.relevant]
         asked = [(listing.summary, text) for listing in fruitful for text in listing.queries]

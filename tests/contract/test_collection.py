@@ -203,7 +203,7 @@ def test_a_separated_duplicate_stays_apart(collection, tmp_path):
     (tmp_path / "a.csv").write_text(PAPERS)
     (tmp_path / "b.csv").write_text(PAPERS)
     collection.add_files(tmp_path)
-    collection.separate(collection.duplicates.groups()[0][1])
+    collection.duplicates.separate(collection.duplicates.groups()[0][1])
     (tmp_path / "b.csv").write_text(PAPERS.replace("2020", "2021"))
     collection.add_files(tmp_path)
     assert (collection.search("naps").total, collection.search("diesel").total) == (2, 1)

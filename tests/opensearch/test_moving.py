@@ -21,7 +21,7 @@ def test_a_moved_collection_carries_on(sample, node, tmp_path):
     for name in ("a.csv", "b.csv"):
         (files / name).write_text(PAPERS)
     sample.add_files(files)
-    sample.separate(sample.search('"diesel in winter"').hits[0].id)
+    sample.duplicates.separate(sample.search('"diesel in winter"').hits[0].id)
     sample.delete([next(sample.documents()).id])
     sample.train()
     session = sample.start_session("virus")

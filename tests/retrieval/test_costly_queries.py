@@ -134,4 +134,4 @@ def test_any_query_can_be_searched_completed_and_highlighted(owls, query):
     assert parse(query).text == query
     assert owls.search(query, 2).total == len(owls.matching_ids(query))
     assert all(completion.startswith(query) for completion in owls.complete(query))
-    assert all(0 <= start < end <= len(query) for start, end in owls.highlight(query, [query]))
+    assert all(0 <= start < end <= len(query) for start, end in owls.highlighter([query]).spans(query))

@@ -201,4 +201,4 @@ def test_only_standing_marks_and_notes_count_as_annotated(sample):
     other = sample.start_session("apple")
     for id_, text in [(noted, "Ask the author"), (erased, "A slip"), (erased, "")]:
         other.note(id_, text)
-    assert sample._sessions.annotated_ids() == {marked, noted}
+    assert sample._annotated_ids() == {marked, noted}

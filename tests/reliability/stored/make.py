@@ -100,7 +100,7 @@ def fill(collection):
         upload(collection, "results.csv", content)
     upload(collection, "loaves.zip", {"spelt.txt": "Spelt\n\nIt is nutty.", "oat.txt": "Oat\n\nIt is dense."})
     upload(collection, "odd.csv", "Alpha,Beta\nKestrels hover,Into the wind\n", columns={"title": "Alpha"})
-    collection.separate(titled(collection, "Rye")[1])
+    (collection if IN_FORMAT_1 else collection.duplicates).separate(titled(collection, "Rye")[1])
     collection.set_label("birds-10", "birds")
     collection.set_label(*titled(collection, "Geese"), "birds")
     collection.set_label(*titled(collection, "Scones"), None)
