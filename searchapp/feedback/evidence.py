@@ -12,7 +12,7 @@ from searchapp.feedback import gaussians
 from searchapp.feedback.gaussians import Gaussian, Prior
 from searchapp.feedback.linear_models import svm_weights
 from searchapp.feedback.slots import Acceptance, Ranking
-from searchapp.scoring.arrays import Floats, Ints, with_values
+from searchapp.scoring.arrays import Floats, Ints, with_columns, with_values
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.scoring.weights import K1, MODEL_WEIGHTS, saturation, sublinear
 
@@ -122,8 +122,7 @@ class Training:
         )
 
     def in_columns(self, counts: sparse.csr_array) -> sparse.csr_array:
-        layout = self._places[counts.indices], counts.indptr.astype(np.int32)
-        return sparse.csr_array((counts.data, *layout), (counts.shape[0], len(self.columns) + 1))
+        return with_columns(counts, self._places, len(self.columns) + 1)
 
     def idf(self, by_kind: Floats) -> Floats:
         """Each column's IDF, times the weight of its kind of term."""

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from more_itertools import constrained_batches
 from numpy.typing import NDArray
-from scipy import sparse
 
 from searchapp.records import Document
+from searchapp.scoring.arrays import with_values
 from searchapp.text.analyzer import Analyzer, passages, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
@@ -75,10 +75,7 @@ def analyse(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Analysed
         texts.append(FIELD_SEPARATOR.join(folded[name] for name in TEXT_FIELDS).encode())
         words.append(found)
     terms = counter.finish(len(spans))
-    counts = terms.counts
-    capped = sparse.csr_array(
-        (counts.data.clip(max=255).astype(np.uint8), counts.indices, counts.indptr), counts.shape
-    )
+    capped = with_values(terms.counts, terms.counts.data.clip(max=255).astype(np.uint8))
     batch = AnalysedBatch(
         np.array([number for number, _ in documents], np.int32),
         np.array(passage_counts, np.int32),

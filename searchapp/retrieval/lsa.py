@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from searchapp.scoring.arrays import Floats, locate, top_k, unit
+from searchapp.scoring.arrays import Floats, locate, top_k, unit, with_columns
 from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
 from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.terms import Keys, Kind, TermCounts, kinds
@@ -72,7 +71,4 @@ class LatentSpace:
         weights = np.full(len(single), self.idf.max(initial=1), np.float32)
         weights[known] = self.idf[places]
         rows = tf_idf(counts, weights)[:, np.flatnonzero(known)]
-        rows = sparse.csr_array(
-            (rows.data, places[rows.indices], rows.indptr), (rows.shape[0], len(self.keys))
-        )
-        return rows @ self.axes
+        return with_columns(rows, places, len(self.keys)) @ self.axes

@@ -19,6 +19,12 @@ def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def with_columns(matrix: sparse.csr_array, places: Ints, width: int) -> sparse.csr_array:
+    """Each column moved to its place among so many."""
+    layout = places.astype(np.int32, copy=False)[matrix.indices], matrix.indptr.astype(np.int32, copy=False)
+    return sparse.csr_array((matrix.data, *layout), (matrix.shape[0], width))
+
+
 def unit(vectors: Floats) -> Floats:
     """Each row scaled to unit length. A row of zeros stays so."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
@@ -64,9 +70,5 @@ def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.
 def stacked(parts: Sequence[TermCounts]) -> TermCounts:
     keys = union([part.keys for part in parts])
     blocks = [sparse.csr_array((0, len(keys)), dtype=np.uint8)]
-    for part in parts:
-        own, columns = part.counts, np.searchsorted(keys, part.keys).astype(np.int32)
-        blocks.append(
-            sparse.csr_array((own.data, columns[own.indices], own.indptr), (own.shape[0], len(keys)))
-        )
+    blocks += [with_columns(part.counts, np.searchsorted(keys, part.keys), len(keys)) for part in parts]
     return TermCounts(keys, sparse.vstack(blocks, format="csr"))

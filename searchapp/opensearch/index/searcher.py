@@ -2,9 +2,10 @@
 
 import re
 import threading
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
+from cachetools import LRUCache
 from more_itertools import chunked
 
 from searchapp.opensearch.client import (
@@ -35,8 +36,7 @@ class Searcher:
     def __init__(self, client: Client, generation: Generation) -> None:
         self._client, self._index = client, generation.name
         self._present = bounded("number", lte=generation.last_number)
-        self._cache: OrderedDict[int, TermRow] = OrderedDict()
-        self._cached_terms = 0
+        self._cache: LRUCache[int, TermRow] = LRUCache(CACHED_TERMS, _weight)
         self._caching = threading.Lock()
 
     def _confined(self, query: Json) -> Json:
@@ -60,22 +60,13 @@ class Searcher:
         """Whole documents. The latest are remembered, since each round asks for much the same."""
         with self._caching:
             rows = {number: self._cache[number] for number in numbers if number in self._cache}
-            for number in rows:
-                self._cache.move_to_end(number)
         for chunk in chunked(set(numbers) - rows.keys(), _FETCHED):
             hits = self._hits(one_of("number", chunk), len(chunk), "number", "packed")
             fetched = {hit["number"]: TermRow.unpack(hit["packed"]) for hit in hits}
-            self._remember(fetched)
+            with self._caching:
+                self._cache.update(row for row in fetched.items() if _weight(row[1]) <= CACHED_TERMS)
             rows |= fetched
         return rows
-
-    def _remember(self, rows: dict[int, TermRow]) -> None:
-        with self._caching:
-            for number in rows.keys() - self._cache.keys():
-                self._cache[number] = rows[number]
-                self._cached_terms += _weight(rows[number])
-            while self._cached_terms > CACHED_TERMS:
-                self._cached_terms -= _weight(self._cache.popitem(last=False)[1])
 
     def passage_rows(self, hits: Sequence[Json], clauses: list[Json]) -> dict[int, TermRow]:
         """The passage of each hit that scores highest."""

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.segment import Segment
-from searchapp.scoring.arrays import Floats, Ints, locate, top_k, union
+from searchapp.scoring.arrays import Floats, Ints, locate, top_k, union, with_columns
 from searchapp.scoring.weights import idf
 from searchapp.text.terms import Keys, kinds
 
@@ -63,13 +63,10 @@ class Matrix:
         return starts + np.arange(counts.sum()), counts
 
     def counts(self, rows: Ints) -> sparse.csr_array:
-        blocks, order = [], []
+        blocks, order, several = [], [], len(self.segments) > 1
         for place, chosen, own_rows in self.split(rows):
             block = self.segments[place].counts[own_rows]
-            columns = block.indices if len(self.segments) == 1 else self._columns[place][block.indices]
-            blocks.append(
-                sparse.csr_array((block.data, columns, block.indptr), (len(chosen), len(self.keys)))
-            )
+            blocks.append(with_columns(block, self._columns[place], len(self.keys)) if several else block)
             order.append(chosen)
         if len(blocks) < 2:
             return blocks[0] if blocks else sparse.csr_array((0, len(self.keys)), dtype=np.uint8)
