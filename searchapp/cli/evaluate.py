@@ -7,11 +7,15 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import index_option, progress_bar
+from searchapp.cli.options import (
+    EXISTING,
+    EXISTING_FILE,
+    FOLDER,
+    index_option,
+    progress_bar,
+)
 from searchapp.errors import SearchAppError, cannot_write
 
-_EXISTING = click.Path(exists=True, path_type=Path)
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _COUNT, _SHARE = click.IntRange(1, 1000), click.FloatRange(0.5, 0.999)
 _TABLES = ("selectors", "classifiers", "confidence")
 _option = partial(click.option, show_default=True)
@@ -23,9 +27,9 @@ def evaluate() -> None:
 
 
 @evaluate.command(short_help="Simulate a user, beside no feedback and Rocchio.")
-@click.argument("data", required=False, type=_EXISTING)
-@_option("--queries", type=_FILE, help="JSON Lines, TREC topics, or lines of an id and a query.")
-@_option("--qrels", type=_FILE, help="Relevance judgements, as TREC or BEIR writes them.")
+@click.argument("data", required=False, type=EXISTING)
+@_option("--queries", type=EXISTING_FILE, help="JSON Lines, TREC topics, or lines of an id and a query.")
+@_option("--qrels", type=EXISTING_FILE, help="Relevance judgements, as TREC or BEIR writes them.")
 @_option("--query", help="The query that a labelled review starts from.")
 @_option("--rounds", type=_COUNT, default=5, help="Pages that the user reads.")
 @_option("--page-size", type=_COUNT, default=10, help="Results on each.")
@@ -33,7 +37,7 @@ def evaluate() -> None:
 @_option("--limit", type=click.IntRange(1), help="Simulate only this many searches, the first.")
 @_option(
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="evaluation",
     help="The folder for the run files and the plot.",
 )
@@ -98,7 +102,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 @evaluate.command(short_help="Check the stopping rule on a labelled review.")
-@click.argument("reviews", nargs=-1, type=_EXISTING)
+@click.argument("reviews", nargs=-1, type=EXISTING)
 @_option("--query", help="The query to start from, in place of a folder's topic.txt.")
 @_option("--target", type=_SHARE, default=0.95, help="The recall to reach.")
 @_option("--confidence", type=_SHARE, default=0.95, help="That the test demands.")
@@ -138,7 +142,7 @@ def stopping(
 
 
 @evaluate.command(short_help="Compare feature selectors and classifiers.")
-@click.argument("sets", nargs=-1, type=_EXISTING)
+@click.argument("sets", nargs=-1, type=EXISTING)
 @click.option(
     "--table", "tables", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="Print only this."
 )
@@ -165,7 +169,7 @@ def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -
 
 
 @evaluate.command(short_help="Learn attribute weights by adaptive clustering.")
-@click.argument("tables", nargs=-1, required=True, type=_EXISTING)
+@click.argument("tables", nargs=-1, required=True, type=EXISTING)
 @_option("--folds", type=click.IntRange(2, 100), default=10, help="Of the cross-validation.")
 @_option("--steps", type=click.IntRange(1, 100_000), default=200, help="Weightings a search tries.")
 @_option(

@@ -6,11 +6,15 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import index_option, say
+from searchapp.cli.options import (
+    EXISTING,
+    FILE,
+    index_option,
+    repeated_option,
+    say,
+)
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
-
-_EXISTING = click.Path(exists=True, path_type=Path)
 
 
 def _session_id(collection: Collection, session: str) -> str:
@@ -30,13 +34,13 @@ def _session_id(collection: Collection, session: str) -> str:
 @click.option(
     "--output",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help=f"A file whose name ends in one of {', '.join(WRITERS)}.",
 )
 @click.option("--query", help="Export this search instead of a session. An empty one matches everything.")
-@click.option("--category", multiple=True, help="With --query: only this category. May be repeated.")
-@click.option("--year", multiple=True, help="With --query: only this year. May be repeated.")
-@click.option("--source", multiple=True, help="With --query: only this file's records. May be repeated.")
+@repeated_option("--category", help="With --query: only this category.")
+@repeated_option("--year", help="With --query: only this year.")
+@repeated_option("--source", help="With --query: only this file's records.")
 @index_option
 def export(
     session: str | None, output: Path, query: str | None, folder: Path, **filters: tuple[str, ...]
@@ -66,7 +70,7 @@ def export(
 
 @click.command("import-marks")
 @click.argument("session")
-@click.argument("file", type=_EXISTING)
+@click.argument("file", type=EXISTING)
 @click.option(
     "--all-relevant", is_flag=True, help="FILE lists known-relevant papers, as records, DOIs or titles."
 )

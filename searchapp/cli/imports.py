@@ -10,10 +10,13 @@ import click
 
 from searchapp import Collection, SearchAppError
 from searchapp.cli.options import (
+    EXISTING,
+    EXISTING_FILE,
     command_line,
     index_option,
     json_option,
     progress_bar,
+    repeated_option,
     say,
     say_json,
     shards_option,
@@ -91,12 +94,11 @@ def say_report(report: ImportReport) -> None:
         say(step)
 
 
-_column_option = click.option(
+_column_option = repeated_option(
     "--column",
     "choices",
-    multiple=True,
     metavar="ROLE=NAME",
-    help="A table's column for title, text, label, year... With no NAME, it has none. May be repeated.",
+    help="A table's column for title, text, label, year... With no NAME, it has none.",
 )
 
 
@@ -107,7 +109,7 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", nargs=-1, type=EXISTING)
 @click.option("--encoding", help="The files' encoding, such as gb18030.  [default: detected]")
 @_column_option
 @click.option(
@@ -120,7 +122,7 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 )
 @click.option(
     "--dictionary",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="Chinese words to keep whole from now on, one a line.",
 )
 @click.option(

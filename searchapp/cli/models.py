@@ -15,7 +15,12 @@ from searchapp.classifiers.settings import (
     SELECTORS,
     TrainingSettings,
 )
-from searchapp.cli.options import index_option, progress_bar, warn_of_embeddings
+from searchapp.cli.options import (
+    Command,
+    index_option,
+    progress_bar,
+    warn_of_embeddings,
+)
 
 if TYPE_CHECKING:
     from searchapp.categories import TrainingReport
@@ -23,10 +28,8 @@ if TYPE_CHECKING:
 _WORDS_SHOWN = 4
 _LABEL_WIDTH = 40
 
-_Command = Callable[..., None]
 
-
-def _setting(name: str, kind: Any, description: str) -> Callable[[_Command], _Command]:
+def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Command]:
     default = getattr(TrainingSettings, name.replace("-", "_"))
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=description)
 

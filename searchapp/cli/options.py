@@ -3,11 +3,11 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from rich.console import Console
@@ -19,10 +19,16 @@ from searchapp.records import Progress
 if TYPE_CHECKING:
     from searchapp import Collection
 
+Command = Callable[..., None]
+
+EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE, FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
+
 index_option = click.option(
     "--index",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="index",
     envvar="SEARCHAPP_INDEX",
     help="The collection's folder.  [default: $SEARCHAPP_INDEX, else ./index]",
@@ -37,6 +43,10 @@ shards_option = click.option(
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Delete without asking.")
+
+
+def repeated_option(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(*names, multiple=True, help=f"{help} May be repeated.", **settings)
 
 
 def harmless(text: str) -> str:

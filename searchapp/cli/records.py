@@ -7,7 +7,13 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, Decision, Deletion
-from searchapp.cli.options import command_line, index_option, say, yes_option
+from searchapp.cli.options import (
+    command_line,
+    index_option,
+    repeated_option,
+    say,
+    yes_option,
+)
 
 _LISTED_IDS = 20
 
@@ -34,13 +40,12 @@ def confirm(subject: str, deletion: Deletion) -> None:
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@click.option(
+@repeated_option(
     "--source",
     "sources",
-    multiple=True,
     metavar="NAME",
     help="The records from this file, as `status` names it, but for the last copy of what is marked, noted "
-    "or labelled. May be repeated.",
+    "or labelled.",
 )
 @yes_option
 @index_option
@@ -79,23 +84,10 @@ def _say_done(what: str, decision: Decision) -> None:
 @click.command()
 @click.option("--possible", is_flag=True, help="List the pairs that may be one work.")
 @click.option("--decisions", is_flag=True, help="List what has been joined or kept apart, the latest first.")
-@click.option("--join", nargs=2, multiple=True, metavar="ID ID", help="These are one work. May be repeated.")
-@click.option(
-    "--keep-apart",
-    nargs=2,
-    multiple=True,
-    metavar="ID ID",
-    help="These are different works. May be repeated.",
-)
-@click.option(
-    "--separate",
-    multiple=True,
-    metavar="ID",
-    help="Show this record on its own from now on. May be repeated.",
-)
-@click.option(
-    "--undo", type=int, multiple=True, metavar="NUMBER", help="Take back a decision. May be repeated."
-)
+@repeated_option("--join", nargs=2, metavar="ID ID", help="These are one work.")
+@repeated_option("--keep-apart", nargs=2, metavar="ID ID", help="These are different works.")
+@repeated_option("--separate", metavar="ID", help="Show this record on its own from now on.")
+@repeated_option("--undo", type=int, metavar="NUMBER", help="Take back a decision.")
 @index_option
 def duplicates(
     possible: bool,

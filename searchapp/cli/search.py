@@ -9,7 +9,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from searchapp import Collection, Page
-from searchapp.cli.options import harmless, index_option, say_json
+from searchapp.cli.options import (
+    harmless,
+    index_option,
+    repeated_option,
+    say_json,
+)
 from searchapp.records import Span
 
 
@@ -38,7 +43,7 @@ def _print(page: Page) -> None:
 
 @click.command()
 @click.argument("query")
-@click.option("--category", multiple=True, help="Only this category. May be repeated.")
+@repeated_option("--category", help="Only this category.")
 @click.option("--limit", default=10, show_default=True, help="How many results to show.")
 @click.option("--json", "as_json", is_flag=True, help="Print the page as JSON.")
 @index_option

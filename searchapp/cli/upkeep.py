@@ -7,6 +7,8 @@ import click
 
 from searchapp import Collection
 from searchapp.cli.options import (
+    FILE,
+    FOLDER,
     index_option,
     json_option,
     progress_bar,
@@ -64,7 +66,7 @@ def rebuild(folder: Path) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @index_option
 def backup(file: Path, folder: Path) -> None:
     """Copy the documents, sessions and settings to FILE. A server may keep running.
@@ -78,7 +80,7 @@ def backup(file: Path, folder: Path) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--overwrite", is_flag=True, help="Replace the collection that the folder holds.")
 @index_option
 def restore(file: Path, overwrite: bool, folder: Path) -> None:
@@ -93,7 +95,7 @@ def restore(file: Path, overwrite: bool, folder: Path) -> None:
 
 
 @click.command()
-@click.argument("destination", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("destination", type=FOLDER)
 @click.option("--opensearch", required=True, metavar="URL[,URL]", help="The OpenSearch nodes.")
 @shards_option
 @index_option
