@@ -75,9 +75,8 @@ class Blend:
         count = by_words.values.shape[1]
 
         def score(training: Ints, testing: Ints) -> ClassScores:
-            return EmbeddingRidge.fit(embeddings[training], classes[training], count).score(
-                embeddings[testing]
-            )
+            ridge = EmbeddingRidge.fit(embeddings[training], classes[training], count)
+            return ridge.score(embeddings[testing])
 
         rows, held_out, _ = cross_validate(classes, score)
         known = np.flatnonzero(embeddings[rows].any(axis=1))

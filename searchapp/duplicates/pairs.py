@@ -95,11 +95,8 @@ class CitationPair:
         if opposite_signs(first.title, second.title):
             return TitleMatch.RENUMBERED
         if first.letters and second.letters:
-            return (
-                TitleMatch.EQUAL
-                if first.letters == second.letters
-                else match_titles(first.title, second.title)
-            )
+            same = first.letters == second.letters
+            return TitleMatch.EQUAL if same else match_titles(first.title, second.title)
         if not (first.title and second.title):
             return None
         return (

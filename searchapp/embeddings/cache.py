@@ -52,9 +52,7 @@ class EmbeddingCache:
         sql = "SELECT key, name, automatic, signature FROM choices JOIN models ON model = key WHERE role = ?"
         with self._connected() as connection:
             row = connection.execute(sql, [role]).fetchone()
-        return (
-            EmbeddingModel(row[0], row[1], bool(row[2]), np.frombuffer(row[3], np.float32)) if row else None
-        )
+        return row and EmbeddingModel(row[0], row[1], bool(row[2]), np.frombuffer(row[3], np.float32))
 
     def register(self, name: str, signature: Floats, *, automatic: bool) -> EmbeddingModel:
         """The same weights keep their vectors under a new name, and new weights never share an old one's."""

@@ -91,9 +91,8 @@ def confidence_table(splits: dict[str, Split], progress: Progress = no_progress)
     rows, settings = [], TrainingSettings()
     for name, split in splits.items():
         tested, held_out, _ = TextModel.cross_validate(split.training, split.classes, settings, progress)
-        guesses, confidence, sure = Calibration.fit(held_out, split.classes[tested]).guess(
-            split.scores(settings)
-        )
+        calibration = Calibration.fit(held_out, split.classes[tested])
+        guesses, confidence, sure = calibration.guess(split.scores(settings))
         right = split.names[guesses] == split.truth
         gaps = np.bincount((confidence * _CONFIDENCE_BINS).astype(int), right - confidence)
         error, right_if_sure = np.abs(gaps).sum() / len(right), right[sure].mean() if sure.any() else np.nan

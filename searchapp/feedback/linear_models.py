@@ -102,8 +102,7 @@ def discriminant(vectors: Floats, relevant: NDArray[np.bool_]) -> Floats:
     targets = np.where(relevant, roots, -roots)
     # The same solution either way; the smaller system is the cheaper.
     if len(centred) < centred.shape[1]:
-        return (
-            np.linalg.solve(centred @ centred.T + np.eye(len(centred), dtype=np.float32), targets) @ centred
-        )
+        gram = centred @ centred.T + np.eye(len(centred), dtype=np.float32)
+        return np.linalg.solve(gram, targets) @ centred
     gram = centred.T @ centred + np.eye(centred.shape[1], dtype=np.float32)
     return np.linalg.solve(gram, targets @ centred).astype(np.float32)

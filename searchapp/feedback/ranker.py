@@ -171,9 +171,8 @@ class Ranker:
         if not self._cross_language_weight.any():
             return scores
         chinese = in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
-        likeness = (candidates.vectors - self._sample.vectors.mean(axis=0)) @ self._embedding_direction(
-            ranking
-        )
+        usual = self._sample.vectors.mean(axis=0)
+        likeness = (candidates.vectors - usual) @ self._embedding_direction(ranking)
         return transfer_scores(scores, likeness, self._cross_language_weight[chinese.astype(np.intp)])
 
 

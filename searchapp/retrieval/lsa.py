@@ -44,9 +44,8 @@ class LatentSpace:
 
             # With nearly as many axes as documents, nothing would be generalised.
             count = min(DIMENSIONS, max(size // 4, 24), *rows.shape)
-            axes = randomized_svd(rows, count, n_oversamples=40, n_iter=4, random_state=0)[2].T / np.sqrt(
-                1 + np.arange(count) / TAPER
-            )
+            axes = randomized_svd(rows, count, n_oversamples=40, n_iter=4, random_state=0)[2].T
+            axes = axes / np.sqrt(1 + np.arange(count) / TAPER)
         space = cls(
             sample.keys[columns], weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32)
         )

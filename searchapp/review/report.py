@@ -43,7 +43,7 @@ class Prisma:
 
 
 @dataclass(frozen=True)
-class Settings:
+class SessionSettings:
     """What it would take to repeat the session."""
 
     version: str
@@ -61,7 +61,7 @@ class Report:
     queries: list[str]
     prisma: Prisma
     clusters: list[Cluster]
-    settings: Settings
+    settings: SessionSettings
     stopping: Stopping
     sample: SampleCheck | None
 
@@ -95,11 +95,11 @@ def prisma(coverage: Coverage) -> Prisma:
     )
 
 
-def settings(coverage: Coverage) -> Settings:
+def settings(coverage: Coverage) -> SessionSettings:
     from importlib.metadata import version
 
     state = coverage.state
-    return Settings(
+    return SessionSettings(
         version=version("searchapp"),
         segmenter=coverage.snapshot.analyzer.segmenter,
         covariance=state.covariance,

@@ -268,7 +268,6 @@ class SessionClusters:
     def _keywords_of(self, cluster: SessionCluster) -> list[str]:
         if (group := cluster.group) not in self._keywords:
             members, centroid = self.features[cluster.rows], group.gaussian.centroid
-            self._keywords[group] = cluster_keywords(
-                self.snapshot, self.store, members, centroid, self.struck
-            )
+            words = cluster_keywords(self.snapshot, self.store, members, centroid, self.struck)
+            self._keywords[group] = words
         return self._keywords[group]

@@ -169,9 +169,8 @@ class Round:
         active = self._clusters.active
         if not active:
             return None, None
-        cluster = (
-            active[ranking] if ranking is not None else min(active, key=lambda c: distances[c.rows].min())
-        )
+        nearest = min(active, key=lambda cluster: distances[cluster.rows].min())
+        cluster = nearest if ranking is None else active[ranking]
         return cluster.id, cluster.members[int(distances[cluster.rows].argmin())]
 
     def _learned_words(self, ranker: Ranker) -> tuple[list[str], list[str]]:

@@ -78,9 +78,8 @@ class Sessions:
                 listed[head] = known
                 continue
             with suppress(NotFoundError):  # deleted meanwhile
-                session = self._open_session(
-                    head.id
-                )  # past the cache, or a long list would push out those in use
+                # Past the cache, or a long list would push out those in use.
+                session = self._open_session(head.id)
                 listed[head] = _Listing(session.summary(), session.queries, revision)
         self._listed = listed
         return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
@@ -111,9 +110,8 @@ class Sessions:
         if len(opening) == 1 and not marks:
             raise SearchAppError("A session starts from a query, from examples or from both.")
         names = [checked_text(name or "", "name"), query, *(e.title or e.text for e in examples[:1])]
-        return self._create_session(
-            names, actor, opening, *([Marked(*m, Origin.CHOSEN)] for m in marks.items())
-        )
+        marked = ([Marked(document, mark, Origin.CHOSEN)] for document, mark in marks.items())
+        return self._create_session(names, actor, opening, *marked)
 
     def session_begun(self, query: str, *, actor: str, since: float) -> Session | None:
         """The first session that this actor has begun from this search since then."""
@@ -166,9 +164,8 @@ class Sessions:
     def copy_session(self, session_id: str, name: str | None = None) -> Session:
         original = self.session(session_id)
         name = checked_text(name or f"{original.name} (2)", "name")
-        return self._recent_session(
-            self._store.sessions.create(name, self._store.sessions.events(session_id))
-        )
+        log = self._store.sessions.events(session_id)
+        return self._recent_session(self._store.sessions.create(name, log))
 
     def delete_session(self, session_id: str) -> None:
         self._store.sessions.delete(session_id)

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from searchapp.errors import StorageError
 from searchapp.records import Mark
 from searchapp.session.events import Served, ServedHit
-from searchapp.session.log import Marking, PageConditions, State, in_order
+from searchapp.session.log import Marking, Occasion, PageConditions, State, in_order
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
 
@@ -86,15 +86,13 @@ class Grouping:
         alone = [m for id_, m in state.markings.items() if id_ not in self.moved and id_ not in self._copies]
         joint = [marking for work in self._copies if (marking := self.marking(state, work))]
         pages = list(map(self._page, state.pages))
+        occasions = [Occasion(position, shown_conditions(own)) for position, own in state.occasions]
         return replace(
             state,
             markings=in_order(alone + joint),
             notes={work: self.note(state, work) for work in self._works(state.notes)},
             pages=pages,
-            occasions=[
-                occasion._replace(conditions=shown_conditions(occasion.conditions))
-                for occasion in state.occasions
-            ],
+            occasions=occasions,
             served={hit.document: hit for page in pages for hit in page.hits},
             draws=[draw._replace(documents=self._works(draw.documents)) for draw in state.draws],
             steerings=[replace(s, members=self._works(s.members)) for s in state.steerings],

@@ -70,11 +70,9 @@ class Duplicates:
             one, other = self._work(first), self._work(second)
             if str(first) == str(second):
                 raise SearchAppError("Choose two different records.")
-            return (
-                self._take_out(str(second), one)
-                if one == other
-                else self._decide([(one[0], other[0], False)])
-            )
+            if one == other:
+                return self._take_out(str(second), one)
+            return self._decide([(one[0], other[0], False)])
 
     def separate(self, document_id: str) -> Decision:
         """Take a duplicate out of its work. Given the record that is shown, split the whole work."""

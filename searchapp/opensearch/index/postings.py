@@ -146,10 +146,8 @@ def _facets(entry: StoredDocument) -> Json:
 def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
     batch, words = analyse(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts = batch.terms.keys, batch.terms.counts
-    vectors, lengths = (
-        statistics.space.project(batch.terms),
-        text_lengths(counts, keys) / statistics.mean_length,
-    )
+    vectors = statistics.space.project(batch.terms)
+    lengths = text_lengths(counts, keys) / statistics.mean_length
     names = np.array([term_name(key) for key in keys.tolist()], object)
     matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR])
     first = 0
@@ -160,9 +158,8 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
         for place in range(first, first + size):
             own = slice(*counts.indptr[place : place + 2])
             columns, (start, end) = counts.indices[own], batch.spans[place].tolist()
-            rows.append(
-                row := TermRow((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
-            )
+            row = TermRow((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
+            rows.append(row)
             damped = np.ceil(row.counts * (_SCALE / (1 - B + B * row.length))).astype(int)
             passage = {"terms": dict(zip(names[columns].tolist(), damped.tolist(), strict=True))}
             # A lone passage is the whole document, and is not kept twice.

@@ -152,10 +152,8 @@ class LocalDocuments(Tables, Documents):
 
     def delete(self, ids: Iterable[str]) -> None:
         with self._database.transaction() as connection:
-            numbers, revision = (
-                {own.number for own in self.standings(ids).values()},
-                next_revision(connection),
-            )
+            numbers = [standing.number for standing in self.standings(ids).values()]
+            revision = next_revision(connection)
             for number in sorted(numbers, reverse=True):  # duplicates first, so that few need a new primary
                 sql = "SELECT number FROM documents WHERE duplicate_of = ? ORDER BY number"
                 if heirs := [heir for (heir,) in connection.execute(sql, [number])]:

@@ -79,10 +79,8 @@ def map_chart(map_: Map) -> MapChart:
     xs, ys = [point.x for point in map_.points] or [0.5], [point.y for point in map_.points] or [0.5]
     for shape in (cluster.ellipse for cluster in map_.clusters):
         across, up = cos(radians(shape.angle)), sin(radians(shape.angle))
-        width, height = (
-            hypot(shape.major * across, shape.minor * up),
-            hypot(shape.major * up, shape.minor * across),
-        )
+        width = hypot(shape.major * across, shape.minor * up)
+        height = hypot(shape.major * up, shape.minor * across)
         xs += shape.x - width, shape.x + width
         ys += shape.y - height, shape.y + height
     span = 1.15 * max(max(xs) - min(xs), max(ys) - min(ys), 0.2)
