@@ -18,15 +18,7 @@ from searchapp.checks import (
     checked_texts,
 )
 from searchapp.errors import SearchAppError, StorageError
-from searchapp.records import (
-    Document,
-    Filters,
-    Page,
-    Prediction,
-    Progress,
-    Status,
-    no_progress,
-)
+from searchapp.records import Document, Filters, Page, Prediction, Progress, Status, no_progress
 from searchapp.retrieval import results
 from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.local.index import LocalIndex

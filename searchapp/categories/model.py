@@ -10,11 +10,7 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from searchapp.categories.documents import (
-    EXAMPLES,
-    DocumentEmbeddings,
-    digests,
-)
+from searchapp.categories.documents import EXAMPLES, DocumentEmbeddings, digests
 from searchapp.categories.report import ClassReport, TrainingReport
 from searchapp.classifiers.base import Floats, Ints, balanced_sample, presence
 from searchapp.classifiers.calibration import Calibration

@@ -7,13 +7,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import (
-    EXISTING,
-    EXISTING_FILE,
-    FOLDER,
-    index_option,
-    progress_bar,
-)
+from searchapp.cli.options import EXISTING, EXISTING_FILE, FOLDER, index_option, progress_bar
 from searchapp.errors import SearchAppError, cannot_write
 
 _COUNT, _SHARE = click.IntRange(1, 1000), click.FloatRange(0.5, 0.999)

@@ -6,13 +6,7 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import (
-    EXISTING,
-    FILE,
-    index_option,
-    repeated_option,
-    say,
-)
+from searchapp.cli.options import EXISTING, FILE, index_option, repeated_option, say
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 

@@ -15,12 +15,7 @@ from searchapp.classifiers.settings import (
     SELECTORS,
     TrainingSettings,
 )
-from searchapp.cli.options import (
-    Command,
-    index_option,
-    progress_bar,
-    warn_of_embeddings,
-)
+from searchapp.cli.options import Command, index_option, progress_bar, warn_of_embeddings
 
 if TYPE_CHECKING:
     from searchapp.categories import TrainingReport

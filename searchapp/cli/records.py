@@ -7,13 +7,7 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, Decision, Deletion
-from searchapp.cli.options import (
-    command_line,
-    index_option,
-    repeated_option,
-    say,
-    yes_option,
-)
+from searchapp.cli.options import command_line, index_option, repeated_option, say, yes_option
 
 _LISTED_IDS = 20
 

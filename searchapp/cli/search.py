@@ -9,12 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from searchapp import Collection, Page
-from searchapp.cli.options import (
-    harmless,
-    index_option,
-    repeated_option,
-    say_json,
-)
+from searchapp.cli.options import harmless, index_option, repeated_option, say_json
 from searchapp.records import Span
 
 

@@ -13,10 +13,7 @@ import click
 from waitress import serve as serve_forever
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import (
-    index_option,
-    progress_bar,
-)
+from searchapp.cli.options import index_option, progress_bar
 from searchapp.sample import SAMPLE_QUERIES, sample_documents
 from searchapp.web import create_app
 from searchapp.web.auth import is_loopback

@@ -9,11 +9,7 @@ from more_itertools import sliced
 from scipy import sparse
 
 from searchapp.embeddings.embedder import Embedder, or_words_alone
-from searchapp.retrieval.base import (
-    SAMPLED_DOCUMENTS,
-    FeatureSource,
-    sample_key,
-)
+from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource, sample_key
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
 from searchapp.retrieval.local.matrix import Matrix, joined

@@ -7,15 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from searchapp.records import Document, Prediction
-from searchapp.store.base import (
-    BATCH,
-    Documents,
-    Predictions,
-    Standing,
-    StoredDocument,
-    source_of,
-    year_of,
-)
+from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of, year_of
 from searchapp.store.sqlite.database import LISTED, Tables, listed
 
 _CHANGES = 50_000
