@@ -47,7 +47,7 @@ def _opened(folder: Path) -> tuple[Store, Index]:
         return store, LocalIndex(folder / "derived", store)
     store.close()
     from searchapp.opensearch.index.index import OpenSearchIndex
-    from searchapp.opensearch.store.store import OpenSearchStore
+    from searchapp.opensearch.store import OpenSearchStore
 
     store = OpenSearchStore(folder / STORE_FILE)
     return store, OpenSearchIndex(folder / "derived", store)
@@ -79,8 +79,8 @@ class Collection(Sessions):
         """`opensearch` puts a new collection on those nodes, in so many `shards`, and is remembered."""
         folder = Path(folder).absolute()
         if opensearch is not None:
-            from searchapp.opensearch.address import Address
-            from searchapp.opensearch.store.store import attach
+            from searchapp.opensearch.client import Address
+            from searchapp.opensearch.store import attach
 
             address = Address.new(opensearch, shards)
             attach(store_folder(folder, create) / STORE_FILE, address)
@@ -330,7 +330,7 @@ class Collection(Sessions):
         self, folder: AnyPath, opensearch: Urls, *, shards: int = 1, progress: Progress = no_progress
     ) -> Self:
         """Copy the documents to OpenSearch, and the rest to a new `folder`. If stopped, it resumes."""
-        from searchapp.opensearch.address import Address
+        from searchapp.opensearch.client import Address
         from searchapp.opensearch.move import move
 
         if self.opensearch:

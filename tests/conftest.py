@@ -5,8 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from searchapp import Collection, consent
-from searchapp.opensearch import address
-from searchapp.opensearch.client import Client
+from searchapp.opensearch.client import CERTIFICATES, PASSWORD, USER, Address, Client
 from searchapp.sample import sample_documents
 
 LABELLED_TEXTS = {
@@ -31,7 +30,7 @@ LABELLED_TEXTS = {
 def _own_configuration(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(consent.CONFIG, str(tmp_path_factory.mktemp("configuration")))
-        for name in (address.USER, address.PASSWORD, address.CERTIFICATES):
+        for name in (USER, PASSWORD, CERTIFICATES):
             patch.delenv(name, raising=False)
         yield
 
@@ -89,9 +88,9 @@ def node():
     if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
         reason = "These tests need an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    made, new = [], address.Address.new
+    made, new = [], Address.new
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(address.Address, "new", lambda *args: made.append(new(*args)) or made[-1])
+        patch.setattr(Address, "new", lambda *args: made.append(new(*args)) or made[-1])
         yield url
     with closing(Client(new(url, 1))) as client:
         for place in made:

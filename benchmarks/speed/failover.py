@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from searchapp import Collection
 from searchapp.opensearch.client import Client
-from searchapp.opensearch.store.store import OpenSearchStore
+from searchapp.opensearch.store import OpenSearchStore
 from searchapp.sample import sample_documents
 from searchapp.session import Session
 

@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.speed.workload import data_set, read_records
 from searchapp import Collection
-from searchapp.opensearch.store.store import OpenSearchStore
+from searchapp.opensearch.store import OpenSearchStore
 
 SESSIONS, ROUNDS, PAGE = 12, 10, 10
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from searchapp.opensearch.client import Client, Json
+from searchapp.opensearch.client import Client
+from searchapp.opensearch.dsl import Json
 from searchapp.store.lock import WriterLock
 
 

@@ -1,6 +1,7 @@
 """A collection's three indexes. The records and the ledger are the truth, and the search index is derived."""
 
-from searchapp.opensearch.client import Client, Json
+from searchapp.opensearch.client import Client
+from searchapp.opensearch.dsl import Json
 from searchapp.text.query import TEXT_FIELDS
 
 _NUMBER, _WORD = {"type": "long"}, {"type": "keyword"}

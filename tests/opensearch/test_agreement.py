@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchapp import SearchAppError
-from searchapp.opensearch import client
+from searchapp.opensearch import client, dsl
 from searchapp.opensearch.index import index
-from searchapp.opensearch.store import records
+from searchapp.opensearch.store import documents
 from searchapp.sample import sample_documents
 
 DOCUMENTS = list(sample_documents())
@@ -54,8 +54,8 @@ def test_scores_and_facets_are_the_same(pair, query):
 def test_results_go_on_past_the_window(pair, monkeypatch):
     whole = pair[0].matching_ids("the 的")
     monkeypatch.setitem(client.Client.scan.__kwdefaults__, "page", 7)
-    monkeypatch.setattr(client, "MAX_TERMS", 5)
-    monkeypatch.setattr(records, "RESULT_WINDOW", 50)
+    monkeypatch.setattr(dsl, "MAX_TERMS", 5)
+    monkeypatch.setattr(documents, "RESULT_WINDOW", 50)
     assert len(whole) > 100
     assert pair[0].matching_ids("the 的") == whole
 

@@ -14,9 +14,9 @@ from searchapp import Collection, SearchAppError, consent
 from searchapp.cli import main
 from searchapp.errors import StorageError
 from searchapp.importing import batches
-from searchapp.opensearch import address, client
+from searchapp.opensearch import client
 from searchapp.opensearch.index import index
-from searchapp.opensearch.store import records
+from searchapp.opensearch.store import documents
 from searchapp.web import create_app
 
 DOCUMENTS = [{"id": f"d{n}", "text": f"sleep study number{n}"} for n in range(6)]
@@ -73,7 +73,7 @@ def test_a_bad_address_is_refused_without_being_repeated(tmp_path, deaf, url):
 @pytest.mark.parametrize("urls", ["", []])
 def test_no_address_is_assumed(urls):
     with pytest.raises(SearchAppError, match="address"):
-        address.Address.new(urls, 1)
+        client.Address.new(urls, 1)
 
 
 def test_a_server_that_is_down_is_not_recorded(tmp_path, deaf):
@@ -84,9 +84,9 @@ def test_a_server_that_is_down_is_not_recorded(tmp_path, deaf):
 
 
 def test_a_password_does_not_cross_the_network_in_the_clear(monkeypatch):
-    monkeypatch.setenv(address.USER, "me")
+    monkeypatch.setenv(client.USER, "me")
     with pytest.raises(SearchAppError, match="only over https"):
-        address.Address(("http://node.invalid:9200",), "name", 1).security()  # connects to nothing
+        client.Address(("http://node.invalid:9200",), "name", 1).security()  # connects to nothing
 
 
 def test_tls_is_verified_and_credentials_are_sent_but_not_kept(relays, tmp_path, monkeypatch):
@@ -95,13 +95,13 @@ def test_tls_is_verified_and_credentials_are_sent_but_not_kept(relays, tmp_path,
     subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
     relay, folder = relays(tls), tmp_path / "index"
-    monkeypatch.setenv(address.USER, "me")
-    monkeypatch.setenv(address.PASSWORD, "hunter2")
+    monkeypatch.setenv(client.USER, "me")
+    monkeypatch.setenv(client.PASSWORD, "hunter2")
     with pytest.raises(StorageError, match="No verified TLS"):
         Collection.open(folder, create=True, opensearch=relay.url)
     assert not relay.seen
 
-    monkeypatch.setenv(address.CERTIFICATES, str(certificate))
+    monkeypatch.setenv(client.CERTIFICATES, str(certificate))
     with Collection.open(folder, create=True, opensearch=relay.url) as collection:
         assert len(collection) == 0
         relay.answer = lambda _: (401, {})
@@ -186,7 +186,7 @@ def test_a_load_waits_out_429(relayed, relay, monkeypatch):
 
 
 def test_each_refused_item_is_reported_and_the_rest_are_stored(relayed, tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_CHARACTERS", 50_000)
+    monkeypatch.setattr(documents, "MAX_CHARACTERS", 50_000)
     with pytest.raises(SearchAppError, match=r"long \(A document on OpenSearch .*\); odd \(.*32766"):
         relayed.add(
             [
@@ -260,7 +260,7 @@ def test_a_server_that_only_the_collection_names_gets_no_password(relays, tmp_pa
     with Collection.open(folder, create=True, opensearch=relay.url) as sent:
         sent.backup(tmp_path / "backup")
     monkeypatch.setenv(consent.CONFIG, str(tmp_path / "someone else"))
-    monkeypatch.setenv(address.USER, "me")
+    monkeypatch.setenv(client.USER, "me")
     relay.seen.clear()
     for received in (Collection.open(folder), Collection.restore(tmp_path / "backup", tmp_path / "restored")):
         with received, pytest.raises(SearchAppError, match="have not sent your password"):
@@ -276,7 +276,7 @@ def test_a_server_that_only_the_collection_names_gets_no_password(relays, tmp_pa
 
 def test_a_collection_cannot_name_other_indexes():
     with pytest.raises(SearchAppError, match="did not make"):
-        address.Address.recorded({"urls": ["http://node.invalid:9200"], "name": "*", "shards": 1})
+        client.Address.recorded({"urls": ["http://node.invalid:9200"], "name": "*", "shards": 1})
 
 
 def test_a_linked_folder_loses_no_files_to_old_models(node, tmp_path):

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from searchapp import Collection, SearchAppError
 from searchapp.cli import main
-from searchapp.store.sqlite import transfer
+from searchapp.store.sqlite import documents
 
 PAPERS = "title,abstract\nSleep in the elderly,Naps helped.\nDiesel in winter,It starts slowly.\n"
 
@@ -43,7 +43,7 @@ def test_a_moved_collection_carries_on(sample, node, tmp_path):
 
 @pytest.mark.parametrize("changed", [False, True])
 def test_an_interrupted_move_resumes(opener, relay, tmp_path, monkeypatch, changed):
-    monkeypatch.setattr(transfer, "_BATCH", 2)
+    monkeypatch.setattr(documents, "_WHOLE_BATCH", 2)
     (source := opener("local")).add({"id": n, "text": "sleep"} for n in range(5))
     relay.answer = lambda request: "hang up" if b'"id":"2"' in request.body else None
     with pytest.raises(SearchAppError, match="does not answer"):

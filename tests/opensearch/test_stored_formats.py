@@ -8,8 +8,7 @@ import pytest
 from searchapp import Collection
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
-from searchapp.opensearch.address import Address
-from searchapp.opensearch.client import Client
+from searchapp.opensearch.client import Address, Client
 
 from ..reliability.stored.make import NODE, PLACE, replace_in
 from ..reliability.test_migrating import backups, open_and_die, open_at_once, open_whole

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
-from searchapp.opensearch.client import Json, all_of, bounded
+from searchapp.opensearch.dsl import Json, all_of, bounded
 from searchapp.opensearch.index.postings import postings
 from searchapp.opensearch.index.snapshot import OpenSearchSnapshot
 from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
 from searchapp.opensearch.ledger import Generation, LedgerState
-from searchapp.opensearch.store.records import SHOWN
-from searchapp.opensearch.store.store import OpenSearchStore
+from searchapp.opensearch.store import OpenSearchStore
+from searchapp.opensearch.store.documents import SHOWN
 from searchapp.records import UNCATEGORISED, Progress, no_progress
 from searchapp.retrieval.analysis import analyse, in_batches, in_parallel
 from searchapp.retrieval.base import Index

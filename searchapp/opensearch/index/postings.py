@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.opensearch.client import Json
+from searchapp.opensearch.dsl import Json
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, analyse

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searchapp.opensearch.client import Json, all_of, any_of, bounded, one_of
+from searchapp.opensearch.dsl import Json, all_of, any_of, bounded, one_of
 from searchapp.opensearch.index.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.records import Filters
 from searchapp.retrieval.base import Scope

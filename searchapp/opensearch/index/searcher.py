@@ -8,18 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from cachetools import LRUCache
 from more_itertools import chunked
 
-from searchapp.opensearch.client import (
-    RESULT_WINDOW,
-    Client,
-    Json,
-    all_of,
-    any_of,
-    bounded,
-    bucket_counts,
-    one_of,
-    only,
-    row_of,
-)
+from searchapp.opensearch.client import RESULT_WINDOW, Client
+from searchapp.opensearch.dsl import Json, all_of, any_of, bounded, bucket_counts, one_of, only, row_of
 from searchapp.opensearch.index.postings import TermRow
 from searchapp.opensearch.index.query import best_passage, term_query
 from searchapp.opensearch.ledger import Generation

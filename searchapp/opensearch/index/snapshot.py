@@ -10,14 +10,14 @@ from functools import lru_cache
 import numpy as np
 
 from searchapp.errors import Message
-from searchapp.opensearch.client import Json, all_of, any_of, bucket_counts, one_of
+from searchapp.opensearch.dsl import Json, all_of, any_of, bucket_counts, one_of
 from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import TermRow
 from searchapp.opensearch.index.query import QueryBuilder, best_passage, filter_queries, scoring
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
-from searchapp.opensearch.store.store import OpenSearchStore
+from searchapp.opensearch.store import OpenSearchStore
 from searchapp.records import FACETS, Filters, Span
 from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot, in_facet_order
 from searchapp.retrieval.spelling import completions, respelled

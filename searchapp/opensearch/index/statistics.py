@@ -16,7 +16,8 @@ from zipfile import BadZipFile
 import numpy as np
 
 from searchapp.errors import StorageError, cannot_write
-from searchapp.opensearch.client import Client, all_of, having, one_of
+from searchapp.opensearch.client import Client
+from searchapp.opensearch.dsl import all_of, having, one_of
 from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths

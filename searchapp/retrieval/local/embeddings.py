@@ -9,8 +9,7 @@ from more_itertools import chunked
 
 from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel
 from searchapp.embeddings.embedder import is_foreign, passage_texts
-from searchapp.retrieval.local.matrix import Matrix
-from searchapp.retrieval.local.segment import Segment
+from searchapp.retrieval.local.matrix import Matrix, Segment
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.store import Store
 from searchapp.store.array_files import save_arrays

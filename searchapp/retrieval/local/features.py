@@ -12,8 +12,7 @@ from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource, sample_key
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
-from searchapp.retrieval.local.matrix import Matrix, joined
-from searchapp.retrieval.local.segment import Segment
+from searchapp.retrieval.local.matrix import Matrix, Segment, joined
 from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, locate, top_k, unit
 from searchapp.scoring.features import Features, Vocabulary

@@ -15,8 +15,7 @@ from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.features import LocalFeatures, PassageVectors
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
-from searchapp.retrieval.local.matrix import Matrix
-from searchapp.retrieval.local.segment import Segment
+from searchapp.retrieval.local.matrix import Matrix, Segment
 from searchapp.retrieval.spelling import completions, respelled
 from searchapp.scoring import cross_language
 from searchapp.scoring.arrays import Floats, Ints, top_k

@@ -16,8 +16,7 @@ from searchapp.retrieval.base import FEEDBACK_METRIC
 from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.features import write_vectors
 from searchapp.retrieval.local.manifest import Manifest
-from searchapp.retrieval.local.matrix import Matrix, joined, owners
-from searchapp.retrieval.local.segment import Segment, write_segment
+from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, write_segment
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
 from searchapp.scoring.arrays import Ints

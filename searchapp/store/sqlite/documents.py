@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from searchapp.records import Document, Prediction
 from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of, year_of
-from searchapp.store.sqlite.database import LISTED, Tables, listed
+from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
 
 _CHANGES = 50_000
 
@@ -47,6 +47,7 @@ class Revisions(Tables):
 
 
 _BATCH = 2000
+_WHOLE_BATCH = 1000
 _COLUMNS = "id, title, text, label, metadata, fields"
 _TABLES = "documents JOIN contents USING (number)"
 _LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
@@ -63,6 +64,14 @@ def _touch(connection: sqlite3.Connection, numbers: Iterable[int | None], revisi
         "UPDATE documents SET revision = ?1, text_revision = ?1 WHERE number = ?2",
         [(revision, number) for number in numbers if number is not None],
     )
+
+
+def whole_records(database: Database, after: int) -> list[tuple[Document, dict[str, Any]]]:
+    """The next batch of documents, each with all else that is known of it."""
+    known = ("number", "predicted", "confidence", "duplicate_of")
+    sql = f"SELECT {_COLUMNS}, {', '.join(known)} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT ?"
+    rows = database.read(sql, [after, _WHOLE_BATCH])
+    return [(document_in(row[:6]), dict(zip(known, row[6:], strict=True))) for row in rows]
 
 
 class LocalDocuments(Tables, Documents):

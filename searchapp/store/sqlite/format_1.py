@@ -9,9 +9,8 @@ from typing import Any
 from more_itertools import chunked
 
 from searchapp.records import Document
-from searchapp.store.sqlite import transfer
 from searchapp.store.sqlite.database import LISTED, OPENSEARCH, Database, Settings, listed
-from searchapp.store.sqlite.documents import LocalDocuments, next_revision
+from searchapp.store.sqlite.documents import LocalDocuments, next_revision, whole_records
 from searchapp.store.sqlite.imports import COUNTS, ImportState, ImportTable, Reading
 from searchapp.store.sqlite.register import Record, Register, SourceFile, fingerprint
 from searchapp.store.sqlite.works import Labels, Links
@@ -55,7 +54,7 @@ def _rows(database: Database, sql: str, *parameters: Any) -> list[dict[str, Any]
 
 def _records(database: Database) -> Iterator[tuple[Document, Row]]:
     last = 0
-    while batch := transfer.records(database, last):
+    while batch := whole_records(database, last):
         sql = f"SELECT * FROM imported_records WHERE number {LISTED}"
         found = {row["number"]: row for row in _rows(database, sql, listed(r["number"] for _, r in batch))}
         yield from ((document, found[row["number"]]) for document, row in batch if row["number"] in found)
