@@ -75,15 +75,12 @@ def checked_document(record: object) -> Document:
         checked = checked_document(vars(record) | {"fields": None})
         return replace(checked, metadata=checked.metadata["metadata"], fields=record.fields)
     if not isinstance(record, Mapping):
-        raise SearchAppError(
-            "A document must be a mapping with a “text”, not %(kind)s.", kind=type(record).__name__
-        )
+        kind = type(record).__name__
+        raise SearchAppError("A document must be a mapping with a “text”, not %(kind)s.", kind=kind)
     title, text = (_optional_text(record, name, MAX_DOCUMENT_LENGTH) for name in ("title", "text"))
     if record.get("text") is None and not title:
         raise SearchAppError("A document needs a “text” or a “title”.")
-    metadata = {
-        str(name): value for name, value in record.items() if name not in ("id", "title", "text", "label")
-    }
+    metadata = {str(key): v for key, v in record.items() if key not in ("id", "title", "text", "label")}
     try:
         encoded = json.dumps(metadata, default=_plain)
     except (TypeError, ValueError, RecursionError) as error:

@@ -1,5 +1,8 @@
 """What the product says when something is wrong."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 
@@ -48,6 +51,18 @@ def cannot_use(path: object, error: Exception) -> StorageError:
 
 def cannot_write(path: object, error: Exception) -> StorageError:
     return StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=_cause(error))
+
+
+@contextmanager
+def using(path: object, failure: Callable[[object, Exception], StorageError] = cannot_use) -> Iterator[None]:
+    """Word any `OSError` for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise failure(path, error) from error
+
+
+writing_to = partial(using, failure=cannot_write)
 
 
 def unstorable() -> SearchAppError:

@@ -55,7 +55,7 @@ def _copy_records(source: Store, target: OpenSearchStore, progress: Progress) ->
     with target.ledger.changing() as state:
         state.last_number = source.database.integer(_HIGHEST_NUMBER_EVER)
     total = len(source.documents)
-    while batch := whole_records(source.database, after=checkpoint["number"]):
+    for batch in whole_records(source.database, after=checkpoint["number"]):
         progress("Moving", checkpoint["done"], total)
         with target.ledger.revising() as state:
             rows = [row_for(document) | rest for document, rest in batch]

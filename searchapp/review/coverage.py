@@ -46,6 +46,9 @@ class Coverage:
     def among(self, numbers: Collection[int], scope: Scope) -> set[int]:
         return set(self.snapshot.listed(replace(scope, among=numbers), len(numbers)))
 
+    def first_ids(self, scope: Scope, limit: int = 100) -> list[str]:
+        return list(self.store.documents.ids(self.snapshot.listed(scope, limit)).values())
+
     def arrived_after(self, last_number: int) -> Scope:
         """The unmarked documents that were added later."""
         return replace(self._unmarked, after=last_number)

@@ -111,16 +111,8 @@ def _progress(cluster: Cluster, outcomes: list[bool]) -> ClusterProgress:
         statement = Message(
             "Relevant among its latest results: %(found)d of %(count)d.", found=sum(recent), count=len(recent)
         )
-    return ClusterProgress(
-        cluster.id,
-        cluster.label,
-        len(cluster.members),
-        len(outcomes),
-        sum(outcomes),
-        recent,
-        dry_run,
-        statement,
-    )
+    found, shown, accepted = len(cluster.members), len(outcomes), sum(outcomes)
+    return ClusterProgress(cluster.id, cluster.label, found, shown, accepted, recent, dry_run, statement)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,6 @@ from searchapp.review.coverage import Coverage
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
 
-_LISTED = 100
-
 
 @dataclass(frozen=True)
 class SourceCount:
@@ -115,14 +113,8 @@ def arrivals(coverage: Coverage) -> Arrivals:
     new = coverage.arrived_after(snapshot.last_number if state.last_number is None else state.last_number)
     if not (count := snapshot.count(new)):
         return Arrivals(0, {}, [], Message("Nothing new has been imported since the last round."))
-    return Arrivals(
-        count,
-        snapshot.facets(Scope(within=new))["source"],
-        list(coverage.store.documents.ids(snapshot.listed(new, _LISTED)).values()),
-        Message(
-            "New since the last round: %(count)d. The next round ranks them too."
-            if state.pages
-            else "New since the session began: %(count)d. The next round ranks them too.",
-            count=count,
-        ),
-    )
+    if state.pages:
+        told = Message("New since the last round: %(count)d. The next round ranks them too.", count=count)
+    else:
+        told = Message("New since the session began: %(count)d. The next round ranks them too.", count=count)
+    return Arrivals(count, snapshot.facets(Scope(within=new))["source"], coverage.first_ids(new), told)

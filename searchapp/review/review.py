@@ -20,8 +20,7 @@ class Review:
 
     def stopping(self, target: float = 0.95, confidence: float = 0.95) -> Stopping:
         """Whether recall has reached `target`, or else how much more reading it would take to show that."""
-        shares = checked_share(target, "target"), checked_share(confidence, "confidence")
-        return assess(self._coverage(), *shares)
+        return assess(self._coverage(), target, confidence)
 
     def draw_sample(self, size: int) -> list[str]:
         """Choose unread documents at random, in place of any earlier sample."""
@@ -65,7 +64,6 @@ class Review:
         return report.arrivals(self._coverage())
 
     def report(self, target: float = 0.95, confidence: float = 0.95) -> report.Report:
-        shares = checked_share(target, "target"), checked_share(confidence, "confidence")
         coverage = self._coverage()
         return report.Report(
             session=self._session.summary(),
@@ -73,7 +71,7 @@ class Review:
             prisma=report.prisma(coverage),
             clusters=coverage.clusters.described,
             settings=report.settings(coverage),
-            stopping=assess(coverage, *shares),
+            stopping=assess(coverage, target, confidence),
             sample=self.sample_check(confidence),
         )
 

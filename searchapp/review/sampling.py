@@ -1,5 +1,6 @@
 """A random sample of the unread: a check that owes nothing to the ranking."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from searchapp.errors import Message, SearchAppError
@@ -73,10 +74,8 @@ def check(coverage: Coverage, draw: Draw, confidence: float) -> SampleCheck:
             high=estimate.high,
             confidence=percent(confidence),
         )
-    notes = _notes(coverage, draw, skipped)
-    return SampleCheck(
-        documents, pending, draw.population, relevant, skipped, confidence, estimate, statement, notes
-    )
+    notes, unread = list(_notes(coverage, draw, skipped)), draw.population
+    return SampleCheck(documents, pending, unread, relevant, skipped, confidence, estimate, statement, notes)
 
 
 def _estimate(
@@ -101,14 +100,10 @@ def _estimate(
     return Estimate(left, low, high, found / (found + high) if found else None)
 
 
-def _notes(coverage: Coverage, draw: Draw, skipped: int) -> list[Message]:
-    snapshot, notes = coverage.snapshot, []
+def _notes(coverage: Coverage, draw: Draw, skipped: int) -> Iterator[Message]:
     if skipped:
-        notes.append(Message("Skipped documents widen the range, since they could go either way."))
-    if snapshot.count(draw.constraints.scope) < snapshot.count(Scope()):
-        notes.append(
-            Message("The sample covers only what passed the filters and conditions when it was drawn.")
-        )
-    if snapshot.count(replace(coverage.unread_scope, after=draw.last_number)):
-        notes.append(Message("The sample says nothing about the documents imported since it was drawn."))
-    return notes
+        yield Message("Skipped documents widen the range, since they could go either way.")
+    if coverage.snapshot.count(draw.constraints.scope) < coverage.snapshot.count(Scope()):
+        yield Message("The sample covers only what passed the filters and conditions when it was drawn.")
+    if coverage.snapshot.count(replace(coverage.unread_scope, after=draw.last_number)):
+        yield Message("The sample says nothing about the documents imported since it was drawn.")

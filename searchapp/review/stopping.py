@@ -8,8 +8,6 @@ from searchapp.retrieval.base import Scope
 from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import further_reading, p_value
 
-_LISTED = 100
-
 
 @dataclass(frozen=True)
 class Stopping:
@@ -47,17 +45,18 @@ def percent(share: float) -> str:
 
 
 def assess(coverage: Coverage, target: float, confidence: float) -> Stopping:
+    target, confidence = checked_share(target, "target"), checked_share(confidence, "confidence")
     # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
     sequence = [j.relevant for j in coverage.judgements if j.ranked or j.relevant]
     unread, found = coverage.unread, sum(sequence)
     more = further_reading(sequence, unread, target, confidence)
-    snapshot, undecided = coverage.snapshot, _undecided(coverage)
+    undecided = _undecided(coverage)
     # Why some marks do not count is of no interest once the rest are enough.
     uncounted, late = (len(coverage.judged) - len(sequence), _late(coverage)) if more else (0, None)
     return Stopping(
         can_stop=bool(coverage.judged) and not more and not undecided,
         statement=_statement(coverage, found, more, undecided, percent(target), percent(confidence)),
-        notes=list(_notes(coverage, uncounted, snapshot.count(late) if late else 0)),
+        notes=list(_notes(coverage, uncounted, coverage.snapshot.count(late) if late else 0)),
         target=target,
         confidence=confidence,
         p_value=p_value(sequence, unread, target),
@@ -68,7 +67,7 @@ def assess(coverage: Coverage, target: float, confidence: float) -> Stopping:
         found=found,
         unread=unread,
         undecided=undecided,
-        late=list(coverage.store.documents.ids(snapshot.listed(late, _LISTED)).values()) if late else [],
+        late=coverage.first_ids(late) if late else [],
     )
 
 

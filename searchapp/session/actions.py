@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from more_itertools import map_reduce
+
 from searchapp.records import Mark, Origin
 from searchapp.session import events
 from searchapp.session.events import Action, Author, Event, Marked, Noted
@@ -39,11 +41,8 @@ class Change:
         self, marks: Mapping[str, Mark | None], origin: Origin | None, *, only_unmarked: bool = False
     ) -> dict[str, Mark]:
         """Returns the marks that `only_unmarked` left standing."""
-        named: dict[str, list[str]] = {}
-        for record in marks:
-            named.setdefault(self.grouping.work(record), []).append(record)
         kept: dict[str, Mark] = {}
-        for work, records in named.items():
+        for work, records in map_reduce(marks, self.grouping.work).items():
             if only_unmarked and (old := self.grouping.marking(self.state, work)):
                 kept |= dict.fromkeys(records, old.mark)
             else:

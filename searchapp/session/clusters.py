@@ -15,7 +15,8 @@ from searchapp.records import Cluster, Document, Mark, Span
 from searchapp.retrieval.base import Scope, Snapshot
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.features import Features
-from searchapp.session.log import Marking, State, Steering
+from searchapp.session.events import ServedHit, Steered
+from searchapp.session.log import Marking, State
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES, stem
 from searchapp.text.folding import fold
@@ -102,7 +103,7 @@ class SessionCluster:
     group: Group
     rows: list[int]
     members: list[str]
-    steering: Steering
+    steering: Steered
     focused: bool
     acceptance: Acceptance
 
@@ -131,9 +132,8 @@ class SessionClusters:
         self.grades = np.array([GRADES[self.marked[number].mark] for number in self.relevant], np.float32)
         self.features: Features = snapshot.features.of_documents(self.relevant)
         self._rows = {self.marked[number].position: row for row, number in enumerate(self.relevant)}
-        self.points = {
-            p: Point(self.features.vectors[r], float(self.grades[r])) for p, r in self._rows.items()
-        }
+        vectors, grades = self.features.vectors, self.grades.tolist()
+        self.points = {position: Point(vectors[row], grades[row]) for position, row in self._rows.items()}
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
         # A group that no new mark has touched is the same object, and keeps its words.
@@ -158,9 +158,9 @@ class SessionClusters:
     def _list_steps(self) -> list[Step]:
         steps = [Step(p, self.relevant[row], float(self.grades[row])) for p, row in self._rows.items()]
         places = {self.marked[number].document: self.marked[number].position for number in self.relevant}
-        for steering in self.state.steerings:
-            members = (places.get(member, steering.position) for member in steering.members)
-            steps.append(Step(steering.position, members=tuple(p for p in members if p < steering.position)))
+        for position, steering in self.state.steerings.items():
+            members = (places.get(member, position) for member in steering.members)
+            steps.append(Step(position, members=tuple(p for p in members if p < position)))
         return sorted(steps)
 
     def _start(self) -> Clustering:
@@ -194,25 +194,26 @@ class SessionClusters:
         return [self.marked[self.relevant[self._rows[member]]].document for member in group.members]
 
     @cached_property
+    def outcomes(self) -> list[tuple[ServedHit, bool]]:
+        """Each served hit that has been judged, and whether it was relevant."""
+        served, judged = self.state.served, (m for m in self.marked.values() if m.mark is not Mark.SKIP)
+        return [(served[m.document], m.mark.is_relevant) for m in judged if m.document in served]
+
+    @cached_property
     def all(self) -> list[SessionCluster]:
         groups, state = self.clustering.groups, self.state
         members = [self._ids(group) for group in groups]
         owner = {member: place for place, ids in enumerate(members) for member in ids}
-        shown, accepted = [0] * len(groups), [0] * len(groups)
-        for marking in self.marked.values():
-            hit = state.served.get(marking.document)
-            if hit and hit.cluster in owner and marking.mark is not Mark.SKIP:
-                shown[owner[hit.cluster]] += 1
-                accepted[owner[hit.cluster]] += marking.mark in GRADES
+        shown = Counter(owner.get(hit.cluster or "") for hit, _ in self.outcomes)
+        accepted = Counter(owner.get(hit.cluster or "") for hit, relevant in self.outcomes if relevant)
         votes = [owner[member] for member in state.focus if member in owner]
         focus = max(set(votes), key=votes.count) if votes else None
-        steerings = {steering.position: steering for steering in state.steerings}
         return [
             SessionCluster(
                 group,
                 [self._rows[member] for member in group.members],
                 members[place],
-                steering := steerings[group.pin] if group.pin is not None else Steering(0, []),
+                steering := Steered([]) if group.pin is None else state.steerings[group.pin],
                 place == focus,
                 Acceptance(accepted[place], shown[place], self._is_example(members[place]), steering.boosted),
             )
@@ -225,11 +226,8 @@ class SessionClusters:
     @cached_property
     def acceptance(self) -> Acceptance:
         """Of the results that the session as a whole proposed once it had clusters."""
-        hits = ((self.state.served.get(m.document), m.mark) for m in self.marked.values())
-        marks = [
-            mark for hit, mark in hits if hit and hit.cluster and not hit.proposed and mark is not Mark.SKIP
-        ]
-        return Acceptance(sum(mark in GRADES for mark in marks), len(marks))
+        outcomes = [relevant for hit, relevant in self.outcomes if hit.cluster and not hit.proposed]
+        return Acceptance(sum(outcomes), len(outcomes))
 
     @cached_property
     def active(self) -> list[SessionCluster]:

@@ -13,6 +13,8 @@ from searchapp.session import events
 from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
 from searchapp.text.query import And, hard_constraints, parse
 
+_Value = TypeVar("_Value")
+
 
 class Constraints(NamedTuple):
     """The queries and filters that decide which documents a session may show."""
@@ -50,9 +52,6 @@ class Draw(NamedTuple):
     last_number: int
 
 
-_Value = TypeVar("_Value")
-
-
 @dataclass(frozen=True)
 class Marking:
     """A standing mark. `position` is its place in the log, and `round` the rounds served before it."""
@@ -63,17 +62,6 @@ class Marking:
     position: int
     round: int
     time: float
-
-
-@dataclass(frozen=True)
-class Steering:
-    """The user's wishes for the cluster that had these members."""
-
-    position: int
-    members: list[str]
-    label: str | None = None
-    muted: bool = False
-    boosted: bool = False
 
 
 class Layer(NamedTuple, Generic[_Value]):
@@ -107,7 +95,7 @@ class State:
     """`markings` are in the order made. `fresh_query` has been added since the last page.
 
     `last_number` is that of the newest document at the last page, or else at the `opening`.
-    `actions` are those that can be undone, by position. `requests` are those that have been carried out, each
+    `steerings`, and the `actions` that can be undone, are by position. `requests` have been carried out, each
     with the action that it took back, if any. `mentioned` holds the id of every record that an event names.
     """
 
@@ -125,7 +113,7 @@ class State:
     occasions: list[Occasion] = field(default_factory=list)
     served: dict[str, ServedHit] = field(default_factory=dict)
     draws: list[Draw] = field(default_factory=list)
-    steerings: list[Steering] = field(default_factory=list)
+    steerings: dict[int, events.Steered] = field(default_factory=dict)
     focus: list[str] = field(default_factory=list)
     struck: list[str] = field(default_factory=list)
     include_words: list[str] = field(default_factory=list)
@@ -141,7 +129,7 @@ class State:
     def conditions(self) -> PageConditions:
         """Those in force now."""
         muted: frozenset[str] = frozenset()
-        for steering in self.steerings:
+        for steering in self.steerings.values():
             muted = (muted.union if steering.muted else muted.difference)(steering.members)
         filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
         return PageConditions(Constraints(tuple(self.queries), filters), muted.union(self.focus))
@@ -168,9 +156,8 @@ class State:
     def _apply(self, event: Event, action: int, author: Author) -> None:
         match event:
             case Marked(id_, mark, origin):
-                marking = (
-                    Marking(id_, mark, origin, self.length, len(self.pages), self.updated) if mark else None
-                )
+                when = self.length, len(self.pages), self.updated
+                marking = Marking(id_, mark, origin, *when) if mark else None
                 self._lay_marks(id_, (*self.mark_layers.get(id_, ()), Layer(action, author.actor, marking)))
             case Noted(id_, text):
                 self._lay_notes(id_, (*self.note_layers.get(id_, ()), Layer(action, author.actor, text)))
@@ -181,9 +168,8 @@ class State:
                 self.mentioned |= event.mentioned
                 self.fresh_query, self.last_number = None, event.last_number
             case events.Sampled(documents, population, last_number):
-                self.draws.append(
-                    Draw(self.length, self.conditions.constraints, documents, population, last_number)
-                )
+                constraints = self.conditions.constraints
+                self.draws.append(Draw(self.length, constraints, documents, population, last_number))
                 self.mentioned.update(documents)
             case events.Undid(position):
                 position = self._last_marking() if position is None else position
@@ -209,8 +195,8 @@ class State:
                 self.queries = [query for query in self.queries if query != text]
             case events.Filtered(filters):
                 self.filters = filters
-            case events.Steered(members, label, muted, boosted):
-                self.steerings.append(Steering(position, members, label, muted, boosted))
+            case events.Steered(members):
+                self.steerings[position] = setting
                 self.mentioned.update(members)
             case events.Focused(members):
                 self.focus = members
@@ -251,7 +237,7 @@ class State:
                 self._lay_notes(event.document, _without(position, self.note_layers[event.document]))
         self.markings = in_order(self.markings.values())
         self.setting_layers = list(_without(position, self.setting_layers))
-        self.queries, self.steerings, self.focus, self.struck = [], [], [], []
+        self.queries, self.steerings, self.focus, self.struck = [], {}, [], []
         self.include_words, self.exclude_words = [], []
         for layer in self.setting_layers:
             self._set(*layer.value)

@@ -36,6 +36,7 @@ from searchapp.text.snippets import Highlighter
 WHY_WORDS = 5
 LEARNED_WORDS = 10
 _SPELLING_DOCUMENTS = 12
+_TITLE_LENGTH = 60
 
 
 class CandidatePool(NamedTuple):
@@ -81,20 +82,13 @@ class Round:
         if state.fresh_query and not self._focused:
             query = parse(state.fresh_query)
             own = evidence.of_query(self._features.of_queries([query]))
-            yield CandidatePool(
-                hard_constraints(query.tree) if self._goes_by_embedding(query) else query.tree,
-                seen,
-                (limit + 1) // 2,
-                own,
-            )
+            condition = hard_constraints(query.tree) if self._goes_by_embedding(query) else query.tree
+            yield CandidatePool(condition, seen, (limit + 1) // 2, own)
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
             yield CandidatePool(And((query.tree, query.verbatim)), seen, limit, evidence)
         # Once there are marks, plain words only rank: a document that has none of them may still be the best.
-        insisted = [
-            query.tree
-            for query in self._queries
-            if not (state.markings and is_loose(query.tree)) and not self._goes_by_embedding(query)
-        ]
+        by_words = (query for query in self._queries if not self._goes_by_embedding(query))
+        insisted = [query.tree for query in by_words if not (state.markings and is_loose(query.tree))]
         if insisted and not self._clusters.relevant:
             yield CandidatePool(Or(tuple(insisted)), seen, limit, evidence)
         yield CandidatePool(EVERYTHING, seen, limit, evidence)
@@ -174,11 +168,8 @@ class Round:
         return cluster.id, cluster.members[int(distances[cluster.rows].argmin())]
 
     def _learned_words(self, ranker: Ranker) -> tuple[list[str], list[str]]:
-        columns, weights = ranker.learned_terms()
-        return (
-            self._words(columns, weights, self._clusters.features),
-            self._words(columns, -weights, self._irrelevant),
-        )
+        (columns, weights), relevant = ranker.learned_terms(), self._clusters.features
+        return self._words(columns, weights, relevant), self._words(columns, -weights, self._irrelevant)
 
     def _words(self, columns: Ints, weights: Floats, marked: Features) -> list[str]:
         """The heaviest terms, spelled as in the marked documents that have the most of them."""
@@ -188,9 +179,6 @@ class Round:
         richness = (marked.counts[:, columns[heaviest]] > 0) @ weights[heaviest]
         texts = stored_texts(self._store, marked.numbers[top_k(richness, _SPELLING_DOCUMENTS)])
         return best_words(self._snapshot, columns, weights, texts, LEARNED_WORDS)
-
-
-_TITLE_LENGTH = 60
 
 
 def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list[Hit]:

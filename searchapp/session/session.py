@@ -112,9 +112,7 @@ class Session:
         (name, created), state = self._store.sessions.describe(self.id), self.state
         marks = [marking.mark for marking in state.markings.values() if marking.mark is not Mark.SKIP]
         relevant, updated = sum(mark.is_relevant for mark in marks), max(state.updated, created)
-        return SessionSummary(
-            self.id, name, self.query, created, updated, len(state.pages), len(marks), relevant
-        )
+        return SessionSummary(self.id, name, self.query, created, updated, self.rounds, len(marks), relevant)
 
     def history(self) -> list[Marking]:
         """The standing marks, in the order made."""
@@ -202,10 +200,8 @@ class Session:
     def marks_of(self, ids: Iterable[str]) -> dict[str, Mark | None]:
         """The mark that holds for each of these records, and for the other copies of their works."""
         state, grouping = self.journal.grouped(ids := checked_texts(ids, "ids"))
-        markings = {id_: grouping.marking(state, id_) for id_ in ids}
-        return {
-            record: m.mark if m else None for id_, m in markings.items() for record in grouping.records(id_)
-        }
+        markings = ((grouping.records(id_), grouping.marking(state, id_)) for id_ in ids)
+        return {record: marking.mark if marking else None for work, marking in markings for record in work}
 
     def note(self, document_id: str, text: str, *, seen: str | None = None) -> str:
         """Write over the note as it was `seen`, or else over one's own. Returns the note as it stands.
@@ -349,9 +345,6 @@ class Session:
 
 def _together(clusters: Sequence[SessionCluster]) -> Steered:
     steerings = [cluster.steering for cluster in clusters]
-    return Steered(
-        list(dict.fromkeys(member for cluster in clusters for member in cluster.members)),
-        next((steering.label for steering in steerings if steering.label), None),
-        muted := steerings[0].muted,
-        not muted and any(steering.boosted for steering in steerings),
-    )
+    members = list(dict.fromkeys(member for cluster in clusters for member in cluster.members))
+    label, muted = next((s.label for s in steerings if s.label), None), steerings[0].muted
+    return Steered(members, label, muted, boosted=not muted and any(s.boosted for s in steerings))

@@ -139,10 +139,8 @@ class Sessions:
         snapshot = self._index.snapshot()
         for condition in (tree := parse(query).tree, hard_constraints(tree)):
             snapshot.count(Scope(condition))  # refuses now what could not be answered later
-        query = query.strip()
-        began = Began(
-            covariance, checked_filters(filters), snapshot.last_number, None if from_examples else query
-        )
+        query, filters = query.strip(), checked_filters(filters)
+        began = Began(covariance, filters, snapshot.last_number, None if from_examples else query)
         return [began, QueryAdded(query)] if query else [began]
 
     def _create_session(self, names: Iterable[str], actor: str, *actions: Sequence[Event]) -> Session:
@@ -180,8 +178,7 @@ class Sessions:
         queries = features.of_queries([parse(text) for text in [query, *(text for _, text in asked)]])
         rows = tf_idf(queries.counts, features.vocabulary.idf * QUERY_WEIGHTS[features.vocabulary.kinds])
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
-        alike = np.maximum(
-            (rows[1:] @ rows[[0]].T).toarray()[:, 0], queries.vectors[1:] @ queries.vectors[0] - 0.3
-        )
+        by_words = (rows[1:] @ rows[[0]].T).toarray()[:, 0]
+        alike = np.maximum(by_words, queries.vectors[1:] @ queries.vectors[0] - 0.3)
         order = np.argsort(-alike, kind="stable")
         return list(dict.fromkeys(asked[place][0] for place in order if alike[place] >= RESEMBLANCE))

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
+from more_itertools import map_reduce
+
 from searchapp.errors import StorageError
 from searchapp.records import Mark
 from searchapp.session.events import Served, ServedHit
@@ -42,11 +44,8 @@ class Grouping:
 
     @cached_property
     def _copies(self) -> dict[str, list[str]]:
-        copies: dict[str, list[str]] = {}
-        for record, shown in sorted(self.moved.items()):
-            if shown:
-                copies.setdefault(shown, [shown]).append(record)
-        return copies
+        hidden = map_reduce(sorted(self.moved), self.moved.get)
+        return {shown: [shown, *records] for shown, records in hidden.items() if shown}
 
     def holds(self, record: str) -> bool:
         """Whether any of its work is known to be in the collection."""
@@ -95,7 +94,7 @@ class Grouping:
             occasions=occasions,
             served={hit.document: hit for page in pages for hit in page.hits},
             draws=[draw._replace(documents=self._works(draw.documents)) for draw in state.draws],
-            steerings=[replace(s, members=self._works(s.members)) for s in state.steerings],
+            steerings={p: replace(s, members=self._works(s.members)) for p, s in state.steerings.items()},
             focus=self._works(state.focus),
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from searchapp.errors import NotFoundError, cannot_use
+from searchapp.errors import NotFoundError, using
 from searchapp.store.base import Documents, Predictions
 from searchapp.store.lock import WriterLock
 from searchapp.store.sqlite import migrations
@@ -22,15 +22,13 @@ STORE_FILE = "collection.sqlite3"
 
 def store_folder(folder: Path, create: bool) -> Path:
     """The folder, once it has been made or has been seen to hold a store."""
-    try:
+    with using(folder):
         if create:
             folder.mkdir(parents=True, exist_ok=True)
         elif not (folder / STORE_FILE).is_file():
             raise NotFoundError(
                 "There is no collection in %(path)s. `searchapp index` makes one.", path=folder
             )
-    except OSError as error:
-        raise cannot_use(folder, error) from error
     return folder
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from searchapp.errors import DamagedError, SearchAppError, cannot_use
+from searchapp.errors import DamagedError, SearchAppError, using
 from searchapp.store import STORE_FILE, Store
 from searchapp.store.sqlite.database import OPENSEARCH, Database
 from searchapp.store.sqlite.migrations import migrate
@@ -23,10 +23,8 @@ def back_up(store: Store, path: Path) -> None:
 def opened(path: Path, to_replace: Path | None = None) -> Iterator[Store]:
     """A checked copy of a backup, which itself is never changed. `to_replace` is a folder to overwrite."""
     with TemporaryDirectory() as folder:
-        try:
+        with using(path):
             copy = Path(shutil.copyfile(path, Path(folder, STORE_FILE)))
-        except OSError as error:
-            raise cannot_use(path, error) from error
         with closing(_checked(copy, path)) as backup:
             if to_replace:
                 _set_aside_if_damaged(to_replace / STORE_FILE)

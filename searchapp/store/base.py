@@ -10,6 +10,8 @@ from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document, Prediction
 from searchapp.text.terms import with_other_wording
 
+BATCH = 2000
+
 
 @dataclass(frozen=True)
 class StoredDocument:
@@ -138,9 +140,6 @@ class Documents(Protocol):
         """How many records each holds, in the order of their names."""
         counts = sorted(self.count_sources(sys.maxsize), key=lambda row: row[0].casefold())
         return {name: records for name, records, _ in counts if name}
-
-
-BATCH = 2000
 
 
 class Predictions(Protocol):

@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from searchapp.errors import SearchAppError, cannot_write
+from searchapp.errors import SearchAppError, writing_to
 from searchapp.store.sqlite.register import Register, SourceFile
 
 
@@ -25,12 +25,10 @@ class TableCopies:
         return self._folder / f"{checksum:014x}"
 
     def keep(self, path: Path, file: SourceFile) -> None:
-        try:
+        with writing_to(self._folder):
             self._folder.mkdir(exist_ok=True)
             shutil.copyfile(path, draft := self._path(0))
             draft.replace(self._path(file.checksum))
-        except OSError as error:
-            raise cannot_write(self._folder, error) from error
 
     def find(self, file: SourceFile) -> Path:
         """The bytes that were imported."""

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from searchapp.checks import checked_text
 from searchapp.duplicates import Citation, Likeness, compare, partition
@@ -63,10 +63,8 @@ def relabel(store: Store, works: Sequence[Sequence[str]]) -> None:
     The labels of deleted copies count too.
     """
     now = {id_: standing.label for id_, standing in store.documents.standings(chain(*works)).items()}
-    forebears = defaultdict(list)
-    for id_, heir in store.works.forebears(now).items():
-        forebears[heir].append(id_)
-    everyone = [*now, *chain(*forebears.values())]
+    heirs = store.works.forebears(now)
+    forebears, everyone = map_reduce(heirs, heirs.get), [*now, *heirs]
     own, chosen = now | store.labels.own(everyone), store.labels.chosen(everyone)
     order = {id_: position for position, id_ in enumerate(chosen)}
     labels: dict[str, str | None] = {}
@@ -90,9 +88,8 @@ def put(store: Store, documents: Sequence[Document]) -> dict[str, str]:
         store.links.unsettle(store.works.heirs(ids).values())  # they give back what they inherited
         store.labels.replace_own({document.id: document.label for document in documents})
         chosen = store.labels.chosen(ids)
-        return store.documents.put(
-            [replace(d, label=chosen[d.id]) if d.id in chosen else d for d in documents]
-        )
+        labelled = [replace(d, label=chosen[d.id]) if d.id in chosen else d for d in documents]
+        return store.documents.put(labelled)
 
 
 def settle(store: Store, at_hand: Mapping[str, Citation] | None = None) -> None:
@@ -180,10 +177,8 @@ def _regroup(
     related = {*chain(*links), *(id_ for decision in decided for id_ in decision[:2])}
     numbers = {id_: standing.number for id_, standing in store.documents.standings(reached).items()}
     citations = _citations(store, related, at_hand)
-    works = partition(
-        {id_: citations[id_] for id_ in sorted(related, key=numbers.__getitem__)}, links, decided
-    )
-    works += [[id_] for id_ in reached - related]
+    in_order = {id_: citations[id_] for id_ in sorted(related, key=numbers.__getitem__)}
+    works = partition(in_order, links, decided) + [[id_] for id_ in reached - related]
     unchanged = set(map(tuple, before))
     with store.transaction():
         if changed := [work for work in works if tuple(work) not in unchanged]:

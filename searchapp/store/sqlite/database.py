@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
-from searchapp.errors import DamagedError, SearchAppError, StorageError, cannot_use, cannot_write, unstorable
+from searchapp import errors
+from searchapp.errors import DamagedError, SearchAppError, StorageError
 
 _SMALLEST_PAGE = 512
 _MOST_COMMITS = 1 << 32
@@ -76,10 +77,8 @@ class Identity:
         return True
 
     def _stat(self) -> os.stat_result:
-        try:
+        with errors.using(self._path):
             status = self._path.stat()
-        except OSError as error:
-            raise cannot_use(self._path, error) from error
         if status.st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database, and drop its journal
             raise DamagedError("%(path)s is damaged. Restore a backup.", path=self._path)
         return status
@@ -126,6 +125,12 @@ class Database:
     def integer(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         return int(self.read(sql, parameters)[0][0])
 
+    def batches(self, sql: str, parameters: Sequence[Any] = (), after: int = 0) -> Iterator[list[Any]]:
+        """For a limited query of the rows `after` a number, which is its first parameter and first column."""
+        while rows := self.read(sql, [after, *parameters]):
+            yield rows
+            after = rows[-1][0]
+
     def write(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement for each row of parameters."""
         if rows := list(rows):
@@ -163,17 +168,14 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, compact copy, without stopping other readers or writers."""
-        try:
-            # Beside its place, so that a copy that was interrupted never looks like a whole one.
-            with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
-                self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name))])
-                with closing(sqlite3.connect(draft)) as copy, self._explained(), copy:
-                    set_stamp(copy, None)
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-                draft.replace(path)
-        except OSError as error:
-            raise cannot_write(path, error) from error
+        # Beside its place, so that a copy that was interrupted never looks like a whole one.
+        with errors.writing_to(path), TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+            self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name))])
+            with closing(sqlite3.connect(draft)) as copy, self._explained(), copy:
+                set_stamp(copy, None)
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
@@ -222,7 +224,7 @@ class Database:
         try:
             yield
         except UnicodeEncodeError:
-            raise unstorable() from None
+            raise errors.unstorable() from None
         except sqlite3.DatabaseError as error:
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_FULL:
@@ -232,7 +234,7 @@ class Database:
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                     raise DamagedError("%(path)s is damaged. Restore a backup.", path=self.path) from error
                 case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                    raise cannot_use(self.path, error) from error
+                    raise errors.cannot_use(self.path, error) from error
             raise
 
 

@@ -4,13 +4,20 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any, NamedTuple
+
+from more_itertools import map_reduce
 
 from searchapp.records import Document, Prediction
 from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of, year_of
 from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
 
-_CHANGES = 50_000
+_CHANGES, _WHOLE_BATCH = 50_000, 1000  # rows at a time
+_COLUMNS = "id, title, text, label, metadata, fields"
+_TABLES = "documents JOIN contents USING (number)"
+_LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
+_UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
 
 
 class DocumentChange(NamedTuple):
@@ -46,13 +53,6 @@ class Revisions(Tables):
         return self._database.column("SELECT number FROM deletions WHERE revision > ?", [revision])
 
 
-_BATCH = 2000
-_WHOLE_BATCH = 1000
-_COLUMNS = "id, title, text, label, metadata, fields"
-_TABLES = "documents JOIN contents USING (number)"
-_LABELLED = "label IS NOT NULL AND duplicate_of IS NULL"
-
-
 def document_in(row: Sequence[Any]) -> Document:
     id_, title, text, label, metadata, fields = row
     return Document(id_, title, text, label, json.loads(metadata), json.loads(fields))
@@ -60,18 +60,16 @@ def document_in(row: Sequence[Any]) -> Document:
 
 def _touch(connection: sqlite3.Connection, numbers: Iterable[int | None], revision: int) -> None:
     """Have these documents indexed again."""
-    connection.executemany(
-        "UPDATE documents SET revision = ?1, text_revision = ?1 WHERE number = ?2",
-        [(revision, number) for number in numbers if number is not None],
-    )
+    sql = "UPDATE documents SET revision = ?1, text_revision = ?1 WHERE number = ?2"
+    connection.executemany(sql, [(revision, number) for number in numbers if number is not None])
 
 
-def whole_records(database: Database, after: int) -> list[tuple[Document, dict[str, Any]]]:
-    """The next batch of documents, each with all else that is known of it."""
+def whole_records(database: Database, after: int = 0) -> Iterator[list[tuple[Document, dict[str, Any]]]]:
+    """Batches of documents, each with all else that is known of it."""
     known = ("number", "predicted", "confidence", "duplicate_of")
-    sql = f"SELECT {_COLUMNS}, {', '.join(known)} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT ?"
-    rows = database.read(sql, [after, _WHOLE_BATCH])
-    return [(document_in(row[:6]), dict(zip(known, row[6:], strict=True))) for row in rows]
+    sql = f"SELECT {', '.join(known)}, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT ?"
+    for rows in database.batches(sql, [_WHOLE_BATCH], after):
+        yield [(document_in(row[4:]), dict(zip(known, row[:4], strict=True))) for row in rows]
 
 
 class LocalDocuments(Tables, Documents):
@@ -79,13 +77,8 @@ class LocalDocuments(Tables, Documents):
         return self._database.integer("SELECT count(*) FROM documents")
 
     def __iter__(self) -> Iterator[Document]:
-        last = 0
-        while rows := self._database.read(
-            f"SELECT number, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT {_BATCH}",
-            [last],
-        ):
-            yield from (document_in(row[1:]) for row in rows)
-            last = rows[-1][0]
+        sql = f"SELECT number, {_COLUMNS} FROM {_TABLES} WHERE number > ? ORDER BY number LIMIT {BATCH}"
+        return (document_in(row) for rows in self._database.batches(sql) for _, *row in rows)
 
     def find(self, ids: Iterable[str]) -> dict[str, Document]:
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id {LISTED}"
@@ -112,10 +105,8 @@ class LocalDocuments(Tables, Documents):
 
     def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]:
         wanted = [listed(numbers)]
-        duplicates: dict[int, list[Document]] = {}
         sql = f"SELECT duplicate_of, {_COLUMNS} FROM {_TABLES} WHERE duplicate_of {LISTED} ORDER BY +number"
-        for primary, *row in self._database.read(sql, wanted):
-            duplicates.setdefault(primary, []).append(document_in(row))
+        duplicates = map_reduce(self._database.read(sql, wanted), itemgetter(0), lambda r: document_in(r[1:]))
         entries = {}
         sql = f"SELECT number, predicted, confidence, {_COLUMNS} FROM {_TABLES} WHERE number {LISTED}"
         for number, predicted, confidence, *row in self._database.read(sql, wanted):
@@ -127,10 +118,8 @@ class LocalDocuments(Tables, Documents):
         with self._database.transaction() as connection:
             revision = next_revision(connection)
             for document in documents:
-                metadata, fields = (
-                    json.dumps(dict(part), ensure_ascii=False)
-                    for part in (document.metadata, document.fields)
-                )
+                metadata = json.dumps(dict(document.metadata), ensure_ascii=False)
+                fields = json.dumps(dict(document.fields), ensure_ascii=False)
                 row = (document.id, document.title, document.text, document.label, metadata, fields)
                 old = connection.execute(f"SELECT {_COLUMNS} FROM {_TABLES} WHERE id = ?", row[:1]).fetchone()
                 if old == row:
@@ -143,10 +132,8 @@ class LocalDocuments(Tables, Documents):
                        RETURNING number, duplicate_of""",
                     [document.id, document.label, year_of(document), source_of(document), revision],
                 ).fetchall()
-                connection.execute(
-                    "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?)",
-                    [number, document.title, document.text, metadata, fields],
-                )
+                contents = number, document.title, document.text, metadata, fields
+                connection.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?)", contents)
                 if primary:
                     _touch(connection, [primary], revision)
         return {}
@@ -172,8 +159,7 @@ class LocalDocuments(Tables, Documents):
             connection.executemany("UPDATE documents SET label = ?, revision = ? WHERE id = ?", rows)
 
     def label_names(self) -> list[str]:
-        sql = "SELECT DISTINCT label FROM documents WHERE label IS NOT NULL"
-        return self._database.column(sql)
+        return self._database.column("SELECT DISTINCT label FROM documents WHERE label IS NOT NULL")
 
     def categories(self, ids: Iterable[str]) -> dict[str, str | None]:
         sql = f"SELECT id, coalesce(label, predicted) FROM documents WHERE id {LISTED}"
@@ -188,9 +174,8 @@ class LocalDocuments(Tables, Documents):
     def regroup(self, works: Iterable[Sequence[int]]) -> None:
         rows = [(work[0], number) for work in works for number in work]
         with self._database.transaction() as connection:
-            connection.executemany(
-                "UPDATE documents SET duplicate_of = nullif(?, number) WHERE number = ?", rows
-            )
+            sql = "UPDATE documents SET duplicate_of = nullif(?, number) WHERE number = ?"
+            connection.executemany(sql, rows)
             _touch(connection, (number for _, number in rows), next_revision(connection))
 
     def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
@@ -207,17 +192,11 @@ class LocalDocuments(Tables, Documents):
         return self._database.read(f"{sql} GROUP BY source", [last_number])
 
 
-_UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
-
-
 class LocalPredictions(Tables, Predictions):
     def unlabelled(self, new_only: bool) -> Iterator[list[str]]:
         sql = f"""SELECT number, id FROM documents WHERE number > ? AND {_UNLABELLED}
                   AND (confidence IS NULL OR NOT ?) ORDER BY number LIMIT {BATCH}"""
-        last = 0
-        while rows := self._database.read(sql, [last, new_only]):
-            yield [id_ for _, id_ in rows]
-            last = rows[-1][0]
+        return ([id_ for _, id_ in rows] for rows in self._database.batches(sql, [new_only]))
 
     def count_unlabelled(self) -> int:
         return self._database.integer(f"SELECT count(*) FROM documents WHERE {_UNLABELLED}")
@@ -230,13 +209,9 @@ class LocalPredictions(Tables, Predictions):
     def put(self, predictions: Mapping[str, Prediction]) -> None:
         with self._database.transaction() as connection:
             revision = next_revision(connection)
-            connection.executemany(
-                "UPDATE documents SET predicted = ?, confidence = ?, revision = ? WHERE id = ?",
-                [
-                    (None if p.abstained else p.label, p.confidence, revision, id_)
-                    for id_, p in predictions.items()
-                ],
-            )
+            sql = "UPDATE documents SET predicted = ?, confidence = ?, revision = ? WHERE id = ?"
+            for id_, p in predictions.items():
+                connection.execute(sql, [None if p.abstained else p.label, p.confidence, revision, id_])
 
     @contextmanager
     def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from searchapp.records import Document
 from searchapp.store.sqlite.database import LISTED, OPENSEARCH, Database, Settings, listed
@@ -53,12 +53,10 @@ def _rows(database: Database, sql: str, *parameters: Any) -> list[dict[str, Any]
 
 
 def _records(database: Database) -> Iterator[tuple[Document, Row]]:
-    last = 0
-    while batch := whole_records(database, last):
+    for batch in whole_records(database):
         sql = f"SELECT * FROM imported_records WHERE number {LISTED}"
         found = {row["number"]: row for row in _rows(database, sql, listed(r["number"] for _, r in batch))}
         yield from ((document, found[row["number"]]) for document, row in batch if row["number"] in found)
-        last = batch[-1][1]["number"]
 
 
 def adopt(
@@ -102,9 +100,8 @@ def adopt(
 
 def _source_file(key: int, old: Row) -> SourceFile:
     location = None if _UPLOAD.match(old["location"]) else old["location"]
-    return SourceFile(
-        key, old["name"], old["name"], location, old["checksum"], old.get("label"), records=old.get("records")
-    )
+    name, records = old["name"], old.get("records")
+    return SourceFile(key, name, name, location, old["checksum"], old.get("label"), records=records)
 
 
 def _origin(file: Row, records: int) -> tuple[str, str]:
@@ -148,13 +145,11 @@ def keep_apart(
     for row in records:
         for key in holders.keys() & _keys(row):
             holders[key].append(primaries.get(row["id"], row["id"]))
-    copies = defaultdict(list)
-    for hidden, shown in primaries.items():
-        copies[shown].append(hidden)
+    copies = map_reduce(primaries, primaries.get)
     for row in separated:
         alike = dict.fromkeys(id_ for key in _keys(row) for id_ in holders[key][:_COMPARED])
         others = [id_ for id_ in alike if id_ != row["id"]]
-        together = [(id_, copy, True) for id_ in others for copy in copies[id_]]
+        together = [(id_, copy, True) for id_ in others for copy in copies.get(id_, ())]
         Links(database).decide([*((row["id"], id_, False) for id_ in others), *together])
     database.write("UPDATE decisions SET time = NULL", [()])
 

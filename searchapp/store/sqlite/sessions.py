@@ -52,14 +52,12 @@ class SessionTable(Tables):
         return str(rows[0][0]), float(rows[0][1])
 
     def rename(self, session_id: str, name: str) -> None:
-        with self._database.transaction() as connection:
-            self.describe(session_id)
-            connection.execute("UPDATE sessions SET name = ? WHERE id = ?", [name, session_id])
+        self.describe(session_id)
+        self._database.write("UPDATE sessions SET name = ? WHERE id = ?", [(name, session_id)])
 
     def delete(self, session_id: str) -> None:
-        with self._database.transaction() as connection:
-            self.describe(session_id)
-            connection.execute("DELETE FROM sessions WHERE id = ?", [session_id])
+        self.describe(session_id)
+        self._database.write("DELETE FROM sessions WHERE id = ?", [[session_id]])
 
     def append(self, session_id: str, length: int, events: Iterable[StoredEvent]) -> None:
         """`length` is that of the log, as read in the same transaction."""

@@ -2,11 +2,25 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from searchapp.store.base import Documents, StoredDocument
 from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
 from searchapp.store.sqlite.register import digest
+
+Pair = tuple[str, str]
+
+_UNSETTLE = "INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?)"
+_KEYS_OF = f"record IN (SELECT key FROM records WHERE id {LISTED})"
+_TOUCHING = f"(first {LISTED} OR second {LISTED})"
+# Whether any table names the record `value`.
+_IS_NAMED = """value IN (SELECT id FROM records) OR value IN (SELECT id FROM heirs)
+    OR value IN (SELECT heir FROM heirs) OR value IN (SELECT id FROM chosen_labels)
+    OR value IN (SELECT id FROM own_labels) OR value IN (SELECT first FROM decisions)
+    OR value IN (SELECT second FROM decisions)"""
 
 
 def _gathered(shown: Iterable[str], primaries: Mapping[str, str]) -> list[list[str]]:
@@ -87,17 +101,6 @@ class Works:
                 self.bequeath({heir: id_ for id_, heir in heirs.items() if heir not in left})
 
 
-Pair = tuple[str, str]
-
-_KEYS_OF = f"record IN (SELECT key FROM records WHERE id {LISTED})"
-_TOUCHING = f"(first {LISTED} OR second {LISTED})"
-# Whether any table names the record `value`.
-_IS_NAMED = """value IN (SELECT id FROM records) OR value IN (SELECT id FROM heirs)
-    OR value IN (SELECT heir FROM heirs) OR value IN (SELECT id FROM chosen_labels)
-    OR value IN (SELECT id FROM own_labels) OR value IN (SELECT first FROM decisions)
-    OR value IN (SELECT second FROM decisions)"""
-
-
 class Ruling(NamedTuple):
     """One pair of a decision."""
 
@@ -113,9 +116,7 @@ class Links(Tables):
 
     def unsettle(self, ids: Iterable[str]) -> None:
         """Have the works and labels of these records worked out again."""
-        self._database.write(
-            "INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?)", [[listed(ids)]]
-        )
+        self._database.write(_UNSETTLE, [[listed(ids)]])
 
     def unlink(self, ids: Iterable[str]) -> None:
         """These records are about to change, so what was known of their likeness to others is void."""
@@ -125,8 +126,7 @@ class Links(Tables):
             sql = f"DELETE FROM links WHERE {_TOUCHING} RETURNING first, second"
             self.unsettle([id_ for pair in connection.execute(sql, [changing, changing]) for id_ in pair])
             # A record that no table names is a work of its own, and has the label that it came with.
-            sql = f"INSERT OR IGNORE INTO unsettled SELECT value FROM json_each(?) WHERE {_IS_NAMED}"
-            connection.execute(sql, [changing])
+            connection.execute(f"{_UNSETTLE} WHERE {_IS_NAMED}", [changing])
 
     def unsettled(self, limit: int = -1) -> list[str]:
         return self._database.column("SELECT id FROM unsettled LIMIT ?", [limit])
@@ -148,9 +148,7 @@ class Links(Tables):
         """For each key that others have too: which of these records hold it, and its first holders."""
         sql = f"""SELECT own.key, id FROM keys own JOIN records ON records.key = record WHERE id {LISTED}
                   AND EXISTS (SELECT 1 FROM keys WHERE key = own.key AND record != own.record)"""
-        shared: dict[int, list[str]] = {}
-        for key, id_ in self._database.read(sql, [listed(ids)]):
-            shared.setdefault(key, []).append(id_)
+        shared = map_reduce(self._database.read(sql, [listed(ids)]), itemgetter(0), itemgetter(1))
         sql = """SELECT id FROM keys JOIN records ON records.key = record
                  WHERE keys.key = ? ORDER BY record LIMIT ?"""
         for key, own in shared.items():
@@ -158,18 +156,14 @@ class Links(Tables):
 
     def put(self, links: Mapping[Pair, int]) -> None:
         """A link that is there already keeps the higher likeness."""
-        self._database.write(
-            "INSERT INTO links VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET likeness = max(likeness, ?3)",
-            ((*sorted(pair), likeness) for pair, likeness in links.items()),
-        )
+        sql = "INSERT INTO links VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET likeness = max(likeness, ?3)"
+        self._database.write(sql, ((*sorted(pair), likeness) for pair, likeness in links.items()))
 
     def of(self, ids: Iterable[str] | None = None) -> dict[Pair, int]:
         """The links of these records, or all."""
         sql, parameters = ("", []) if ids is None else (f"WHERE {_TOUCHING}", [listed(ids)] * 2)
-        return {
-            (a, b): likeness
-            for a, b, likeness in self._database.read(f"SELECT * FROM links {sql}", parameters)
-        }
+        rows = self._database.read(f"SELECT * FROM links {sql}", parameters)
+        return {(a, b): likeness for a, b, likeness in rows}
 
     def decide(self, rulings: Sequence[tuple[str, str, bool]]) -> None:
         with self._database.transaction():
@@ -191,9 +185,8 @@ class Labels(Tables):
     """Where labels came from: the user's choice, or the record itself. Documents hold the outcome."""
 
     def choose(self, document_id: str, label: str | None) -> None:
-        self._database.write(
-            "INSERT OR REPLACE INTO chosen_labels VALUES (NULL, ?, ?)", [(document_id, label)]
-        )
+        sql = "INSERT OR REPLACE INTO chosen_labels VALUES (NULL, ?, ?)"
+        self._database.write(sql, [(document_id, label)])
 
     def chosen(self, ids: Iterable[str] | None = None) -> dict[str, str | None]:
         """For these records or all, the latest choice last."""

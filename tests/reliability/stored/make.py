@@ -192,6 +192,7 @@ def seen(collection):
 def logged(session):
     """What its log says, also of documents that have been deleted."""
     state = asdict(session.journal.state())
+    state["steerings"] = [{"position": p} | steering for p, steering in state["steerings"].items()]
     return {name: state[name] for name in LOGGED}
 
 
