@@ -135,11 +135,8 @@ def _zip_members(archive: zipfile.ZipFile) -> list[_Member]:
     # Windows and macOS write names in the system's encoding, and do not say which.
     unsaid = [member for member in members if not member.flag_bits & _UTF8_NAME]
     decoded = _decoded([member.orig_filename.encode("cp437") for member in unsaid])
-    names = dict(zip(unsaid, decoded, strict=True))
-    return [
-        _Member(names.get(m, m.filename).replace("\\", "/"), m.file_size, partial(archive.open, m))
-        for m in members
-    ]
+    names = {member: member.filename for member in members} | dict(zip(unsaid, decoded, strict=True))
+    return [_Member(names[m].replace("\\", "/"), m.file_size, partial(archive.open, m)) for m in members]
 
 
 def _members(path: Path, kind: str, stack: ExitStack) -> list[_Member]:
@@ -186,9 +183,8 @@ class _Unpacker:
             limits.check_unpacked(self._unpacked + sum(member.size for member in members), self._limit)
             for member, label in zip(members, _labels([m.name for m in members], packed=True), strict=True):
                 name = PurePosixPath(member.name)
-                inside = InputFile(
-                    target, f"{file.name}/{name}", f"{file.location}/{name}", label or file.label
-                )
+                label = label or file.label
+                inside = InputFile(target, f"{file.name}/{name}", f"{file.location}/{name}", label)
                 try:
                     self._copy(member, target)
                 except (*DAMAGE, NotImplementedError):

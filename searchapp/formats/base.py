@@ -127,7 +127,5 @@ class ColumnsError(SearchAppError):
 
     def __init__(self, columns: Sequence[str]) -> None:
         self.columns = [column[:80] for column in columns if column]
-        super().__init__(
-            "No column is named like a title or a text. Found: %(columns)s.",
-            columns=", ".join(self.columns),
-        )
+        found = ", ".join(self.columns)
+        super().__init__("No column is named like a title or a text. Found: %(columns)s.", columns=found)

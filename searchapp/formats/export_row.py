@@ -54,11 +54,8 @@ def _parsed(name: str, cell: Any) -> Any:
 
 def remainder(document: Document, shown: Document) -> dict[str, Any]:
     """What must be added to `shown` to make `document`."""
-    other: dict[str, Any] = {
-        name: getattr(document, name)
-        for name in ("title", "text", "label", "fields")
-        if getattr(document, name) != getattr(shown, name)
-    }
+    whole, part = vars(document), vars(shown)
+    other = {name: whole[name] for name in ("title", "text", "label", "fields") if whole[name] != part[name]}
     metadata = {
         key: value for key, value in document.metadata.items() if shown.metadata.get(key, ...) != value
     }
@@ -128,7 +125,5 @@ def from_ris(line: int, shown: Document, note: str) -> ReadRecord:
     if not isinstance(row, dict) or not is_ours(list(row)):
         return ReadRecord(line, shown)
     absent = row["absent"] if isinstance(row.get("absent"), list) else []
-    shown = replace(
-        shown, metadata={key: value for key, value in shown.metadata.items() if key not in absent}
-    )
-    return ReadRecord(line, _restored(shown, row["other"], row["id"]), row)
+    metadata = {key: value for key, value in shown.metadata.items() if key not in absent}
+    return ReadRecord(line, _restored(replace(shown, metadata=metadata), row["other"], row["id"]), row)

@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.formats import limits
 from searchapp.formats.archives import DAMAGE, unopened
 from searchapp.formats.base import Claim, ColumnsError, Fault, Item, OpenFile, ReadRecord, TableReport
 from searchapp.formats.columns import Columns, place_of
 from searchapp.formats.encoding import UNREADABLE
-from searchapp.formats.limits import FILE_BYTES, WHOLE_FILE_BYTES
+from searchapp.formats.limits import FILE_BYTES, WHOLE_FILE_BYTES, check_length, check_size
 from searchapp.formats.readers import (
     bibtex,
     csv,
@@ -108,18 +107,18 @@ def format_of(file: OpenFile, formats: Sequence[Format]) -> Format:
 
 
 def _read(file: OpenFile) -> Iterable[Item]:
-    limits.check_size(file.size, FILE_BYTES)
+    check_size(file.size, FILE_BYTES)
     if not file.size:
         raise SearchAppError("The file is empty.")
     chosen = format_of(file, FORMATS)
-    limits.check_size(file.size, chosen.limit)
+    check_size(file.size, chosen.limit)
     return chosen.read(file)
 
 
 def _checked(record: ReadRecord) -> Iterator[Item]:
     document = record.document
     try:
-        limits.check_length(len(document.title) + len(document.text))
+        check_length(len(document.title) + len(document.text))
     except SearchAppError as error:
         yield Fault(record.line, error.message)
         return

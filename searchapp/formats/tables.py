@@ -233,16 +233,13 @@ def read_table(
             continue
         line, cells = row
         # Exports pasted one below another repeat the header, and CNKI's changes it with the record type.
-        if skipped and (cells == reader.names or (_starts_header(cells) and columns.fit(cells, name) > 2)):
+        may_be_header = skipped and any(map(role_of, cells[:3]))
+        if (skipped and cells == reader.names) or (may_be_header and columns.fit(cells, name) > 2):
             reader, width = _RowReader(cells, choice, escaped=escaped), len(cells)
         elif any(map(str.strip, cells[width:])):
             yield reader.overlong_record(line, cells)
         else:
             yield reader.record(line, _padded(cells, width))
-
-
-def _starts_header(cells: Sequence[str]) -> bool:
-    return any(map(role_of, cells[:3]))
 
 
 def _padded(cells: Sequence[str], width: int) -> Sequence[str]:

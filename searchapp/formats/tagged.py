@@ -25,7 +25,8 @@ _JOINED = {"abstract": " ", "authors": "\n", "keywords": "\n", "notes": "\n"}
 
 @dataclass(frozen=True)
 class Dialect:
-    """`line` splits a tag from its value, and `opening` matches a line that only this dialect has.
+    """Its patterns: `line` splits a tag from its value, `opening` matches a line that only this dialect has,
+    and `end` one that closes a record.
 
     `roles` lists each role's tags, best first. Other tags are left out, unless they are `named` like
     the columns of a table. A record starts at one of `starts`, or else where its first tag recurs.
@@ -33,11 +34,11 @@ class Dialect:
     like the dialect that this one `yields_to` is that one's.
     """
 
-    line: re.Pattern[str]
-    opening: re.Pattern[str]
+    line: str
+    opening: str
     roles: Mapping[str, str]
     starts: tuple[str, ...] = ()
-    end: re.Pattern[str] | None = None
+    end: str | None = None
     listed: tuple[str, ...] = ()
     named: bool = False
     yields_to: "Dialect | None" = None
@@ -50,9 +51,9 @@ class Dialect:
     def recognises(self, head: Sequence[str]) -> bool:
         """A file that starts with these lines must open like this dialect, and go on like it."""
         lines = [line.rstrip() for line in head if line.strip()]
-        if not any(map(self.opening.match, lines)):
+        if not any(re.match(self.opening, line) for line in lines):
             return False
-        tags = {number: found[1] for number, line in enumerate(lines) if (found := self.line.match(line))}
+        tags = {number: found[1] for number, line in enumerate(lines) if (found := re.match(self.line, line))}
         if len(tags) < 2 or min(tags) >= _PREAMBLE_LINES:
             return False
         return bool(self.starts) or not self.named or "title" in map(_role, tags.values())
@@ -66,6 +67,7 @@ class Dialect:
 
 
 def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tags]]:
+    tagged, end = re.compile(dialect.line), re.compile(dialect.end) if dialect.end else None
     tags: _Tags = {}
     value: list[str] = []
     start, tag, gap = 0, "", False
@@ -73,11 +75,11 @@ def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[in
         line = storable(line.rstrip())
         if not line[:6].isascii():
             line = _RETYPED_DASH.sub(r"\1-", line[:6].replace("\xa0", " ")) + line[6:]
-        if dialect.end and dialect.end.match(line):
+        if end and end.match(line):
             if tags:
                 yield start, tags
             tags = {}
-        elif found := dialect.line.match(line):
+        elif found := tagged.match(line):
             name = "".join(found[1].split())
             first = next(iter(tags), None)
             if dialect.starts and name in tags:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -18,30 +19,13 @@ from searchapp.formats.tagged import read_tagged
 # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
 _CELL_UNITS = 32_767
 _SHEET_ROWS = 1_048_576
+_XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _WIDTHS = {"title": 60, "text": 80, "note": 30, "cluster": 24, "authors": 24, "journal": 24, "mark": 16}
 
-_RIS_TAGS = {
-    "AU": "authors",
-    "PY": "year",
-    "T2": "journal",
-    "VL": "volume",
-    "IS": "issue",
-    "SP": "pages",
-    "KW": "keywords",
-    "DO": "doi",
-    "UR": "url",
-    "SN": "issn",
-    "PB": "publisher",
-    "LA": "language",
-}
-_RIS_TYPES = {
-    "conf": "CONF",
-    "proceedings": "CONF",
-    "thes": "THES",
-    "chap": "CHAP",
-    "book": "BOOK",
-    "news": "NEWS",
-}
+_RIS_ROLES = "authors year journal volume issue pages keywords doi url issn publisher language"
+# The tag that the reader takes first, except that reference managers expect a journal under T2.
+_RIS_TAGS = {role: RIS.roles[role].split()[0] for role in _RIS_ROLES.split()} | {"journal": "T2"}
+_RIS_TYPES = {"CONF": "conf|proceedings", "THES": "thes", "CHAP": "chap", "BOOK": "book", "NEWS": "news"}
 
 
 def _write_csv(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
@@ -94,10 +78,10 @@ def _ris_fields(record: ExportedRecord) -> Iterator[tuple[str, object]]:
     document = record.document
     kind = as_text(document.metadata.get("type")).lower()
     usual = "JOUR" if "journal" in document.metadata or "jour" in kind else "GEN"
-    yield "TY", next((code for word, code in _RIS_TYPES.items() if word in kind), usual)
+    yield "TY", next((code for code, words in _RIS_TYPES.items() if re.search(words, kind)), usual)
     yield from (("TI", document.title), ("AB", document.text))
-    for tag, name in _RIS_TAGS.items():
-        value = document.metadata.get(name)
+    for role, tag in _RIS_TAGS.items():
+        value = document.metadata.get(role)
         yield from ((tag, member) for member in (value if isinstance(value, list) else [value]))
     for name in (*REVIEW_COLUMNS, "duplicate_of"):
         if value := getattr(record, name):
@@ -108,11 +92,8 @@ def _write_ris(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     for record in records:
         document = record.document
         # One line each, so that no text can pass for a tag.
-        lines = [
-            f"{tag}  - {text}"
-            for tag, value in _ris_fields(record)
-            if (text := " ".join(as_text(value).split()))
-        ]
+        texts = ((tag, " ".join(as_text(value).split())) for tag, value in _ris_fields(record))
+        lines = [f"{tag}  - {text}" for tag, text in texts if text]
         shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, ReadRecord))
         row = {name: getattr(record, name) for name in ("mark", "note", "duplicate_of")}
         row |= {"id": document.id, "other": remainder(document, shown)}
@@ -135,9 +116,7 @@ class Writer(NamedTuple):
 
 
 WRITERS = {
-    ".xlsx": Writer(
-        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _write_xlsx
-    ),
+    ".xlsx": Writer("Excel", _XLSX_TYPE, _write_xlsx),
     ".csv": Writer("CSV", "text/csv", _write_csv),
     ".ris": Writer("RIS", "application/x-research-info-systems", _write_ris),
     ".jsonl": Writer("JSON Lines", "application/jsonl", _write_json_lines),

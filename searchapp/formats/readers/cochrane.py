@@ -1,14 +1,12 @@
 """The plain text of the Cochrane Library."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 COCHRANE = Dialect(
-    line=re.compile(r"([A-Z]{2,3}):(?: (.*)|$)"),
-    opening=re.compile(r"ID: C[DN]-?\d"),
+    line=r"([A-Z]{2,3}):(?: (.*)|$)",
+    opening=r"ID: C[DN]-?\d",
     starts=("ID",),
-    end=re.compile(r"Record #\d+ of \d+"),
+    end=r"Record #\d+ of \d+",
     roles={
         "title": "TI",
         "abstract": "AB",

@@ -1,14 +1,12 @@
 """Field names in 【】, as CSSCI, VIP, SinoMed and the Renmin reprints write them."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 CSSCI = Dialect(
-    line=re.compile(r"【([^】]{1,12})】[:：]?(.*)"),
+    line=r"【([^】]{1,12})】[:：]?(.*)",
     # A notice with a 【标题】 and no journal is only prose.
-    opening=re.compile(r"【\s*(?:来源篇名|原文出处|流水号|期\s*刊|刊\s*名)\s*】"),
-    end=re.compile(r"-{20,}\s*$"),
+    opening=r"【\s*(?:来源篇名|原文出处|流水号|期\s*刊|刊\s*名)\s*】",
+    end=r"-{20,}\s*$",
     named=True,
     roles={
         "year": "年代卷期 年 年份 原刊期号 出处 刊名",

@@ -42,11 +42,8 @@ def read(file: OpenFile) -> list[ReadRecord]:
     try:
         document = docx.Document(file.stream)
         relations = document.part.rels.values()
-        notes = [
-            parse_xml(r.target_part.blob)
-            for r in relations
-            if r.reltype.endswith(("/footnotes", "/endnotes"))
-        ]
+        parts = [r.target_part for r in relations if r.reltype.endswith(("/footnotes", "/endnotes"))]
+        notes = [parse_xml(part.blob) for part in parts]
         styled = (p.text for p in document.paragraphs[:5] if p.style is not None and p.style.name == "Title")
         title = next(filter(None, map(str.strip, styled)), "")
     except (OpcError, KeyError, ValueError, SyntaxError, AttributeError, TypeError):

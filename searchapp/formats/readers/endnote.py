@@ -1,12 +1,10 @@
 """EndNote's tagged format, whose lines start with `%`."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 ENDNOTE = Dialect(
-    line=re.compile(r"%(\S)(?:\s(.*)|$)"),
-    opening=re.compile(r"%0 \w"),
+    line=r"%(\S)(?:\s(.*)|$)",
+    opening=r"%0 \w",
     starts=("0",),
     listed=("K", "A", "U"),
     roles={

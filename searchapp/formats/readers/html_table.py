@@ -16,7 +16,6 @@ def sniff(file: OpenFile) -> Claim:
 
 def read(file: OpenFile) -> Iterator[Item]:
     page = LexborHTMLParser(re.sub(r"(?i)<br\s*/?>", "\n", file.text()))
-    rows = (
-        [cell.text().strip() for cell in row.iter() if cell.tag in ("td", "th")] for row in page.css("tr")
-    )
-    return read_table(enumerate(rows, 1), file.columns)
+    rows = ([cell for cell in row.iter() if cell.tag in ("td", "th")] for row in page.css("tr"))
+    texts = ([cell.text().strip() for cell in row] for row in rows)
+    return read_table(enumerate(texts, 1), file.columns)

@@ -36,9 +36,8 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     if value and all(isinstance(member, dict) and columns.fit(list(member)) for member in value.values()):
         return [{"id": key, **member} for key, member in value.items()]
     # A title and a description may be the envelope's own; an abstract or a text makes it a record.
-    if {"abstract", "text"} & columns.roles(
-        [name for name in value if name != "description" and isinstance(value[name], str)]
-    ).keys():
+    texts = [name for name in value if name != "description" and isinstance(value[name], str)]
+    if {"abstract", "text"} & columns.roles(texts).keys():
         return [value]
     if fitting:
         return list(chain(*fitting))

@@ -1,12 +1,10 @@
 """MEDLINE, which PubMed exports as its own format."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 MEDLINE = Dialect(
-    line=re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*)|$)"),
-    opening=re.compile(r"PMID- *\d"),
+    line=r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*)|$)",
+    opening=r"PMID- *\d",
     starts=("PMID",),
     roles={
         "title": "TI BTI TT",

@@ -1,18 +1,16 @@
 """RefWorks' tagged format, which CNKI and Wanfang export too."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 REFWORKS = Dialect(
     # Only its real tags: continuation lines are not indented, and may begin with `CT ` or `MR `.
-    line=re.compile(
+    line=(
         r"(A[1-6BDNV]|T[1-3]|U[1-9L]|C[ALNR]|CLC|D[BOS]|E[DP]|FD|I[DPS]|J[FO]|K1|L[AK]|NO|O[LPT]|P[BP]|R[DT]"
         r"|S[FLNPRT]|VO|vo|WT|YR)(?: (.*)|$)"
     ),
-    opening=re.compile(r"RT (?:[A-Z][a-z]+|[^\x00-\x7f]+)(?:[ ,/]+[A-Za-z]+){0,3}\s*$"),
+    opening=r"RT (?:[A-Z][a-z]+|[^\x00-\x7f]+)(?:[ ,/]+[A-Za-z]+){0,3}\s*$",
     starts=("RT",),
-    end=re.compile(r"ER\s*$"),
+    end=r"ER\s*$",
     roles={
         "title": "T1",
         "abstract": "AB",

@@ -78,24 +78,21 @@ def _check_extents(path: Path) -> None:
 
 def _read_sheets(sheets: Iterable[tuple[str, Iterable[Row]]], columns: Columns) -> Iterator[Item]:
     """Every sheet that holds records, and then the others, which are a loss only if there is nothing else."""
-    unread: list[tuple[TableReport, ColumnsError]] = []
+    unread: list[TableReport] = []
     found = False
     for name, rows in sheets:
-        try:
-            for item in read_table(rows, columns, name):
-                if isinstance(item, TableReport) and not item.roles:
-                    table = item
-                else:
-                    found = found or not isinstance(item, TableReport)
-                    yield item
-        except ColumnsError as error:
-            unread.append((table, error))
-    for table, cause in unread:
+        for item in read_table(rows, columns, name):
+            if isinstance(item, TableReport) and not item.roles:
+                unread.append(item)
+                break  # before it raises its error
+            found = found or not isinstance(item, TableReport)
+            yield item
+    for table in unread:
         message = Message(
             "The sheet %(name)s was left out: no column is named like a title or a text.", name=table.name
         )
         yield table
-        yield Fault(None, message, lost=not found, columns=cause.columns)
+        yield Fault(None, message, lost=not found, columns=ColumnsError(table.columns).columns)
 
 
 def _sheets(workbook: python_calamine.CalamineWorkbook) -> Iterator[tuple[str, Iterable[Row]]]:

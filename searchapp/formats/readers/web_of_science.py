@@ -1,14 +1,12 @@
 """The plain text of Web of Science."""
 
-import re
-
 from searchapp.formats.tagged import Dialect
 
 WEB_OF_SCIENCE = Dialect(
-    line=re.compile(r"(?!FN |VR )([A-Z][A-Z0-9])(?: (.*)|$)"),
-    opening=re.compile(r"FN (?:Clarivate|Thomson|ISI)|PT [A-Z]\s*$"),
+    line=r"(?!FN |VR )([A-Z][A-Z0-9])(?: (.*)|$)",
+    opening=r"FN (?:Clarivate|Thomson|ISI)|PT [A-Z]\s*$",
     starts=("PT",),
-    end=re.compile(r"(?:ER\s*$|EF\s*$|EF\ufeff?FN )"),
+    end=r"(?:ER\s*$|EF\s*$|EF\ufeff?FN )",
     listed=("AU", "AF"),
     roles={
         "title": "TI Z1",
