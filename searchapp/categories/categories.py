@@ -86,13 +86,11 @@ class Categories:
         embeddings, analyzer = self._embeddings(), self._index.analyzer()
         if (categoriser := self._categoriser(embeddings)) is None:
             raise SearchAppError("There is no classifier yet. `searchapp train` makes one.")
-        return [
-            guess
-            for batch in chunked(checked, _BATCH)
-            for guess in categoriser.predict(
-                count_texts(analyzer, batch), embeddings.of_texts(batch) if embeddings else None
-            )
-        ]
+        guesses = []
+        for batch in chunked(checked, _BATCH):
+            embedded = embeddings.of_texts(batch) if embeddings else None
+            guesses += categoriser.predict(count_texts(analyzer, batch), embedded)
+        return guesses
 
     def report(self) -> TrainingReport | None:
         fields = self._store.settings.get(_REPORT)
@@ -201,19 +199,15 @@ class Categories:
     ) -> dict[str, Prediction]:
         if not ids:
             return {}
-        guesses = categoriser.predict(
-            self._index.snapshot().features.term_counts(ids),
-            embeddings.of_stored(ids) if embeddings else None,
-        )
+        terms = self._index.snapshot().features.term_counts(ids)
+        guesses = categoriser.predict(terms, embeddings.of_stored(ids) if embeddings else None)
         return dict(zip(ids, guesses, strict=True))
 
     def _save_info(self, info: ModelInfo | None, report: TrainingReport | None) -> None:
-        settings = self._store.settings
-        settings.set(_MODEL, info)
-        settings.set(_REPORT, report and report.to_json())
-        settings.set(
-            FEEDBACK_METRIC, info["folder"] if info and info["settings"]["feedback_metric"] else None
-        )
+        metric_folder = info["folder"] if info and info["settings"]["feedback_metric"] else None
+        self._store.settings.set(_MODEL, info)
+        self._store.settings.set(_REPORT, report and report.to_json())
+        self._store.settings.set(FEEDBACK_METRIC, metric_folder)
 
     def _sweep(self) -> None:
         sweep(self._folder, _FOLDER_NAME, keep=[self._info().get("folder", "")])

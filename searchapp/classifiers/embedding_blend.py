@@ -9,14 +9,9 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.utils.class_weight import compute_sample_weight
 
+from searchapp.classifiers import calibration
 from searchapp.classifiers.base import Floats, Ints, balanced_sample
-from searchapp.classifiers.calibration import (
-    Calibration,
-    ClassScores,
-    Guesses,
-    cross_validate,
-    fit_temperature,
-)
+from searchapp.classifiers.calibration import Calibration, ClassScores, Guesses
 
 _PENALTY = 1
 _EXAMPLES = 4000
@@ -78,13 +73,14 @@ class Blend:
             ridge = EmbeddingRidge.fit(embeddings[training], classes[training], count)
             return ridge.score(embeddings[testing])
 
-        rows, held_out, _ = cross_validate(classes, score)
+        rows, held_out, _ = calibration.cross_validate(classes, score)
         known = np.flatnonzero(embeddings[rows].any(axis=1))
         by_words, by_embedding, truth = by_words.of(known), held_out.of(known), classes[rows][known]
         spreads = [float(each.std()) if len(truth) else 0 for each in (by_words.logits, by_embedding.values)]
         scale = spreads[0] / spreads[1] if all(spreads) else 1
         mixes = [np.array([1 - share, share * scale]) for share in _SHARES]
-        mix = min(mixes, key=lambda mix: fit_temperature(_mixed(by_words, by_embedding, mix), truth)[1])
+        losses = [calibration.fit_temperature(_mixed(by_words, by_embedding, mix), truth)[1] for mix in mixes]
+        mix = mixes[losses.index(min(losses))]
         together = Calibration.fit(_mixed(by_words, by_embedding, mix), truth, min_confidence)
         alone = Calibration.fit(by_embedding, truth, min_confidence)
         return cls(EmbeddingRidge.fit(embeddings, classes, count), mix, together, alone), held_out

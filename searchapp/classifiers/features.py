@@ -120,9 +120,8 @@ def score_terms(counts: sparse.csr_array, classes: Ints, method: str, aggregate:
 
 def telling_terms(counts: sparse.csr_array, classes: Ints, limit: int) -> list[Ints]:
     """For each class, the columns that speak for it most strongly by CHI, best first."""
-    scores = sparse.vstack(
-        [sparse.csr_array(chi_square(t) * (t.association > 0)) for t in contingencies(counts, classes)]
-    ).tocsc()
+    blocks = (chi_square(table) * (table.association > 0) for table in contingencies(counts, classes))
+    scores = sparse.vstack([sparse.csr_array(block) for block in blocks]).tocsc()
     columns = (scores[:, [number]] for number in range(scores.shape[1]))
     return [column.indices[top_k(column.data, limit)] for column in columns]
 

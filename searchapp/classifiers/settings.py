@@ -12,6 +12,7 @@ PER_CLASS_SELECTORS = ("chi", "chi-tf", "mi")
 AGGREGATES = ("max", "average")
 SELECTED_FEATURES = 10_000
 
+_CHOICES = {"classifier": CLASSIFIERS, "selector": SELECTORS, "aggregate": AGGREGATES}
 _RANGES = {
     "features": (1, 500_000),
     "min_df": (1, 1_000_000),
@@ -47,14 +48,9 @@ class TrainingSettings:
     feedback_metric: bool = False
 
     def __post_init__(self) -> None:
-        given = {
-            name: value for name, value in vars(self).items() if value is not None or name not in _OPTIONAL
-        }
-        for name, choices in {
-            "classifier": CLASSIFIERS,
-            "selector": SELECTORS,
-            "aggregate": AGGREGATES,
-        }.items():
+        unset = [name for name in _OPTIONAL if getattr(self, name) is None]
+        given = {name: value for name, value in vars(self).items() if name not in unset}
+        for name, choices in _CHOICES.items():
             if name in given and given[name] not in choices:
                 raise SearchAppError(
                     "The %(name)s must be one of %(choices)s, not %(value)r.",

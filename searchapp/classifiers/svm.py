@@ -98,6 +98,5 @@ class KernelSVM(Classifier):
 
     def _similarities(self, rows: sparse.csr_array, others: sparse.csr_array) -> Floats:
         offset = 1 if self.kernel == "polynomial" else 0
-        return pairwise_kernels(
-            rows, others, self.kernel, filter_params=True, gamma=self.gamma, degree=self.degree, coef0=offset
-        )
+        parameters = {"gamma": self.gamma, "degree": self.degree, "coef0": offset}
+        return pairwise_kernels(rows, others, self.kernel, filter_params=True, **parameters)

@@ -10,9 +10,8 @@ from searchapp.text.folding import fold
 _NAME = re.compile(r"[^\W\d_]{2,}")
 _INITIALS = re.compile(r"(?<=[^\W\d_][ ,]) ?[A-Z]{2,3}\b")
 _GIVEN_NAMES = re.compile(r",.*")
-_NOT_NAMES = frozenset(
-    ["et", "al", "and", "jr", "anonymous", "anon", "unknown", "na", "佚名", "van", "von", "de", "der", "the"]
-)
+_NOT_NAME_WORDS = "et al and jr anonymous anon unknown na 佚名 van von de der the"
+_NOT_NAMES = frozenset(_NOT_NAME_WORDS.split())
 _GROUP = re.compile(
     r"(?i)\b(?:group|investigators|trialists|collaborat\w+|consortium|committee)\b|[协课]\w组"
 )
@@ -46,9 +45,8 @@ def _same_name(first: str, second: str) -> bool:
 
 def same_authors(first: str, second: str) -> bool | None:
     """True if they share most surnames of the shorter list, and False if they share no name at all."""
-    fewer, more = sorted(
-        (set(surnames(authors)) for authors in (first, second)), key=lambda s: (len(s), sorted(s))
-    )
+    both = set(surnames(first)), set(surnames(second))
+    fewer, more = sorted(both, key=lambda names: (len(names), sorted(names)))
     if not (fewer and same_script(first, second)):
         return None
     shared = sum(name in more or any(_same_name(name, other) for other in more) for name in fewer)

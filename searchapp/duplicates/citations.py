@@ -104,6 +104,7 @@ class Citation:
         if unpaged := _UNPAGED.match(volume):
             issue = unpaged[1] or ""
         place, published = read_pages(pages), doi or pmid or journal or (authors and year)
+        meeting = _MEETING.search(f"{journal} {volume} {issue} {kind} {document.title[-30:]}")
         day = sorted(map(int, _NUMBER.findall(date)[:3]))
         return cls(
             document.title,
@@ -117,10 +118,7 @@ class Citation:
             volume=_number(_VOLUME.search(volume)),
             issue=_number(_ISSUE.match(issue)),
             pages=place,
-            from_meeting=bool(
-                _MEETING.search(f"{journal} {volume} {issue} {kind} {document.title[-30:]}")
-                or (place and place.are_of_abstracts)
-            ),
+            from_meeting=bool(meeting or (place and place.are_of_abstracts)),
             is_thesis=bool(_THESIS.search(kind)),
             whole_file=whole_file,
             particulars=() if published else particulars_of(document),

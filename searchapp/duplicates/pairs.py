@@ -3,18 +3,12 @@
 import re
 from functools import cached_property
 
+from searchapp.duplicates import titles
 from searchapp.duplicates.authors import same_authors, same_first_author
 from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.journals import same_journal, same_pages
 from searchapp.duplicates.texts import overlap, same_abstract, same_script, same_text, swap_particulars
-from searchapp.duplicates.titles import (
-    TitleMatch,
-    is_foreign,
-    is_notice,
-    match_titles,
-    opposite_signs,
-    title_words,
-)
+from searchapp.duplicates.titles import TitleMatch
 from searchapp.records import Document
 
 # CNKI, and ISTIC for Wanfang, each register their own DOI for one paper.
@@ -92,16 +86,15 @@ class CitationPair:
     def title(self) -> TitleMatch | None:
         """None if one has no title, or if they are in different scripts."""
         first, second = self.both
-        if opposite_signs(first.title, second.title):
+        if titles.opposite_signs(first.title, second.title):
             return TitleMatch.RENUMBERED
         if first.letters and second.letters:
             same = first.letters == second.letters
-            return TitleMatch.EQUAL if same else match_titles(first.title, second.title)
+            return TitleMatch.EQUAL if same else titles.match_titles(first.title, second.title)
         if not (first.title and second.title):
             return None
-        return (
-            TitleMatch.EQUAL if title_words(first.title) == title_words(second.title) else TitleMatch.UNLIKE
-        )
+        same = titles.title_words(first.title) == titles.title_words(second.title)
+        return TitleMatch.EQUAL if same else TitleMatch.UNLIKE
 
     def title_at_least(self, least: TitleMatch) -> bool:
         return self.title is not None and self.title >= least
@@ -149,8 +142,8 @@ class CitationPair:
     @property
     def bare_notice(self) -> bool:
         """Whether both are errata or replies, and one is called just that."""
-        titles = [citation.title for citation in self.both]
-        return not (self.first.letters and self.second.letters) and all(map(is_notice, titles))
+        bare = not (self.first.letters and self.second.letters)
+        return bare and all(titles.is_notice(citation.title) for citation in self.both)
 
     @property
     def reissued(self) -> bool:
@@ -172,7 +165,7 @@ class CitationPair:
     @property
     def own_abstract(self) -> bool:
         """The same abstract, and no stock text that other works have too, such as a book's blurb."""
-        translated = is_foreign(self.first.title) or is_foreign(self.second.title)
+        translated = titles.is_foreign(self.first.title) or titles.is_foreign(self.second.title)
         return (self.title_fits or (self.title == TitleMatch.UNLIKE and translated)) and self.same_abstract
 
     @cached_property

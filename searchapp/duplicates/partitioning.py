@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
+from more_itertools import map_reduce
+
 from searchapp.duplicates.citations import Citation
 from searchapp.duplicates.pairs import CitationPair
 from searchapp.duplicates.rules import Likeness, compare
@@ -63,10 +65,8 @@ def _components(among: Iterable[str], neighbours: Mapping[str, set[str]]) -> Ite
 
 def _identifiers_clash(ones: Iterable[Citation], others: Iterable[Citation]) -> bool:
     found = [CitationPair(*pair) for pair in product(ones, others)]
-    return any(
-        False in verdicts and True not in verdicts
-        for verdicts in ({each.doi for each in found}, {each.pmid for each in found})
-    )
+    dois, pmids = {each.doi for each in found}, {each.pmid for each in found}
+    return any(False in verdicts and True not in verdicts for verdicts in (dois, pmids))
 
 
 def _join_undisputed(works: _DisjointSets, links: Iterable[Link]) -> None:
@@ -124,7 +124,4 @@ def partition(
     identified = [(a, b) for a, b in sure if citations[a].doi and citations[a].doi == citations[b].doi]
     for strongest_first in (identified, sure, likely):
         _join_undisputed(works, strongest_first)
-    members = defaultdict(list)
-    for id_ in citations:
-        members[works.of(id_)].append(id_)
-    return list(members.values())
+    return list(map_reduce(citations, works.of).values())

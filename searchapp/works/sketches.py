@@ -5,7 +5,7 @@ from heapq import nsmallest
 from itertools import pairwise
 from zlib import crc32
 
-from searchapp.duplicates import words
+from searchapp.duplicates.texts import words
 from searchapp.records import Document
 
 _SIZE = 256
