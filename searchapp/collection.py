@@ -35,7 +35,8 @@ from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
 
 if TYPE_CHECKING:
-    from searchapp.importing import ImportReport, Imports, MarksReport
+    from searchapp.importing import ImportReport, Imports
+    from searchapp.importing.marks import MarksReport
 
 AnyPath = str | PathLike[str]
 Urls = str | Iterable[str]
@@ -141,15 +142,11 @@ class Collection(Sessions):
         `remove_missing` removes whatever is gone from these files and folders, however much that is.
         `uploaded` says that the paths are temporary, and so tell nothing about which files these are.
         """
+        from searchapp.importing.files import ImportOptions
+
         listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-        return self.imports.add(
-            listed,
-            encoding=encoding,
-            columns=columns,
-            remove_missing=remove_missing,
-            uploaded=uploaded,
-            progress=progress,
-        )
+        options = ImportOptions(encoding, dict(columns or {}), remove_missing, uploaded)
+        return self.imports.add(listed, options, progress)
 
     @cached_property
     def imports(self) -> "Imports":
@@ -212,7 +209,7 @@ class Collection(Sessions):
     def import_marks(
         self, session_id: str | Session, path: AnyPath, *, all_relevant: bool = False
     ) -> "MarksReport":
-        from searchapp.importing import import_marks
+        from searchapp.importing.marks import import_marks
 
         return import_marks(self._given(session_id), self._store, Path(path), all_relevant=all_relevant)
 

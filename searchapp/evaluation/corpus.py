@@ -16,6 +16,7 @@ from searchapp.collection import Collection
 from searchapp.errors import SearchAppError
 from searchapp.evaluation import trec
 from searchapp.importing import Imports
+from searchapp.importing.files import ImportOptions
 from searchapp.records import Document, Progress
 from searchapp.store import STORE_FILE, Store
 from searchapp.store.base import BATCH
@@ -46,7 +47,7 @@ class Corpus:
         if not path.is_dir():
             with TemporaryDirectory() as folder, closing(Store(Path(folder, STORE_FILE))) as store:
                 imports = Imports(store, Deleter(store, set), lambda _: store.writer.holding())
-                problems = [str(p) for p in imports.add([path], progress=progress).problems]
+                problems = [str(p) for p in imports.add([path], ImportOptions(), progress).problems]
                 if problems and not len(store.documents):
                     raise SearchAppError("%(problem)s", problem=problems[0])
                 return replace(cls._stored(path.stem, store), problems=problems)

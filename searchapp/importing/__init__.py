@@ -1,18 +1,8 @@
 """Bring files into the store: their records, what changed since last time, and earlier marks."""
 
 from searchapp.importing.imports import Imports
-from searchapp.importing.marks import MarksReport, NoMarksError, import_marks
+from searchapp.importing.marks import NoMarksError
 from searchapp.importing.report import FileReport, ImportReport, Problem
 from searchapp.store.sqlite.imports import COUNTS, ImportState
 
-__all__ = [
-    "COUNTS",
-    "FileReport",
-    "ImportReport",
-    "ImportState",
-    "Imports",
-    "MarksReport",
-    "NoMarksError",
-    "Problem",
-    "import_marks",
-]
+__all__ = ["COUNTS", "FileReport", "ImportReport", "ImportState", "Imports", "NoMarksError", "Problem"]

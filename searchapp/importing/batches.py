@@ -120,10 +120,8 @@ class ImportBatch:
             store.register.put(rows[id_] for id_ in records if id_ in before)
             doubts = [(id_, r.doubtful) for id_, r in records.items() if r.doubtful and not r.earlier]
             store.links.put(dict.fromkeys(doubts, Likeness.POSSIBLE))
-        settle(
-            store,
-            {i: Citation.of(d, whole_file=rows[i].fingerprint.line is None) for i, d in changed.items()},
-        )
+        whole_files = {id_ for id_ in changed if rows[id_].fingerprint.line is None}
+        settle(store, {id_: Citation.of(d, whole_file=id_ in whole_files) for id_, d in changed.items()})
         self._count(records)
         self._reports, self._traits, self._records, self._characters = {}, set(), [], 0
 

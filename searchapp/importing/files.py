@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.formats.archives import InputFile, unpacked
 from searchapp.formats.base import Fault, TableReport
 from searchapp.formats.columns import Choice, Columns
+from searchapp.formats.encoding import check_encoding
 from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import ImportBatch, PendingRecord
 from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_under, pair_records
@@ -61,31 +63,34 @@ def _is_present(location: str) -> bool:
     return os.path.lexists(location) or os.path.lexists(f"{folder}/.{name}.icloud")
 
 
+@dataclass(frozen=True)
+class ImportOptions:
+    """As `Collection.add_files` describes them. They are stored with the import under these names."""
+
+    encoding: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    remove_missing: bool = False
+    uploaded: bool = False
+
+    def __post_init__(self) -> None:
+        if self.encoding:
+            check_encoding(self.encoding)
+        Choice(self.columns)  # refuses an unknown role
+
+
 class FileImporter:
-    """One import's reading of files. `columns` are for every table that has them.
+    """One import's reading of its `inputs`, among which a file that has moved is looked for."""
 
-    `inputs` are all that it will read, among which a file that has moved is looked for.
-    """
-
-    def __init__(
-        self,
-        store: Store,
-        import_id: int,
-        encoding: str | None = None,
-        columns: Mapping[str, str] | None = None,
-        inputs: Sequence[InputFile] = (),
-    ) -> None:
-        self._store, self._import, self._encoding, self._columns = store, import_id, encoding, columns or {}
+    def __init__(self, store: Store, import_id: int, options: ImportOptions, inputs: list[InputFile]) -> None:
+        self._store, self._import, self._options = store, import_id, options
         self._batch, self._sources = ImportBatch(store, import_id), SourceFinder(store, _checksums_of(inputs))
         self._reports: list[tuple[FileReport, str | None]] = []
         self._unreadable: list[str] = []
         self._lost: dict[str, list[str]] = {}
 
-    def _reader(
-        self, path: Path, file: SourceFile, choices: Mapping[str, Choice] | None = None
-    ) -> FileReader:
+    def _reader(self, path: Path, file: SourceFile, tables: Mapping[str, Choice] | None = None) -> FileReader:
         remembered = {table.name: table.choice for table in tables_in(file.tables) if table.choice}
-        columns = Columns(self._columns, tables={**remembered, **(choices or {})})
+        columns = Columns(self._options.columns, tables={**remembered, **(tables or {})})
         return FileReader(path, file.name, file.encoding, columns)
 
     def _report(self, name: str, location: str | None, key: int | None = None) -> tuple[int, FileReport]:
@@ -95,20 +100,21 @@ class FileImporter:
     def _refusal(self, input_file: InputFile) -> Fault | None:
         if input_file.problem or input_file.size <= _LARGE_BYTES:
             return Fault(None, input_file.problem) if input_file.problem else None
-        reader = FileReader(input_file.path, input_file.name, self._encoding, Columns(self._columns))
-        first = next(iter(reader))
+        columns = Columns(self._options.columns)
+        first = next(iter(FileReader(input_file.path, input_file.name, self._options.encoding, columns)))
         return first if isinstance(first, Fault) and first.lost and first.line is None else None
 
-    def read(self, input_file: InputFile, *, uploaded: bool, packed: bool) -> Iterator[int]:
+    def read(self, input_file: InputFile, *, packed: bool) -> Iterator[int]:
         """Import one file, yielding now and then how many of its bytes are done."""
-        path, name, location = input_file.path, input_file.name, None if uploaded else input_file.location
+        path, name, options = input_file.path, input_file.name, self._options
+        location = None if options.uploaded else input_file.location
         if refusal := self._refusal(input_file):
             position, report = self._report(name, None)
             report.note(refusal)
             self._batch.put_file(position, report)
             self._unreadable.append(input_file.location)
             return
-        found = SourceFile(0, name, name, location, checksum_of(path), input_file.label, self._encoding)
+        found = SourceFile(0, name, name, location, checksum_of(path), input_file.label, options.encoding)
         if self._batch.holds_file_like(found):
             self._batch.flush()
         file, pairing = self._recognise(path, found)
@@ -120,7 +126,7 @@ class FileImporter:
             self._batch.put_file(position, report, file)
         else:
             yield from self._write_records(self._reader(path, file), file, pairing, position, report)
-        if report.tables and (uploaded or packed):
+        if report.tables and (options.uploaded or packed):
             self._store.copies.keep(path, file)
 
     def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
@@ -154,12 +160,9 @@ class FileImporter:
 
     def _is_unchanged(self, file: SourceFile, earlier: SourceFile) -> bool:
         """The same bytes, to be read in the same way, with all their records still here."""
-        return (
-            file._replace(location=earlier.location, records=earlier.records, copied=earlier.copied)
-            == earlier
-            and not self._columns
-            and earlier.records == self._count(file, missing=False)
-        )
+        alike = file._replace(location=earlier.location, records=earlier.records, copied=earlier.copied)
+        same_reading = alike == earlier and not self._options.columns
+        return same_reading and earlier.records == self._count(file, missing=False)
 
     def _reads_as_stored(self, path: Path, file: SourceFile) -> bool:
         """Not so if it was read with a choice of columns that is no longer known."""
@@ -171,9 +174,8 @@ class FileImporter:
         doubtful: dict[int, str] = {}
         for earlier in self._sources.candidates(found):
             file = self._sources.continued(found, earlier)
-            if self._is_unchanged(file, earlier) and (
-                earlier.tables or not self._reads_as_stored(path, file)
-            ):
+            unchanged = self._is_unchanged(file, earlier)
+            if unchanged and (earlier.tables or not self._reads_as_stored(path, file)):
                 return file._replace(records=earlier.records), None
             pairing = self._pairing(self._reader(path, file), file)
             if pairing.is_edition or earlier.checksum == file.checksum:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from more_itertools import map_reduce
 
@@ -13,9 +12,8 @@ from searchapp.checks import checked_count
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.formats.archives import find_files, location_of, unpacked
 from searchapp.formats.columns import Choice
-from searchapp.formats.encoding import check_encoding
 from searchapp.importing.batches import versions
-from searchapp.importing.files import FileImporter
+from searchapp.importing.files import FileImporter, ImportOptions
 from searchapp.importing.reimport import SourceFinder
 from searchapp.importing.report import FileReport, ImportReport, tables_in
 from searchapp.records import Progress, no_progress
@@ -34,43 +32,25 @@ class Imports:
     ) -> None:
         self._store, self._deleter, self._changing = store, deleter, changing
 
-    def add(
-        self,
-        paths: Sequence[Path],
-        *,
-        encoding: str | None = None,
-        columns: Mapping[str, str] | None = None,
-        remove_missing: bool = False,
-        uploaded: bool = False,
-        progress: Progress = no_progress,
-    ) -> ImportReport:
+    def add(self, paths: Sequence[Path], options: ImportOptions, progress: Progress) -> ImportReport:
         """Faults in the files go into the report."""
-        if encoding:
-            check_encoding(encoding)
-        Choice(columns := dict(columns or {}))  # refuses an unknown role
-        options = {
-            "encoding": encoding,
-            "columns": columns,
-            "remove_missing": remove_missing,
-            "uploaded": uploaded,
-        }
+        asked = {name: value for name, value in vars(options).items() if value}
+        uploaded = options.uploaded
         names = [location_of(path).rpartition("/")[2] if uploaded else location_of(path) for path in paths]
         inputs = list({file.location: file for path in paths for file in find_files(path)}.values())
         done, total = 0, sum(file.size for file in inputs)
         with self._changing(progress), self._store.database.in_bulk():
-            import_id = self._store.imports.begin(
-                names, {name: value for name, value in options.items() if value}
-            )
-            importer = FileImporter(self._store, import_id, encoding, columns, inputs)
+            import_id = self._store.imports.begin(names, asked)
+            importer = FileImporter(self._store, import_id, options, inputs)
             for found in inputs:
                 progress(STAGE, done, total)
                 for file in unpacked(found):
                     packed = file.path != found.path  # how far into an archive a member lies is not known
-                    for position in importer.read(file, uploaded=uploaded, packed=packed):
+                    for position in importer.read(file, packed=packed):
                         progress(STAGE, *((done, 0) if packed else (done + position, total)))
                 done += found.size
             few = importer.finish([location_of(path) for path in paths if path.is_dir() and not uploaded])
-            self._remove(import_id, self._missing(import_id) if remove_missing else few)
+            self._remove(import_id, self._missing(import_id) if options.remove_missing else few)
             self._store.imports.set_state(import_id, ImportState.DONE)
             progress(STAGE, total, total)
         return self.report(import_id)
@@ -108,7 +88,7 @@ class Imports:
             if not source or not reading or all(known.name != table for known in tables_in(source.tables)):
                 raise NotFoundError("There is no such table among the imports.")
             import_id, position = reading
-            FileImporter(store, import_id).read_again(source, position, table, choice)
+            FileImporter(store, import_id, ImportOptions(), []).read_again(source, position, table, choice)
         return self.report(import_id)
 
     def remove_missing(self, import_id: int, *, dry_run: bool = False) -> Deletion:
@@ -130,12 +110,8 @@ class Imports:
         if summary.state is ImportState.RUNNING and not self._store.writer.is_busy():
             summary = self._store.imports.summary(summary.id)  # it may just have ended
             if summary.state is ImportState.RUNNING:
-                summary = summary._replace(state=ImportState.INTERRUPTED)
-        id_, time, paths, options, state, files, counts = summary
-        totals: dict[str, Any] = counts
-        return ImportReport(
-            **totals, id=id_, time=time, paths=paths, options=options, state=state, file_count=files
-        )
+                summary.state = ImportState.INTERRUPTED
+        return ImportReport(**vars(summary))
 
     def _not_undone(self, import_id: int) -> int:
         if (summary := self._store.imports.summary(import_id)).state is ImportState.UNDONE:
@@ -151,9 +127,7 @@ class Imports:
             before = versions(store, self._deleter.dispensable(ids))
             store.imports.note_changes(import_id, before)
             self._deleter.withdraw(before)
-            store.imports.count_removed(
-                import_id, Counter(version.record.file for version in before.values())
-            )
+            store.imports.count_removed(import_id, Counter(record.file for record, _ in before.values()))
         return Deletion(len(before), len(ids) - len(before))
 
     def _undo(self, import_id: int, *, dry_run: bool) -> Deletion:
@@ -178,8 +152,7 @@ class Imports:
             for key, file in store.register.files(by_file).items():
                 store.register.put_files([file := sources.continued(file, file)])
                 store.register.set_deleted((record.id for record, _ in by_file[key]), False)
-                documents += [
-                    replace(d, metadata={**d.metadata, "source": file.source}) for _, d in by_file[key]
-                ]
+                for _, document in by_file[key]:
+                    documents.append(replace(document, metadata={**document.metadata, "source": file.source}))
         put(store, documents)
         store.register.put(record for record, _ in earlier)

@@ -17,21 +17,9 @@ from searchapp.records import Document, Mark
 
 _COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
 # Best first. ASReview's own decision outranks the one that came with its data.
-_MARK_COLUMNS = (
-    "mark",
-    "asreviewlabel",
-    "included",
-    "finalincluded",
-    "labelincluded",
-    "include",
-    "decision",
-    "relevant",
-    "relevance",
-    "标记",
-    "纳入",
-    "是否纳入",
-    "是否相关",
-)
+_MARK_NAMES = """mark asreviewlabel included finalincluded labelincluded include decision relevant relevance
+标记 纳入 是否纳入 是否相关"""
+_MARK_COLUMNS = _MARK_NAMES.split()
 _NOTE_COLUMN = re.compile(
     r"(?:asreview|exported|my|user|reviewer|research|screening)?(?:note|comment|remark)s?\d*"
     r"|(?:exclusion)?reasons?(?:forexclusion)?|备注|笔记|批注|说明|(?:排除)?(?:原因|理由)"
@@ -115,9 +103,8 @@ def _note(cells: Mapping[str, object]) -> str:
 
 def _id_column(names: Sequence[str]) -> str | None:
     """In a table of marks or notes, the first column that holds neither."""
-    others = [
-        n for n in names if name_key(n) not in _MARK_COLUMNS and not _NOTE_COLUMN.fullmatch(name_key(n))
-    ]
+    keys = zip(names, map(name_key, names), strict=True)
+    others = [name for name, key in keys if key not in _MARK_COLUMNS and not _NOTE_COLUMN.fullmatch(key)]
     return others[0] if 0 < len(others) < len(names) else None
 
 
@@ -197,9 +184,8 @@ def _under_own_names(items: FileReader, own: Mapping[str, str]) -> Iterator[Item
             name = own.get(item.name)
         elif isinstance(item, ReadRecord) and name:
             metadata = dict(item.document.metadata)
-            item = item._replace(
-                document=replace(item.document, metadata={name: metadata.pop("id", "")} | metadata)
-            )
+            renamed = {name: metadata.pop("id", "")} | metadata
+            item = item._replace(document=replace(item.document, metadata=renamed))
         yield item
 
 

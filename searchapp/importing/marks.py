@@ -63,9 +63,8 @@ def _keys(document: Document, document_id: object, id_columns: Iterable[str]) ->
         "title": normal_title(document.title),
         "own id": as_text(document.metadata.get("id")),
     }
-    columns = [
-        ("column", (name, cell)) for name in id_columns if (cell := as_text(document.metadata.get(name)))
-    ]
+    cells = {name: as_text(document.metadata.get(name)) for name in id_columns}
+    columns = [("column", (name, cell)) for name, cell in cells.items() if cell]
     return [*((kind, value) for kind, value in keys.items() if value), *columns]
 
 
@@ -133,9 +132,9 @@ def _marked_records(
     if all_relevant:
         message = Message("The file has marks of its own, so those were used. The rest were left unmarked.")
         report.problems.append(Problem(file.name, None, message))
-    report.problems += [
-        Problem(file.name, record.line, given.doubt) for record, given in found if given.doubt
-    ]
+    for record, given in found:
+        if given.doubt:
+            report.problems.append(Problem(file.name, record.line, given.doubt))
     report.unjudged += sum(not (given.mark or given.doubt) for _, given in found)
     return [_Marked(file.name, record, given) for record, given in found if given.mark or given.note]
 
@@ -149,9 +148,8 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
     for found in chain.from_iterable(map(unpacked, find_files(path))):
         judged += _marked_records(found, read_items(found, id_columns), report, all_relevant=all_relevant)
     if not judged and report.problems:
-        raise SearchAppError(
-            "%(file)s: %(cause)s", file=report.problems[0].file, cause=report.problems[0].message
-        )
+        first = report.problems[0]
+        raise SearchAppError("%(file)s: %(cause)s", file=first.file, cause=first.message)
     if not judged:
         raise NoMarksError(
             "The file holds no marks. If it lists papers that you know to be relevant, say so."
@@ -182,16 +180,9 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
     new = [mark for id_, mark in marks.items() if id_ not in kept]
     report.marked, report.relevant = len(new), sum(mark.is_relevant for mark in new)
     report.kept, report.notes = len(kept), len(notes)
-    # Most programs have only one grade of relevance.
-    differing = [
-        id_
-        for id_, own in kept.items()
-        if own != marks[id_] and not (own.is_relevant and marks[id_].is_relevant)
-    ]
-    documents = store.documents.find(differing)
-    report.disagreements = [
-        Disagreement(id_, name_of(documents[id_]), kept[id_], marks[id_])
-        for id_ in differing
-        if id_ in documents
-    ]
+    documents = store.documents.find(id_ for id_, own in kept.items() if own != marks[id_])
+    for id_, own in kept.items():
+        # Most programs have only one grade of relevance.
+        if id_ in documents and not (own.is_relevant and marks[id_].is_relevant):
+            report.disagreements.append(Disagreement(id_, name_of(documents[id_]), own, marks[id_]))
     return report

@@ -134,11 +134,8 @@ def _key(record: Fingerprint, parts: Sequence[str]) -> tuple[int, ...] | None:
 
 def _is_edit(old: Record, was: Document | None, new: Fingerprint, document: Document) -> bool | None:
     """None if it may be. Of a deleted record there is no document, and at most a sketch."""
-    same = {
-        part
-        for part in ("doi", "title", "text")
-        if getattr(new, part) == (getattr(old.fingerprint, part) or 0)
-    }
+    parts = ("doi", "title", "text")
+    same = {part for part in parts if getattr(new, part) == (getattr(old.fingerprint, part) or 0)}
     if "doi" in same and len(same) > 1:
         return True
     if (new.doi and old.fingerprint.doi and "doi" not in same) or (was and contradict(was, document)):
@@ -178,9 +175,8 @@ def pair_records(
         holders.update(_key(fingerprint, parts) for fingerprint in new)
         olds = {_key(old.fingerprint, parts): old for old in present if old.id in left}
         keys = {position: _key(new[position], parts) for position in changed.keys() - found.same.keys()}
-        hinted = {
-            n: olds[key] for n, key in keys.items() if key is not None and key in olds and holders[key] == 2
-        }
+        singled_out = {key for key in keys.values() if key is not None and key in olds and holders[key] == 2}
+        hinted = {position: olds[key] for position, key in keys.items() if key in singled_out}
         were = documents.find(old.id for old in hinted.values())
         for position, old in hinted.items():
             if verdict := _is_edit(old, were.get(old.id), new[position], changed[position]):
@@ -227,22 +223,14 @@ def is_under(location: str, folders: Iterable[str]) -> bool:
 def few_lost(lost: Mapping[str, int], kept: Mapping[str, int], folders: Iterable[str]) -> set[str]:
     """Of the locations that have `lost` records, those where each folder around them `kept` nearly all."""
 
-    def surroundings(location: str) -> Iterator[str]:
-        yield from [location] if location in kept else []
-        yield from (
-            str(folder) for folder in PurePosixPath(location).parents if is_under(str(folder), folders)
-        )
+    def surroundings(location: str) -> list[str]:
+        around = [folder for folder in map(str, PurePosixPath(location).parents) if is_under(folder, folders)]
+        return [location, *around] if location in kept else around
 
     lost_in, kept_in = Counter[str](), Counter[str]()
     for totals, counts in ((lost_in, lost), (kept_in, kept if lost else {})):
         for location, records in counts.items():
             totals.update(dict.fromkeys(surroundings(location), records))
-    return {
-        location
-        for location in lost
-        if is_under(location, folders)
-        and all(
-            lost_in[place] <= min(max(_FEW, _SMALL_SHARE * (lost_in[place] + kept_in[place])), kept_in[place])
-            for place in surroundings(location)
-        )
-    }
+    allowed = {place: max(_FEW, _SMALL_SHARE * (lost_in[place] + kept_in[place])) for place in lost_in}
+    depleted = {place for place in lost_in if lost_in[place] > min(allowed[place], kept_in[place])}
+    return {place for place in lost if is_under(place, folders) and depleted.isdisjoint(surroundings(place))}

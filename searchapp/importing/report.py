@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from searchapp.errors import Message
 from searchapp.formats.base import Fault, TableReport
 from searchapp.formats.columns import Choice
-from searchapp.store.sqlite.imports import COUNTS, ImportState, Reading
+from searchapp.store.sqlite.imports import COUNTS, Counts, Reading, Summary
 
 PROBLEMS_PER_FILE = 1000
 
@@ -27,28 +27,11 @@ class Problem:
         return f"{place}: {self.message}"
 
 
-@dataclass
-class _Tally:
-    """`duplicates` are those of the added records that are shown behind another.
-
-    `missing` records are gone from their file or folder, but were not removed. A file that cannot be read
-    at all counts as one `rejected`.
-    """
-
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    duplicates: int = 0
-    removed: int = 0
-    missing: int = 0
-    rejected: int = 0
-    problems: list[Problem] = field(default_factory=list)
-
-
-@dataclass
-class FileReport(_Tally):
+@dataclass(kw_only=True)
+class FileReport(Counts):
     """`file` is the name of the source, and `key` its number. `tables` are as they were last read."""
 
+    problems: list[Problem] = field(default_factory=list)
     file: str = ""
     key: int | None = None
     tables: list[TableReport] = field(default_factory=list)
@@ -71,20 +54,14 @@ class FileReport(_Tally):
             Problem(reading.source, line, Message(template, **values), columns)
             for line, template, values, columns in reading.problems
         ]
-        counts: dict[str, Any] = dict(zip(COUNTS, reading.counts, strict=True))
-        return cls(**counts, problems=problems, file=reading.source, key=reading.file, tables=tables)
+        return cls(*reading.counts, problems=problems, file=reading.source, key=reading.file, tables=tables)
 
 
 @dataclass
-class ImportReport(_Tally):
-    """`time` is in seconds since the epoch. A list of imports leaves out their `files` and `problems`."""
+class ImportReport(Summary):
+    """A list of imports leaves out their `problems` and `files`."""
 
-    id: int = 0
-    time: float | None = None
-    paths: list[str] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)
-    state: ImportState = ImportState.DONE
-    file_count: int = 0
+    problems: list[Problem] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)
 
 

@@ -6,6 +6,8 @@ from searchapp.formats.base import Fault, ReadRecord
 from searchapp.formats.columns import Columns
 from searchapp.formats.registry import FileReader
 from searchapp.importing import Imports
+from searchapp.importing.files import ImportOptions
+from searchapp.records import no_progress
 from searchapp.store import Store
 from searchapp.works import Deleter
 
@@ -37,4 +39,4 @@ def store(tmp_path):
 def load(store):
     """Imports paths into the store, with no index to keep up."""
     imports = Imports(store, Deleter(store, set), lambda _: store.writer.holding())
-    return lambda *paths, **options: imports.add(paths, **options)
+    return lambda *paths, **options: imports.add(paths, ImportOptions(**options), no_progress)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -10,8 +11,6 @@ from searchapp.errors import NotFoundError
 from searchapp.records import Document
 from searchapp.store.sqlite.database import LISTED, Tables, listed
 from searchapp.store.sqlite.register import Fingerprint, Record
-
-COUNTS = ("added", "updated", "unchanged", "duplicates", "removed", "missing", "rejected")
 
 _AS_READ = "checksum, encoding, tables"
 _KEY = "(SELECT key FROM records WHERE id = ?1)"
@@ -32,14 +31,36 @@ class ImportState(StrEnum):
     UNDONE = "undone"
 
 
-class Summary(NamedTuple):
+@dataclass
+class Counts:
+    """`duplicates` are those of the added records that are shown behind another.
+
+    `missing` records are gone from their file or folder, but were not removed. A file that cannot be read
+    at all counts as one `rejected`.
+    """
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+    removed: int = 0
+    missing: int = 0
+    rejected: int = 0
+
+
+COUNTS = tuple(field.name for field in fields(Counts))  # the columns of `readings`, in their order
+
+
+@dataclass(kw_only=True)
+class Summary(Counts):
+    """Of a whole import. `time` is in seconds since the epoch."""
+
     id: int
     time: float | None
     paths: list[str]
     options: dict[str, Any]
     state: ImportState
-    files: int
-    counts: dict[str, int]
+    file_count: int
 
 
 class Reading(NamedTuple):
@@ -92,8 +113,9 @@ class ImportTable(Tables):
                   WHERE {"?1 IS NULL" if import_id is None else "id = ?1"} GROUP BY id ORDER BY id DESC"""
         summaries = []
         for id_, moment, paths, options, state, files, *counts in self._database.read(sql, [import_id]):
-            asked, counted = (json.loads(paths), json.loads(options)), dict(zip(COUNTS, counts, strict=True))
-            summaries.append(Summary(id_, moment, *asked, ImportState(state), files, counted))
+            asked = {"paths": json.loads(paths), "options": json.loads(options)}
+            state = ImportState(state)
+            summaries.append(Summary(*counts, id=id_, time=moment, **asked, state=state, file_count=files))
         return summaries
 
     def summary(self, import_id: object) -> Summary:
