@@ -51,7 +51,7 @@ class Dialect:
     def recognises(self, head: Sequence[str]) -> bool:
         """A file that starts with these lines must open like this dialect, and go on like it."""
         lines = [line.rstrip() for line in head if line.strip()]
-        if not any(re.match(self.opening, line) for line in lines):
+        if not any(map(re.compile(self.opening).match, lines)):
             return False
         tags = {number: found[1] for number, line in enumerate(lines) if (found := re.match(self.line, line))}
         if len(tags) < 2 or min(tags) >= _PREAMBLE_LINES:
