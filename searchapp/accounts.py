@@ -57,24 +57,6 @@ class Access:
         return secrets.compare_digest(self._hashes.get("token", ""), _digest(token))
 
 
-class SignIns:
-    """The browsers that are signed in. A cookie holds only a key to this, so signing out ends its copies."""
-
-    def __init__(self) -> None:
-        self._stamps: dict[str, str] = {}
-
-    def begin(self, access: Access) -> str:
-        key = secrets.token_urlsafe(32)
-        self._stamps[key] = access.stamp
-        return key
-
-    def holds(self, key: str, access: Access) -> bool:
-        return self._stamps.get(key) == access.stamp
-
-    def end(self, key: str) -> None:
-        self._stamps.pop(key, None)
-
-
 class Attempts:
     """Recent tries at the password, by address."""
 

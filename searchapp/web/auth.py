@@ -1,5 +1,6 @@
 """Who may come in: no other site, and on a collection with a password only those who have signed in."""
 
+import secrets
 from ipaddress import ip_address
 
 from flask import Blueprint, abort, g, redirect, render_template, request, session
@@ -47,9 +48,8 @@ def check_origin() -> None:
     """Browsers say where a request comes from. Scripts say nothing, and no other site can steer them."""
     origin, fetched_from = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
     foreign_origin = origin is not None and origin.partition("://")[2].lower() != request.host.lower()
-    follows_link = (
-        request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document" and not is_api()
-    )
+    wants_page = request.headers.get("Sec-Fetch-Dest") == "document" and not is_api()
+    follows_link = request.method == "GET" and wants_page
     if foreign_origin or (fetched_from in ("cross-site", "same-site") and not follows_link):
         abort(403, gettext("Requests from other sites are refused."))
 
@@ -68,7 +68,8 @@ def require_password() -> Response | None:
     g.has_password = access.has_password
     if access.has_password:
         token = credentials.token if credentials and credentials.type == "bearer" else None
-        g.admitted = site.sign_ins.holds(session.get(_KEY, ""), access) or access.accepts_token(token or "")
+        signed_in = site.sign_ins.get(session.get(_KEY, "")) == access.stamp
+        g.admitted = signed_in or access.accepts_token(token or "")
     else:
         g.admitted = not site.shared
     if g.admitted or request.endpoint in _OPEN_TO_ALL:
@@ -95,12 +96,13 @@ def sign_in() -> ResponseReturnValue:
     if not access.accepts_password(request.form.get("password", "")):
         return render_template("sign_in.html", problem=gettext("That is not the password.")), 401
     site.attempts.forgive(address)
-    session[_KEY] = site.sign_ins.begin(access)
+    session[_KEY] = secrets.token_urlsafe(32)
+    site.sign_ins[session[_KEY]] = access.stamp
     return onwards
 
 
 @routes.post("/sign-out")
 def sign_out() -> Response:
-    site.sign_ins.end(session.get(_KEY, ""))
+    site.sign_ins.pop(session.get(_KEY, ""), None)
     session.clear()
     return go("auth.sign_in")

@@ -4,7 +4,6 @@ import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil
 from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlsplit
 
@@ -13,7 +12,7 @@ from werkzeug import Response
 from werkzeug.local import LocalProxy
 
 from searchapp import Collection, SearchAppError, Session
-from searchapp.accounts import Attempts, SignIns
+from searchapp.accounts import Attempts
 from searchapp.checks import checked_count, checked_text
 from searchapp.records import FACETS
 from searchapp.text.query import MAX_QUERY_LENGTH
@@ -21,6 +20,7 @@ from searchapp.web.jobs import Jobs
 
 routes = Blueprint("context", __name__)
 
+_ACTOR_COOKIE = "actor"
 _ACTOR_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
 T = TypeVar("T")
@@ -37,7 +37,8 @@ class Site:
     sample_queries: Sequence[str]
     jobs: Jobs = field(default_factory=Jobs)
     attempts: Attempts = field(default_factory=Attempts)
-    sign_ins: SignIns = field(default_factory=SignIns)
+    sign_ins: dict[str, str] = field(default_factory=dict)
+    """Each browser's password stamp, by the key that its cookie holds, so signing out ends its copies too."""
 
 
 site = cast(Site, LocalProxy(lambda: current_app.extensions["searchapp"]))
@@ -79,11 +80,6 @@ def share(name: str) -> float:
     return request.args.get(name, math.nan, float) if name in request.args else 0.95
 
 
-def opened_at() -> float | None:
-    """When the search that a form was sent from was first shown, by the server's clock."""
-    return request.values.get("since", None, float)
-
-
 def go(endpoint: str, **values: Any) -> Response:
     """After a change, send the browser to a page that is safe to reload."""
     return redirect(url_for(endpoint, **values), 303)
@@ -102,9 +98,6 @@ def go_back() -> Response:
     return redirect(local_address(request.referrer), 303)
 
 
-_ACTOR_COOKIE = "actor"
-
-
 def actor() -> str:
     """A name, so that Undo takes back nothing of anyone else's. It grants nothing.
 
@@ -120,9 +113,8 @@ def acting_in(session_id: str) -> Session:
 @routes.after_app_request
 def name_the_browser(response: Response) -> Response:
     if response.mimetype == "text/html" and request.method == "GET" and _ACTOR_COOKIE not in request.cookies:
-        response.set_cookie(
-            _ACTOR_COOKIE, secrets.token_hex(8), _ACTOR_SECONDS, httponly=True, samesite="Lax"
-        )
+        name = secrets.token_hex(8)
+        response.set_cookie(_ACTOR_COOKIE, name, _ACTOR_SECONDS, httponly=True, samesite="Lax")
     return response
 
 
@@ -138,18 +130,14 @@ class Paged(Generic[T]):
 
     @property
     def pages(self) -> int:
-        return ceil(self.total / self.size)
+        return math.ceil(self.total / self.size)
 
 
-def page_of(items: Sequence[T], size: int, number: int, parameter: str = "page") -> Paged[T]:
-    """Past the end, it is empty."""
+def paged(items: Sequence[T], size: int, parameter: str = "page", *, number: int | None = None) -> Paged[T]:
+    """Page `number`, even if empty. Without one, the request's, or the last if the list has shrunk."""
+    last = max(math.ceil(len(items) / size), 1)
+    number = number or min(whole_number(parameter, 1), last)
     return Paged(items[(number - 1) * size : number * size], number, size, len(items), parameter)
-
-
-def paged(items: Sequence[T], size: int, parameter: str = "page") -> Paged[T]:
-    """The page that the request asks for, or the last if the list has become shorter."""
-    last = max(ceil(len(items) / size), 1)
-    return page_of(items, size, min(whole_number(parameter, 1), last), parameter)
 
 
 class Body:

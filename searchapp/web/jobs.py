@@ -4,9 +4,8 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from queue import SimpleQueue
 from threading import Event, Lock, Thread
 
 from searchapp import NotFoundError, SearchAppError
@@ -14,11 +13,6 @@ from searchapp.errors import Message
 from searchapp.records import EMBEDDING_STAGE, Progress
 
 Work = Callable[[Progress], object]
-
-
-class StoppedError(SearchAppError):
-    def __init__(self) -> None:
-        super().__init__("Stopped. What was embedded is kept.")
 
 
 @dataclass
@@ -44,7 +38,9 @@ class Job:
     def can_stop(self) -> bool:
         return self.kind == "embedding" or self.stage == EMBEDDING_STAGE
 
-    def run(self, work: Work) -> None:
+    def run(self, work: Work, after: Iterable["Job"]) -> None:
+        for earlier in after:
+            earlier.ended.wait()
         try:
             self.result = work(self._advance)
         except SearchAppError as error:
@@ -57,7 +53,7 @@ class Job:
 
     def _advance(self, stage: str, done: int, total: int) -> None:
         if self.stopping and stage == EMBEDDING_STAGE:
-            raise StoppedError
+            raise SearchAppError("Stopped. What was embedded is kept.")
         if stage != self.stage:
             self._stage_began = time.monotonic(), done
         began, first = self._stage_began
@@ -78,21 +74,15 @@ class Jobs:
 
     def __init__(self) -> None:
         self._jobs: list[Job] = []
-        self._waiting: SimpleQueue[tuple[Job, Work]] = SimpleQueue()
         self._lock = Lock()
-        # A daemon, so that Ctrl-C need not wait. The collection survives being stopped at any point.
-        self._worker = Thread(target=self._work, name="jobs", daemon=True)
 
     def start(self, kind: str, work: Work) -> Job:
         job = Job(kind, f"{kind}-{int(time.time() * 1000)}-{secrets.token_hex(4)}")
         with self._lock:
+            ahead = [other for other in self._jobs if "embedding" not in (kind, other.kind)]
             self._jobs = [*self._jobs, job]
-            if kind == "embedding":
-                Thread(target=job.run, args=[work], name=kind, daemon=True).start()
-            else:
-                self._waiting.put((job, work))
-                if not self._worker.is_alive():
-                    self._worker.start()
+        # A daemon, so that Ctrl-C need not wait. The collection survives being stopped at any point.
+        Thread(target=job.run, args=[work, ahead], name=kind, daemon=True).start()
         return job
 
     def get(self, job_id: str) -> Job | None:
@@ -108,7 +98,3 @@ class Jobs:
 
     def latest(self, kind: str) -> Job | None:
         return next((job for job in reversed(self._jobs) if job.kind == kind), None)
-
-    def _work(self) -> None:
-        while True:
-            Job.run(*self._waiting.get())

@@ -94,9 +94,8 @@ def choose_columns(key: int) -> Json:
         raise SearchAppError("“columns” must map roles to the names of columns.")
     names = checked_texts(("" if name is None else name for name in columns.values()), "columns")
     roles = dict(zip(columns, names, strict=True))
-    return _described(
-        collection.imports.choose_columns(key, body.text("table", ""), roles, header=body.flag("header"))
-    )
+    report = collection.imports.choose_columns(key, body.text("table", ""), roles, header=body.flag("header"))
+    return _described(report)
 
 
 @routes.get("/sources")

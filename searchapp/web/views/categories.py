@@ -15,14 +15,13 @@ _TO_LABEL = 8
 def overview() -> str:
     # First, since a classifier that no longer serves is fitted again, or dropped, on being used.
     doubtful = collection.categories.least_certain(_TO_LABEL)
-    outdated = collection.categories.count_outdated()
     return render_template(
         "categories.html",
+        outdated=collection.categories.count_outdated(),
         labelled=collection.categories.count_labelled(),
         counts=collection.search(limit=0).facets["category"],
         report=collection.categories.report(),
         doubtful=doubtful,
-        outdated=outdated,
     )
 
 

@@ -8,16 +8,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.web.context import (
-    chosen_session,
-    collection,
-    go,
-    go_back,
-    is_htmx,
-    page_of,
-    paged,
-    whole_number,
-)
+from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, paged, whole_number
 from searchapp.web.templating import Painter, render_session
 from searchapp.web.views.duplicates import own_last_decision, remember
 
@@ -45,7 +36,7 @@ def show() -> str:
         document=document,
         before=document.text[start:place],
         passage=document.text[place:end],
-        paging=page_of(document.text, _PART_LENGTH, number),
+        paging=paged(document.text, _PART_LENGTH, number=number),
         copies=copies,
         group=[*work.copies[:1], *copies.items],
         own_decision=own_last_decision(),

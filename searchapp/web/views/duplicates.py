@@ -16,12 +16,11 @@ from searchapp.text.folding import HAN, fold
 from searchapp.web.context import collection, go, go_back, paged
 from searchapp.web.templating import plain
 
+routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
+
 _FIELDS = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "other", "text")
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _COMPARED, _SHOWN, _LEAD = 100_000, 3000, 200  # characters
-
-routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
-
 _GROUPS_PER_PAGE = 10
 _RECORDS_PER_GROUP = 6
 _DECISIONS_PER_PAGE = 25
@@ -46,13 +45,8 @@ def _value(record: Document, field: str) -> str:
 
 def _unshared(words: Sequence[str], others: Iterable[Sequence[str]]) -> set[int]:
     """The places of the words that one of the others lacks."""
-    return {
-        edit.src_pos
-        for other in others
-        if other
-        for edit in Indel.editops(words, other)
-        if edit.tag == "delete"
-    }
+    edits = (edit for other in others if other for edit in Indel.editops(words, other))
+    return {edit.src_pos for edit in edits if edit.tag == "delete"}
 
 
 def _cell(value: str, unshared: set[int]) -> Markup:
@@ -75,13 +69,11 @@ def _row(field: str, values: Sequence[str]) -> Row:
     return Row(field, list(map(_cell, values, unshared)), any(unshared))
 
 
+@routes.app_template_global()
 def compared(records: Sequence[Document]) -> list[Row]:
     """Each record is held against the first. Case and punctuation do not count."""
     fields = {field: [_value(record, field) for record in records] for field in _FIELDS}
     return [_row(field, values) for field, values in fields.items() if any(values)]
-
-
-routes.add_app_template_global(compared)
 
 
 def remember(decision: Decision) -> None:
@@ -95,9 +87,8 @@ def _with_records(decision: Decision) -> tuple[Decision, list[Document]]:
 def own_last_decision() -> tuple[Decision, list[Document]] | None:
     """The one that Undo takes back: never a colleague's."""
     own = session.get(_OWN, [])
-    return next(
-        (_with_records(d) for d in (collection.duplicates.decisions() if own else ()) if d.id in own), None
-    )
+    decisions = collection.duplicates.decisions() if own else ()
+    return next((_with_records(decision) for decision in decisions if decision.id in own), None)
 
 
 def _work(document_id: str) -> Document:

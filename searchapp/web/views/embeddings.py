@@ -3,11 +3,12 @@
 from dataclasses import asdict
 
 from flask import Blueprint
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from searchapp import SearchAppError
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from searchapp.web.context import Body, Json, collection, go, site
+from searchapp.web.context import Body, Json, collection, go, is_api, site
 from searchapp.web.i18n import translate
 from searchapp.web.jobs import Job
 
@@ -26,33 +27,10 @@ def _start(choice: str) -> Job:
     return site.jobs.embedding() or site.jobs.start("embedding", lambda bar: embed(model, progress=bar))
 
 
-def _stop() -> None:
-    if job := site.jobs.embedding():
-        job.stopping = True
-
-
-def _switch_off() -> None:
-    collection.semantic.stop_using()
-    if collection.categories.report():  # it was trained on the vectors
-        site.jobs.start("training", site.collection.categories.catch_up)
-
-
 @routes.post("/embedding", defaults={"choice": ""})
 @routes.post("/embedding/multilingual", defaults={"choice": "multilingual"})
 def embed(choice: str) -> Response:
     return go("jobs.show", job_id=_start(choice).id)
-
-
-@routes.post("/embedding/stop")
-def stop() -> tuple[str, int]:
-    _stop()
-    return "", 204
-
-
-@routes.post("/embedding/off")
-def switch_off() -> Response:
-    _switch_off()
-    return go("collection.overview", _anchor="meaning")
 
 
 @routes.get("/api/embedding")
@@ -75,12 +53,17 @@ def start_by_api() -> tuple[Json, int]:
 
 
 @routes.post("/api/embedding/stop")
-def stop_by_api() -> tuple[Json, int]:
-    _stop()
-    return status(), 202
+@routes.post("/embedding/stop")
+def stop() -> ResponseReturnValue:
+    if job := site.jobs.embedding():
+        job.stopping = True
+    return (status(), 202) if is_api() else ("", 204)
 
 
 @routes.delete("/api/embedding")
-def switch_off_by_api() -> Json:
-    _switch_off()
-    return status()
+@routes.post("/embedding/off")
+def switch_off() -> ResponseReturnValue:
+    collection.semantic.stop_using()
+    if collection.categories.report():  # it was trained on the vectors
+        site.jobs.start("training", site.collection.categories.catch_up)
+    return status() if is_api() else go("collection.overview", _anchor="meaning")

@@ -17,10 +17,9 @@ from searchapp.web.context import collection, go, paged, site, whole_number
 from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, receive_import
 from searchapp.web.views.collection import announce, embedding_panel
 
-_PROSE_BYTES = 100
-
 routes = Blueprint("imports", __name__, url_prefix="/imports")
 
+_PROSE_BYTES = 100
 _FORMS_PER_PAGE = 5
 _ROWS_PER_PAGE = 50
 
@@ -52,9 +51,8 @@ class ImportedTable:
         if table.choice or not table.roles.keys().isdisjoint(("doi", "journal", "pmid")):
             return None
         for name, *cells in zip(table.columns, *table.sample, strict=False):
-            prose = any(
-                len(cell.encode(errors="ignore")) > _PROSE_BYTES and "://" not in cell for cell in cells
-            )
+            sizes = (len(cell.encode(errors="ignore")) for cell in cells if "://" not in cell)
+            prose = max(sizes, default=0) > _PROSE_BYTES
             if prose and name not in table.roles.values() and not role_of(name):
                 return str(name)
         return None

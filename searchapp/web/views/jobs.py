@@ -38,6 +38,5 @@ def progress(job_id: str) -> ResponseReturnValue:
     job, own_page = site.jobs.get(job_id), "own_page" in request.args
     if own_page and (not job or job.ended.is_set()):
         return make_response("", refresh=True)  # type: ignore[no-any-return]
-    return render_template(
-        "parts/job.html" if job else "parts/lost_job.html", job=job, job_id=job_id, own_page=own_page
-    )
+    template = "parts/job.html" if job else "parts/lost_job.html"
+    return render_template(template, job=job, job_id=job_id, own_page=own_page)

@@ -1,6 +1,7 @@
 """A session's rounds, steering them, and Undo. The page saves its marks through the JSON API."""
 
 import re
+import time
 from dataclasses import asdict
 from typing import Any
 
@@ -12,19 +13,8 @@ from werkzeug import Response
 from searchapp import Mark, Session
 from searchapp.records import Filters
 from searchapp.session import Subject, Undoable
-from searchapp.web.context import (
-    acting_in,
-    actor,
-    chosen_filters,
-    chosen_session,
-    collection,
-    go,
-    go_back,
-    is_htmx,
-    opened_at,
-    viewed,
-    whole_number,
-)
+from searchapp.web import context
+from searchapp.web.context import acting_in, actor, collection, go, go_back, is_htmx, viewed, whole_number
 from searchapp.web.templating import Painter, cluster_panel, render_session
 from searchapp.web.views.review import sample_address
 
@@ -42,8 +32,20 @@ def _go_to_round(session: Session, number: int | None) -> Response:
     return redirect(round_address(session, number), 303)
 
 
+def _opened_at() -> float | None:
+    """When the search that a form was sent from was first shown, by the server's clock."""
+    return request.values.get("since", None, float)
+
+
+@routes.get("/begun")
+def begun() -> dict[str, str | None]:
+    """For a search that is returned to: the session that this browser has begun from it meanwhile."""
+    session = collection.session_begun(request.args["q"], actor=actor(), since=_opened_at() or time.time())
+    return {"id": session.id if session else None}
+
+
 def _session_for(query: str, filters: Filters) -> Session:
-    examples, like, since = request.form.getlist("relevant"), request.form.get("like"), opened_at()
+    examples, like, since = request.form.getlist("relevant"), request.form.get("like"), _opened_at()
     if session_id := request.values.get("session"):
         return acting_in(session_id)
     if since is not None:
@@ -59,7 +61,7 @@ def _left_unmarked(session: Session) -> bool:
 @routes.post("/rounds")
 def next_round() -> Response:
     """From a round, or from a search, whose query then starts the session or joins it."""
-    query, filters = request.form.get("q", "").strip(), chosen_filters()
+    query, filters = request.form.get("q", "").strip(), context.chosen_filters()
     session = _session_for(query, filters)
     if query:
         session.add_query(query)
@@ -86,7 +88,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         "round.html",
         session,
         page=page,
-        filters=chosen_filters() or session.filters,
+        filters=context.chosen_filters() or session.filters,
         painter=Painter(session, page.hits),
         arrivals=collection.review(session).new_since_import(),
         queries=session.queries,
@@ -104,7 +106,7 @@ def _panel(session: Session | None) -> str:
 @routes.get("/clusters")
 def clusters() -> str:
     """The panel, which the page fetches again after marks."""
-    return _panel(chosen_session())
+    return _panel(context.chosen_session())
 
 
 @routes.post("/sessions/<session_id>/clusters")

@@ -7,16 +7,7 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from searchapp import Hit, Session
-from searchapp.web.context import (
-    Paged,
-    actor,
-    chosen_filters,
-    chosen_session,
-    collection,
-    opened_at,
-    site,
-    whole_number,
-)
+from searchapp.web.context import Paged, chosen_filters, chosen_session, collection, site, whole_number
 from searchapp.web.templating import Painter, cluster_panel, render_session
 from searchapp.web.transfers import download
 
@@ -57,13 +48,6 @@ def search() -> str:
         offers=collection.similar_sessions(query)[:_OFFERS] if query.strip() and not session else [],
         **cluster_panel(session),
     )
-
-
-@routes.get("/begun")
-def begun() -> dict[str, str | None]:
-    """For a search that is returned to: the session that this browser has begun from it meanwhile."""
-    session = collection.session_begun(request.args["q"], actor=actor(), since=opened_at() or time.time())
-    return {"id": session.id if session else None}
 
 
 @routes.get("/suggestions")

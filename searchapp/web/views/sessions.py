@@ -11,7 +11,7 @@ from werkzeug import Response
 
 from searchapp import Mark, Session
 from searchapp.web.api.sessions import export
-from searchapp.web.context import acting_in, collection, go, go_back, page_of, viewed, whole_number
+from searchapp.web.context import acting_in, collection, go, go_back, paged, viewed, whole_number
 from searchapp.web.templating import cluster_panel, render_hits, render_session
 from searchapp.web.transfers import save_uploads
 
@@ -49,7 +49,7 @@ def history(session_id: str) -> str:
     counts = Counter(heading for id_ in ids for heading in headings[id_])
     counts[""] = sum(counts[mark] for mark in Mark)  # the main list also shows what has only a note
     shown, number = request.args.get("show", ""), whole_number("page", 1)
-    paging = page_of([id_ for id_ in ids if shown in headings[id_]], _PAGE_SIZE, number)
+    paging = paged([id_ for id_ in ids if shown in headings[id_]], _PAGE_SIZE, number=number)
     return render_hits(
         "history.html",
         session,
