@@ -11,7 +11,7 @@ from typing import Self
 from searchapp import Collection, Document, SearchAppError
 from searchapp.evaluation.corpus import Corpus, temporary_collection
 from searchapp.evaluation.labelled import without_repeats
-from searchapp.evaluation.topics import Topic, judged_topics, judgement_files, review_query
+from searchapp.evaluation.users import Topic, judged_topics, judgement_files, review_query
 from searchapp.records import no_progress
 
 # The ranker's weights were chosen on the sets that are called tuned. Move a set there once it has

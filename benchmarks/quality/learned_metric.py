@@ -17,7 +17,7 @@ from searchapp.classifiers.base import Floats
 from searchapp.evaluation.corpus import temporary_collection
 from searchapp.evaluation.labelled import read_labelled
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import Topic
 from searchapp.records import Document
 
 DOCUMENTS = 3000

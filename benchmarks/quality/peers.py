@@ -22,7 +22,7 @@ from benchmarks.quality.datasets import full_text
 from searchapp import Document
 from searchapp.evaluation import baselines
 from searchapp.evaluation.baselines import Baseline, centroid
-from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import Topic
 from searchapp.scoring.arrays import Floats
 
 jieba.setLogLevel(logging.ERROR)

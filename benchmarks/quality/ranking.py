@@ -11,10 +11,9 @@ from benchmarks.quality import peers
 from benchmarks.quality.datasets import DataSet, topic_of
 from searchapp import Collection, SearchAppError
 from searchapp.evaluation.feedback import PRODUCT
-from searchapp.evaluation.topics import Topic
-from searchapp.evaluation.users import Searcher, read
+from searchapp.evaluation.users import System, Topic, read
 
-Start = Callable[[Topic], Searcher]
+Start = Callable[[Topic], System]
 Figures = dict[str, float]
 
 PAGE, PAGES = 10, 5
@@ -22,14 +21,14 @@ _QUERIES = 120
 _SMALLEST_TOPIC = 8
 
 
-def finds(searcher: Searcher, topic: Topic) -> set[str]:
+def finds(system: System, topic: Topic) -> set[str]:
     """The wanted documents on five pages of ten."""
-    return topic.wanted.keys() & read(searcher, topic, repeat(PAGE, PAGES))
+    return topic.wanted.keys() & read(system, topic, repeat(PAGE, PAGES))
 
 
-def recall(searcher: Searcher, topic: Topic) -> float:
+def recall(system: System, topic: Topic) -> float:
     """The share found of what the pages could have held."""
-    return len(finds(searcher, topic)) / min(len(topic.wanted), PAGE * PAGES)
+    return len(finds(system, topic)) / min(len(topic.wanted), PAGE * PAGES)
 
 
 def loss(relevance: Iterable[bool], wanted: int, total: int) -> float:

@@ -15,8 +15,7 @@ from searchapp import Collection, Document
 from searchapp.evaluation.feedback import PRODUCT
 from searchapp.evaluation.markdown import Table
 from searchapp.evaluation.stopping import FIGURES, Stop, figures
-from searchapp.evaluation.topics import Topic
-from searchapp.evaluation.users import read
+from searchapp.evaluation.users import Topic, read
 from searchapp.review.hypergeometric import p_value
 
 PAGE, TARGET, CONFIDENCE = 20, 0.95, 0.95

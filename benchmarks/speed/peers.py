@@ -31,7 +31,7 @@ from benchmarks.speed.workload import (
 )
 from searchapp import Collection, Document
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import Topic
 from searchapp.text.analyzer import SEGMENTERS
 
 _BATCH = 2000

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from benchmarks.speed.memory import peak_memory
 from searchapp import Collection, Mark, Session
-from searchapp.evaluation.users import Searcher
+from searchapp.evaluation.users import System
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import fold
 
@@ -168,23 +168,23 @@ def query_seconds(collection: Collection, queries: list[str]) -> float:
     return median(timed(collection.search, queries))
 
 
-def round_times(searcher: Searcher, rounds: int) -> list[float]:
+def round_times(system: System, rounds: int) -> list[float]:
     """The user accepts every third result. A session serves its whole page, with snippets and reasons."""
     times = []
     for _ in range(rounds):
         began = perf_counter()
-        if isinstance(searcher, Session):
-            ids = [hit.id for hit in searcher.next_round(10).hits]
+        if isinstance(system, Session):
+            ids = [hit.id for hit in system.next_round(10).hits]
         else:
-            ids = searcher.next_ids(10)
+            ids = system.next_ids(10)
         times.append(perf_counter() - began)
-        accept_some(searcher, ids)
+        accept_some(system, ids)
     return times
 
 
-def accept_some(searcher: Searcher, ids: list[str]) -> None:
+def accept_some(system: System, ids: list[str]) -> None:
     """Every third."""
-    searcher.mark_many({id_: Mark.IRRELEVANT if n % 3 else Mark.RELEVANT for n, id_ in enumerate(ids)})
+    system.mark_many({id_: Mark.IRRELEVANT if n % 3 else Mark.RELEVANT for n, id_ in enumerate(ids)})
 
 
 def milliseconds(seconds: float) -> str:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import EXISTING, EXISTING_FILE, FOLDER, index_option, progress_bar
+from searchapp.cli.options import EXISTING, EXISTING_FILE, FOLDER, CollectionCommand, progress_bar
 from searchapp.errors import SearchAppError, cannot_write
 
 _COUNT, _SHARE = click.IntRange(1, 1000), click.FloatRange(0.5, 0.999)
 _TABLES = ("selectors", "classifiers", "confidence")
+_REWARDS = ("purity", "information-gain")
 _option = partial(click.option, show_default=True)
 
 
@@ -20,7 +21,7 @@ def evaluate() -> None:
     """Measure the product on data whose answers are known."""
 
 
-@evaluate.command(short_help="Simulate a user, beside no feedback and Rocchio.")
+@evaluate.command(cls=CollectionCommand, short_help="Simulate a user, beside no feedback and Rocchio.")
 @click.argument("data", required=False, type=EXISTING)
 @_option("--queries", type=EXISTING_FILE, help="JSON Lines, TREC topics, or lines of an id and a query.")
 @_option("--qrels", type=EXISTING_FILE, help="Relevance judgements, as TREC or BEIR writes them.")
@@ -29,13 +30,7 @@ def evaluate() -> None:
 @_option("--page-size", type=_COUNT, default=10, help="Results on each.")
 @_option("--starts", type=_COUNT, default=3, help="Random starts of a review or class.")
 @_option("--limit", type=click.IntRange(1), help="Simulate only this many searches, the first.")
-@_option(
-    "--output",
-    type=FOLDER,
-    default="evaluation",
-    help="The folder for the run files and the plot.",
-)
-@index_option
+@_option("--output", type=FOLDER, default="evaluation", help="The folder for the run files and the plot.")
 def feedback(
     data: Path | None,
     queries: Path | None,
@@ -55,12 +50,12 @@ def feedback(
     from a review's decisions, or else from class labels.
     """
     from searchapp import Collection
-    from searchapp.evaluation import topics
+    from searchapp.evaluation import users
     from searchapp.evaluation.corpus import Corpus
     from searchapp.evaluation.feedback import simulate
 
     if data:
-        found = topics.judgement_files(data)
+        found = users.judgement_files(data)
         queries, qrels = queries or found[0], qrels or found[1]
     if bool(queries) != bool(qrels):
         raise SearchAppError("Queries and judgements go together. Give both --queries and --qrels.")
@@ -73,10 +68,10 @@ def feedback(
             with Collection.open(folder) as collection:
                 corpus = Corpus.of(collection)
         if queries and qrels:
-            searches, notes = topics.judged_topics(corpus, queries, qrels)
+            searches, notes = users.judged_topics(corpus, queries, qrels)
         else:
-            query = topics.review_query(data) if query is None and data else query
-            searches, notes = topics.labelled_topics(corpus, (query or "").strip(), starts)
+            query = users.review_query(data) if query is None and data else query
+            searches, notes = users.labelled_topics(corpus, (query or "").strip(), starts)
         with _writing(output):  # now, and not after minutes of work
             output.mkdir(parents=True, exist_ok=True)
         experiment = simulate(corpus, searches[:limit], page_size, rounds, progress)
@@ -95,14 +90,13 @@ def _writing(path: Path) -> Iterator[None]:
         raise cannot_write(path, error) from error
 
 
-@evaluate.command(short_help="Check the stopping rule on a labelled review.")
+@evaluate.command(cls=CollectionCommand, short_help="Check the stopping rule on a labelled review.")
 @click.argument("reviews", nargs=-1, type=EXISTING)
 @_option("--query", help="The query to start from, in place of a folder's topic.txt.")
 @_option("--target", type=_SHARE, default=0.95, help="The recall to reach.")
 @_option("--confidence", type=_SHARE, default=0.95, help="That the test demands.")
 @_option("--starts", type=_COUNT, default=20, help="Random starts of each review.")
 @_option("--page-size", type=_COUNT, default=50, help="Smaller pages take longer.")
-@index_option
 def stopping(
     reviews: tuple[Path, ...],
     query: str | None,
@@ -119,7 +113,7 @@ def stopping(
     from searchapp import Collection
     from searchapp.evaluation.corpus import Corpus
     from searchapp.evaluation.stopping import simulate, table
-    from searchapp.evaluation.topics import review_query, review_topics
+    from searchapp.evaluation.users import review_query, review_topics
 
     with progress_bar() as progress:
         sets = [(Corpus.read(path, progress), review_query(path)) for path in reviews]
@@ -135,12 +129,11 @@ def stopping(
             click.echo(f"{corpus.name}: {note}", err=True)
 
 
-@evaluate.command(short_help="Compare feature selectors and classifiers.")
+@evaluate.command(cls=CollectionCommand, short_help="Compare feature selectors and classifiers.")
 @click.argument("sets", nargs=-1, type=EXISTING)
 @click.option(
     "--table", "tables", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="Print only this."
 )
-@index_option
 def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -> None:
     """Compare feature selectors and classifiers on SETS, or else on the collection's labelled documents.
 
@@ -162,17 +155,11 @@ def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -
     click.echo("\n\n".join(map(str, results)))
 
 
-@evaluate.command(short_help="Learn attribute weights by adaptive clustering.")
+@evaluate.command(cls=CollectionCommand, short_help="Learn attribute weights by adaptive clustering.")
 @click.argument("tables", nargs=-1, required=True, type=EXISTING)
 @_option("--folds", type=click.IntRange(2, 100), default=10, help="Of the cross-validation.")
 @_option("--steps", type=click.IntRange(1, 100_000), default=200, help="Weightings a search tries.")
-@_option(
-    "--reward",
-    type=click.Choice(["purity", "information-gain"]),
-    default="purity",
-    help="What makes a clustering good.",
-)
-@index_option
+@_option("--reward", type=click.Choice(_REWARDS), default="purity", help="What makes a clustering good.")
 def clustering(tables: tuple[Path, ...], folds: int, steps: int, reward: str, folder: Path) -> None:
     """Learn attribute weights by adaptive clustering, and test 1-NN and the nearest centroid with them.
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import EXISTING, FILE, index_option, repeated_option, say
+from searchapp.cli import options
+from searchapp.cli.options import EXISTING, FILE, CollectionCommand, say
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 
@@ -23,19 +24,15 @@ def _session_id(collection: Collection, session: str) -> str:
     )
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.argument("session", required=False)
 @click.option(
-    "--output",
-    required=True,
-    type=FILE,
-    help=f"A file whose name ends in one of {', '.join(WRITERS)}.",
+    "--output", required=True, type=FILE, help=f"A file whose name ends in one of {', '.join(WRITERS)}."
 )
 @click.option("--query", help="Export this search instead of a session. An empty one matches everything.")
-@repeated_option("--category", help="With --query: only this category.")
-@repeated_option("--year", help="With --query: only this year.")
-@repeated_option("--source", help="With --query: only this file's records.")
-@index_option
+@options.repeated("--category", help="With --query: only this category.")
+@options.repeated("--year", help="With --query: only this year.")
+@options.repeated("--source", help="With --query: only this file's records.")
 def export(
     session: str | None, output: Path, query: str | None, folder: Path, **filters: tuple[str, ...]
 ) -> None:
@@ -62,20 +59,18 @@ def export(
     say(f"Records written to {output}: {count:,}.")
 
 
-@click.command("import-marks")
+@click.command("import-marks", cls=CollectionCommand)
 @click.argument("session")
 @click.argument("file", type=EXISTING)
 @click.option(
     "--all-relevant", is_flag=True, help="FILE lists known-relevant papers, as records, DOIs or titles."
 )
-@index_option
 def import_marks(session: str, file: Path, all_relevant: bool, folder: Path) -> None:
     """Bring the marks in FILE, exported by searchapp, ASReview or Rayyan, into SESSION (an id or a name)."""
     with Collection.open(folder) as collection:
+        session_id = _session_id(collection, session)
         try:
-            report = collection.import_marks(
-                _session_id(collection, session), file, all_relevant=all_relevant
-            )
+            report = collection.import_marks(session_id, file, all_relevant=all_relevant)
         except NoMarksError as error:
             raise click.ClickException(f"{error} Add --all-relevant.") from None
     for problem in report.problems:

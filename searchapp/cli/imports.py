@@ -3,26 +3,15 @@
 import shlex
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import (
-    EXISTING,
-    EXISTING_FILE,
-    command_line,
-    index_option,
-    json_option,
-    progress_bar,
-    repeated_option,
-    say,
-    say_json,
-    shards_option,
-    warn_of_embeddings,
-    yes_option,
-)
+from searchapp.cli import options
+from searchapp.cli.options import command_line, progress_bar, say, say_json, warn_of_embeddings
 from searchapp.cli.records import confirm, outcome
 from searchapp.formats.columns import Columns
 from searchapp.formats.encoding import check_encoding, decode
@@ -66,20 +55,14 @@ def say_files(report: ImportReport) -> None:
 
 
 def next_steps(report: ImportReport) -> list[str]:
-    command = ["imports", str(report.id)]
-    asked = [
-        table_options(f.file, table.name) for f in report.files for table in f.tables if table.needs_choice
-    ]
+    follow_up = partial(command_line, "imports", str(report.id))
+    asked = [table_options(f.file, t.name) for f in report.files for t in f.tables if t.needs_choice]
     choice = ["--column", "title=NAME", "--column", "text=NAME"]
-    steps = [
-        f"To choose columns: {command_line(*command, *table, *choice)}" for table in asked[:_LISTED_TABLES]
-    ]
+    steps = [f"To choose columns: {follow_up(*table, *choice)}" for table in asked[:_LISTED_TABLES]]
     if report.missing:
-        steps.append(
-            f"Missing records were kept. To remove them: {command_line(*command, '--remove-missing')}"
-        )
+        steps.append(f"Missing records were kept. To remove them: {follow_up('--remove-missing')}")
     if report.added or report.updated or report.removed:
-        steps.append(f"To undo import {report.id}: {command_line(*command, '--undo')}")
+        steps.append(f"To undo import {report.id}: {follow_up('--undo')}")
     return steps
 
 
@@ -94,7 +77,7 @@ def say_report(report: ImportReport) -> None:
         say(step)
 
 
-_column_option = repeated_option(
+_column_option = options.repeated(
     "--column",
     "choices",
     metavar="ROLE=NAME",
@@ -108,8 +91,8 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
     return {role.strip().lower(): name for role, name in (choice.split("=", 1) for choice in choices)}
 
 
-@click.command()
-@click.argument("paths", nargs=-1, type=EXISTING)
+@click.command(cls=options.CollectionCommand)
+@click.argument("paths", nargs=-1, type=options.EXISTING)
 @click.option("--encoding", help="The files' encoding, such as gb18030.  [default: detected]")
 @_column_option
 @click.option(
@@ -121,17 +104,14 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
     "--segmenter", type=click.Choice(SEGMENTERS), help="What splits Chinese into words, from now on."
 )
 @click.option(
-    "--dictionary",
-    type=EXISTING_FILE,
-    help="Chinese words to keep whole from now on, one a line.",
+    "--dictionary", type=options.EXISTING_FILE, help="Chinese words to keep whole from now on, one a line."
 )
 @click.option(
     "--opensearch",
     metavar="URL[,URL]",
     help="Keep a new collection's documents on these OpenSearch nodes, from now on.",
 )
-@shards_option
-@index_option
+@options.shards
 def index(
     paths: tuple[Path, ...],
     encoding: str | None,
@@ -187,7 +167,7 @@ def _table(report: ImportReport, file: str | None, sheet: str | None) -> tuple[i
     return named[0][0], named[0][1].name
 
 
-@click.command()
+@click.command(cls=options.CollectionCommand)
 @click.argument("number", type=int, required=False)
 @click.option("--undo", is_flag=True, help="Delete what it added, and restore what it changed or removed.")
 @click.option("--remove-missing", is_flag=True, help="Remove what it found gone from its files and folders.")
@@ -195,9 +175,8 @@ def _table(report: ImportReport, file: str | None, sheet: str | None) -> tuple[i
 @click.option("--file", metavar="NAME", help="With --column: the table's file, as the report names it.")
 @click.option("--sheet", metavar="NAME", help="With --column: the table's sheet.")
 @click.option("--no-header", is_flag=True, help="With --column: every row is a record; columns are 1, 2...")
-@yes_option
-@json_option
-@index_option
+@options.yes
+@options.as_json
 def imports(
     number: int | None,
     undo: bool,
@@ -221,21 +200,19 @@ def imports(
         (say_json if as_json else in_words)(value)
 
     with Collection.open(folder) as collection:
+        history = collection.imports
         if number is None:
-            show(collection.imports.list(), say_imports)
+            show(history.list(), say_imports)
         elif undo or remove_missing:
-            delete = collection.imports.undo if undo else collection.imports.remove_missing
+            delete = history.undo if undo else history.remove_missing
             if not yes:
-                confirm(heading(collection.imports.report(number)), delete(number, dry_run=True))
+                confirm(heading(history.report(number)), delete(number, dry_run=True))
             show(delete(number), lambda deletion: say(outcome(deletion)))
         else:
-            report = collection.imports.report(number)
+            report = history.report(number)
             if columns:
+                key, table = _table(report, file, sheet)
+                header = False if no_header else None
                 with progress_bar() as progress:
-                    report = collection.imports.choose_columns(
-                        *_table(report, file, sheet),
-                        columns,
-                        header=False if no_header else None,
-                        progress=progress,
-                    )
+                    report = history.choose_columns(key, table, columns, header=header, progress=progress)
             show(report, say_report)

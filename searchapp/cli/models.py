@@ -15,7 +15,7 @@ from searchapp.classifiers.settings import (
     SELECTORS,
     TrainingSettings,
 )
-from searchapp.cli.options import Command, index_option, progress_bar, warn_of_embeddings
+from searchapp.cli.options import CollectionCommand, Command, progress_bar, warn_of_embeddings
 
 if TYPE_CHECKING:
     from searchapp.categories import TrainingReport
@@ -29,7 +29,7 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=description)
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @_setting(
     "classifier", click.Choice(CLASSIFIERS), "An SVM, or nearest neighbours, plain or under a learned metric."
 )
@@ -60,7 +60,6 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
     help="Let feedback's clusters live in a space that is learned from the labels.",
 )
 @click.option("--clear", is_flag=True, help="Remove the classifier and its predictions instead. Labels stay.")
-@index_option
 def train(folder: Path, clear: bool, **settings: Any) -> None:
     """Learn the categories from the labelled documents, report how well, and categorise the rest."""
     if clear:
@@ -92,25 +91,22 @@ def _described(report: "TrainingReport") -> list[str]:
 
 
 def _table(report: "TrainingReport") -> list[str]:
-    rows = [("category", "documents", "precision", "recall", "F1", "telling words")]
+    rows = [["category", "documents", "precision", "recall", "F1", "telling words"]]
     for row in report.classes:
-        precision, recall, f1 = (
-            "–" if v is None else f"{v:.3f}" for v in (row.precision, row.recall, row.f1)
-        )
-        rows.append((row.label, str(row.support), precision, recall, f1, ", ".join(row.words[:_WORDS_SHOWN])))
+        figures = ("–" if value is None else f"{value:.3f}" for value in (row.precision, row.recall, row.f1))
+        rows.append([row.label, str(row.support), *figures, ", ".join(row.words[:_WORDS_SHOWN])])
     width = min(max(cell_len(row[0]) for row in rows), _LABEL_WIDTH)
     layout = "{}  {:>9}  {:>9}  {:>6}  {:>5}  {}"
     return [layout.format(label + " " * (width - cell_len(label)), *rest) for label, *rest in rows]
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.option(
     "--model",
     metavar="NAME_OR_FOLDER",
     help="A sentence-transformers model.  [default: the one last named, else by the collection's languages]",
 )
 @click.option("--off", is_flag=True, help="Go back to words alone. The vectors are kept for next time.")
-@index_option
 def embed(model: str | None, off: bool, folder: Path) -> None:
     """Search by meaning as well as words, and across languages. Ctrl-C stops it, and it resumes."""
     if off and model is not None:

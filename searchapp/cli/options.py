@@ -25,7 +25,7 @@ EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE, FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
 
-index_option = click.option(
+_index = click.option(
     "--index",
     "folder",
     type=FOLDER,
@@ -34,18 +34,26 @@ index_option = click.option(
     help="The collection's folder.  [default: $SEARCHAPP_INDEX, else ./index]",
 )
 
-shards_option = click.option(
+shards = click.option(
     "--shards",
     type=int,
     default=1,
     help="With --opensearch: one for every 3 million short documents.  [default: 1]",
 )
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
-yes_option = click.option("--yes", is_flag=True, help="Delete without asking.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+yes = click.option("--yes", is_flag=True, help="Delete without asking.")
 
 
-def repeated_option(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+class CollectionCommand(click.Command):
+    """After its own options it takes `--index`, which gives its function a `folder`."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _index(self)
+
+
+def repeated(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(*names, multiple=True, help=f"{help} May be repeated.", **settings)
 
 
@@ -66,9 +74,8 @@ def command_line(*arguments: str) -> str:
     """A command for the user to copy, on the collection that the running one was given."""
     context = click.get_current_context()
     named = context.get_parameter_source("folder") is click.core.ParameterSource.COMMANDLINE
-    return shlex.join(
-        ["searchapp", *arguments, *(["--index", str(context.params["folder"])] if named else [])]
-    )
+    index = ["--index", str(context.params["folder"])] if named else []
+    return shlex.join(["searchapp", *arguments, *index])
 
 
 def warn_of_embeddings(collection: "Collection") -> None:
@@ -83,9 +90,8 @@ def progress_bar() -> Iterator[Progress]:
     console = Console(stderr=True)
     stage_name = TextColumn("{task.description}", markup=False)
     columns = stage_name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Bars(
-        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bars:
+    hidden = not console.is_terminal
+    with Bars(*columns, console=console, transient=True, disable=hidden, redirect_stdout=False) as bars:
         current: dict[str, TaskID] = {}
 
         def report(stage: str, done: int, total: int) -> None:

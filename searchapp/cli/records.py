@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from searchapp import Collection, Decision, Deletion
-from searchapp.cli.options import command_line, index_option, repeated_option, say, yes_option
+from searchapp.cli import options
+from searchapp.cli.options import CollectionCommand, command_line, say
 
 _LISTED_IDS = 20
 
@@ -15,9 +16,8 @@ Pairs = tuple[tuple[str, str], ...]
 
 
 def outcome(deletion: Deletion, *, coming: bool = False) -> str:
-    deleted, kept, restored = (
-        ("to delete", "To keep", "To restore") if coming else ("deleted", "Kept", "Restored")
-    )
+    verbs = ("to delete", "To keep", "To restore") if coming else ("deleted", "Kept", "Restored")
+    deleted, kept, restored = verbs
     others = {
         f"{kept} for a mark, a note or a label": deletion.kept,
         f"{kept} for a later import": deletion.shared,
@@ -32,17 +32,16 @@ def confirm(subject: str, deletion: Deletion) -> None:
     click.confirm(f"{outcome(deletion, coming=True)} Go on?", abort=True, err=True)
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.argument("ids", nargs=-1)
-@repeated_option(
+@options.repeated(
     "--source",
     "sources",
     metavar="NAME",
     help="The records from this file, as `status` names it, but for the last copy of what is marked, noted "
     "or labelled.",
 )
-@yes_option
-@index_option
+@options.yes
 def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Path) -> None:
     """Remove the documents with these IDS. Their marks count again if they are imported again."""
     if not ids and not sources:
@@ -75,14 +74,13 @@ def _say_done(what: str, decision: Decision) -> None:
     say(f"{what}. To undo it: {command_line('duplicates', '--undo', str(decision.id))}")
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.option("--possible", is_flag=True, help="List the pairs that may be one work.")
 @click.option("--decisions", is_flag=True, help="List what has been joined or kept apart, the latest first.")
-@repeated_option("--join", nargs=2, metavar="ID ID", help="These are one work.")
-@repeated_option("--keep-apart", nargs=2, metavar="ID ID", help="These are different works.")
-@repeated_option("--separate", metavar="ID", help="Show this record on its own from now on.")
-@repeated_option("--undo", type=int, metavar="NUMBER", help="Take back a decision.")
-@index_option
+@options.repeated("--join", nargs=2, metavar="ID ID", help="These are one work.")
+@options.repeated("--keep-apart", nargs=2, metavar="ID ID", help="These are different works.")
+@options.repeated("--separate", metavar="ID", help="Show this record on its own from now on.")
+@options.repeated("--undo", type=int, metavar="NUMBER", help="Take back a decision.")
 def duplicates(
     possible: bool,
     decisions: bool,

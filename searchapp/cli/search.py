@@ -9,7 +9,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from searchapp import Collection, Page
-from searchapp.cli.options import harmless, index_option, repeated_option, say_json
+from searchapp.cli import options
+from searchapp.cli.options import CollectionCommand, harmless, say_json
 from searchapp.records import Span
 
 
@@ -36,12 +37,11 @@ def _print(page: Page) -> None:
         click.echo(hint, err=True)
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.argument("query")
-@repeated_option("--category", help="Only this category.")
+@options.repeated("--category", help="Only this category.")
 @click.option("--limit", default=10, show_default=True, help="How many results to show.")
 @click.option("--json", "as_json", is_flag=True, help="Print the page as JSON.")
-@index_option
 def search(query: str, category: tuple[str, ...], limit: int, as_json: bool, folder: Path) -> None:
     """Search the collection. QUERY may use AND, OR, NOT, "phrases", field:value and wild*cards."""
     with Collection.open(folder) as collection:

@@ -13,7 +13,7 @@ import click
 from waitress import serve as serve_forever
 
 from searchapp import Collection, SearchAppError
-from searchapp.cli.options import index_option, progress_bar
+from searchapp.cli.options import CollectionCommand, progress_bar
 from searchapp.sample import SAMPLE_QUERIES, sample_documents
 from searchapp.web import create_app
 from searchapp.web.auth import is_loopback
@@ -66,10 +66,9 @@ def _serve(collection: Collection, host: str, port: int, sample_queries: Sequenc
         serve_forever(app, sockets=[listener], threads=_THREADS, max_request_body_size=MAX_UPLOAD_BYTES)
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.option("--host", default=LOOPBACK, show_default=True, help="Any other needs `searchapp password`.")
 @_port_option
-@index_option
 def serve(host: str, port: int, folder: Path) -> None:
     """Search and mark in the browser. A folder with no collection gets an empty one."""
     _serve(Collection.open(folder, create=True), host, port)
@@ -87,9 +86,8 @@ def demo(port: int) -> None:
         _serve(collection, LOOPBACK, port, SAMPLE_QUERIES)
 
 
-@click.command()
+@click.command(cls=CollectionCommand)
 @click.option("--remove", is_flag=True, help="Take the password away. The collection can then not be shared.")
-@index_option
 def password(remove: bool, folder: Path) -> None:
     """Ask for a password, and print a new API token. Everyone must then sign in again."""
     with Collection.open(folder, create=not remove) as collection:

@@ -6,16 +6,8 @@ from pathlib import Path
 import click
 
 from searchapp import Collection
-from searchapp.cli.options import (
-    FILE,
-    FOLDER,
-    index_option,
-    json_option,
-    progress_bar,
-    say_json,
-    shards_option,
-    warn_of_embeddings,
-)
+from searchapp.cli import options
+from searchapp.cli.options import CollectionCommand, progress_bar, say_json, warn_of_embeddings
 
 _LISTED = 8
 
@@ -34,9 +26,8 @@ def _listing(counts: dict[str, int]) -> str:
     return ", ".join(listed + more) or "none"
 
 
-@click.command()
-@json_option
-@index_option
+@click.command(cls=CollectionCommand)
+@options.as_json
 def status(as_json: bool, folder: Path) -> None:
     """Show what the collection holds, and its sessions."""
     with Collection.open(folder) as collection:
@@ -54,8 +45,7 @@ def status(as_json: bool, folder: Path) -> None:
         click.echo(f"  {session.id}  {session.name}: {session.relevant} relevant of {session.marked} marked")
 
 
-@click.command()
-@index_option
+@click.command(cls=CollectionCommand)
 def rebuild(folder: Path) -> None:
     """Make the index afresh from the stored documents. Marks are kept."""
     with Collection.open(folder) as collection:
@@ -65,9 +55,8 @@ def rebuild(folder: Path) -> None:
         warn_of_embeddings(collection)
 
 
-@click.command()
-@click.argument("file", type=FILE)
-@index_option
+@click.command(cls=CollectionCommand)
+@click.argument("file", type=options.FILE)
 def backup(file: Path, folder: Path) -> None:
     """Copy the documents, sessions and settings to FILE. A server may keep running.
 
@@ -79,10 +68,9 @@ def backup(file: Path, folder: Path) -> None:
         _explain_opensearch(collection)
 
 
-@click.command()
-@click.argument("file", type=FILE)
+@click.command(cls=CollectionCommand)
+@click.argument("file", type=options.FILE)
 @click.option("--overwrite", is_flag=True, help="Replace the collection that the folder holds.")
-@index_option
 def restore(file: Path, overwrite: bool, folder: Path) -> None:
     """Make a collection from the backup FILE."""
     with progress_bar() as progress:
@@ -94,11 +82,10 @@ def restore(file: Path, overwrite: bool, folder: Path) -> None:
         warn_of_embeddings(collection)
 
 
-@click.command()
-@click.argument("destination", type=FOLDER)
+@click.command(cls=CollectionCommand)
+@click.argument("destination", type=options.FOLDER)
 @click.option("--opensearch", required=True, metavar="URL[,URL]", help="The OpenSearch nodes.")
-@shards_option
-@index_option
+@options.shards
 def move(destination: Path, opensearch: str, shards: int, folder: Path) -> None:
     """Copy the documents to OpenSearch, and the sessions to the new folder DESTINATION.
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.collection import Collection
-from searchapp.evaluation.topics import Topic
+from searchapp.evaluation.users import Topic
 from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
 from searchapp.scoring.arrays import Floats, top_k
@@ -38,7 +38,7 @@ def rocchio(
 
 
 class Baseline:
-    """A searcher that shows the unmarked documents with the highest scores. `ids` names the rows."""
+    """A system that shows the unmarked documents with the highest scores. `ids` names the rows."""
 
     def __init__(self, ids: Sequence[str], score: Score, topic: Topic) -> None:
         self._ids, self._score = ids, score
@@ -72,9 +72,8 @@ class Baselines:
     def start(self, topic: Topic, *, learns: bool) -> Baseline:
         """Until it has learned of something relevant, it reads down the list of a plain search."""
         query, snapshot = parse(topic.query), self._snapshot
-        allowed = np.isin(
-            self._numbers, snapshot.listed(Scope(hard_constraints(query.tree)), len(self._numbers))
-        )
+        scope = Scope(hard_constraints(query.tree))
+        allowed = np.isin(self._numbers, snapshot.listed(scope, len(self._numbers)))
         direction = tf_idf(snapshot.features.of_queries([query]).counts, self._weights).toarray()[0]
         ranks = {id_: -rank for rank, id_ in enumerate(self._collection.matching_ids(topic.query))}
         searched = np.array([ranks.get(id_, -len(ranks)) for id_ in self._ids], np.float32)

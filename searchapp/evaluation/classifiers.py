@@ -15,7 +15,7 @@ from searchapp.classifiers.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SEL
 from searchapp.errors import SearchAppError
 from searchapp.evaluation.labelled import LabelledSet
 from searchapp.evaluation.markdown import Table
-from searchapp.records import Document, Progress, no_progress
+from searchapp.records import Document, Progress
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import TermCounts, count_documents
 
@@ -39,9 +39,8 @@ class Split:
         names, classes = np.unique(labels[training], return_inverse=True)
         if len(names) < 2:
             raise SearchAppError("The training documents are all of one class.")
-        return cls(
-            used_terms(terms.of(training)), classes, names, used_terms(terms.of(testing)), labels[testing]
-        )
+        seen, unseen = used_terms(terms.of(training)), used_terms(terms.of(testing))
+        return cls(seen, classes, names, unseen, labels[testing])
 
     def scores(self, settings: TrainingSettings) -> ClassScores:
         return TextModel.fit(self.training, self.classes, settings).score(self.testing)
@@ -55,7 +54,7 @@ class Split:
         return float(f1_score(self.truth, guesses, average="macro"))
 
 
-def selector_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+def selector_table(splits: dict[str, Split], progress: Progress) -> Table:
     choices: dict[str, TrainingSettings] = {}
     for selector in SELECTORS:
         plain = TrainingSettings("linear", selector)
@@ -70,15 +69,13 @@ def selector_table(splits: dict[str, Split], progress: Progress = no_progress) -
     rows = []
     for done, (name, settings) in enumerate(choices.items()):
         progress("Comparing selectors", done, len(choices))
-        scores = [
-            split.macro_f1(replace(settings, features=size)) for split in splits.values() for size in SIZES
-        ]
-        rows.append([name, *_figures(scores)])
+        sized = [replace(settings, features=size) for size in SIZES]
+        rows.append([name, *_figures([split.macro_f1(each) for split in splits.values() for each in sized])])
     header = ["selector", *(f"{name} {size:,}" for name in splits for size in SIZES)]
     return Table("Macro-F1 of a linear SVM, by the number of terms selected", header, rows)
 
 
-def classifier_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+def classifier_table(splits: dict[str, Split], progress: Progress) -> Table:
     rows = []
     for done, name in enumerate(CLASSIFIERS):
         progress("Comparing classifiers", done, len(CLASSIFIERS))
@@ -86,7 +83,7 @@ def classifier_table(splits: dict[str, Split], progress: Progress = no_progress)
     return Table("Macro-F1 of each classifier", ["classifier", *splits], rows)
 
 
-def confidence_table(splits: dict[str, Split], progress: Progress = no_progress) -> Table:
+def confidence_table(splits: dict[str, Split], progress: Progress) -> Table:
     """The calibration error is the mean gap between confidence and accuracy, within bins of confidence."""
     rows, settings = [], TrainingSettings()
     for name, split in splits.items():
@@ -101,7 +98,7 @@ def confidence_table(splits: dict[str, Split], progress: Progress = no_progress)
     return Table("Confidence of the default classifier", header, rows)
 
 
-def structure_table(pages: LabelledSet, analyzer: Analyzer, progress: Progress = no_progress) -> Table:
+def structure_table(pages: LabelledSet, analyzer: Analyzer, progress: Progress) -> Table:
     variants = {
         "off": [Document(page.id, text=f"{page.title}\n{page.text}") for page in pages.documents],
         "on": pages.documents,
@@ -112,29 +109,26 @@ def structure_table(pages: LabelledSet, analyzer: Analyzer, progress: Progress =
         terms = count_documents(analyzer, documents)
         splits = [Split.of(terms, pages.labels, rows) for rows in pages.tests.values()]
         for classifier in ("svm-bayes", "linear"):
-            scores[f"{classifier}, {variant}"] = [
-                split.macro_f1(TrainingSettings(classifier)) for split in splits
-            ]
+            settings = TrainingSettings(classifier)
+            scores[f"{classifier}, {variant}"] = [split.macro_f1(settings) for split in splits]
     rows = [[name, *_figures([*row, float(np.mean(row))])] for name, row in sorted(scores.items())]
-    return Table(
-        f"Macro-F1 on {pages.name}, by the site left out", ["structure weights", *pages.tests, "mean"], rows
-    )
+    header = ["structure weights", *pages.tests, "mean"]
+    return Table(f"Macro-F1 on {pages.name}, by the site left out", header, rows)
 
 
 TABLES = {"selectors": selector_table, "classifiers": classifier_table, "confidence": confidence_table}
 
 
 def compare(
-    sets: Sequence[LabelledSet], tables: Sequence[str], analyzer: Analyzer, progress: Progress = no_progress
+    sets: Sequence[LabelledSet], tables: Sequence[str], analyzer: Analyzer, progress: Progress
 ) -> Iterator[Table]:
     """The named tables for the sets with one test, then a table for each set of sites."""
     splits: dict[str, Split] = {}
     for data in sets:
         if len(data.tests) == 1:
             progress("Counting terms", len(splits), len(sets))
-            splits[data.name] = Split.of(
-                count_documents(analyzer, data.documents), data.labels, *data.tests.values()
-            )
+            terms = count_documents(analyzer, data.documents)
+            splits[data.name] = Split.of(terms, data.labels, *data.tests.values())
             if not len(splits[data.name].training.keys):
                 raise SearchAppError("The labelled documents have no words to learn from.")
     if splits:

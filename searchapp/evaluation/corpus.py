@@ -58,9 +58,8 @@ class Corpus:
 
     @classmethod
     def of(cls, collection: Collection) -> Self:
-        return replace(
-            cls._stored(collection.folder.name, collection._store), analyzer=collection._index.analyzer()
-        )
+        stored = cls._stored(collection.folder.name, collection._store)
+        return replace(stored, analyzer=collection._index.analyzer())
 
     @classmethod
     def _stored(cls, name: str, store: Store) -> Self:

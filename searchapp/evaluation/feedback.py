@@ -13,8 +13,7 @@ from searchapp.evaluation import trec
 from searchapp.evaluation.baselines import Baselines
 from searchapp.evaluation.corpus import Corpus
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.topics import Topic
-from searchapp.evaluation.users import mark_page, read
+from searchapp.evaluation.users import Topic, mark_page, read
 from searchapp.records import Progress
 
 PRODUCT = "searchapp"

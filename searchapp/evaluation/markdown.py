@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,9 @@ class Table:
         widths = [max(3, *map(cell_len, column)) for column in zip(self.header, *self.rows, strict=True)]
 
         def line(cells: list[str]) -> str:
-            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
-            padded = [
-                gap + cell if n else cell + gap for n, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
-            ]
-            return f"| {' | '.join(padded)} |"
+            name, *figures = cells
+            flush_right = (" " * (w - cell_len(f)) + f for f, w in zip(figures, widths[1:], strict=True))
+            return f"| {' | '.join([set_cell_size(name, widths[0]), *flush_right])} |"
 
         rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
         return "\n".join([self.title, "", *map(line, [self.header, rule, *self.rows])])

@@ -8,8 +8,7 @@ from typing import Self
 from searchapp.collection import Collection
 from searchapp.evaluation.corpus import Corpus
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.topics import Topic
-from searchapp.evaluation.users import read
+from searchapp.evaluation.users import Topic, read
 from searchapp.records import Progress
 
 FIGURES = ("target met", "lowest recall", "mean recall", "work saved", "with hindsight")

@@ -108,6 +108,5 @@ def format_run(rankings: Mapping[str, Sequence[str]], tag: str) -> str:
 
 
 def format_qrels(relevant: Mapping[str, Iterable[str]]) -> str:
-    return "".join(
-        f"{_cell(query)} 0 {_cell(name)} 1\n" for query, names in relevant.items() for name in names
-    )
+    lines = (f"{_cell(query)} 0 {_cell(name)} 1\n" for query, names in relevant.items() for name in names)
+    return "".join(lines)

@@ -38,7 +38,7 @@ class Site:
     jobs: Jobs = field(default_factory=Jobs)
     attempts: Attempts = field(default_factory=Attempts)
     sign_ins: dict[str, str] = field(default_factory=dict)
-    """Each browser's password stamp, by the key that its cookie holds, so signing out ends its copies too."""
+    """The password's stamp at each sign-in. A cookie holds only the key, so signing out ends its copies."""
 
 
 site = cast(Site, LocalProxy(lambda: current_app.extensions["searchapp"]))

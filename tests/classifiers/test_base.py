@@ -4,7 +4,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
 from searchapp.classifiers.svm import KernelSVM, LinearSVM
-from searchapp.evaluation.attribute_weights import AdaptiveClustering
+from searchapp.evaluation.clustering import AdaptiveClustering
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
-from searchapp.evaluation.attribute_weights import (
+from searchapp.evaluation.clustering import (
     AdaptiveClustering,
     Partition,
     SearchState,
