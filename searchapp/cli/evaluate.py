@@ -49,7 +49,6 @@ def feedback(
     as BEIR's, or any file that `searchapp index` reads. The answers come from queries and qrels, or else
     from a review's decisions, or else from class labels.
     """
-    from searchapp import Collection
     from searchapp.evaluation import users
     from searchapp.evaluation.corpus import Corpus
     from searchapp.evaluation.feedback import simulate
@@ -62,11 +61,7 @@ def feedback(
     if queries and query:
         raise SearchAppError("--query is for a labelled review. Judged queries come from --queries.")
     with progress_bar() as progress:
-        if data:
-            corpus = Corpus.read(data, progress)
-        else:
-            with Collection.open(folder) as collection:
-                corpus = Corpus.of(collection)
+        corpus = Corpus.read(data, progress) if data else Corpus.of_collection(folder)
         if queries and qrels:
             searches, notes = users.judged_topics(corpus, queries, qrels)
         else:
@@ -110,7 +105,6 @@ def stopping(
 
     A review is a file of records with their decisions, or a folder with docs.jsonl and perhaps topic.txt.
     """
-    from searchapp import Collection
     from searchapp.evaluation.corpus import Corpus
     from searchapp.evaluation.stopping import simulate, table
     from searchapp.evaluation.users import review_query, review_topics
@@ -118,8 +112,7 @@ def stopping(
     with progress_bar() as progress:
         sets = [(Corpus.read(path, progress), review_query(path)) for path in reviews]
         if not reviews:
-            with Collection.open(folder) as collection:
-                sets = [(Corpus.of(collection), "")]
+            sets = [(Corpus.of_collection(folder), "")]
         # Every review is checked before the first is screened.
         plans = [(c, *review_topics(c, own if query is None else query, starts)) for c, own in sets]
         results = [(c.name, simulate(c, t, page_size, target, confidence, progress)) for c, t, _ in plans]
@@ -141,15 +134,13 @@ def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -
     named docs.jsonl or docs.jsonl.gz. On a .tar.gz of web pages named CLASS/SITE/PAGE, it compares structure
     weights on and off instead, leaving out one site at a time.
     """
-    from searchapp import Collection
     from searchapp.evaluation.classifiers import compare
     from searchapp.evaluation.labelled import labelled_in, read_labelled
     from searchapp.text.analyzer import Analyzer
 
     labelled, analyzer = [read_labelled(path) for path in sets], Analyzer()
     if not sets:
-        with Collection.open(folder) as collection:
-            labelled, analyzer = labelled_in(collection)
+        labelled, analyzer = labelled_in(folder)
     with progress_bar() as progress:
         results = list(compare(labelled, tables, analyzer, progress))
     click.echo("\n\n".join(map(str, results)))

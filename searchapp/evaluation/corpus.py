@@ -57,9 +57,10 @@ class Corpus:
         return cls(name, [group[0] for group in records.values()], records)
 
     @classmethod
-    def of(cls, collection: Collection) -> Self:
-        stored = cls._stored(collection.folder.name, collection._store)
-        return replace(stored, analyzer=collection._index.analyzer())
+    def of_collection(cls, folder: Path) -> Self:
+        with Collection.open(folder) as collection:
+            stored = cls._stored(collection.folder.name, collection._store)
+            return replace(stored, analyzer=collection._index.analyzer())
 
     @classmethod
     def _stored(cls, name: str, store: Store) -> Self:

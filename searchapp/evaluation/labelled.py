@@ -66,10 +66,11 @@ def _check_classes(name: str, labels: Iterable[str | None]) -> None:
         )
 
 
-def labelled_in(collection: Collection) -> tuple[list[LabelledSet], Analyzer]:
-    documents = collection._store.documents
-    labelled = LabelledSet.of(collection.folder.name, documents.find(documents.labels()).values())
-    return [labelled], collection._index.analyzer()
+def labelled_in(folder: Path) -> tuple[list[LabelledSet], Analyzer]:
+    with Collection.open(folder) as collection:
+        documents = collection._store.documents
+        labelled = LabelledSet.of(collection.folder.name, documents.find(documents.labels()).values())
+        return [labelled], collection._index.analyzer()
 
 
 def read_labelled(path: Path) -> LabelledSet:
