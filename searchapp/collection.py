@@ -193,7 +193,7 @@ class Collection(Sessions):
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Ways to finish the last word of a query."""
-        return self._index.snapshot().complete(parse(typed).text, checked_count(limit, "limit"))
+        return self._index.snapshot().speller.complete(parse(typed).text, checked_count(limit, "limit"))
 
     def highlighter(self, queries: Iterable[str]) -> Highlighter:
         """Finds these queries' words in any text. It has no further need of the collection."""

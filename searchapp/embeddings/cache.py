@@ -57,13 +57,11 @@ class EmbeddingCache:
     def register(self, name: str, signature: Floats, *, automatic: bool) -> EmbeddingModel:
         """The same weights keep their vectors under a new name, and new weights never share an old one's."""
         with self._connected() as connection:
-            known = connection.execute("SELECT key, signature FROM models").fetchall()
-            key = next(
-                (k for k, own in known if is_same_model(np.frombuffer(own, np.float32), signature)), None
-            )
-            if key is None:
-                sql = "INSERT INTO models VALUES (abs(random() / 2), ?) RETURNING key"
-                [(key,)] = connection.execute(sql, [signature.astype(np.float32).tobytes()]).fetchall()
+            for key, known in connection.execute("SELECT key, signature FROM models").fetchall():
+                if is_same_model(np.frombuffer(known, np.float32), signature):
+                    return EmbeddingModel(key, name, automatic, signature)
+            sql = "INSERT INTO models VALUES (abs(random() / 2), ?) RETURNING key"
+            [(key,)] = connection.execute(sql, [signature.astype(np.float32).tobytes()]).fetchall()
         return EmbeddingModel(key, name, automatic, signature)
 
     def choose(self, model: EmbeddingModel, role: str) -> None:

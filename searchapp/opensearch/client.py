@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 import ssl
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,12 +58,10 @@ def _checked_url(url: str) -> str:
 def _is_private(url: str) -> bool:
     """Whether nobody on the network can read what is sent there."""
     parts = urlsplit(url)
+    if parts.scheme == "https" or parts.hostname == "localhost":
+        return True
     with suppress(ValueError):
-        return (
-            parts.scheme == "https"
-            or parts.hostname == "localhost"
-            or ip_address(parts.hostname or "").is_loopback
-        )
+        return ip_address(parts.hostname or "").is_loopback
     return False
 
 
@@ -83,9 +81,8 @@ class Address:
         if os.environ.get(USER):
             for url in nodes:
                 consent.give(url)
-        return cls(
-            nodes, f"searchapp-{secrets.token_hex(6)}", checked_count(shards, "shards", highest=MAX_SHARDS)
-        )
+        name = f"searchapp-{secrets.token_hex(6)}"
+        return cls(nodes, name, checked_count(shards, "shards", highest=MAX_SHARDS))
 
     @classmethod
     def recorded(cls, setting: dict[str, Any]) -> Self:
@@ -109,10 +106,9 @@ class Address:
                 )
             options["http_auth"] = user, os.environ.get(PASSWORD, "")
         if any(url.startswith("https:") for url in self.urls):
+            authorities = os.environ.get(CERTIFICATES) or None
             try:
-                options["ssl_context"] = ssl.create_default_context(
-                    cafile=os.environ.get(CERTIFICATES) or None
-                )
+                options["ssl_context"] = ssl.create_default_context(cafile=authorities)
             except OSError:
                 raise SearchAppError(
                     "%(name)s must name a file of PEM certificates.", name=CERTIFICATES
@@ -126,9 +122,8 @@ def _incomplete() -> StorageError:
 
 def _cause(error: object) -> str:
     if isinstance(error, dict):
-        return _cause(
-            error.get("caused_by") or error.get("error") or error.get("reason") or error.get("type")
-        )
+        inner = error.get("caused_by") or error.get("error") or error.get("reason") or error.get("type")
+        return _cause(inner)
     return " ".join(str(error).split())[:200]
 
 
@@ -154,21 +149,12 @@ class Client:
         if "_client" in vars(self):
             self._client.close()
 
-    def request(
-        self,
-        method: str,
-        path: str,
-        body: Json | None = None,
-        *,
-        ignore: Collection[int] = (),
-        **params: object,
-    ) -> Json:
+    def request(self, method: str, path: str, body: Json | None = None, **params: object) -> Json:
+        """`params` go in the URL, but for opensearch-py's `request_timeout` and statuses to `ignore`."""
         # Escaped, because an id or a filter may hold half of a character pair.
         encoded = None if body is None else json.dumps(body)
         with self._explained():
-            answer = self._client.transport.perform_request(
-                method, f"/{path}", params, encoded, ignore=ignore
-            )
+            answer = self._client.transport.perform_request(method, f"/{path}", params, encoded)
             if not isinstance(answer, dict):
                 raise exceptions.SerializationError
         return answer
@@ -258,8 +244,7 @@ class Client:
             ) from error
         except exceptions.ConnectionError as error:
             raise StorageError(
-                "OpenSearch at %(urls)s does not answer. Sessions and their marks are safe.",
-                urls=urls,
+                "OpenSearch at %(urls)s does not answer. Sessions and their marks are safe.", urls=urls
             ) from error
         except exceptions.SerializationError as error:
             raise StorageError("What answers at %(urls)s is not OpenSearch.", urls=urls) from error
@@ -268,7 +253,7 @@ class Client:
 
 
 def _refusal(error: exceptions.TransportError) -> SearchAppError:
-    status, details = error.status_code, str(error.info)
+    status, details, cause = error.status_code, str(error.info), _cause(error.info)
     if "too_many_clauses" in details or "too_many_nested_clauses" in details:
         return too_broad()
     if status == 401 or error.error == "security_exception":
@@ -277,15 +262,13 @@ def _refusal(error: exceptions.TransportError) -> SearchAppError:
         )
     if error.error == "index_not_found_exception":
         return StorageError(
-            "OpenSearch says: %(cause)s. If that lasts, rebuild, or restore its snapshot.",
-            cause=_cause(error.info),
+            "OpenSearch says: %(cause)s. If that lasts, rebuild, or restore its snapshot.", cause=cause
         )
     if status == 409:
         return another_writer()
     if status == 429:
         return StorageError(
-            "OpenSearch is overloaded. Run this again to carry on. It said: %(cause)s",
-            cause=_cause(error.info),
+            "OpenSearch is overloaded. Run this again to carry on. It said: %(cause)s", cause=cause
         )
     if status in (502, 503, 504):
         return _incomplete()

@@ -11,19 +11,12 @@ from numpy.typing import NDArray
 
 from searchapp.records import Document
 from searchapp.scoring.arrays import with_values
+from searchapp.text import terms
 from searchapp.text.analyzer import Analyzer, passages, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
-from searchapp.text.terms import (
-    SEARCHED_METADATA,
-    TermCounter,
-    TermCounts,
-    compounds,
-    metadata_text,
-    title_weight,
-    weighted_fields,
-)
+from searchapp.text.terms import SEARCHED_METADATA, TermCounter, TermCounts, compounds
 
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
@@ -60,27 +53,27 @@ def analyse(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Analysed
     for _, document in documents:
         first = len(spans)
         spans += passages(document.text)
-        folded = {name: fold(metadata_text(document, name)) for name in (*SEARCHED_METADATA, "url")}
+        folded = {name: fold(terms.metadata_text(document, name)) for name in (*SEARCHED_METADATA, "url")}
         found = {name: _count(counter, first, folded[name]) for name in SEARCHED_METADATA}
         found |= {"url": [run.word for run in runs(folded["url"])], "text": []}
         folded |= {"title": fold(document.title), "text": ""}
         for row, (start, end) in enumerate(spans[first:], first):
-            found["title"] = _count(counter, row, folded["title"], title_weight(document))
+            found["title"] = _count(counter, row, folded["title"], terms.title_weight(document))
             folded["text"] += (passage := fold(document.text[start:end]))
             found["text"] += _count(counter, row, passage)
-        for text, weight in weighted_fields(document):
+        for text, weight in terms.weighted_fields(document):
             folded["text"] += f" {(part := fold(text))}"
             found["text"] += _count(counter, first, part, weight)
         passage_counts.append(len(spans) - first)
         texts.append(FIELD_SEPARATOR.join(folded[name] for name in TEXT_FIELDS).encode())
         words.append(found)
-    terms = counter.finish(len(spans))
-    capped = with_values(terms.counts, terms.counts.data.clip(max=255).astype(np.uint8))
+    counted = counter.finish(len(spans))
+    capped = with_values(counted.counts, counted.counts.data.clip(max=255).astype(np.uint8))
     batch = AnalysedBatch(
         np.array([number for number, _ in documents], np.int32),
         np.array(passage_counts, np.int32),
         np.array(spans, np.int32),
-        TermCounts(terms.keys, capped),
+        TermCounts(counted.keys, capped),
         texts,
     )
     return batch, words

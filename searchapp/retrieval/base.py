@@ -10,6 +10,7 @@ import numpy as np
 
 from searchapp.embeddings.embedder import Embedder
 from searchapp.records import Filters, Progress, Span, no_progress
+from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
 from searchapp.store import Store
@@ -127,6 +128,7 @@ class Snapshot(Protocol):
 
     analyzer: Analyzer
     features: FeatureSource
+    speller: Speller
     last_number: int
     """Documents added later have higher numbers."""
     is_categorised: bool
@@ -153,12 +155,6 @@ class Snapshot(Protocol):
 
     def facets(self, scope: Scope) -> Facets:
         """Each facet's counts obey every filter but its own."""
-
-    def complete(self, typed: str, limit: int) -> list[str]:
-        """`typed` with its last word completed, commonest first."""
-
-    def respell(self, text: str) -> str | None:
-        """`text` with words that no document has replaced by close ones that some do, if there are any."""
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         """The passages that suit any probe best: of `depth` documents for each, if the scope has so many."""

@@ -36,7 +36,8 @@ class LatentSpace:
         # A term of one document links it to no other, unless there are hardly any others.
         usable = np.isin(kinds(sample.keys), _SINGLE) & (frequency >= (2 if size > 50 else 1))
         columns = np.sort(top_k(np.where(usable, frequency, -np.inf), MAX_TERMS))
-        weights = idf(frequency[columns], size) * MODEL_WEIGHTS[kinds(sample.keys[columns])]
+        keys = sample.keys[columns]
+        weights = idf(frequency[columns], size) * MODEL_WEIGHTS[kinds(keys)]
         rows = tf_idf(sample.counts[:, columns], weights)
         axes = np.zeros((len(columns), 1), np.float32)
         if rows.nnz:
@@ -46,9 +47,7 @@ class LatentSpace:
             count = min(DIMENSIONS, max(size // 4, 24), *rows.shape)
             axes = randomized_svd(rows, count, n_oversamples=40, n_iter=4, random_state=0)[2].T
             axes = axes / np.sqrt(1 + np.arange(count) / TAPER)
-        space = cls(
-            sample.keys[columns], weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32)
-        )
+        space = cls(keys, weights, np.ascontiguousarray(axes, np.float32), np.ones(1, np.float32))
         space.fit[0] = np.linalg.norm(space.coordinates(sample), axis=1).mean() if size else 0
         return space
 

@@ -49,7 +49,7 @@ def any_word(analyzer: Analyzer, text: str) -> tuple[list[int], list[str]]:
 
 def character_keys(text: str) -> list[int]:
     """For each run of Chinese, its pairs of characters in order, or its only character."""
-    chinese = [run.word for run in runs(text) if run.is_chinese]
+    chinese = [run.word for run in runs(text) if is_chinese(run.word)]
     return [character_key(run[n : n + 2]) for run in chinese for n in range(max(len(run) - 1, 1))]
 
 
@@ -57,9 +57,8 @@ def phrase_keys(text: str) -> list[int]:
     """The terms that any passage with the phrase has. If there is only one, it is the phrase."""
     words = [run.word for run in runs(text)]
     keys = character_keys(text) + [word_key(word) for word in words if not is_chinese(word)]
-    return keys + [
-        pair_key(*map(word_key, pair)) for pair in pairwise(words) if not any(map(is_chinese, pair))
-    ]
+    pairs = [pair for pair in pairwise(words) if not any(map(is_chinese, pair))]
+    return keys + [pair_key(word_key(first), word_key(second)) for first, second in pairs]
 
 
 def joined_up(text: str) -> str | None:

@@ -1,13 +1,13 @@
 """Answer a search with a page of hits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from searchapp.checks import checked_count
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import UNCATEGORISED, Filters, Hit, Page
 from searchapp.retrieval.base import Found, Index, Snapshot
 from searchapp.store import Store
-from searchapp.text.query import parse
+from searchapp.text.query import Wanted, parse
 from searchapp.text.snippets import Highlighter
 
 
@@ -19,11 +19,11 @@ def search(
         raise SearchAppError("Results are sorted by relevance or by year.")
     parsed, snapshot = parse(query), index.snapshot()
     results = snapshot.search(parsed, filters, count, newest_first=sort == "year")
-    hits = make_hits(store, snapshot, results.found[offset:], Highlighter(snapshot.analyzer, parsed.wanted))
+    hits = make_hits(store, snapshot, results.found[offset:], parsed.wanted)
     hints = [*parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
         hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
-    return Page(query, hits, results.total, results.facets, hints, snapshot.respell(query), offset)
+    return Page(query, hits, results.total, results.facets, hints, snapshot.speller.respell(query), offset)
 
 
 def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:
@@ -33,35 +33,29 @@ def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> li
     return [ids[document.number] for document in found if document.number in ids]
 
 
-def make_hits(
-    store: Store, snapshot: Snapshot, found: Sequence[Found], highlighter: Highlighter
-) -> list[Hit]:
+def make_hits(store: Store, snapshot: Snapshot, found: list[Found], wanted: Iterable[Wanted]) -> list[Hit]:
     """A document deleted since it was found is left out."""
     entries = store.documents.entries(document.number for document in found)
+    highlighter = Highlighter(snapshot.analyzer, wanted)
     no_category = UNCATEGORISED if snapshot.is_categorised else None
     hits = []
     for number, score, passage, by_meaning in found:
         if entry := entries.get(number):
             document = entry.document
-            snippet = (
-                highlighter.snippet(document.text, passage)
-                if document.text
-                else highlighter.snippet(document.title)
+            snippet = highlighter.snippet(document.text or document.title, passage if document.text else None)
+            hit = Hit(
+                id=document.id,
+                title=document.title,
+                score=score,
+                category=document.label or entry.predicted or no_category,
+                snippet=snippet.text,
+                highlights=snippet.highlights,
+                title_highlights=highlighter.spans(document.title),
+                clipped=snippet.clipped,
+                confidence=entry.confidence if entry.predicted and not document.label else None,
+                metadata=document.metadata,
+                sources=entry.sources,
+                by_meaning=by_meaning,
             )
-            hits.append(
-                Hit(
-                    id=document.id,
-                    title=document.title,
-                    score=score,
-                    category=document.label or entry.predicted or no_category,
-                    snippet=snippet.text,
-                    highlights=snippet.highlights,
-                    title_highlights=highlighter.spans(document.title),
-                    clipped=snippet.clipped,
-                    confidence=entry.confidence if entry.predicted and not document.label else None,
-                    metadata=document.metadata,
-                    sources=entry.sources,
-                    by_meaning=by_meaning,
-                )
-            )
+            hits.append(hit)
     return hits

@@ -9,7 +9,6 @@ from scipy import sparse
 from searchapp.text.terms import Keys, TermCounts
 
 Floats = NDArray[np.float32]
-
 Ints = NDArray[np.integer]
 
 _STRIDE = 16
@@ -33,14 +32,10 @@ def unit(vectors: Floats) -> Floats:
 def top_k(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     """The places of the highest finite scores, highest first. Ties keep their order."""
     if count and len(scores) > 4 * _STRIDE * count:
-        places = _contenders(scores, count)
+        # The highest of all do at least as well as the highest of a sample.
+        places = np.flatnonzero(scores >= np.partition(scores[::_STRIDE], -count)[-count])
         return places[_top_k(scores[places], count)]
     return _top_k(scores, count)
-
-
-def _contenders(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
-    """Places that include those of the highest `count`, which do at least as well as a sample's highest."""
-    return np.flatnonzero(scores >= np.partition(scores[::_STRIDE], -count)[-count])
 
 
 def _top_k(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:

@@ -31,7 +31,6 @@ from searchapp.text.query import (
     is_plain_words,
     parse,
 )
-from searchapp.text.snippets import Highlighter
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10
@@ -187,7 +186,7 @@ def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list
     served = [hit for hit in served if hit.document in numbers]
     wanted = [leaf for query in clusters.queries for leaf in query.wanted]
     found = [Found(numbers[hit.document], hit.score, hit.passage, hit.by_meaning) for hit in served]
-    made = {hit.id: hit for hit in make_hits(store, snapshot, found, Highlighter(snapshot.analyzer, wanted))}
+    made = {hit.id: hit for hit in make_hits(store, snapshot, found, wanted)}
     nearest = store.documents.find({hit.nearest for hit in served if hit.nearest})
     owner, hits = clusters.by_member(), []
     for record in served:

@@ -57,10 +57,6 @@ class Token(NamedTuple):
     start: int
     end: int
 
-    @property
-    def is_chinese(self) -> bool:
-        return is_chinese(self.word)
-
 
 def is_chinese(word: str) -> bool:
     return HAN_RUN.match(word) is not None

@@ -9,7 +9,6 @@ Whoosh's own parser repairs mistakes silently, and reads `a b NOT c` as "a, or b
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from searchapp.errors import Message, SearchAppError
@@ -30,6 +29,8 @@ _SYNTAX = str.maketrans("“”„＂「」『』（）：＊", '""""""""():*')
 # A field's colon has no space after it. `Abstract: ...` in pasted text is split so as not to look like one.
 _FIELD = f"(?i:{'|'.join(_FIELD_NAMES)})"
 _LEXEME = re.compile(rf'"[^"]*"|["()]|{_FIELD}:(?=[^\s)])|{_FIELD}(?=:)|[^\s"()]+')
+_CHUNK = re.compile(r'[^\s"()*]+')
+_OPERATORS = ("AND", "OR", "NOT")
 _WILDCARD = re.compile(r"\*|(?<=[a-z])\?(?=[a-z])")
 _UNKNOWN_FIELD = re.compile(r"([a-z]{2,}):\w")
 _YEARS = re.compile(r"(\d{4})|(\d{4})?(?:\.\.|-)(\d{4})?")
@@ -85,7 +86,8 @@ class Not:
     part: "Node"
 
 
-Node = Words | Phrase | Wildcard | FacetValue | Years | And | Or | Not
+Wanted = Words | Phrase | Wildcard
+Node = Wanted | FacetValue | Years | And | Or | Not
 EVERYTHING, NOTHING = And(()), Or(())
 
 
@@ -95,15 +97,14 @@ class Query:
 
     text: str
     tree: Node
-    wanted: tuple[Words | Phrase | Wildcard, ...] = ()
+    wanted: tuple[Wanted, ...] = ()
     hints: list[str] = field(default_factory=list, compare=False)
 
     @property
     def wanted_text(self) -> str:
         """What a pretrained model should read of it, without syntax or exclusions."""
-        return " ".join(
-            leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in self.wanted
-        )
+        texts = (leaf.pattern.strip("*") if isinstance(leaf, Wildcard) else leaf.text for leaf in self.wanted)
+        return " ".join(texts)
 
     @property
     def verbatim(self) -> Phrase | None:
@@ -181,7 +182,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._lexemes: list[str] = _LEXEME.findall(text.translate(_SYNTAX))[::-1]
         self._depth = self._negations = 0
-        self.wanted: list[Words | Phrase | Wildcard] = []
+        self.wanted: list[Wanted] = []
         self.hints: list[str] = []
 
     def parse(self) -> Node:
@@ -227,7 +228,7 @@ class _Parser:
 
     def _operand(self, field: str | None) -> Node:
         lexeme = self._lexemes.pop() if self._lexemes else ")"
-        if lexeme in ("AND", "OR", "NOT", ")"):
+        if lexeme in (*_OPERATORS, ")"):
             raise _SyntaxError("AND, OR and NOT each need a word to act on.")
         if lexeme == '"':
             raise _SyntaxError("A quotation mark is not closed.")
@@ -252,11 +253,10 @@ class _Parser:
             return FacetValue(field, text.strip())
         if not any(runs(text)):
             return NOTHING
-        leaf: Words | Phrase | Wildcard = Phrase(text, field) if quoted or field else Words(text)
+        leaf: Wanted = Phrase(text, field) if quoted or field else Words(text)
         if field is None and not quoted and (unknown := _UNKNOWN_FIELD.match(text)):
-            self.hints.append(
-                Message("“%(name)s” is not a field, so it was searched as a word.", name=unknown[1])
-            )
+            hint = Message("“%(name)s” is not a field, so it was searched as a word.", name=unknown[1])
+            self.hints.append(hint)
         if _WILDCARD.search(text) and field != "url":
             leaf = self._wildcard(text.strip(".,;?!"), field) or leaf
         if not self._negations:
@@ -272,16 +272,9 @@ class _Parser:
             if len(_WILDCARD.findall(pattern)) > 3:
                 raise _SyntaxError("A word can hold three wildcards at most.")
             return Wildcard(pattern, field)
-        self.hints.append(
-            Message("A wildcard works inside one word, after two letters or more, as in sleep*.")
-        )
+        hint = Message("A wildcard works inside one word, after two letters or more, as in sleep*.")
+        self.hints.append(hint)
         return None
-
-
-def _plain_words(text: str) -> Iterator[Words]:
-    for chunk in re.findall(r'[^\s"()*]+', text.translate(_SYNTAX)):
-        if chunk not in ("AND", "OR", "NOT") and any(runs(folded := fold(chunk))):
-            yield Words(folded)
 
 
 def parse(text: str) -> Query:
@@ -296,7 +289,8 @@ def parse(text: str) -> Query:
     try:
         tree, wanted, hints = parser.parse(), parser.wanted, list(dict.fromkeys(parser.hints))
     except _SyntaxError as error:
-        wanted = list(_plain_words(text))
+        chunks = [fold(chunk) for chunk in _CHUNK.findall(text.translate(_SYNTAX)) if chunk not in _OPERATORS]
+        wanted = [Words(chunk) for chunk in chunks if any(runs(chunk))]
         tree = _any_of(list(wanted))
         hints = [error.message, Message("The query was searched as plain words.")]
     if tree == NOTHING:

@@ -9,7 +9,7 @@ from searchapp.records import Span
 from searchapp.text.analyzer import Analyzer, runs
 from searchapp.text.folding import OffsetMap
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
-from searchapp.text.query import Phrase, Wildcard, Words
+from searchapp.text.query import Wanted, Wildcard, Words
 from searchapp.text.terms import compounds
 
 SNIPPET_BYTES = 360  # of UTF-8: some 55 words, or 120 Chinese characters
@@ -35,7 +35,7 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 
 class Highlighter:
-    def __init__(self, analyzer: Analyzer, wanted: Iterable[Words | Phrase | Wildcard]) -> None:
+    def __init__(self, analyzer: Analyzer, wanted: Iterable[Wanted]) -> None:
         self._patterns: list[Pattern] = []
         phrases: set[str] = set()
         for leaf in set(wanted):
@@ -68,19 +68,16 @@ class Highlighter:
 
 def _window(text: str, spans: list[Span], width: int) -> Span:
     lead = width // 4
-
     words, ends = [text[a:b].lower() for a, b in spans], [end for _, end in spans]
 
     def variety(place: int) -> int:
         last = bisect_right(ends, spans[place][0] + width - lead)
         return sum(map(len, set(words[place : min(last, place + 20)])))
 
-    best = max(range(len(spans)), key=variety) if len(spans) > 1 else 0
-    anchor = spans[best][0] if spans else 0
+    anchor = spans[max(range(len(spans)), key=variety)][0] if spans else 0
     start = max(min(anchor - lead, len(text) - width), 0)
-    if start and (
-        opening := _SENTENCE_START.search(text, start, anchor) or _SPACE.search(text, start, anchor)
-    ):
+    opening = _SENTENCE_START.search(text, start, anchor) or _SPACE.search(text, start, anchor)
+    if start and opening:
         start = opening.end()
     end = start + width
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > anchor:

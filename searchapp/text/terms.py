@@ -159,13 +159,11 @@ class TermCounter:
     def finish(self, rows: int) -> TermCounts:
         characters, character_places, character_owners = _count_characters(self._texts)
         word_owners = np.repeat(np.arange(len(self._texts)), [len(keys) for keys in self._word_keys])
-        words, word_places = np.unique(
-            np.concatenate([characters[:0], *self._word_keys]), return_inverse=True
-        )
+        occurrences = np.concatenate([characters[:0], *self._word_keys])
+        words, word_places = np.unique(occurrences, return_inverse=True)
         keys = np.sort(np.concatenate([words, characters]))
-        columns = np.concatenate(
-            [np.searchsorted(keys, words)[word_places], np.searchsorted(keys, characters)[character_places]]
-        )
+        word_columns, character_columns = np.searchsorted(keys, words), np.searchsorted(keys, characters)
+        columns = np.concatenate([word_columns[word_places], character_columns[character_places]])
         owners = np.concatenate([word_owners, character_owners])
         places = np.array(self._rows, np.int32)[owners], columns.astype(np.int32)
         weights = np.array(self._weights, np.float32)[owners]
@@ -207,7 +205,7 @@ def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
     """One row. The characters of Chinese stop words, as in 请帮我找, are left out."""
     tokens = analyzer.tokens(folded)
     keys = word_keys(analyzer, folded, tokens)
-    chinese = [token for token in tokens if token.is_chinese and token.word not in STOP_WORDS]
+    chinese = [token for token in tokens if is_chinese(token.word) and token.word not in STOP_WORDS]
     places = {place for token in chinese for place in range(token.start, token.end)}
     keys += [character_key(folded[place]) for place in places]
     keys += [character_key(folded[place : place + 2]) for place in places if place + 1 in places]

@@ -92,9 +92,8 @@ class OpenSearchFeatures(FeatureSource):
     @cached_property
     def sample(self) -> Features:
         hits = list(self._searcher.scan({"match_all": {}}, [{"lot": "desc"}], SAMPLED_DOCUMENTS))
-        rows = self._searcher.passage_rows(
-            hits, [{"function_score": {"random_score": {"seed": 0, "field": "passages.end"}}}]
-        )
+        any_passage = {"function_score": {"random_score": {"seed": 0, "field": "passages.end"}}}
+        rows = self._searcher.passage_rows(hits, [any_passage])
         numbers = [hit["number"] for hit in hits if hit["number"] in rows]
         return self.columns.features(numbers, [rows[number] for number in numbers], lasting=True)
 

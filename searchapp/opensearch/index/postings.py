@@ -41,11 +41,8 @@ class TermRow(NamedTuple):
     vector: NDArray[np.floating]
 
     def packed(self) -> str:
-        arrays = (
-            self.keys.astype("<i8"),
-            self.counts.clip(max=2**16 - 1).astype("<u2"),
-            self.vector.astype("<f2"),
-        )
+        counts = self.counts.clip(max=2**16 - 1)
+        arrays = self.keys.astype("<i8"), counts.astype("<u2"), self.vector.astype("<f2")
         header = _HEADER.pack(*self.span, self.length, len(self.keys))
         return b64encode(b"".join([header, *(array.tobytes() for array in arrays)])).decode()
 
@@ -55,9 +52,8 @@ class TermRow(NamedTuple):
         start, end, length, size = _HEADER.unpack_from(data)
         keys = np.frombuffer(data, "<i8", size, _HEADER.size)
         counts = np.frombuffer(data, "<u2", size, _HEADER.size + 8 * size)
-        return cls(
-            (start, end), length, keys, counts, np.frombuffer(data, "<f2", offset=_HEADER.size + 10 * size)
-        )
+        vector = np.frombuffer(data, "<f2", offset=_HEADER.size + 10 * size)
+        return cls((start, end), length, keys, counts, vector)
 
     @classmethod
     def empty(cls, dimensions: int) -> Self:
@@ -100,7 +96,7 @@ def phrase_tokens(folded: str) -> list[list[str]]:
     pieces: list[list[str]] = [[]]
     after_chinese = False
     for run in runs(folded):
-        if (chinese := run.is_chinese) and after_chinese:
+        if (chinese := is_chinese(run.word)) and after_chinese:
             pieces.append([])
         pieces[-1] += run.word if chinese else [stem(run.word)]
         after_chinese = chinese
@@ -109,13 +105,9 @@ def phrase_tokens(folded: str) -> list[list[str]]:
 
 def _sequences(folded: str) -> list[str]:
     """No phrase runs from one value of a field into the next."""
-    joined = (
-        [stem(compound.word) for compound in compounds(folded, list(runs(folded)))] if "-" in folded else []
-    )
-    return [
-        f" {GAP} ".join(map(" ".join, phrase_tokens(folded))),
-        " ".join(f"{word} {GAP}" for word in joined),
-    ]
+    joined = compounds(folded, list(runs(folded))) if "-" in folded else ()
+    in_order = f" {GAP} ".join(map(" ".join, phrase_tokens(folded)))
+    return [in_order, " ".join(f"{stem(compound.word)} {GAP}" for compound in joined)]
 
 
 def _matching(text: bytes, words: FieldWords) -> Json:
@@ -123,13 +115,8 @@ def _matching(text: bytes, words: FieldWords) -> Json:
     phrases = {name: list(filter(None, _sequences(folded))) for name, folded in fields if folded}
     phrases["headings"] = [value for name in _HEADINGS for value in phrases.get(name, ())]
     spelled = {name: {word for word in own if len(word) > 1} for name, own in words.items()}
-    return {
-        "phrases": phrases,
-        "words": list(set[str]().union(*spelled.values())),
-        "placed_words": " ".join(
-            f"{name}:{w}" for name, own in spelled.items() for w in own if not is_chinese(w)
-        ),
-    }
+    placed = " ".join(f"{name}:{w}" for name, own in spelled.items() for w in own if not is_chinese(w))
+    return {"phrases": phrases, "words": list(set[str]().union(*spelled.values())), "placed_words": placed}
 
 
 def _facets(entry: StoredDocument) -> Json:
@@ -151,9 +138,8 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
     names = np.array([term_name(key) for key in keys.tolist()], object)
     matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR])
     first = 0
-    for entry, size, text, own_words in zip(
-        entries, batch.passage_counts.tolist(), batch.texts, words, strict=True
-    ):
+    sizes = batch.passage_counts.tolist()
+    for entry, size, text, own_words in zip(entries, sizes, batch.texts, words, strict=True):
         rows, passages = [], []
         for place in range(first, first + size):
             own = slice(*counts.indptr[place : place + 2])
@@ -161,11 +147,10 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
             row = TermRow((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
             rows.append(row)
             damped = np.ceil(row.counts * (_SCALE / (1 - B + B * row.length))).astype(int)
-            passage = {"terms": dict(zip(names[columns].tolist(), damped.tolist(), strict=True))}
-            # A lone passage is the whole document, and is not kept twice.
-            passages.append(
-                passage | {"start": start, "end": end, "packed": row.packed()} if size > 1 else passage
-            )
+            passage: Json = {"terms": dict(zip(names[columns].tolist(), damped.tolist(), strict=True))}
+            if size > 1:  # a lone passage is the whole document, and is not kept twice
+                passage |= {"start": start, "end": end, "packed": row.packed()}
+            passages.append(passage)
         columns = np.unique(counts.indices[counts.indptr[first] : counts.indptr[first + size]])
         first += size
         yield {

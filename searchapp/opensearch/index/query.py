@@ -37,13 +37,10 @@ def best_passage(query: Json, **options: Json) -> Json:
 
 
 def filter_queries(filters: Filters) -> dict[str, Json]:
-    return {
-        name: one_of(
-            name, [v for v in chosen if re.fullmatch("[1-9][0-9]{0,3}", v)] if name == "year" else chosen
-        )
-        for name, chosen in filters.items()
-        if chosen
-    }
+    queries = {name: one_of(name, chosen) for name, chosen in filters.items() if chosen}
+    if "year" in queries:
+        queries["year"] = one_of("year", [v for v in filters["year"] if re.fullmatch("[1-9][0-9]{0,3}", v)])
+    return queries
 
 
 def _in_order(parts: Sequence[Json], gaps: int = 0) -> Json:

@@ -20,11 +20,10 @@ from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store import OpenSearchStore
 from searchapp.records import FACETS, Filters, Span
 from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot, in_facet_order
-from searchapp.retrieval.spelling import completions, respelled
+from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import idf, query_weights
-from searchapp.text.analyzer import Analyzer
 from searchapp.text.query import Query
 from searchapp.text.terms import Keys
 
@@ -37,12 +36,12 @@ _MOST_VALUES = 20_000  # of each of the three facets, within OpenSearch's 65,535
 _REMEMBERED = 64
 
 
-def _random() -> Json:
-    return {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
-
-
 class OpenSearchSnapshot(Snapshot):
-    """Holds statistics, a table of columns and a cache, each of bounded size."""
+    """Holds statistics, a table of columns and a cache, each of bounded size.
+
+    Counting reads every match. Each round of a session asks for the same scope without its marked documents,
+    so the scope is counted once, and the marked ones are taken off.
+    """
 
     features: OpenSearchFeatures
 
@@ -50,9 +49,10 @@ class OpenSearchSnapshot(Snapshot):
         self.generation, self.statistics, self.analyzer = generation, statistics, statistics.analyzer
         self.last_number, self.passages = generation.last_number, generation.passages
         self.is_categorised, self.is_behind = generation.is_categorised, False
-        self._searcher = Searcher(store.client, generation)
-        self._counts = Counts(self._searcher, self.analyzer)
-        self.features = OpenSearchFeatures(store, self._searcher, statistics, self.passages)
+        self._searcher = searcher = Searcher(store.client, generation)
+        self._remembered = lru_cache(_REMEMBERED)(lambda request: searcher.search(**json.loads(request)))
+        self.features = OpenSearchFeatures(store, searcher, statistics, self.passages)
+        self.speller = Speller(searcher.beginning_with, searcher.similar, self.features.frequency_of)
 
     def _query(self, scope: Scope) -> Json:
         return QueryBuilder(self.analyzer).scope(scope)
@@ -61,24 +61,45 @@ class OpenSearchSnapshot(Snapshot):
         return set(self._searcher.rows(set(numbers)))
 
     def count(self, scope: Scope) -> int:
-        return self._counts.total(scope)
+        if scope.without:
+            whole, left_out = _split(scope)
+            return max(self.count(whole) - self.count(left_out), 0)
+        return self._ask(scope, self._query(scope), track_total_hits=True)["hits"]["total"]["value"]
+
+    def facets(self, scope: Scope) -> Facets:
+        """The commonest values of each."""
+        whole, left_out = _split(scope)
+        counts = self._values(whole, FACET_VALUES)
+        if scope.without:
+            for name, less in self._values(left_out, _MOST_VALUES).items():
+                counts[name] -= less
+        facets = {name: in_facet_order(name, counts[name].items()) for name in FACETS}
+        return facets if self.is_categorised else facets | {"category": {}}
+
+    def _values(self, scope: Scope, size: int) -> dict[str, Counter[str]]:
+        filters = filter_queries(scope.filters)
+        aggregations = {
+            name: {
+                "filter": all_of(*(query for other, query in filters.items() if other != name)),
+                "aggs": {"values": {"terms": {"field": name, "size": size}}},
+            }
+            for name in FACETS
+        }
+        answer = self._ask(scope, QueryBuilder(self.analyzer).unfiltered(scope), aggs=aggregations)
+        return {name: bucket_counts(answer["aggregations"][name]["values"]) for name in FACETS}
+
+    def _ask(self, scope: Scope, query: Json, **options: object) -> Json:
+        if scope.among is not None:  # quick, and seldom asked twice
+            return self._searcher.search(query, size=0, **options)
+        return self._remembered(json.dumps({"query": query, "size": 0, **options}))
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return [hit["number"] for hit in self._searcher.scan(self._query(scope), ["number"], limit)]
 
     def draw(self, scope: Scope, size: int) -> list[int]:
-        query = {"bool": {"must": _random(), "filter": self._query(scope)}}
+        random = {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
+        query = {"bool": {"must": random, "filter": self._query(scope)}}
         return [hit["number"] for hit in self._searcher.top(query, size)]
-
-    def facets(self, scope: Scope) -> Facets:
-        facets = self._counts.facets(scope)
-        return facets if self.is_categorised else facets | {"category": {}}
-
-    def complete(self, typed: str, limit: int) -> list[str]:
-        return completions(self._searcher.beginning_with, typed, limit)
-
-    def respell(self, text: str) -> str | None:
-        return respelled(self.features.frequency_of, self._searcher.similar, text)
 
     def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
         scope, builder = Scope(query.tree, filters), QueryBuilder(self.analyzer)
@@ -101,9 +122,8 @@ class OpenSearchSnapshot(Snapshot):
         allowed, found = self._query(scope), dict[tuple[int, Span], TermRow]()
         for probe in probes:
             clauses = scoring(*self._as_terms(probe))
-            hits = self._searcher.top(
-                {"bool": {"must": best_passage(any_of(*clauses)), "filter": allowed}}, probe.depth
-            )
+            query = {"bool": {"must": best_passage(any_of(*clauses)), "filter": allowed}}
+            hits = self._searcher.top(query, probe.depth)
             if missing := probe.depth - len(hits):  # documents that have none of the terms
                 others = all_of(allowed, but=[one_of("number", [hit["number"] for hit in hits])])
                 hits += self._searcher.scan(others, ["number"], missing)
@@ -127,49 +147,3 @@ def _split(scope: Scope) -> tuple[Scope, Scope]:
     """The scope with nothing left out, and what it leaves out."""
     whole = replace(scope, without=())
     return whole, replace(whole, among={n for n in scope.without if scope.among is None or n in scope.among})
-
-
-class Counts:
-    """Totals and facet counts.
-
-    Counting reads every match. Each round of a session asks for the same scope without its marked documents,
-    so the scope is counted once, and the marked ones are taken off.
-    """
-
-    def __init__(self, searcher: Searcher, analyzer: Analyzer) -> None:
-        self._searcher, self._analyzer = searcher, analyzer
-        self._remembered = lru_cache(_REMEMBERED)(lambda request: searcher.search(**json.loads(request)))
-
-    def _ask(self, scope: Scope, query: Json, **options: object) -> Json:
-        if scope.among is not None:  # quick, and seldom asked twice
-            return self._searcher.search(query, size=0, **options)
-        return self._remembered(json.dumps({"query": query, "size": 0, **options}))
-
-    def total(self, scope: Scope) -> int:
-        if scope.without:
-            whole, left_out = _split(scope)
-            return max(self.total(whole) - self.total(left_out), 0)
-        answer = self._ask(scope, QueryBuilder(self._analyzer).scope(scope), track_total_hits=True)
-        return answer["hits"]["total"]["value"]
-
-    def facets(self, scope: Scope) -> Facets:
-        """The commonest values of each."""
-        whole, left_out = _split(scope)
-        counts = self._values(whole, FACET_VALUES)
-        if scope.without:
-            counts = {
-                name: counts[name] - less for name, less in self._values(left_out, _MOST_VALUES).items()
-            }
-        return {name: in_facet_order(name, counts[name].items()) for name in FACETS}
-
-    def _values(self, scope: Scope, size: int) -> dict[str, Counter[str]]:
-        filters = filter_queries(scope.filters)
-        aggregations = {
-            name: {
-                "filter": all_of(*(query for other, query in filters.items() if other != name)),
-                "aggs": {"values": {"terms": {"field": name, "size": size}}},
-            }
-            for name in FACETS
-        }
-        answer = self._ask(scope, QueryBuilder(self._analyzer).unfiltered(scope), aggs=aggregations)
-        return {name: bucket_counts(answer["aggregations"][name]["values"]) for name in FACETS}

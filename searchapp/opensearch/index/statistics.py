@@ -47,14 +47,12 @@ class Statistics:
     @classmethod
     def learn(cls, analyzer: Analyzer, sample: TermCounts) -> Self:
         space, size = LatentSpace.learn(sample), sample.counts.shape[0]
-        frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys))
+        frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys)).astype(np.int32)
         kept = np.sort(top_k(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
         mean_length = max(float(text_lengths(sample.counts, sample.keys).sum()) / max(size, 1), 1)
         rows = sample.over(space.keys)
         norm = max(float(sublinear(rows, space.idf[rows.indices])[1].sum()) / max(size, 1), 1)
-        return cls(
-            analyzer, space, sample.keys[kept], frequency[kept].astype(np.int32), size, mean_length, norm
-        )
+        return cls(analyzer, space, sample.keys[kept], frequency[kept], size, mean_length, norm)
 
     def as_terms(self, direction: Floats) -> Floats:
         """BM25 weights for the space's keys, whose sum over a passage is about its product with `direction`.
@@ -67,9 +65,8 @@ class Statistics:
     def save(self, path: Path) -> None:
         header = json.dumps([vars(self.analyzer), self.size, self.mean_length, self.norm]).encode()
         space = {f"space_{name}": array for name, array in vars(self.space).items()}
-        np.savez(
-            path, header=np.frombuffer(header, np.uint8), keys=self.keys, frequency=self.frequency, **space
-        )
+        encoded = np.frombuffer(header, np.uint8)
+        np.savez(path, header=encoded, keys=self.keys, frequency=self.frequency, **space)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -95,9 +92,8 @@ class StatisticsCache:
         with self.path(name).open("rb") as file:
             parts = enumerate(iter(lambda: file.read(_PART_BYTES), b""))
             rows = ({"model": name, "part": n, "data": b64encode(part).decode()} for n, part in parts)
-            self._client.write(
-                self._ledger, ({"_id": f"{name}-{row['part']}", "_source": row} for row in rows)
-            )
+            actions = ({"_id": f"{name}-{row['part']}", "_source": row} for row in rows)
+            self._client.write(self._ledger, actions)
 
     def get(self, name: str) -> Statistics:
         with suppress(OSError, ValueError, EOFError, BadZipFile):

@@ -1,12 +1,12 @@
 """Documents on OpenSearch. It has no transactions, so steps are ordered to be safe to stop."""
 
 import json
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
+from operator import itemgetter
 
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from searchapp.errors import Message, unstorable
 from searchapp.opensearch.client import RESULT_WINDOW, Client
@@ -30,9 +30,8 @@ _UNLABELLED = all_of(SHOWN, but=[having("label")])
 
 
 def row_for(document: Document) -> Json:
-    content = json.dumps(
-        [document.title, document.text, dict(document.metadata), dict(document.fields)], ensure_ascii=False
-    )
+    parts = [document.title, document.text, dict(document.metadata), dict(document.fields)]
+    content = json.dumps(parts, ensure_ascii=False)
     try:
         f"{document.id}{document.label}{content}".encode()
     except UnicodeEncodeError:
@@ -70,7 +69,7 @@ class Records:
         """The stored records that have one of these values, in the order of their numbers."""
         chunks = chunked(set(values), RESULT_WINDOW - 1)
         rows = (row for chunk in chunks for row in self.scan(all_of(STORED, one_of(field, chunk)), *fields))
-        return sorted(rows, key=lambda row: row["number"])
+        return sorted(rows, key=itemgetter("number"))
 
     def put(self, rows: Collection[Json], revision: int) -> dict[str, str]:
         """Write whole rows. Returns the reason for each that was refused, by id."""
@@ -84,9 +83,8 @@ class Records:
             {"_id": key, "_source": row | stamp | {"lot": sample_key(row["number"])}}
             for key, row in sent.items()
         )
-        return refused | {
-            sent[key]["id"]: cause for key, cause in self.client.bulk(self.index, actions).items()
-        }
+        causes = self.client.bulk(self.index, actions)
+        return refused | {sent[key]["id"]: cause for key, cause in causes.items()}
 
     def tombstone(self, numbers: Iterable[int], revision: int) -> None:
         stamp = {"revision": revision, "written": revision, "size": 0}
@@ -95,9 +93,8 @@ class Records:
     def amend(self, changes: Mapping[int, Json], revision: int | None = None) -> None:
         """Set some fields, by number. With a `revision`, the records are indexed again."""
         stamp = {"revision": revision} if revision else {}
-        self.client.write(
-            self.index, ({"_op_type": "update", "_id": n, "doc": row | stamp} for n, row in changes.items())
-        )
+        actions = ({"_op_type": "update", "_id": n, "doc": row | stamp} for n, row in changes.items())
+        self.client.write(self.index, actions)
 
     def revise(self, changes: Mapping[int, Json]) -> None:
         if changes:
@@ -154,14 +151,11 @@ class OpenSearchDocuments(Documents):
 
     def entries(self, numbers: Iterable[int]) -> dict[int, StoredDocument]:
         wanted = set(numbers)
-        found = self._records.scan(
-            all_of(STORED, any_of(one_of("number", wanted), one_of("duplicate_of", wanted)))
-        )
-        rows, duplicates = [], defaultdict(list)
-        for row in found if wanted else ():
-            duplicates[row.get("duplicate_of")].append(row)
-            rows += [row] if row["number"] in wanted else []
-        return {row["number"]: _entry(row, duplicates[row["number"]]) for row in rows}
+        query = all_of(STORED, any_of(one_of("number", wanted), one_of("duplicate_of", wanted)))
+        rows = list(self._records.scan(query)) if wanted else []
+        copies = map_reduce(rows, lambda row: row.get("duplicate_of"))
+        asked = {row["number"]: row for row in rows if row["number"] in wanted}
+        return {number: _entry(row, copies.get(number, [])) for number, row in asked.items()}
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
         given = {document.id: row_for(document) for document in documents}
@@ -183,10 +177,9 @@ class OpenSearchDocuments(Documents):
         rows = self._records.where("id", ids, "duplicate_of")
         numbers = {row["number"] for row in rows}
         changes: dict[int, Json] = {n: {} for n in set(map(_shown_number, rows)) - numbers}
-        heirs = defaultdict(list)
-        for row in self._records.where("duplicate_of", numbers, "duplicate_of"):
-            if row["number"] not in numbers:
-                heirs[row["duplicate_of"]].append(row["number"])
+        copies = self._records.where("duplicate_of", numbers, "duplicate_of")
+        left = (row for row in copies if row["number"] not in numbers)
+        heirs = map_reduce(left, itemgetter("duplicate_of"), itemgetter("number"))
         for first, *others in heirs.values():
             changes |= {first: {"duplicate_of": None}} | {other: {"duplicate_of": first} for other in others}
         with self._records.ledger.revising() as state:
@@ -230,9 +223,8 @@ class OpenSearchDocuments(Documents):
         return self._records.count(_LABELLED)
 
     def regroup(self, works: Iterable[Sequence[int]]) -> None:
-        self._records.revise(
-            {n: {"duplicate_of": None if n == work[0] else work[0]} for work in works for n in work}
-        )
+        changes = {n: {"duplicate_of": None if n == work[0] else work[0]} for work in works for n in work}
+        self._records.revise(changes)
 
     def primaries(self, shown: Iterable[str] | None = None) -> dict[str, str]:
         if shown is None:
@@ -241,19 +233,15 @@ class OpenSearchDocuments(Documents):
             numbers = (row["number"] for row in self._records.where("id", shown, "number"))
             hidden = self._records.where("duplicate_of", numbers, "id", "duplicate_of")
         ids = self.ids(row["duplicate_of"] for row in hidden)
-        return {
-            row["id"]: ids[row["duplicate_of"]] for row in sorted(hidden, key=lambda row: row["duplicate_of"])
-        }
+        return {row["id"]: ids[row["duplicate_of"]] for row in sorted(hidden, key=itemgetter("duplicate_of"))}
 
     def count_duplicates(self) -> int:
         return self._records.count(HIDDEN)
 
     def count_sources(self, last_number: int) -> list[tuple[str, int, int]]:
         records, query = self._records, all_of(STORED, bounded("number", lte=last_number))
-        pages: Json = {
-            "size": RESULT_WINDOW,
-            "sources": [{"name": {"terms": {"field": "source", "missing_bucket": True}}}],
-        }
+        by_source = {"name": {"terms": {"field": "source", "missing_bucket": True}}}
+        pages: Json = {"size": RESULT_WINDOW, "sources": [by_source]}
         aggregation = {"composite": pages, "aggs": {"hidden": {"value_count": {"field": "duplicate_of"}}}}
         counts = []
         while buckets := records.client.aggregate(records.index, query, aggregation)["buckets"]:
@@ -274,10 +262,8 @@ class OpenSearchPredictions(Predictions):
         return self._records.count(_UNLABELLED)
 
     def least_certain(self, limit: int) -> list[str]:
-        rows = self._records.scan(
-            all_of(_UNLABELLED, _SEEN), "id", order=["confidence", "number"], limit=limit
-        )
-        return [row["id"] for row in rows]
+        query, order = all_of(_UNLABELLED, _SEEN), ["confidence", "number"]
+        return [row["id"] for row in self._records.scan(query, "id", order=order, limit=limit)]
 
     def put(self, predictions: Mapping[str, Prediction]) -> None:
         changes: dict[int, Json] = {}

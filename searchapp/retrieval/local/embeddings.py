@@ -71,9 +71,8 @@ class EmbeddingWriter:
         self, old: SegmentEmbeddings, model: EmbeddingModel, matrix: Matrix, *, recentre: bool
     ) -> SegmentEmbeddings:
         if old.key != model.key or recentre:
-            old = SegmentEmbeddings(
-                model.key, model.name, model.signature.tolist(), self._centre(model, matrix)
-            )
+            centre = self._centre(model, matrix)
+            old = SegmentEmbeddings(model.key, model.name, model.signature.tolist(), centre)
         new = replace(old, name=model.name, folders={}, waiting={}, unread={})
         for segment, documents in zip(matrix.segments, matrix.documents, strict=True):
             if segment.name in old.folders and segment.name not in old.waiting:

@@ -77,9 +77,8 @@ class FacetTable:
         return reduce(and_, self._filter_masks(filters).values(), matches)
 
     def _filter_masks(self, filters: Filters) -> dict[str, Mask]:
-        return {
-            name: self.where(name, set(chosen).__contains__) for name, chosen in filters.items() if chosen
-        }
+        chosen = {name: set(values) for name, values in filters.items() if values}
+        return {name: self.where(name, values.__contains__) for name, values in chosen.items()}
 
     def narrow(self, matches: Mask, filters: Filters) -> tuple[Mask, Facets]:
         """The matches that pass the filters, and each facet's counts under the other facets' filters."""

@@ -53,9 +53,8 @@ class PassageVectors:
         self.embedding_dims = self._pretrained[0].shape[1] if self._pretrained else 0
         self.dimensions = self._own_size + self.embedding_dims
         share = EMBEDDING_SHARE if self.embedding_dims else 0
-        self._scales = np.sqrt(
-            np.repeat(np.array([1 - share, share], np.float32), [self._own_size, self.embedding_dims])
-        )
+        shares = np.array([1 - share, share], np.float32)
+        self._scales = np.sqrt(np.repeat(shares, [self._own_size, self.embedding_dims]))
 
     def of_rows(self, rows: Ints) -> Floats:
         vectors = np.zeros((len(rows), self.dimensions), np.float32)

@@ -52,15 +52,14 @@ class Manifest:
         return (self.vectors, self.embeddings) == (other.vectors, other.embeddings)
 
     def save(self, path: Path) -> None:
-        facet_table = self.facet_table
         header = vars(self) | {
             "analyzer": vars(self.analyzer),
             "embeddings": vars(self.embeddings),
-            "facet_table": facet_table.values,
+            "facet_table": self.facet_table.values,
         }
         encoded = np.frombuffer(json.dumps([_VERSIONS, header]).encode(), np.uint8)
         with replacing(path) as file:
-            np.savez(file, header=encoded, shown_as=facet_table.shown_as, codes=facet_table.codes)
+            np.savez(file, header=encoded, shown_as=self.facet_table.shown_as, codes=self.facet_table.codes)
 
     @classmethod
     def load(cls, path: Path) -> Self | None:

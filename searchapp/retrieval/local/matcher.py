@@ -14,18 +14,11 @@ from typing import TypeVar
 import numpy as np
 
 from searchapp.records import FACETS
+from searchapp.retrieval import query_terms
 from searchapp.retrieval.local.facets import FacetTable, Mask
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.whoosh_index import Shard, Spread, UnreadableIndexError
-from searchapp.retrieval.query_terms import (
-    alternatives,
-    any_word,
-    character_keys,
-    joined_up,
-    phrase_keys,
-    scoring_terms,
-    too_broad,
-)
+from searchapp.retrieval.query_terms import scoring_terms, too_broad
 from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
@@ -95,7 +88,7 @@ class LocalMatcher:
                 return reduce(lambda kept, part: self._mask(part, kept), dict.fromkeys(parts), among)
             case Or(parts):
                 found = np.zeros_like(among)
-                for part in alternatives(parts):
+                for part in query_terms.alternatives(parts):
                     found = found | self._mask(part, among & ~found)
                 return found
             case Not(part):
@@ -119,15 +112,15 @@ class LocalMatcher:
         return self._facet_table.where(facet, accepts)
 
     def _any_word(self, text: str, among: Mask) -> Mask:
-        keys, phrases = any_word(self._analyzer, text)
+        keys, phrases = query_terms.any_word(self._analyzer, text)
         mask = self._matrix.with_any(keys) & among
         for word in phrases:
-            candidates = self._with_all(character_keys(word)) & among & ~mask
+            candidates = self._with_all(query_terms.character_keys(word)) & among & ~mask
             mask |= self._confirmed(candidates, phrase_pattern(word), None)
         return mask
 
     def _phrase(self, text: str, field: str | None, among: Mask) -> Mask:
-        words, keys = [run.word for run in runs(text)], phrase_keys(text)
+        words, keys = [run.word for run in runs(text)], query_terms.phrase_keys(text)
         spelled = [word for word in words if not is_chinese(word)]
         mask = among
         if spelled:
@@ -144,11 +137,11 @@ class LocalMatcher:
             mask = mask & self._with_all(keys)
         if field or len(keys) > 1:
             mask = self._confirmed(mask, phrase_pattern(text), field)
-        return mask | self._phrase(joined, field, among) if (joined := joined_up(text)) else mask
+        return mask | self._phrase(joined, field, among) if (joined := query_terms.joined_up(text)) else mask
 
     def _wildcard(self, pattern: str, field: str | None, among: Mask) -> Mask:
         if is_chinese(pattern):
-            candidates = among & self._with_all(character_keys(pattern))
+            candidates = among & self._with_all(query_terms.character_keys(pattern))
             return self._confirmed(candidates, wildcard_pattern(pattern), field)
         words = self._expansion(pattern)
         counts = [spread.documents for own in words.values() for spread in own.values()]
@@ -168,25 +161,22 @@ class LocalMatcher:
         return reduce(np.logical_and, (self._matrix.with_any([key]) for key in set(keys)))
 
     def _from_whoosh(self, ask: Callable[[Shard], list[int]]) -> Mask:
-        found = [
+        return self._gather(
             np.array([start + n for start, shard in segment.shards for n in ask(shard)], int)
             for segment in self._matrix.segments
-        ]
-        return self._gather(found)
+        )
 
     def _confirmed(self, candidates: Mask, pattern: Pattern, field: str | None) -> Mask:
         if not candidates.any():
             return candidates
-        chosen = [
-            (segment, np.flatnonzero(candidates.take(documents)))
-            for segment, documents in zip(self._matrix.segments, self._matrix.documents, strict=True)
-        ]
-        for segment, documents in chosen:
-            sizes = segment.text_starts[documents + 1] - segment.text_starts[documents]
-            self._spend(
-                _reading_cost(len(documents), int(sizes.sum())) + 2 * _ARRAY_COST * len(segment.numbers)
-            )
-        return self._gather(segment.confirm(documents, pattern, field) for segment, documents in chosen)
+        to_read = []
+        for segment, documents in zip(self._matrix.segments, self._matrix.documents, strict=True):
+            chosen = np.flatnonzero(candidates.take(documents))
+            size = int((segment.text_starts[chosen + 1] - segment.text_starts[chosen]).sum())
+            self._spend(_reading_cost(len(chosen), size) + 2 * _ARRAY_COST * len(segment.numbers))
+            to_read.append((segment, chosen))
+        # All is paid for first, so that a query that is too broad is refused before any text is read.
+        return self._gather(segment.confirm(chosen, pattern, field) for segment, chosen in to_read)
 
     def _spend(self, work: float) -> None:
         self._spent += work

@@ -93,28 +93,25 @@ class Semantic:
         if embeddings.model and (problem := self._embedder.problem(embeddings.model)):
             notes.append(problem)
         if waiting := snapshot.unembedded:
-            notes.append(
-                Message(
-                    "Passages not yet embedded, and found by their words alone: %(count)d. "
-                    "`searchapp embed` takes them up.",
-                    count=waiting,
-                )
+            note = Message(
+                "Passages not yet embedded, and found by their words alone: %(count)d. "
+                "`searchapp embed` takes them up.",
+                count=waiting,
             )
+            notes.append(note)
         if unfinished := wanted.name if wanted and wanted.key != embeddings.key else None:
-            notes.append(
-                Message(
-                    "Embedding with %(name)s has not finished. `searchapp embed` resumes it.", name=unfinished
-                )
+            note = Message(
+                "Embedding with %(name)s has not finished. `searchapp embed` resumes it.", name=unfinished
             )
+            notes.append(note)
         if example := embeddings.name != MULTILINGUAL_MODEL and self._unread_example():
-            notes.append(
-                Message(
-                    "The model cannot read the language of some documents, such as %(example)r, so they are "
-                    "found by their words alone. `searchapp embed --model %(name)s` reads 50 languages.",
-                    example=example,
-                    name=MULTILINGUAL_MODEL,
-                )
+            note = Message(
+                "The model cannot read the language of some documents, such as %(example)r, so they are "
+                "found by their words alone. `searchapp embed --model %(name)s` reads 50 languages.",
+                example=example,
+                name=MULTILINGUAL_MODEL,
             )
+            notes.append(note)
         return EmbeddingStatus(embeddings.name, waiting, unfinished, bool(example), notes)
 
     def default_model(self) -> str:

@@ -16,9 +16,9 @@ from searchapp.retrieval.local.features import LocalFeatures, PassageVectors
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
 from searchapp.retrieval.local.matrix import Matrix, Segment
-from searchapp.retrieval.spelling import completions, respelled
-from searchapp.scoring import cross_language
+from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.cross_language import in_chinese, transfer_scores
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
@@ -55,6 +55,7 @@ class LocalSnapshot(Snapshot):
         kept = previous and previous.matrix.segments == segments and previous.facet_table.shows_as(table)
         self.matrix: Matrix = previous.matrix if previous and kept else Matrix(segments, table.shown)
         self.lookup: Lookup = Lookup(self.matrix, table, self.analyzer, lambda: rebuilt(manifest).lookup)
+        self.speller = Speller(self.lookup.beginning_with, self.lookup.similar, self.matrix.frequency_of)
         # A session asks for the same conditions in every round.
         self._match = lru_cache(_CACHED_MASKS)(self.lookup.match)
         self.features: LocalFeatures
@@ -75,12 +76,6 @@ class LocalSnapshot(Snapshot):
 
     def facets(self, scope: Scope) -> Facets:
         return self.facet_table.narrow(self._unfiltered(scope), scope.filters)[1]
-
-    def complete(self, typed: str, limit: int) -> list[str]:
-        return completions(self.lookup.beginning_with, typed, limit)
-
-    def respell(self, text: str) -> str | None:
-        return respelled(self.matrix.frequency_of, self.lookup.similar, text)
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return np.flatnonzero(self._mask(scope))[:limit].tolist()
@@ -109,10 +104,7 @@ class LocalSnapshot(Snapshot):
         hints: list[Message] = []
         if self.features.embedding_dims and query.wanted:
             with or_words_alone(hints):
-                # Only plain words admit more matches. Phrases and operators ask for exactly what they say.
-                allowed = self._match(hard_constraints(query.tree)) & is_plain_words(query.tree)
-                likeness = self.features.vectors.likeness(query.wanted_text)
-                by_meaning, scores = _hybrid_search(self.matrix, terms, scores, likeness, allowed)
+                by_meaning, scores = self._hybrid_search(query, terms, scores)
                 matches = by_words | by_meaning
         matches, facets = self.facet_table.narrow(matches, filters)
         if query.verbatim:
@@ -125,53 +117,48 @@ class LocalSnapshot(Snapshot):
         found = [Found(n, score, tuple(span), by_meaning=not by_words[n]) for n, score, span in listed]
         return Results(found, int(np.count_nonzero(matches)), facets, hints)
 
+    def _hybrid_search(self, query: Query, terms: TermCounts, bm25: Floats) -> tuple[Mask, Floats]:
+        """The documents that embeddings match, and each passage's score as on a session's first page."""
+        matrix = self.matrix
+        # Only plain words admit more matches. Phrases and operators ask for exactly what they say.
+        allowed = self._match(hard_constraints(query.tree)) & is_plain_words(query.tree)
+        likeness = self.features.vectors.likeness(query.wanted_text)
+        close = allowed[matrix.numbers] & (likeness >= MIN_COSINE)
+        closest, matches = top_k(np.where(close, likeness, -np.inf), MAX_MATCHES), np.zeros_like(allowed)
+        matches[matrix.numbers[closest]] = True
+        likeness = _standardised(likeness)
+        scores = signals.query.weight * _standardised(bm25) + signals.query_embedding.weight * likeness
+        rows = np.union1d(closest, top_k(likeness, MAX_MATCHES))
+        chinese = in_chinese(terms.counts, kinds(terms.keys))[0]
+        foreign = in_chinese(matrix.counts(rows), matrix.kinds) != chinese
+        scores[rows] = transfer_scores(scores[rows], likeness[rows], foreign.astype(np.float32))
+        return matches, scores - scores.min()
+
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
-        rows = _proposed_rows(self.matrix, self.features.vectors, probes, self._mask(scope))
+        is_open = self._mask(scope).take(self.matrix.numbers)
+        if np.count_nonzero(is_open) > sum(probe.depth for probe in probes):
+            rows = np.unique(np.concatenate(self._scan(probes, np.flatnonzero(~is_open))))
+        else:
+            rows = np.flatnonzero(is_open)
+        rows = rows[np.argsort(self.matrix.numbers[rows], kind="stable")]
         return Candidates(self.features.of_passages(rows), self.matrix.spans[rows])
 
-
-def _proposed_rows(matrix: Matrix, vectors: PassageVectors, probes: Sequence[Probe], allowed: Mask) -> Ints:
-    """Passages of the allowed documents, in the order of those."""
-    is_open = allowed.take(matrix.numbers)
-    if np.count_nonzero(is_open) > sum(probe.depth for probe in probes):
-        rows = np.unique(np.concatenate(_scan(matrix, vectors, probes, np.flatnonzero(~is_open))))
-    else:
-        rows = np.flatnonzero(is_open)
-    return rows[np.argsort(matrix.numbers[rows], kind="stable")]
-
-
-def _scan(matrix: Matrix, vectors: PassageVectors, probes: Sequence[Probe], closed: Ints) -> list[Ints]:
-    roughly = matrix.size > EXACT_ROWS
-    directions = np.array([probe.direction for probe in probes], np.float32)
-    chosen = []
-    for probe, scores in zip(probes, vectors.closeness(directions, roughly=roughly), strict=True):
-        scores += (by_terms := matrix.weighted_sum(probe.columns, probe.weights))
-        scores[closed] = -np.inf
-        rows = matrix.best_passages(scores, probe.depth * (SHORT_LIST if roughly else 1))
-        if roughly:
-            exact = by_terms[rows] + vectors.of_rows(rows) @ probe.direction
-            rows = matrix.best_passages(exact, probe.depth, rows)
-        chosen.append(rows)
-    return chosen
+    def _scan(self, probes: Sequence[Probe], closed: Ints) -> list[Ints]:
+        """Each probe's best rows, apart from the `closed` ones."""
+        matrix, vectors = self.matrix, self.features.vectors
+        roughly = matrix.size > EXACT_ROWS
+        directions = np.array([probe.direction for probe in probes], np.float32)
+        chosen = []
+        for probe, scores in zip(probes, vectors.closeness(directions, roughly=roughly), strict=True):
+            scores += (by_terms := matrix.weighted_sum(probe.columns, probe.weights))
+            scores[closed] = -np.inf
+            rows = matrix.best_passages(scores, probe.depth * (SHORT_LIST if roughly else 1))
+            if roughly:
+                exact = by_terms[rows] + vectors.of_rows(rows) @ probe.direction
+                rows = matrix.best_passages(exact, probe.depth, rows)
+            chosen.append(rows)
+        return chosen
 
 
 def _standardised(values: Floats) -> Floats:
     return (values - values.mean()) / max(float(values.std()), 1e-6)
-
-
-def _hybrid_search(
-    matrix: Matrix, query: TermCounts, bm25: Floats, likeness: Floats, allowed: Mask
-) -> tuple[Mask, Floats]:
-    """The allowed documents that match by `likeness`, which is each passage's cosine with the query; and
-    scores for every passage, blended as on a session's first page.
-    """
-    close = allowed[matrix.numbers] & (likeness >= MIN_COSINE)
-    closest, matches = top_k(np.where(close, likeness, -np.inf), MAX_MATCHES), np.zeros_like(allowed)
-    matches[matrix.numbers[closest]] = True
-    likeness = _standardised(likeness)
-    scores = signals.query.weight * _standardised(bm25) + signals.query_embedding.weight * likeness
-    rows = np.union1d(closest, top_k(likeness, MAX_MATCHES))
-    chinese = cross_language.in_chinese(query.counts, kinds(query.keys))[0]
-    foreign = cross_language.in_chinese(matrix.counts(rows), matrix.kinds) != chinese
-    scores[rows] = cross_language.transfer_scores(scores[rows], likeness[rows], foreign.astype(np.float32))
-    return matches, scores - scores.min()

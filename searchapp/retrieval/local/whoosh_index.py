@@ -20,7 +20,6 @@ from functools import lru_cache
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import IO, Any, NamedTuple, NoReturn
 
 from searchapp.errors import StorageError
@@ -54,7 +53,7 @@ with warnings.catch_warnings():
 
 # Every word as folded, for wildcards and spelling. The other fields hold stems.
 _SPELLED = "words"
-_DAMAGE = (UnpicklingError, zlib.error, struct.error)
+_DAMAGE = (pickle.UnpicklingError, zlib.error, struct.error)
 _IN_SHARD = ContextVar("in_shard", default=False)
 
 
@@ -116,22 +115,18 @@ def _neighbourhood(word: str, edits: int) -> Any:
     return Automata.levenshtein_dfa(word, edits, prefix=1)
 
 
-def _open(folder: Path, size: int) -> Any:
-    [path] = folder.glob("*.seg")
-    segment = whoosh3.W3Segment(whoosh3.W3Codec(), "MAIN", size, path.stem.removeprefix("MAIN_"))
-    segment.compound = True
-    # Unmapped, because Whoosh copies what it maps.
-    storage = FileStorage(str(folder), supports_mmap=False, readonly=True)
-    return Searcher(SegmentReader(storage, _schema(), segment))
-
-
 class Shard:
     def __init__(self, folder: Path, size: int) -> None:
-        """`size` is the number of its documents."""
+        """`size` is the number of its documents. It is opened now, so that it outlives its folder."""
         self._folder = folder
         self._lock = threading.Lock()  # a searcher shared between threads returns wrong hits
         with self._reading((Exception,)):
-            self._searcher = _open(folder, size)  # now, so that it outlives its folder
+            [path] = folder.glob("*.seg")
+            segment = whoosh3.W3Segment(whoosh3.W3Codec(), "MAIN", size, path.stem.removeprefix("MAIN_"))
+            segment.compound = True
+            # Unmapped, because Whoosh copies what it maps.
+            storage = FileStorage(str(folder), supports_mmap=False, readonly=True)
+            self._searcher = Searcher(SegmentReader(storage, _schema(), segment))
 
     @contextmanager
     def _reading(self, damage: tuple[type[Exception], ...] = _DAMAGE) -> Iterator[None]:
