@@ -102,9 +102,8 @@ class QueryBuilder:
             return self._with_any(keys)
         first, *later = phrase_tokens(text)
         if later:  # a space in the query stands for one in the text, or for none
-            rest = (
-                {"any_of": {"intervals": [_adjacent(piece), _adjacent([GAP, *piece])]}} for piece in later
-            )
+            either = ([_adjacent(piece), _adjacent([GAP, *piece])] for piece in later)
+            rest = ({"any_of": {"intervals": intervals}} for intervals in either)
             self._spend(4 * sum(map(len, [first, *later])))
             phrase = self._in_fields("intervals", _in_order([_adjacent(first), *rest]), field)
         else:

@@ -51,6 +51,8 @@ def document_in(row: Json) -> Document:
 
 
 class Records:
+    """The index of records, as rows. Whatever is written can be read at once."""
+
     def __init__(self, client: Client, ledger: Ledger) -> None:
         self.client, self.ledger = client, ledger
         self.index = f"{client.address.name}-records"
@@ -210,14 +212,12 @@ class OpenSearchDocuments(Documents):
         records = self._records
         if enough is None or self.count_labelled() <= enough:
             return {row["id"]: row["label"] for row in records.scan(_LABELLED, "id", "label")}
-        quotas = _even_quotas(self._label_sizes(_LABELLED), enough)
-        return {
-            row["id"]: label
-            for label, quota in quotas.items()
-            for row in records.scan(
-                all_of(SHOWN, {"term": {"label": label}}), "id", order=[{"lot": "desc"}], limit=quota
-            )
-        }
+        labels: dict[str, str] = {}
+        for label, quota in _even_quotas(self._label_sizes(_LABELLED), enough).items():
+            query = all_of(SHOWN, {"term": {"label": label}})
+            rows = records.scan(query, "id", order=[{"lot": "desc"}], limit=quota)
+            labels |= {row["id"]: label for row in rows}
+        return labels
 
     def count_labelled(self) -> int:
         return self._records.count(_LABELLED)

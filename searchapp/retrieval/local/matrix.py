@@ -40,22 +40,20 @@ def write_segment(folder: Path, batches: Sequence[AnalysedBatch], other_lengths:
     common = np.flatnonzero(np.diff(postings.indptr) > max(COMMON_SHARE * len(lengths), 1000))
     with (folder / "text.bin").open("wb") as file:
         file.writelines(text for batch in batches for text in batch.texts)
-    save_arrays(
-        folder,
-        {
-            "keys": keys,
-            "numbers": np.concatenate([batch.numbers for batch in batches]),
-            "first_rows": np.cumsum(np.concatenate([[0], *(batch.passage_counts for batch in batches)])),
-            "text_starts": np.cumsum([0, *(len(text) for batch in batches for text in batch.texts)]),
-            "shard_starts": np.cumsum([0, *(len(batch.numbers) for batch in batches)]),
-            "spans": np.concatenate([batch.spans for batch in batches]),
-            "lengths": lengths,
-            "common_keys": keys[common],
-            "common_impacts": postings[:, common].T.toarray(order="C"),
-            **{f"counts_{part}": getattr(counts, part) for part in ("data", "indices", "indptr")},
-            **{f"postings_{part}": getattr(postings, part) for part in ("data", "indices", "indptr")},
-        },
-    )
+    arrays = {
+        "keys": keys,
+        "numbers": np.concatenate([batch.numbers for batch in batches]),
+        "first_rows": np.cumsum(np.concatenate([[0], *(batch.passage_counts for batch in batches)])),
+        "text_starts": np.cumsum([0, *(len(text) for batch in batches for text in batch.texts)]),
+        "shard_starts": np.cumsum([0, *(len(batch.numbers) for batch in batches)]),
+        "spans": np.concatenate([batch.spans for batch in batches]),
+        "lengths": lengths,
+        "common_keys": keys[common],
+        "common_impacts": postings[:, common].T.toarray(order="C"),
+        **{f"counts_{part}": getattr(counts, part) for part in ("data", "indices", "indptr")},
+        **{f"postings_{part}": getattr(postings, part) for part in ("data", "indices", "indptr")},
+    }
+    save_arrays(folder, arrays)
 
 
 class Segment:
