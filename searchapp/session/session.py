@@ -112,7 +112,8 @@ class Session:
         (name, created), state = self._store.sessions.describe(self.id), self.state
         marks = [marking.mark for marking in state.markings.values() if marking.mark is not Mark.SKIP]
         relevant, updated = sum(mark.is_relevant for mark in marks), max(state.updated, created)
-        return SessionSummary(self.id, name, self.query, created, updated, self.rounds, len(marks), relevant)
+        rounds = len(state.pages)
+        return SessionSummary(self.id, name, self.query, created, updated, rounds, len(marks), relevant)
 
     def history(self) -> list[Marking]:
         """The standing marks, in the order made."""
