@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
@@ -73,9 +74,9 @@ class Sessions:
         listed, revision = {}, None
         with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
             revision = self._store.revision()
-        for head in self._store.sessions.heads():
+        for head, name in self._store.sessions.heads().items():
             if (known := self._listed.get(head)) and revision in (known.revision, None):
-                listed[head] = known
+                listed[head] = known._replace(summary=replace(known.summary, name=name))
                 continue
             with suppress(NotFoundError):  # deleted meanwhile
                 # Past the cache, or a long list would push out those in use.

@@ -19,10 +19,9 @@ class StoredEvent(NamedTuple):
 
 
 class Head(NamedTuple):
-    """A session's name, and the position and time of its last event. It changes whenever the session does."""
+    """The position and time of a session's last event. It changes whenever the log does."""
 
     id: str
-    name: str
     position: int
     time: float
 
@@ -39,10 +38,11 @@ class SessionTable(Tables):
         sql = "SELECT id FROM sessions WHERE created >= ? ORDER BY created"
         return self._database.column(sql, [since])
 
-    def heads(self) -> list[Head]:
-        sql = """SELECT id, name, position, time FROM sessions LEFT JOIN events ON session = id
+    def heads(self) -> dict[Head, str]:
+        """With each session's name."""
+        sql = """SELECT name, id, position, time FROM sessions LEFT JOIN events ON session = id
                  AND position = (SELECT max(position) FROM events WHERE session = id) ORDER BY created"""
-        return [Head(*row) for row in self._database.read(sql)]
+        return {Head(*head): name for name, *head in self._database.read(sql)}
 
     def describe(self, session_id: str) -> tuple[str, float]:
         """Its name and when it began."""
