@@ -20,9 +20,10 @@ from searchapp.session import events
 from searchapp.session.actions import Subject, Undoable, undoable
 from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Served, ServedHit, Steered
+from searchapp.session.explanations import session_hits
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
-from searchapp.session.round import Round, round_page, session_hits
+from searchapp.session.round import Round, round_page
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
 from searchapp.text.query import parse
