@@ -8,11 +8,13 @@ import os
 import re
 import secrets
 import ssl
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from ipaddress import ip_address
+from itertools import count
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -27,6 +29,7 @@ from searchapp.retrieval.query_terms import too_broad
 USER, PASSWORD = "SEARCHAPP_OPENSEARCH_USER", "SEARCHAPP_OPENSEARCH_PASSWORD"
 CERTIFICATES = "SEARCHAPP_OPENSEARCH_CA"
 MAX_SHARDS = 1024
+_OLDEST_VERSION = (2, 8)  # the ledger reads with `preference=_primary`
 _NAME = re.compile(r"searchapp-[0-9a-f]{12}")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -108,11 +111,14 @@ class Address:
         if any(url.startswith("https:") for url in self.urls):
             authorities = os.environ.get(CERTIFICATES) or None
             try:
-                options["ssl_context"] = ssl.create_default_context(cafile=authorities)
+                options["ssl_context"] = context = ssl.create_default_context(cafile=authorities)
             except OSError:
                 raise SearchAppError(
                     "%(name)s must name a file of PEM certificates.", name=CERTIFICATES
                 ) from None
+            if authorities:
+                # Python 3.13 would demand extensions that OpenSearch's recipe for an authority leaves out.
+                context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return options
 
 
@@ -149,15 +155,34 @@ class Client:
         if "_client" in vars(self):
             self._client.close()
 
-    def request(self, method: str, path: str, body: Json | None = None, **params: object) -> Json:
+    def request(
+        self, method: str, path: str, body: Json | None = None, *, retries: int = RETRIES, **params: Any
+    ) -> Json:
         """`params` go in the URL, but for opensearch-py's `request_timeout` and statuses to `ignore`."""
         # Escaped, because an id or a filter may hold half of a character pair.
         encoded = None if body is None else json.dumps(body)
         with self._explained():
-            answer = self._client.transport.perform_request(method, f"/{path}", params, encoded)
+            for attempt in count():
+                try:
+                    answer = self._client.transport.perform_request(method, f"/{path}", dict(params), encoded)
+                    break
+                except exceptions.TransportError as error:
+                    if error.status_code != 429 or attempt == retries:
+                        raise
+                time.sleep(FIRST_BACKOFF * 2**attempt)
             if not isinstance(answer, dict):
                 raise exceptions.SerializationError
         return answer
+
+    def check_version(self) -> None:
+        """A user who may not ask for it is given the benefit of the doubt."""
+        version = self.request("GET", "", ignore=[403]).get("version", {}).get("number")
+        if version and tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_VERSION:
+            raise StorageError(
+                "searchapp needs OpenSearch %(needed)s or newer, and the server has %(found)s.",
+                needed=".".join(map(str, _OLDEST_VERSION)),
+                found=version,
+            )
 
     def refresh(self, index: str) -> None:
         if self.request("POST", f"{index}/_refresh")["_shards"]["failed"]:
@@ -238,8 +263,10 @@ class Client:
             yield
         except exceptions.SSLError as error:
             raise StorageError(
-                "No verified TLS connection to %(urls)s. For a private certificate authority, set %(name)s.",
+                "No verified TLS connection to %(urls)s: %(cause)s. "
+                "A private certificate authority belongs in %(name)s.",
                 urls=urls,
+                cause=_cause(error.error).rstrip("."),
                 name=CERTIFICATES,
             ) from error
         except exceptions.ConnectionError as error:

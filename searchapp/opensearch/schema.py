@@ -50,6 +50,10 @@ SEARCH = {
 
 
 def create(client: Client, index: str, mappings: Json, shards: int, refresh: str = "1s") -> None:
-    """With a replica whenever there is a second node to hold it."""
-    settings = {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": refresh}
+    settings = {
+        "number_of_shards": shards,
+        "auto_expand_replicas": "0-1",  # a replica whenever there is a second node to hold it
+        "replication.type": "DOCUMENT",  # a replica of segments would lag behind what was just written
+        "refresh_interval": refresh,
+    }
     client.request("PUT", index, {"settings": settings, "mappings": {"dynamic": False, **mappings}})

@@ -31,7 +31,7 @@ class OpenSearchStore(Store):
         self.predictions = OpenSearchPredictions(self.records)
 
     def revision(self) -> Hashable:
-        state = self.ledger.state(request_timeout=2)  # marks ask for it, and are taken without it
+        state = self.ledger.state(request_timeout=2, retries=0)  # marks ask for it, and are taken without it
         return state.revision, state.unfinished, super().revision()
 
     def transaction(self) -> AbstractContextManager[object]:
@@ -79,6 +79,7 @@ def attach(path: Path, address: Address) -> None:
         with closing(Client(address)) as client:
             ledger = Ledger(client, store.writer)
             if not known:
+                client.check_version()
                 schema.create(client, ledger.index, schema.LEDGER, 1)
                 schema.create(client, Records(client, ledger).index, schema.RECORDS, address.shards)
                 ledger.begin()
