@@ -88,7 +88,12 @@ class Collection(Sessions):
         return cls(store_folder(folder, create))
 
     def close(self) -> None:
+        """No file stays open, so that even Windows can then move or delete the folder."""
         self._store.close()
+        self._index.close()
+        self.categories.release()
+        for session in list(self._in_use.values()):
+            session.journal.release()
 
     def __enter__(self) -> Self:
         return self
@@ -278,6 +283,10 @@ class Collection(Sessions):
         """Make all derived data afresh from the stored documents. Searching goes on meanwhile."""
         self._index.update(progress, from_scratch=True)
         self._catch_up(progress)
+
+    def index_warnings(self) -> Sequence[str]:
+        """None, unless the index is behind the documents. Every page of results has them among its hints."""
+        return self._index.snapshot().warnings
 
     def status(self) -> Status:
         snapshot, embedding = self._index.snapshot(), self.embedding_status() or EmbeddingStatus()

@@ -49,6 +49,13 @@ def cannot_use(path: object, error: Exception) -> StorageError:
     return StorageError("Cannot use %(path)s: %(cause)s.", path=path, cause=_cause(error))
 
 
+def read_only(folder: object) -> StorageError:
+    return StorageError(
+        "%(path)s is read-only. Allow writing to it and its files, or open a copy that you can write to.",
+        path=folder,
+    )
+
+
 def cannot_write(path: object, error: Exception) -> StorageError:
     return StorageError("Cannot write to %(path)s: %(cause)s.", path=path, cause=_cause(error))
 

@@ -81,6 +81,10 @@ class Categories:
             self._sweep()
             self._index.update()
 
+    def release(self) -> None:
+        """Let go of the loaded model, and so of its files."""
+        self._loaded = None
+
     def classify(self, texts: Iterable[str]) -> list[Prediction]:
         checked = [checked_text(text, "text", MAX_DOCUMENT_LENGTH) for text in checked_list(texts, "texts")]
         embeddings, analyzer = self._embeddings(), self._index.analyzer()

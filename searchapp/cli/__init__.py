@@ -1,13 +1,17 @@
 """The command line. A command's module is imported only when it runs, so that `--help` is instant."""
 
 import os
+import sys
 from collections.abc import Mapping
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
 
 from searchapp import SearchAppError
+
+_OPEN_FILES = 10_240  # the most that every macOS grants
 
 
 class LazyGroup(click.Group):
@@ -36,14 +40,39 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except SearchAppError as error:
             raise click.ClickException(str(error)) from error
-        except click.exceptions.NoArgsIsHelpError:
+        except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
             raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
         except click.UsageError as error:
             raise click.UsageError(error.format_message()) from error
 
 
+class Program(LazyGroup):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Make the process behave alike on every system."""
+        for stream in (sys.stdout, sys.stderr):
+            # Windows would write to a file or a pipe in a code page that lacks most characters.
+            if isinstance(stream, TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        _allow_many_open_files()
+        kwargs["windows_expand_args"] = False  # or the query `exp*` would become the names of files
+        return super().main(*args, **kwargs)
+
+
+def _allow_many_open_files() -> None:
+    """A large index and a large upload each take hundreds, and macOS begins by allowing 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            allowed = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+
+
 @click.group(
-    cls=LazyGroup,
+    cls=Program,
     table={
         "demo": ("serve", "Try it on a bundled sample."),
         "index": ("imports", "Add files and folders."),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.cli.options import EXISTING, EXISTING_FILE, FOLDER, CollectionCommand, progress_bar
+from searchapp.cli.options import EXISTING, EXISTING_FILE, FOLDER, CollectionCommand, paths, progress_bar
 from searchapp.errors import SearchAppError, cannot_write
 
 _COUNT, _SHARE = click.IntRange(1, 1000), click.FloatRange(0.5, 0.999)
@@ -86,7 +86,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 @evaluate.command(cls=CollectionCommand, short_help="Check the stopping rule on a labelled review.")
-@click.argument("reviews", nargs=-1, type=EXISTING)
+@paths("reviews")
 @_option("--query", help="The query to start from, in place of a folder's topic.txt.")
 @_option("--target", type=_SHARE, default=0.95, help="The recall to reach.")
 @_option("--confidence", type=_SHARE, default=0.95, help="That the test demands.")
@@ -123,7 +123,7 @@ def stopping(
 
 
 @evaluate.command(cls=CollectionCommand, short_help="Compare feature selectors and classifiers.")
-@click.argument("sets", nargs=-1, type=EXISTING)
+@paths("sets")
 @click.option(
     "--table", "tables", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="Print only this."
 )
@@ -147,7 +147,7 @@ def classifiers(sets: tuple[Path, ...], tables: tuple[str, ...], folder: Path) -
 
 
 @evaluate.command(cls=CollectionCommand, short_help="Learn attribute weights by adaptive clustering.")
-@click.argument("tables", nargs=-1, required=True, type=EXISTING)
+@paths("tables", required=True)
 @_option("--folds", type=click.IntRange(2, 100), default=10, help="Of the cross-validation.")
 @_option("--steps", type=click.IntRange(1, 100_000), default=200, help="Weightings a search tries.")
 @_option("--reward", type=click.Choice(_REWARDS), default="purity", help="What makes a clustering good.")

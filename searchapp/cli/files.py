@@ -48,6 +48,7 @@ def export(
                 count = collection.export_search(query or "", filters, file, output.suffix)
             else:
                 count = collection.export_session(_session_id(collection, session), file, output.suffix)
+            options.warn_of_index(collection)
         partial.replace(output)
     except OSError as error:
         raise SearchAppError(

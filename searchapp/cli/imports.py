@@ -1,6 +1,5 @@
 """`searchapp index` and `imports`, and their reports with the commands that follow from each."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
@@ -92,7 +91,7 @@ def _columns(choices: Sequence[str]) -> dict[str, str]:
 
 
 @click.command(cls=options.CollectionCommand)
-@click.argument("paths", nargs=-1, type=options.EXISTING)
+@options.paths("paths")
 @click.option("--encoding", help="The files' encoding, such as gb18030.  [default: detected]")
 @_column_option
 @click.option(
@@ -162,7 +161,7 @@ def _table(report: ImportReport, file: str | None, sheet: str | None) -> tuple[i
     if len(named) > 1 and sheet is None:
         named = [(key, table) for key, table in named if table.needs_choice]
     if len(named) != 1:
-        known = "; ".join(shlex.join(table_options(name, table.name)) for _, name, table in tables[:10])
+        known = "; ".join(options.quoted(table_options(name, table.name)) for _, name, table in tables[:10])
         raise SearchAppError("Name one table of this import: %(known)s.", known=known or "it has none")
     return named[0][0], named[0][1].name
 

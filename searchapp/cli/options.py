@@ -1,11 +1,13 @@
 """What the commands share: options, warnings and a progress bar."""
 
 import json
+import os
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,9 +23,26 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-EXISTING = click.Path(exists=True, path_type=Path)
-EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FILE, FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
+
+def _from_home(typed: str) -> str:
+    """The shells of Windows leave `~` and `*.ris` to the program. A file of that very name comes first."""
+    return typed if os.path.lexists(typed) else os.path.expanduser(typed)  # noqa: PTH111 - it never raises
+
+
+def _expanded(typed: str) -> list[str]:
+    if os.path.lexists(path := _from_home(typed)):
+        return [path]
+    return sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207 - the pattern may be absolute
+
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(_from_home(value), param, ctx)
+
+
+EXISTING = _Path(exists=True, path_type=Path)
+EXISTING_FILE = _Path(exists=True, dir_okay=False, path_type=Path)
+FILE, FOLDER = _Path(dir_okay=False, path_type=Path), _Path(file_okay=False, path_type=Path)
 
 _index = click.option(
     "--index",
@@ -53,6 +72,15 @@ class CollectionCommand(click.Command):
         _index(self)
 
 
+def paths(name: str, **settings: Any) -> Callable[[Command], Command]:
+    """An argument of any number of files and folders that exist."""
+
+    def found(context: click.Context, parameter: click.Parameter, typed: Iterable[str]) -> tuple[Path, ...]:
+        return tuple(EXISTING.convert(path, parameter, context) for word in typed for path in _expanded(word))
+
+    return click.argument(name, nargs=-1, type=click.Path(readable=False), callback=found, **settings)
+
+
 def repeated(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(*names, multiple=True, help=f"{help} May be repeated.", **settings)
 
@@ -70,12 +98,28 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=asdict))
 
 
+def quoted(words: Iterable[str]) -> str:
+    """In double quotes where every shell reads those alike, since `cmd.exe` knows no others."""
+
+    def quote(word: str) -> str:
+        if re.fullmatch(r"[\w./:=-]+", word):
+            return word
+        return shlex.quote(word) if re.search(r'["“”„$`!]|\\(\\|$)', word) else f'"{word}"'
+
+    return " ".join(map(quote, words))
+
+
 def command_line(*arguments: str) -> str:
     """A command for the user to copy, on the collection that the running one was given."""
     context = click.get_current_context()
     named = context.get_parameter_source("folder") is click.core.ParameterSource.COMMANDLINE
     index = ["--index", str(context.params["folder"])] if named else []
-    return shlex.join(["searchapp", *arguments, *index])
+    return quoted(["searchapp", *arguments, *index])
+
+
+def warn_of_index(collection: "Collection") -> None:
+    for warning in collection.index_warnings():
+        click.echo(warning, err=True)
 
 
 def warn_of_embeddings(collection: "Collection") -> None:

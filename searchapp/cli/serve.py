@@ -63,7 +63,13 @@ def _serve(collection: Collection, host: str, port: int, sample_queries: Sequenc
         click.echo(f"Serving {len(collection)} documents at {address} (Ctrl-C stops it)")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
-        serve_forever(app, sockets=[listener], threads=_THREADS, max_request_body_size=MAX_UPLOAD_BYTES)
+        serve_forever(
+            app,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=MAX_UPLOAD_BYTES,
+            asyncore_use_poll=True,  # `select` fails once a thousand files are open
+        )
 
 
 @click.command(cls=CollectionCommand)
@@ -79,8 +85,10 @@ def serve(host: str, port: int, folder: Path) -> None:
 @click.option("--index", expose_value=False, hidden=True)  # every command takes it; this one leaves it alone
 def demo(port: int) -> None:
     """Serve a bundled sample from a temporary folder. Your own collection is not touched."""
-    with TemporaryDirectory(prefix="searchapp-demo-", ignore_cleanup_errors=True) as folder:
-        collection = Collection.open(folder, create=True)
+    with (
+        TemporaryDirectory(prefix="searchapp-demo-", ignore_cleanup_errors=True) as folder,
+        Collection.open(folder, create=True) as collection,
+    ):
         with progress_bar() as progress:
             collection.add(sample_documents(), progress=progress)
         _serve(collection, LOOPBACK, port, SAMPLE_QUERIES)

@@ -32,6 +32,7 @@ def status(as_json: bool, folder: Path) -> None:
     """Show what the collection holds, and its sessions."""
     with Collection.open(folder) as collection:
         figures, sessions = asdict(collection.status()), collection.sessions()
+        options.warn_of_index(collection)
         warn_of_embeddings(collection)
     if as_json:
         say_json(figures)

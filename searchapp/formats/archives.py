@@ -8,17 +8,19 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
+from unicodedata import normalize
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.encoding import decode
+from searchapp.text.folding import fold
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
 """What unpacking raises on bad bytes."""
@@ -47,6 +49,11 @@ class InputFile:
     location: str
     label: str | None = None
     problem: Message | None = None
+
+    def __post_init__(self) -> None:
+        """macOS parts accents from their letters, which keyboards do not."""
+        object.__setattr__(self, "name", normalize("NFC", self.name))
+        object.__setattr__(self, "label", self.label and normalize("NFC", self.label))
 
     @property
     def size(self) -> int:
@@ -83,8 +90,23 @@ def _decoded(names: Sequence[bytes]) -> list[str]:
     return decoded if len(decoded) == len(names) else [name.decode(errors="replace") for name in names]
 
 
+def _as_listed(folder: Path) -> Path:
+    """macOS opens a folder however its case and accents are typed, and `resolve` keeps what was typed."""
+    if folder == folder.parent:
+        return folder
+    parent = _as_listed(folder.parent)
+    with suppress(OSError):
+        if folder.name not in (names := os.listdir(parent)):  # noqa: PTH208 - far quicker than `iterdir`
+            alike = (parent / name for name in names if fold(name) == fold(folder.name))
+            return next(filter(folder.samefile, alike), folder)
+    return parent / folder.name
+
+
 def location_of(path: Path) -> str:
-    return os.fsencode(path.resolve()).decode(errors="backslashreplace")
+    """One spelling for each place: with slashes even on Windows, and none at the end of a drive."""
+    real = Path(path.resolve().as_posix())
+    listed = _as_listed(real) if path.is_dir() else _as_listed(real.parent) / real.name
+    return os.fsencode(listed.as_posix().rstrip("/")).decode(errors="backslashreplace")
 
 
 def _labels(names: Sequence[str], *, packed: bool) -> list[str | None]:

@@ -49,7 +49,8 @@ def _cell_parts(text: str) -> Iterator[str]:
 def _write_xlsx(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(output, {"use_zip64": True}) as workbook:
+    # In memory, because xlsxwriter hides a full disk behind errors of its own.
+    with xlsxwriter.Workbook(made := io.BytesIO(), {"use_zip64": True, "in_memory": True}) as workbook:
         sheet = workbook.add_worksheet("Results")
         places = {name: place for place, name in enumerate(COLUMNS)}
         number = 0
@@ -72,6 +73,7 @@ def _write_xlsx(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
             sheet.set_column(place, place, _WIDTHS.get(name, 12))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, number, len(places) - 1)
+    output.write(made.getbuffer())
 
 
 def _ris_fields(record: ExportedRecord) -> Iterator[tuple[str, object]]:

@@ -1,9 +1,8 @@
-"""Analyse documents, once and on every core."""
+"""Analyse documents, once and in batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from more_itertools import constrained_batches
@@ -21,10 +20,8 @@ from searchapp.text.terms import SEARCHED_METADATA, TermCounter, TermCounts, com
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
 _Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 BATCH_CHARACTERS = 1_500_000
-MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
 
 
 @dataclass(frozen=True)
@@ -84,17 +81,3 @@ def in_batches(
 ) -> Iterator[Sequence[_Item]]:
     """Each is a worker's share, of no more than `most` items."""
     return constrained_batches(items, BATCH_CHARACTERS, most, characters, strict=False)
-
-
-def in_parallel(work: Callable[..., _Result], jobs: Iterator[tuple[Any, ...]]) -> Iterator[_Result]:
-    """The result for each job's arguments, in order. A single job is done in this process."""
-    first = list(islice(jobs, 2))
-    if len(first) < 2:
-        yield from (work(*job) for job in first)
-        return
-    # Unlike multiprocessing, joblib's workers neither fork a threaded server nor run the caller's script.
-    from joblib import Parallel, cpu_count, delayed, parallel_config
-
-    with parallel_config("loky", n_jobs=min(cpu_count(), MAX_WORKERS), idle_worker_timeout=10):
-        workers = Parallel(return_as="generator", batch_size=1, max_nbytes=None)
-    yield from workers(delayed(work)(*job) for job in chain(first, jobs))

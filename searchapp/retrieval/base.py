@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from searchapp.embeddings.embedder import Embedder
+from searchapp.errors import Message
 from searchapp.records import Filters, Progress, Span, no_progress
 from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Ints
@@ -27,6 +28,8 @@ FEEDBACK_METRIC = "feedback_metric"
 """A setting that names the latest training, if feedback is to use a learned metric."""
 
 SAMPLED_DOCUMENTS = 500
+
+BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
 
 _Numbers = TypeVar("_Numbers", int, Ints)
 
@@ -137,6 +140,8 @@ class Snapshot(Protocol):
     """How many the shown documents have."""
     unembedded: int = 0
     """How many of those the pretrained model in use has yet to embed."""
+    warnings: Sequence[Message] = ()
+    """That it is `BEHIND` the store, and why, if that is known."""
 
     def shown(self, numbers: Iterable[int]) -> set[int]:
         """Those that results can hold: indexed, and neither deleted nor hidden as duplicates."""
@@ -195,3 +200,7 @@ class Index(ABC):
     @abstractmethod
     def update(self, progress: Progress = no_progress, *, from_scratch: bool = False) -> Snapshot:
         """Catch up with the store."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of the snapshot. Its files are closed as soon as no search is using it."""

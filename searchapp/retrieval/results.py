@@ -20,7 +20,7 @@ def search(
     parsed, snapshot = parse(query), index.snapshot()
     results = snapshot.search(parsed, filters, count, newest_first=sort == "year")
     hits = make_hits(store, snapshot, results.found[offset:], parsed.wanted)
-    hints = [*parsed.hints, *results.hints]
+    hints = [*snapshot.warnings, *parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
         hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
     return Page(query, hits, results.total, results.facets, hints, snapshot.speller.respell(query), offset)

@@ -43,6 +43,10 @@ class Journal:
         journal._moment = self.grouped()  # noqa: SLF001
         return journal
 
+    def release(self) -> None:
+        """Let go of the index's snapshot, and so of its files."""
+        self._latest.clusters = None
+
     def _caught_up(self) -> State:
         latest, state = self._latest, self._latest.state
         events = self._store.sessions.events(self._id, max(state.length - 1, 0))

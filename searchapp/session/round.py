@@ -111,7 +111,7 @@ def round_page(number: int, served: Served, clusters: SessionClusters) -> Page:
         hits=session_hits(served.hits, clusters),
         total=snapshot.count(clusters.remaining),
         facets=snapshot.facets(clusters.remaining),
-        hints=hints,
+        hints=[*snapshot.warnings, *hints],
         round=number,
         clusters=clusters.described,
         error_rate=clusters.clustering.error_rate(clusters.points),

@@ -8,10 +8,15 @@ import zlib
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from searchapp.store.moving import move
+
+SMALLEST_MAPPED = 1 << 20
+"""A smaller file is read, since a mapped one stays open, and macOS lets a process have only 256."""
 
 Checksums = dict[str, tuple[int, int, int]]
 """Each file's size, time of change and checksum, by its path within a folder."""
@@ -26,11 +31,17 @@ def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def map_array(folder: Path, name: str) -> NDArray[Any]:
+    path = folder / f"{name}.npy"
+    mode: Literal["r"] | None = None if path.stat().st_size < SMALLEST_MAPPED else "r"
     # A plain view: indexing an `np.memmap` costs several times as much.
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+    array = np.asarray(np.load(path, mmap_mode=mode, allow_pickle=False))
+    array.flags.writeable = False
+    return array
 
 
-def map_bytes(path: Path) -> mmap.mmap:
+def map_bytes(path: Path) -> bytes | mmap.mmap:
+    if path.stat().st_size < SMALLEST_MAPPED:
+        return path.read_bytes()
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
@@ -82,6 +93,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     finally:
         draft.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from searchapp.errors import DamagedError, SearchAppError, using
 from searchapp.store import STORE_FILE, Store
+from searchapp.store.moving import move
 from searchapp.store.sqlite.database import OPENSEARCH, Database
 from searchapp.store.sqlite.migrations import migrate
 
@@ -59,4 +60,4 @@ def _set_aside_if_damaged(path: Path) -> None:
             Store(path).close()
     except DamagedError:
         for part in path.parent.glob(f"{path.name}*"):  # with its journal
-            part.replace(part.with_name(f"damaged-{part.name}"))
+            move(part, part.with_name(f"damaged-{part.name}"))

@@ -1,12 +1,13 @@
 """The lock that lets one import or rebuild run at a time."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from searchapp.errors import StorageError, another_writer, cannot_write
+from searchapp.errors import StorageError, another_writer, cannot_write, read_only
 
 WAIT_SECONDS = 30
 
@@ -31,4 +32,6 @@ class WriterLock:
         except Timeout:
             raise another_writer() from None
         except OSError as error:
+            if not os.access(self._folder, os.W_OK):
+                raise read_only(self._folder) from error
             raise cannot_write(self._folder, error) from error

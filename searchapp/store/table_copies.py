@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchapp.errors import SearchAppError, writing_to
+from searchapp.store.moving import move
 from searchapp.store.sqlite.register import Register, SourceFile
 
 
@@ -28,7 +29,7 @@ class TableCopies:
         with writing_to(self._folder):
             self._folder.mkdir(exist_ok=True)
             shutil.copyfile(path, draft := self._path(0))
-            draft.replace(self._path(file.checksum))
+            move(draft, self._path(file.checksum))
 
     def find(self, file: SourceFile) -> Path:
         """The bytes that were imported."""

@@ -17,6 +17,8 @@ from searchapp.web import i18n, templating
 from searchapp.web.context import Site
 
 MAX_BODY_BYTES = 10_000_000
+# The registry of Windows may call these plain text, which browsers then refuse.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 # `auth` comes first, so that nothing else sees a request from another site.
 _ROUTED = (
@@ -40,7 +42,8 @@ class _IdConverter(BaseConverter):
 
 def create_app(collection: Collection, *, shared: bool = False, sample_queries: Sequence[str] = ()) -> Flask:
     """A `shared` site is reachable from other machines, and admits nobody without the password."""
-    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which browsers refuse
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app = Flask(
         "searchapp",
         template_folder=str(files("searchapp.templates")),

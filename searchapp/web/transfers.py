@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 from typing import BinaryIO
 
 from flask import request, send_file
 from werkzeug import Response
 
 from searchapp import SearchAppError
+from searchapp.errors import writing_to
 from searchapp.formats.writers import WRITERS
 from searchapp.importing import ImportReport
 from searchapp.records import Progress
@@ -21,12 +22,15 @@ MAX_UPLOAD_FILES = 900  # each is an open file while it arrives, and many system
 
 _NAME_LENGTH = 60
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]')
+_DEVICE = re.compile(
+    r"^(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[\d¹²³])(?= *(\.|$))", re.IGNORECASE
+)  # on Windows
 
 
 def _safe_parts(name: str) -> list[str]:
     """Werkzeug's `secure_filename` would drop Chinese, and the folders that give documents their labels."""
     parts = (_UNSAFE.sub("_", part).rstrip(". ") for part in re.split(r"[/\\]", name))
-    return [part for part in parts if part]
+    return [_DEVICE.sub(r"\1_", part) for part in parts if part]
 
 
 def save_uploads(folder: Path) -> list[Path]:
@@ -36,8 +40,10 @@ def save_uploads(folder: Path) -> list[Path]:
     for place, upload in enumerate(request.files.getlist("files")):
         if parts := _safe_parts(upload.filename or ""):
             # Loose files lie apart, since two databases may give their exports the same name.
-            root = folder / (str(place) if len(parts) == 1 else "folders")
+            # So do those whose names this disk takes for one, such as `A.txt` and `a.txt`.
             try:
+                apart = len(parts) == 1 or folder.joinpath("folders", *parts).exists()
+                root = folder / (str(place) if apart else "folders")
                 root.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
                 upload.save(root.joinpath(*parts))
             except OSError as error:
@@ -67,11 +73,11 @@ def receive_import() -> Callable[[Progress], ImportReport]:
 def download(name: str, write: Callable[[BinaryIO, str], object]) -> Response:
     """`write` gets a file and the extension asked for. It finishes first, so a failure is no half file."""
     extension = "." + request.args.get("format", "csv").lower()
-    with ExitStack() as on_failure:
+    with writing_to(gettempdir()), ExitStack() as on_failure:
         output = on_failure.enter_context(TemporaryFile())
         write(output, extension)
+        output.seek(0)
         on_failure.pop_all()
-    output.seek(0)
     stem = "-".join(re.findall(r"\w+", name))[:_NAME_LENGTH] or "searchapp"
     media_type = WRITERS[extension].media_type
     return send_file(output, media_type, as_attachment=True, download_name=stem + extension)

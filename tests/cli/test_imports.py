@@ -70,7 +70,7 @@ def test_missing_records_go_only_when_asked(run, write, collection):
 def test_columns_are_chosen_afterwards_for_one_table(run, write, collection):
     tables = write("my birds.csv", "Name,Story\nOwl,It hunts\n"), write("bare.csv", "Bat,It flies\n")
     command = advised(run("index", *tables, code=1), "To choose columns")
-    assert "--file 'my birds.csv'; --file bare.csv" in run("imports", 1, "--column", "title=Name", code=1)
+    assert '--file "my birds.csv"; --file bare.csv' in run("imports", 1, "--column", "title=Name", code=1)
     names = {"title=NAME": "title=Name", "text=NAME": "text=Story"}
     assert "Columns of my birds.csv: title=Name, text=Story" in run(*(names.get(a, a) for a in command))
     report = json.loads(run("imports", 1, "--column", "title=1", "--no-header", "--json"))

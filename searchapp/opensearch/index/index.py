@@ -21,9 +21,10 @@ from searchapp.opensearch.ledger import Generation, LedgerState
 from searchapp.opensearch.store import OpenSearchStore
 from searchapp.opensearch.store.documents import SHOWN
 from searchapp.records import UNCATEGORISED, Progress, no_progress
-from searchapp.retrieval.analysis import analyse, in_batches, in_parallel
-from searchapp.retrieval.base import Index
+from searchapp.retrieval.analysis import analyse, in_batches
+from searchapp.retrieval.base import BEHIND, Index
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
+from searchapp.retrieval.workers import in_parallel
 from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
@@ -200,11 +201,14 @@ class OpenSearchIndex(Index):
             writer = OpenSearchWriter(self._store, self._cache, self.analyzer(), progress)
             return self._load(writer.apply(from_scratch=from_scratch))
 
+    def close(self) -> None:
+        self._snapshot = None
+
     def _load(self, live: Generation, *, is_behind: bool = False) -> OpenSearchSnapshot:
         with self._loading:
             snapshot = self._snapshot
             if not snapshot or snapshot.generation != live or snapshot.features.columns.is_full:
                 kept = snapshot.statistics if snapshot and snapshot.generation.name == live.name else None
                 snapshot = OpenSearchSnapshot(self._store, live, kept or self._cache.get(live.name))
-            self._snapshot, snapshot.is_behind = snapshot, is_behind
+            self._snapshot, snapshot.warnings = snapshot, [BEHIND] if is_behind else []
             return snapshot

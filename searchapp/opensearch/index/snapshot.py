@@ -9,7 +9,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from searchapp.errors import Message
 from searchapp.opensearch.dsl import Json, all_of, any_of, bucket_counts, one_of
 from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import TermRow
@@ -29,7 +28,6 @@ from searchapp.text.terms import Keys
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
-_BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
 
 FACET_VALUES = 1000
 _MOST_VALUES = 20_000  # of each of the three facets, within OpenSearch's 65,535 buckets
@@ -48,7 +46,7 @@ class OpenSearchSnapshot(Snapshot):
     def __init__(self, store: OpenSearchStore, generation: Generation, statistics: Statistics) -> None:
         self.generation, self.statistics, self.analyzer = generation, statistics, statistics.analyzer
         self.last_number, self.passages = generation.last_number, generation.passages
-        self.is_categorised, self.is_behind = generation.is_categorised, False
+        self.is_categorised = generation.is_categorised
         self._searcher = searcher = Searcher(store.client, generation)
         self._remembered = lru_cache(_REMEMBERED)(lambda request: searcher.search(**json.loads(request)))
         self.features = OpenSearchFeatures(store, searcher, statistics, self.passages)
@@ -116,7 +114,7 @@ class OpenSearchSnapshot(Snapshot):
         long = self._searcher.best_passages(hits, clauses, "start", "end")
         spans = {number: (passage["start"], passage["end"]) for number, passage in long.items()}
         found = [Found(h["number"], h["score"], spans.get(h["number"], (0, h["end"]))) for h in hits]
-        return Results(found, self.count(scope), self.facets(scope), [_BEHIND] if self.is_behind else [])
+        return Results(found, self.count(scope), self.facets(scope))
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         allowed, found = self._query(scope), dict[tuple[int, Span], TermRow]()

@@ -21,6 +21,7 @@ from searchapp.opensearch.dsl import all_of, having, one_of
 from searchapp.retrieval.lsa import LatentSpace
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
+from searchapp.store.moving import move
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import Keys, TermCounts
 
@@ -103,7 +104,7 @@ class StatisticsCache:
             with NamedTemporaryFile(prefix=_PREFIX, suffix=".npz", dir=self._folder, delete=False) as draft:
                 parts = self._client.scan(self._ledger, {"term": {"model": name}}, {}, order=["part"], page=2)
                 draft.writelines(b64decode(row["data"]) for row in parts)
-            return Statistics.load(Path(draft.name).replace(self.path(name)))
+            return Statistics.load(move(Path(draft.name), self.path(name)))
         except OSError as error:
             raise cannot_write(self._folder, error) from error
         except (ValueError, EOFError, BadZipFile) as error:

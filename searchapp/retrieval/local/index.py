@@ -2,14 +2,16 @@
 
 import secrets
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from searchapp.embeddings.embedder import Embedder
-from searchapp.errors import StorageError
+from searchapp.errors import StorageError, using
 from searchapp.records import Progress, no_progress
-from searchapp.retrieval.base import Index
+from searchapp.retrieval.base import BEHIND, Index
 from searchapp.retrieval.local.manifest import FOLDER_NAME, Manifest
+from searchapp.retrieval.local.matrix import Segment
 from searchapp.retrieval.local.snapshot import LocalSnapshot
 from searchapp.retrieval.local.whoosh_index import UnreadableIndexError
 from searchapp.retrieval.local.writer import LocalWriter
@@ -35,8 +37,11 @@ class LocalIndex(Index):
             return self.update()
         if snapshot.manifest.revision != self._store.revisions.current():
             # If it is busy the writer will catch up, and if the disk is full searching must still work.
-            with suppress(StorageError), self.writing(wait=0):
-                return self.update()
+            try:
+                with self.writing(wait=0):
+                    return self.update()
+            except StorageError as error:
+                snapshot.warnings = [BEHIND, error.message]
         return snapshot
 
     def update(
@@ -52,19 +57,24 @@ class LocalIndex(Index):
             if not (origin := self._store.settings.get("origin")):
                 self._store.settings.set("origin", origin := secrets.token_hex(8))
             snapshot, manifest = self._load(), Manifest(self.analyzer(), origin)
+            segments: Sequence[Segment] = ()
             if snapshot and not from_scratch and snapshot.analyzer == manifest.analyzer:
                 if snapshot.manifest.revision == self._store.revisions.current() and not embeddings_changed:
                     return snapshot
-                manifest = snapshot.manifest
+                manifest, segments = snapshot.manifest, snapshot.matrix.segments
             writer = LocalWriter(self._folder, self._store, self.embedder.cache, progress)
             try:
-                writer.apply(manifest).save(self._path)
+                writer.apply(manifest, segments).save(self._path)
             finally:
                 snapshot = self._load()
                 sweep(self._folder, FOLDER_NAME, keep=snapshot.manifest.checksums if snapshot else ())
             if snapshot is None:
                 raise UnreadableIndexError(self._folder)
             return snapshot
+
+    def close(self) -> None:
+        with self._loading:
+            self._snapshot = self._stamp = None
 
     def _rebuilt(self, damaged: Manifest) -> LocalSnapshot:
         """One with none of its segments. Another reader may have made it already."""
@@ -75,7 +85,7 @@ class LocalIndex(Index):
             return self.update(from_scratch=True)
 
     def _load(self) -> LocalSnapshot | None:
-        with self._loading:
+        with self._loading, using(self._folder):
             # Again if the manifest was replaced meanwhile, as its folders may have been swept.
             while (stamp := self._read_stamp()) != self._stamp:
                 manifest, previous, self._snapshot = Manifest.load(self._path), self._snapshot, None

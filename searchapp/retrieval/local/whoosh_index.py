@@ -11,6 +11,7 @@ import pickle
 import struct
 import threading
 import warnings
+import weakref
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -127,6 +128,7 @@ class Shard:
             # Unmapped, because Whoosh copies what it maps.
             storage = FileStorage(str(folder), supports_mmap=False, readonly=True)
             self._searcher = Searcher(SegmentReader(storage, _schema(), segment))
+        weakref.finalize(self, self._searcher.close)
 
     @contextmanager
     def _reading(self, damage: tuple[type[Exception], ...] = _DAMAGE) -> Iterator[None]:

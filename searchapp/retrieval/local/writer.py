@@ -11,7 +11,7 @@ from more_itertools import chunked
 from searchapp.embeddings.cache import EmbeddingCache
 from searchapp.embeddings.embedder import or_words_alone
 from searchapp.records import Progress
-from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse, in_batches, in_parallel
+from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse, in_batches
 from searchapp.retrieval.base import FEEDBACK_METRIC
 from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.features import write_vectors
@@ -19,9 +19,11 @@ from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, write_segment
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
+from searchapp.retrieval.workers import in_parallel
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
 from searchapp.store.array_files import checksum_files
+from searchapp.store.moving import move
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import TermCounts
 
@@ -63,7 +65,8 @@ class LocalWriter:
     def __init__(self, folder: Path, store: Store, cache: EmbeddingCache, progress: Progress) -> None:
         self._folder, self._store, self._cache, self._progress = folder, store, cache, progress
 
-    def apply(self, old: Manifest) -> Manifest:
+    def apply(self, old: Manifest, segments: Sequence[Segment]) -> Manifest:
+        """`segments` are those of `old`, already open."""
         revision = self._store.revisions.current()
         table, stale = old.facet_table, []
         for changes in self._store.revisions.changed_since(old.revision):
@@ -76,7 +79,6 @@ class LocalWriter:
         pending &= table.shown
         changed = np.count_nonzero(pending) + len(deleted)
 
-        segments = [Segment(self._folder / name) for name in old.segments]
         owner = owners(segments, table.shown & ~pending)
         sizes = np.bincount(owner + 1, minlength=len(segments) + 1)[1:].tolist()
         last = len(segments) - absorbed(sizes, int(np.count_nonzero(pending)))
@@ -119,7 +121,7 @@ class LocalWriter:
         def flush() -> None:
             folder = self._new_folder("segment")
             for place, shard in enumerate(batches):
-                shard.rename(folder / f"whoosh-{place}")
+                move(shard, folder / f"whoosh-{place}")
             lengths = joined([segment.lengths for segment in others + segments], np.float32)
             write_segment(folder, [*batches.values()], lengths)
             segments.append(Segment(folder))

@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,9 +14,12 @@ from weakref import WeakSet
 
 from searchapp import errors
 from searchapp.errors import DamagedError, SearchAppError, StorageError
+from searchapp.store.moving import move
 
 _SMALLEST_PAGE = 512
 _MOST_COMMITS = 1 << 32
+_LEAST_ROOM = 1 << 16  # about what a journal and its index take
+_CANNOT_USE = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
 BUSY_SECONDS = 30
 LISTED = "IN (SELECT value FROM json_each(?))"
@@ -42,6 +46,19 @@ def set_stamp(connection: sqlite3.Connection, value: int | None) -> None:
     connection.execute("DELETE FROM settings WHERE name = 'stamp'")
     if value is not None:
         connection.execute("INSERT INTO settings VALUES ('stamp', ?)", [value])
+
+
+def _as_it_lies(path: Path) -> str:
+    """A URI for reading the file alone, with no journal and no locks."""
+    return f"{path.absolute().as_uri()}?immutable=1"
+
+
+def _kind(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _disk_full() -> StorageError:
+    return StorageError("The disk is full. Free some space and try again.")
 
 
 class Identity:
@@ -86,7 +103,7 @@ class Identity:
     def _stamp_on_disk(self) -> int | None:
         """Past the journal and every cache. Closing the file outside SQLite would drop SQLite's locks."""
         try:
-            with closing(sqlite3.connect(f"{self._path.absolute().as_uri()}?immutable=1", uri=True)) as file:
+            with closing(sqlite3.connect(_as_it_lies(self._path), uri=True)) as file:
                 return stamp_of(file)
         except sqlite3.Error as error:
             # A file looks malformed while another process is in the middle of extending it.
@@ -101,6 +118,8 @@ class _Connection(sqlite3.Connection):
     """Weakly referenced, and locked while in use: closing one in mid-statement would crash Python."""
 
     in_use: "threading.RLock"
+    refusal: sqlite3.Error | None = None
+    """Why it can only read, if that is so."""
 
 
 class Database:
@@ -144,7 +163,7 @@ class Database:
             if connection.in_transaction:
                 yield connection
                 return
-            self._identity.check()
+            self._check_writable(connection)
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 changes = connection.total_changes
@@ -170,17 +189,17 @@ class Database:
         """Write a consistent, compact copy, without stopping other readers or writers."""
         # Beside its place, so that a copy that was interrupted never looks like a whole one.
         with errors.writing_to(path), TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
-            self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name))])
+            self.read("VACUUM INTO ?", [str(draft := Path(folder, self.path.name).absolute())])
             with closing(sqlite3.connect(draft)) as copy, self._explained(), copy:
                 set_stamp(copy, None)
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-            draft.replace(path)
+            move(draft, path)
 
     def replace_with(self, other: "Database") -> None:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
         with self._writing, self._connected() as connection, other._connected() as source:  # noqa: SLF001
-            self._identity.check()
+            self._check_writable(connection)
             set_stamp(source, stamp_of(connection))
             source.backup(connection)
             self._empty_journal(connection)
@@ -192,25 +211,60 @@ class Database:
                 connection.close()
 
     @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
+    def _connected(self) -> Iterator[_Connection]:
         """This thread's connection."""
         with self._explained():
-            if not hasattr(self._local, "connection"):
-                self._local.connection = self._connect()
-            with self._local.connection.in_use:
-                if self._closed:
-                    raise SearchAppError("The collection is closed.")
-                yield self._local.connection
+            self._check_open()
+            connection = getattr(self._local, "connection", None) or self._connect()
+            # One that can only read is not kept: it would see neither new room nor another's changes.
+            with connection.in_use, closing(connection) if connection.refusal else nullcontext():
+                self._check_open()
+                yield connection
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise SearchAppError("The collection is closed.")
+
+    def _check_writable(self, connection: _Connection) -> None:
+        if connection.refusal:
+            raise connection.refusal
+        self._identity.check()
 
     def _connect(self) -> _Connection:
+        """Even to read, SQLite makes files for its journal. Where it cannot, an empty one is done without."""
         self._identity.check()
+        try:
+            self._local.connection = connection = self._open(self.path.absolute())
+        except sqlite3.OperationalError as error:
+            journal = Path(f"{self.path.resolve()}-wal")
+            if _kind(error) not in _CANNOT_USE or (journal.exists() and journal.stat().st_size):
+                raise
+            connection = self._open(_as_it_lies(self.path))
+            connection.refusal = error
+        return connection
+
+    def _open(self, file: Path | str) -> _Connection:
         connection = sqlite3.connect(
-            self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+            file, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection, uri=True
         )
         connection.in_use = threading.RLock()
-        connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+        try:
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+        except sqlite3.Error:
+            connection.close()
+            raise
         self._connections.add(connection)
         return connection
+
+    def _unusable(self, error: sqlite3.Error) -> StorageError:
+        """SQLite's own words for these, such as "disk I/O error", name no cause."""
+        folder = self.path.parent
+        if self.path.exists():
+            if not (os.access(self.path, os.W_OK) and os.access(folder, os.W_OK)):
+                return errors.read_only(folder)
+            if shutil.disk_usage(folder).free < _LEAST_ROOM:
+                return _disk_full()
+        return errors.cannot_use(self.path, error)
 
     def _empty_journal(self, connection: sqlite3.Connection) -> None:
         """So that the file is whole by itself, wherever it is taken. A reader may put this off."""
@@ -226,15 +280,15 @@ class Database:
         except UnicodeEncodeError:
             raise errors.unstorable() from None
         except sqlite3.DatabaseError as error:
-            match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            match _kind(error):
                 case sqlite3.SQLITE_FULL:
-                    raise StorageError("The disk is full. Free some space and try again.") from error
+                    raise _disk_full() from error
                 case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                     raise StorageError("Another program is holding the collection. Try again.") from error
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                     raise DamagedError("%(path)s is damaged. Restore a backup.", path=self.path) from error
-                case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                    raise errors.cannot_use(self.path, error) from error
+                case kind if kind in _CANNOT_USE:
+                    raise self._unusable(error) from error
             raise
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 from more_itertools import chunked, map_reduce
@@ -67,7 +68,7 @@ def adopt(
 ) -> None:
     """Within a transaction. `records` are in the order in which they came."""
     register, labels, links = Register(database), Labels(database), Links(database)
-    olds = {old["key"]: old for old in files}
+    olds = {old["key"]: {**old, "location": _with_slashes(old["location"])} for old in files}
     known = {key: _source_file(number, old) for number, (key, old) in enumerate(olds.items(), 1)}
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     register.put_files(known.values())
@@ -96,6 +97,11 @@ def adopt(
         imports[import_].append((path, known[key], count))
     for held in imports.values():
         _add_import(database, held)
+
+
+def _with_slashes(location: str) -> str:
+    """On Windows, format 1 mixed them with backslashes."""
+    return location if location.startswith("/") else PureWindowsPath(location).as_posix()
 
 
 def _source_file(key: int, old: Row) -> SourceFile:

@@ -1,6 +1,5 @@
 """The versions of the SQLite file, and the steps between them. A new file takes every step."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -10,11 +9,13 @@ from pathlib import Path
 
 from searchapp.errors import DamagedError, StorageError, cannot_use
 from searchapp.store.lock import WriterLock
+from searchapp.store.moving import move
 from searchapp.store.sqlite import format_1
 from searchapp.store.sqlite.database import Database
 
 FORMAT_VERSION = 2
 APPLICATION_ID = 0x53524348  # "SRCH"
+_OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 # What a version's scripts in `schema/` leave to do.
 _CONVERSIONS: dict[int, Callable[[Database], None]] = {2: format_1.convert}
@@ -22,6 +23,12 @@ _CONVERSIONS: dict[int, Callable[[Database], None]] = {2: format_1.convert}
 
 def opened(path: Path) -> Database:
     """The database in today's format. One that is not there is made, and an older one is migrated."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StorageError(
+            "searchapp needs SQLite %(needed)s or newer, and this Python has %(found)s.",
+            needed=".".join(map(str, _OLDEST_SQLITE)),
+            found=sqlite3.sqlite_version,
+        )
     if not path.exists():
         _create(path)
     database = Database(path)
@@ -30,20 +37,10 @@ def opened(path: Path) -> Database:
         database.read("PRAGMA journal_mode = WAL")
         if version < FORMAT_VERSION:
             _back_up_and_migrate(database)
-    except BaseException as error:
+    except BaseException:
         database.close()
-        if isinstance(error.__cause__, sqlite3.OperationalError | OSError):
-            _check_writable(path)
         raise
     return database
-
-
-def _check_writable(path: Path) -> None:
-    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        raise StorageError(
-            "%(path)s is read-only. Allow writing to it and its files, or open a copy that you can write to.",
-            path=path.parent,
-        )
 
 
 def version_of(database: Database) -> int:
@@ -106,4 +103,4 @@ def _create(path: Path) -> None:
         with closing(Database(draft)) as database:
             migrate(database)
             database.read("PRAGMA journal_mode = WAL")
-        draft.replace(path)
+        move(draft, path)
