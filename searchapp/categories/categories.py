@@ -21,7 +21,7 @@ from searchapp.records import Document, Prediction, Progress, no_progress
 from searchapp.retrieval.base import FEEDBACK_METRIC, Index
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, checksum_files, is_intact, sweep
-from searchapp.text.terms import ANALYSIS_VERSION, count_texts
+from searchapp.text.terms import KEY_VERSION, count_texts
 
 if TYPE_CHECKING:
     from searchapp.categories.model import Categoriser
@@ -187,7 +187,7 @@ class Categories:
     def _made_for(self, embeddings: DocumentEmbeddings | None) -> list[object]:
         """All that a term's key and an embedding depend on."""
         analyzer, models = self._index.analyzer(), [embeddings.model.key] if embeddings else []
-        return [MODEL_VERSION, ANALYSIS_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
+        return [MODEL_VERSION, KEY_VERSION, analyzer.segmenter, list(analyzer.dictionary), *models]
 
     def _predict_all(
         self, categoriser: "Categoriser", embeddings: DocumentEmbeddings | None, progress: Progress

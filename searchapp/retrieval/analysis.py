@@ -1,5 +1,7 @@
 """Analyse documents, once and in batches."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -15,13 +17,17 @@ from searchapp.text.analyzer import Analyzer, passages, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
-from searchapp.text.terms import SEARCHED_METADATA, TermCounter, TermCounts, compounds
+from searchapp.text.terms import SEARCH_ONLY_METADATA, SEARCHED_METADATA, TermCounter, TermCounts, compounds
 
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
 _Item = TypeVar("_Item")
 
 BATCH_CHARACTERS = 1_500_000
+SHARED_TITLE_RECORDS = 5
+
+_NUMERAL = re.compile(r"之?[\d〇零一二三四五六七八九十百千]+|\b[IVXL]+\b")
+_UNNUMBERED_ARTICLE = re.compile(r"(^|\s)第[条條]\s*$")
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,25 @@ class AnalysedBatch:
     texts: list[bytes]
 
 
-def _count(counter: TermCounter, row: int, folded: str, weight: int = 1) -> list[str]:
+def _have_shared_titles(documents: Sequence[Document]) -> list[bool]:
+    """Which have a title that names a larger whole, such as a statute, and a text to be judged by instead.
+
+    Such a title recurs, numerals aside. One that ends in 第N条 is known even when it comes alone.
+    """
+    titles = [_NUMERAL.sub("", document.title) for document in documents]
+    holders = Counter(titles)
+    return [
+        bool(document.text and (holders[title] >= SHARED_TITLE_RECORDS or _UNNUMBERED_ARTICLE.search(title)))
+        for document, title in zip(documents, titles, strict=True)
+    ]
+
+
+def _count(
+    counter: TermCounter, row: int, folded: str, weight: int = 1, *, search_only: bool = False
+) -> list[str]:
     if not folded:
         return []
-    tokens = counter.add(row, folded, weight)
+    tokens = counter.add(row, folded, weight, search_only=search_only)
     return [token.word for token in (*tokens, *compounds(folded, tokens))]
 
 
@@ -47,15 +68,24 @@ def analyse(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Analysed
     counter = TermCounter(analyzer)
     spans: list[tuple[int, int]] = []
     passage_counts, texts, words = [], [], []
-    for _, document in documents:
+    records = [document for _, document in documents]
+    for document, is_shared in zip(records, _have_shared_titles(records), strict=True):
         first = len(spans)
         spans += passages(document.text)
         folded = {name: fold(terms.metadata_text(document, name)) for name in (*SEARCHED_METADATA, "url")}
-        found = {name: _count(counter, first, folded[name]) for name in SEARCHED_METADATA}
+        found = {
+            name: _count(counter, first, folded[name], search_only=name in SEARCH_ONLY_METADATA)
+            for name in SEARCHED_METADATA
+        }
+        counter.add_keys(first, terms.keyword_keys(document))
         found |= {"url": [run.word for run in runs(folded["url"])], "text": []}
         folded |= {"title": fold(document.title), "text": ""}
         for row, (start, end) in enumerate(spans[first:], first):
-            found["title"] = _count(counter, row, folded["title"], terms.title_weight(document))
+            found["title"] = _count(
+                counter, row, folded["title"], terms.title_weight(document), search_only=is_shared
+            )
+            if not is_shared:
+                counter.add_keys(row, terms.title_keys(map(terms.word_key, found["title"])))
             folded["text"] += (passage := fold(document.text[start:end]))
             found["text"] += _count(counter, row, passage)
         for text, weight in terms.weighted_fields(document):

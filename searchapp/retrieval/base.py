@@ -113,7 +113,7 @@ class FeatureSource(ABC):
         return self._columns(np.array(keys, np.int64))
 
     def term_counts(self, ids: Sequence[str]) -> TermCounts:
-        """Stored documents' counts, without analysing them again. One not yet indexed has none."""
+        """Stored documents' counts as a search sees them. One that is not yet indexed has none."""
         numbers = self._store.documents.numbers(ids)
         if missing := [id_ for id_ in ids if id_ not in numbers]:
             raise unknown(missing[0])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.text.terms import Keys, TermCounts
+from searchapp.text.terms import Keys, TermCounts, plain
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.integer]
@@ -60,6 +60,22 @@ def locate(sorted_keys: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.
     known = places < len(sorted_keys)
     known[known] = sorted_keys[places[known]] == keys[known]
     return places[known], known
+
+
+def plain_columns(sorted_keys: Keys) -> Ints:
+    """For each key the place of its plain key, which must be among them."""
+    columns, negative = np.arange(len(sorted_keys), dtype=np.int32), np.searchsorted(sorted_keys, 0)
+    columns[:negative] = np.searchsorted(sorted_keys, plain(sorted_keys[:negative]))
+    return columns
+
+
+def as_searched(terms: TermCounts) -> sparse.csr_array:
+    """The counts, with those of search-only terms moved to the columns of their plain keys."""
+    # Widened, since two counts of a byte each may be added.
+    counts = terms.counts.astype(np.promote_types(terms.counts.dtype, np.uint16))
+    counts = with_columns(counts, plain_columns(terms.keys), len(terms.keys))
+    counts.sum_duplicates()
+    return counts
 
 
 def stacked(parts: Sequence[TermCounts]) -> TermCounts:

@@ -4,15 +4,16 @@ import numpy as np
 from scipy import sparse
 
 from searchapp.scoring.arrays import Floats, Ints, with_values
-from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+from searchapp.text.terms import Keys, Kind, TermCounts, kinds, plain
 
 K1 = 1.2
 B = 0.6
 
-# By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word.
-QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05], np.float32)
-MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5], np.float32)
-EXPANSION_WEIGHTS = np.array([1, 0, 0.7, 0, 0, 0], np.float32)
+# By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word;
+# word of a title, whole keyword, search-only term.
+QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05, 0, 0, 0.5], np.float32)
+MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5, 0.5, 0.7, 0], np.float32)
+EXPANSION_WEIGHTS = np.array([1, 0, 0.7, 0, 0, 0, 0, 0, 0], np.float32)
 
 
 def idf(document_frequency: Ints, size: int) -> Floats:
@@ -46,4 +47,4 @@ def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
 
 def text_lengths(counts: sparse.csr_array, keys: Keys) -> Floats:
     """A row's length for BM25: its words and Chinese characters."""
-    return counts @ np.isin(kinds(keys), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)
+    return counts @ np.isin(kinds(plain(keys)), [Kind.WORD, Kind.CHARACTER]).astype(np.float32)

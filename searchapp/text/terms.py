@@ -2,6 +2,9 @@
 
 A term is a 64-bit key whose top bits give its kind. Keys need no shared vocabulary, so batches are
 analysed on every core independently, and a classifier outlives the index that it was trained from.
+
+Some words name a record and say nothing of its subject, such as its authors'. Their keys have the sign bit
+set, which makes them *search-only*. A search counts them with the plain terms, and feedback ignores them.
 """
 
 import re
@@ -17,28 +20,33 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.records import Document
-from searchapp.text.analyzer import STOP_WORDS, Analyzer, Token, is_chinese, stem
+from searchapp.text.analyzer import STOP_WORDS, Analyzer, Token, is_chinese, runs, stem
 from searchapp.text.folding import fold
 
 Keys = NDArray[np.int64]
 
-# Raise it whenever a text's terms or passages change. Indexes and classifiers are then made again.
-ANALYSIS_VERSION = 4
+# Raise it whenever a record's terms or passages change. Indexes are then made again.
+ANALYSIS_VERSION = 5
+# Raise this too if the keys of a text's words, characters or pairs change. Classifiers are then fitted again.
+KEY_VERSION = 4
 
 TITLE_WEIGHT = 2
 PAGE_TITLE_WEIGHT = 4
 # Counted on top of the body, which holds all of these but the meta tags.
 FIELD_WEIGHTS = {"heading": 2, "subheading": 1, "description": 2, "keywords": 2, "emphasis": 1, "anchor": 0}
 SEARCHED_METADATA = ("authors", "journal", "keywords", "doi")
+SEARCH_ONLY_METADATA = ("authors", "journal", "doi")
 TRANSLATIONS = ("translated_title", "translated_abstract")
 OTHER_WORDING = "other_wording"
 
 _KIND_SHIFT = 60
 _HASH_MASK = (1 << _KIND_SHIFT) - 1
+_SIGN_BIT = -1 << 63
 _CODE_BITS = 21
 _OWNER_BITS = 24  # what a pair of Chinese characters leaves of 63 bits
 
 _WORD = re.compile(r"\w+")
+_QUALIFIER = re.compile(r"/| \[")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
@@ -49,17 +57,44 @@ class Kind(IntEnum):
     CHARACTER_PAIR = 3
     WORD_PAIR = 4
     STOP_PAIR = 5
+    TITLE_WORD = 6
+    KEYWORD = 7  # a whole keyword, subject heading or journal
+    SEARCH_ONLY = 8  # the sign bit, with any key of the kinds above
 
 
 def kinds(keys: Keys) -> NDArray[np.int64]:
-    return keys >> _KIND_SHIFT
+    return np.where(keys < 0, Kind.SEARCH_ONLY, keys >> _KIND_SHIFT)
+
+
+def search_only(keys: Keys) -> Keys:
+    return keys | _SIGN_BIT
+
+
+def plain(keys: Keys) -> Keys:
+    """The keys as a search knows them, whether or not they are search-only."""
+    return keys & ~_SIGN_BIT
+
+
+def _hashed(kind: Kind, form: str) -> int:
+    return kind << _KIND_SHIFT | int.from_bytes(blake2b(form.encode(), digest_size=8).digest()) & _HASH_MASK
 
 
 @lru_cache(maxsize=500_000)
 def word_key(word: str) -> int:
     """The key of a folded word. Words with one stem share it."""
-    kind, form = (Kind.STOP_WORD, word) if word in STOP_WORDS else (Kind.WORD, stem(word))
-    return kind << _KIND_SHIFT | int.from_bytes(blake2b(form.encode(), digest_size=8).digest()) & _HASH_MASK
+    return _hashed(Kind.STOP_WORD, word) if word in STOP_WORDS else _hashed(Kind.WORD, stem(word))
+
+
+def title_keys(keys: Iterable[int]) -> list[int]:
+    """The keys that the words among these have in a title."""
+    return [Kind.TITLE_WORD << _KIND_SHIFT | key for key in keys if key >> _KIND_SHIFT == Kind.WORD]
+
+
+@lru_cache(maxsize=100_000)
+def keyword_key(keyword: str, prefix: str = "") -> int:
+    """The key of a whole keyword. `*Sleep/drug effects` and `sleep [physiology]` share that of `sleep`."""
+    heading = _QUALIFIER.split(fold(keyword))[0]
+    return _hashed(Kind.KEYWORD, prefix + " ".join(stem(run.word) for run in runs(heading)))
 
 
 def pair_key(first: int, second: int) -> int:
@@ -146,17 +181,26 @@ class TermCounter:
         self._word_keys: list[Keys] = []
         self._rows: list[int] = []
         self._weights: list[int] = []
+        self._search_only: list[bool] = []
 
-    def add(self, row: int, folded: str, weight: int = 1) -> list[Token]:
+    def add(self, row: int, folded: str, weight: int = 1, *, search_only: bool = False) -> list[Token]:
         """Count `folded` towards `row`. Returns its tokens, for a caller who needs them too."""
         tokens = self._analyzer.tokens(folded)
-        self._texts.append(folded)
-        self._word_keys.append(np.array(word_keys(self._analyzer, folded, tokens), np.int64))
-        self._rows.append(row)
-        self._weights.append(weight)
+        self._append(row, folded, word_keys(self._analyzer, folded, tokens), weight, search_only)
         return tokens
 
+    def add_keys(self, row: int, keys: Sequence[int]) -> None:
+        self._append(row, "", keys, 1, False)
+
+    def _append(self, row: int, folded: str, keys: Sequence[int], weight: int, search_only: bool) -> None:
+        self._texts.append(folded)
+        self._word_keys.append(np.array(keys, np.int64))
+        self._rows.append(row)
+        self._weights.append(weight)
+        self._search_only.append(search_only)
+
     def finish(self, rows: int) -> TermCounts:
+        """The keys are in order, and include the plain key of each that is search-only."""
         characters, character_places, character_owners = _count_characters(self._texts)
         word_owners = np.repeat(np.arange(len(self._texts)), [len(keys) for keys in self._word_keys])
         occurrences = np.concatenate([characters[:0], *self._word_keys])
@@ -165,6 +209,11 @@ class TermCounter:
         word_columns, character_columns = np.searchsorted(keys, words), np.searchsorted(keys, characters)
         columns = np.concatenate([word_columns[word_places], character_columns[character_places]])
         owners = np.concatenate([word_owners, character_owners])
+        apart = np.array(self._search_only, bool)[owners]
+        originals, own_columns = np.unique(columns[apart], return_inverse=True)
+        keys = np.concatenate([search_only(keys[originals]), keys])
+        columns += len(originals)
+        columns[apart] = own_columns
         places = np.array(self._rows, np.int32)[owners], columns.astype(np.int32)
         weights = np.array(self._weights, np.float32)[owners]
         return TermCounts(keys, sparse.csr_array((weights, places), shape=(rows, len(keys))))
@@ -173,6 +222,12 @@ class TermCounter:
 def metadata_text(document: Document, name: str) -> str:
     value = document.metadata.get(name)
     return "; ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+def keyword_keys(document: Document) -> list[int]:
+    """One for each of its keywords, and one for its journal."""
+    keys = {keyword_key(keyword) for keyword in _texts([document], "keywords")}
+    return [*keys, *(keyword_key(journal, "journal:") for journal in _texts([document], "journal"))]
 
 
 def title_weight(document: Document) -> int:
@@ -213,6 +268,13 @@ def count_query(analyzer: Analyzer, folded: str) -> TermCounts:
     return TermCounts(distinct, one_row(counts, np.arange(len(distinct)), len(distinct)))
 
 
+def with_search_only(query: TermCounts) -> TermCounts:
+    """With each word and character again as search-only, so that feedback can rank by a name in a query."""
+    single = np.flatnonzero(np.isin(kinds(query.keys), [Kind.WORD, Kind.CHARACTER]))
+    counts = sparse.hstack([query.counts[:, single], query.counts], format="csr")
+    return TermCounts(np.concatenate([search_only(query.keys[single]), query.keys]), counts)
+
+
 def one_row(counts: NDArray[np.number], columns: NDArray[np.integer], width: int) -> sparse.csr_array:
     row = counts.astype(np.float32), columns.astype(np.int32), np.array([0, len(columns)], np.int32)
     return sparse.csr_array(row, shape=(1, width))
@@ -222,7 +284,8 @@ def own_keys(analyzer: Analyzer, folded: str) -> list[int]:
     """The terms that stand for a word or phrase. A phrase's words have other uses, and are left out."""
     keys = count_query(analyzer, folded).keys
     pairs = keys[kinds(keys) == Kind.WORD_PAIR]
-    return [word_key(folded.replace("-", "")), *pairs] if len(pairs) else [word_key(folded), *keys]
+    own = [word_key(folded.replace("-", "")), *pairs] if len(pairs) else [word_key(folded), *keys]
+    return [*own, *title_keys(own), *search_only(np.array(own)), keyword_key(folded)]
 
 
 def _texts(documents: Iterable[Document], name: str) -> Iterator[str]:

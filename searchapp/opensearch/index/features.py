@@ -17,7 +17,7 @@ from searchapp.scoring.features import Features, Vocabulary
 from searchapp.scoring.weights import idf
 from searchapp.store import Store
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+from searchapp.text.terms import Keys, Kind, TermCounts, kinds, plain, with_search_only
 
 SPARE = 1_000_000
 _SHARED = 16_381  # a prime, since some keys are code points
@@ -76,6 +76,10 @@ class ColumnTable:
             if len(new):
                 given, places = len(self._counted) + len(met) + np.arange(len(new)), np.searchsorted(met, new)
                 self.vocabulary.keys[given], self.vocabulary.kinds[given] = new, kinds(new)
+                # A search-only term is as common as its plain one.
+                originals, counted = locate(self._counted, plain(new))
+                for figures in (self.vocabulary.frequency, self.vocabulary.idf):
+                    figures[given[counted]] = figures[originals]
                 self._met = np.insert(met, places, new), np.insert(columns, places, given)
             return self._met
 
@@ -101,7 +105,7 @@ class OpenSearchFeatures(FeatureSource):
         return self.columns.features(numbers, self._rows(numbers), lasting=True)
 
     def of_queries(self, queries: Sequence[Query]) -> Features:
-        counted = [self.query_terms(query)[0] for query in queries]
+        counted = [with_search_only(self.query_terms(query)[0]) for query in queries]
         rows = [TermRow((0, 0), 1, t.keys, t.counts.toarray()[0], self._space.project(t)[0]) for t in counted]
         return self.columns.features([0] * len(rows), rows, lasting=True)
 
@@ -129,5 +133,7 @@ class OpenSearchFeatures(FeatureSource):
 
     def _term_counts(self, numbers: Sequence[int]) -> TermCounts:
         rows = self._rows(numbers)
-        keys, columns = np.unique(all_keys(rows), return_inverse=True)
-        return TermCounts(keys, all_counts(rows, columns.astype(np.int32), len(keys)))
+        keys, columns = np.unique(plain(all_keys(rows)), return_inverse=True)
+        counts = all_counts(rows, columns.astype(np.int32), len(keys))
+        counts.sum_duplicates()
+        return TermCounts(keys, counts)

@@ -116,7 +116,8 @@ class OpenSearchWriter:
 
     def _fit(self, state: LedgerState, analysis: str) -> Generation:
         self._progress("Learning topics", 0, 0)
-        jobs = ((self._path, self._analyzer, rows) for rows in _batched(self._sample()))
+        sample = sorted(self._sample(), key=itemgetter("number"))  # shared titles are told within a batch
+        jobs = ((self._path, self._analyzer, rows) for rows in _batched(sample))
         statistics = Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs))))
         address = self._client.address
         self._sweep(state.live)

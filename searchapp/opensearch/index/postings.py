@@ -19,7 +19,7 @@ from searchapp.opensearch.index.statistics import Statistics
 from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, analyse
 from searchapp.retrieval.base import sample_key
-from searchapp.scoring.arrays import Ints
+from searchapp.scoring.arrays import Ints, as_searched
 from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.base import StoredDocument, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
@@ -88,7 +88,7 @@ _HEADINGS = [name for name in TEXT_FIELDS if name not in ("text", "url")]
 
 
 def term_name(key: int) -> str:
-    return urlsafe_b64encode(int(key).to_bytes(8))[:11].decode()
+    return urlsafe_b64encode(int(key).to_bytes(8, signed=True))[:11].decode()
 
 
 def phrase_tokens(folded: str) -> list[list[str]]:
@@ -130,28 +130,34 @@ def _facets(entry: StoredDocument) -> Json:
     }
 
 
+def _row(counts: sparse.csr_array, place: int) -> tuple[Ints, Ints]:
+    """Its columns and their counts."""
+    own = slice(*counts.indptr[place : place + 2])
+    return counts.indices[own], counts.data[own]
+
+
 def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
     batch, words = analyse(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
-    keys, counts = batch.terms.keys, batch.terms.counts
+    keys, counts, searched = batch.terms.keys, batch.terms.counts, as_searched(batch.terms)
     vectors = statistics.space.project(batch.terms)
     lengths = text_lengths(counts, keys) / statistics.mean_length
     names = np.array([term_name(key) for key in keys.tolist()], object)
-    matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR])
+    matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR, Kind.TITLE_WORD, Kind.KEYWORD])
     first = 0
     sizes = batch.passage_counts.tolist()
     for entry, size, text, own_words in zip(entries, sizes, batch.texts, words, strict=True):
         rows, passages = [], []
         for place in range(first, first + size):
-            own = slice(*counts.indptr[place : place + 2])
-            columns, (start, end) = counts.indices[own], batch.spans[place].tolist()
-            row = TermRow((start, end), lengths[place], keys[columns], counts.data[own], vectors[place])
+            (columns, own_counts), (start, end) = _row(counts, place), batch.spans[place].tolist()
+            row = TermRow((start, end), lengths[place], keys[columns], own_counts, vectors[place])
             rows.append(row)
-            damped = np.ceil(row.counts * (_SCALE / (1 - B + B * row.length))).astype(int)
+            columns, own_counts = _row(searched, place)
+            damped = np.ceil(own_counts * (_SCALE / (1 - B + B * row.length))).astype(int)
             passage: Json = {"terms": dict(zip(names[columns].tolist(), damped.tolist(), strict=True))}
             if size > 1:  # a lone passage is the whole document, and is not kept twice
                 passage |= {"start": start, "end": end, "packed": row.packed()}
             passages.append(passage)
-        columns = np.unique(counts.indices[counts.indptr[first] : counts.indptr[first + size]])
+        columns = np.unique(searched.indices[searched.indptr[first] : searched.indptr[first + size]])
         first += size
         yield {
             "number": entry.number,

@@ -19,7 +19,7 @@ from searchapp.errors import StorageError, cannot_write
 from searchapp.opensearch.client import Client
 from searchapp.opensearch.dsl import all_of, having, one_of
 from searchapp.retrieval.lsa import LatentSpace
-from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.arrays import Floats, Ints, as_searched, top_k
 from searchapp.scoring.weights import K1, sublinear, text_lengths
 from searchapp.store.moving import move
 from searchapp.text.analyzer import Analyzer
@@ -48,7 +48,7 @@ class Statistics:
     @classmethod
     def learn(cls, analyzer: Analyzer, sample: TermCounts) -> Self:
         space, size = LatentSpace.learn(sample), sample.counts.shape[0]
-        frequency = np.bincount(sample.counts.indices, minlength=len(sample.keys)).astype(np.int32)
+        frequency = np.bincount(as_searched(sample).indices, minlength=len(sample.keys)).astype(np.int32)
         kept = np.sort(top_k(np.where(frequency > 1, frequency, -np.inf), COUNTED_TERMS))
         mean_length = max(float(text_lengths(sample.counts, sample.keys).sum()) / max(size, 1), 1)
         rows = sample.over(space.keys)

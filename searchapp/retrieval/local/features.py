@@ -14,12 +14,12 @@ from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
 from searchapp.retrieval.local.matrix import Matrix, Segment, joined
 from searchapp.retrieval.lsa import LatentSpace
-from searchapp.scoring.arrays import Floats, Ints, locate, top_k, unit
+from searchapp.scoring.arrays import Floats, Ints, as_searched, locate, top_k, unit
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.store import Store
 from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.query import Query
-from searchapp.text.terms import Keys, TermCounts, one_row
+from searchapp.text.terms import Keys, TermCounts, one_row, with_search_only
 
 EMBEDDING_SHARE = 0.5  # of a vector's squared length
 LEADING_AXES = 64  # kept apart, a row each: they hold most of the variance, and are quick to scan
@@ -127,10 +127,11 @@ class LocalFeatures(FeatureSource):
         keys = self._matrix.keys
         counts = [sparse.csr_array((0, len(keys)), dtype=np.float32)]
         vectors = np.zeros((len(queries), self.vectors.dimensions), np.float32)
-        for place, terms in enumerate(map(self._lookup.query_terms, queries)):
+        for place, query in enumerate(queries):
+            terms = with_search_only(self._lookup.query_terms(query))
             columns, known = locate(keys, terms.keys)
             counts.append(one_row(terms.counts.data[known], columns, len(keys)))
-            vectors[place] = self.vectors.of_query(terms, queries[place].wanted_text)
+            vectors[place] = self.vectors.of_query(terms, query.wanted_text)
         ones = np.ones(len(queries), np.float32)
         return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
 
@@ -139,4 +140,5 @@ class LocalFeatures(FeatureSource):
 
     def _term_counts(self, numbers: Sequence[int]) -> TermCounts:
         indexed = [number if number < len(self._matrix.row_counts) else 0 for number in numbers]
-        return TermCounts(self._matrix.keys, self.of_documents(indexed).counts.astype(np.float32))
+        terms = TermCounts(self._matrix.keys, self.of_documents(indexed).counts.astype(np.float32))
+        return TermCounts(terms.keys, as_searched(terms))

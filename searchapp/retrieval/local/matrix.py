@@ -3,6 +3,7 @@
 A segment holds the terms, folded text and Whoosh shards of some documents. Its matrix is kept twice: by row
 as counts, for feedback, and by column as BM25 impacts in a byte each, so that a query touches only its own
 terms. The commonest columns, which hold most of the postings that a query touches, are also kept whole.
+Only the rows keep search-only terms apart. In the columns they are counted with their plain terms.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +18,18 @@ from scipy import sparse
 from searchapp.retrieval.analysis import AnalysedBatch
 from searchapp.retrieval.local.facets import Mask
 from searchapp.retrieval.local.whoosh_index import Shard
-from searchapp.scoring.arrays import Floats, Ints, locate, stacked, top_k, union, with_columns, with_values
+from searchapp.scoring.arrays import (
+    Floats,
+    Ints,
+    as_searched,
+    locate,
+    plain_columns,
+    stacked,
+    top_k,
+    union,
+    with_columns,
+    with_values,
+)
 from searchapp.scoring.weights import idf, saturation, text_lengths
 from searchapp.store.array_files import map_array, map_bytes, save_arrays
 from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
@@ -28,15 +40,19 @@ IMPACT_STEPS = 255
 COMMON_SHARE = 1 / 8  # of the rows: from here on, a whole column is quicker to add than its postings
 
 
+def _impacts(counts: sparse.csr_array, relative_lengths: Floats) -> sparse.csr_array:
+    impacts = saturation(counts, relative_lengths)
+    impacts *= IMPACT_STEPS
+    return with_values(counts, np.ceil(impacts, out=impacts).astype(np.uint8))
+
+
 def write_segment(folder: Path, batches: Sequence[AnalysedBatch], other_lengths: Floats) -> None:
     """`other_lengths` are those of the collection's other passages, which count towards the mean."""
     terms = stacked([batch.terms for batch in batches])
     keys, counts = terms.keys, terms.counts
     lengths = np.concatenate([text_lengths(batch.terms.counts, batch.terms.keys) for batch in batches])
     mean_length = max(float(np.concatenate([lengths, other_lengths]).mean()), 1)
-    impacts = saturation(counts, lengths / mean_length)
-    impacts *= IMPACT_STEPS
-    postings = with_values(counts, np.ceil(impacts, out=impacts).astype(np.uint8)).tocsc()
+    postings = _impacts(as_searched(terms), lengths / mean_length).tocsc()
     common = np.flatnonzero(np.diff(postings.indptr) > max(COMMON_SHARE * len(lengths), 1000))
     with (folder / "text.bin").open("wb") as file:
         file.writelines(text for batch in batches for text in batch.texts)
@@ -143,6 +159,7 @@ class Matrix:
             self.row_counts[documents] = np.diff(segment.first_rows)
             numbers.append(np.repeat(documents, np.diff(segment.first_rows)))
         self.row_counts[0] = 0
+        self.frequency = self.frequency[plain_columns(self.keys)]
         self.numbers: Ints = joined(numbers, np.int32).astype(np.intp)
         self.lengths: Floats = joined([segment.lengths for segment in segments], np.float32)
         self.mean_length = np.float32(max(self.lengths.sum() / max(self.size, 1), 1))
