@@ -1,14 +1,13 @@
 """Cut text into passages, and folded text into words: jieba for Chinese, stems for English."""
 
 import re
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
-
-import Stemmer
 
 from searchapp.errors import SearchAppError
 from searchapp.records import Span
@@ -40,7 +39,15 @@ SEGMENTERS = ("jieba", "rjieba")
 
 # A run of Chinese, or a word of any other script. `c++` and `c#` keep their signs; `'s` is dropped.
 _RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?)(?:'s(?![a-z]))?")
-_STEMMER = Stemmer.Stemmer("english", 0)
+
+if sys.version_info < (3, 15):
+    import Stemmer
+
+    _STEMMER = Stemmer.Stemmer("english", 0)
+else:  # the same algorithm, where PyStemmer has no wheels
+    import snowballstemmer
+
+    _STEMMER = snowballstemmer.stemmer("english")
 _STEMMER_LOCK = threading.Lock()
 
 # In UTF-8 bytes, which weigh the two languages about evenly: some 650 words or 1,300 characters.
