@@ -32,6 +32,7 @@ SEARCH = {
         **dict.fromkeys(("number", "lot", "year", "passage_count", "end"), _NUMBER),
         **dict.fromkeys(("category", "source"), _WORD),
         **dict.fromkeys(("folded_category", "folded_source"), _FOLDED),
+        "chinese": {"type": "boolean"},
         "phrases": {"properties": dict.fromkeys((*TEXT_FIELDS, "headings"), _SEQUENCE)},
         **dict.fromkeys(("keys", "placed_words"), _SET),
         "words": _WORD | {"ignore_above": 255},

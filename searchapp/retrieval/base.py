@@ -155,8 +155,8 @@ class Snapshot(Protocol):
     def listed(self, scope: Scope, limit: int) -> list[int]:
         """The first `limit`, in the order of their numbers."""
 
-    def draw(self, scope: Scope, size: int) -> list[int]:
-        """A new random sample, in random order."""
+    def draw(self, scope: Scope, size: int, seed: int | None = None) -> list[int]:
+        """A random sample, in random order. Without a `seed` it is a new one."""
 
     def facets(self, scope: Scope) -> Facets:
         """Each facet's counts obey every filter but its own."""

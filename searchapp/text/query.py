@@ -10,6 +10,7 @@ Whoosh's own parser repairs mistakes silently, and reads `a b NOT c` as "a, or b
 
 import re
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
@@ -17,6 +18,7 @@ from searchapp.text.folding import fold
 
 MAX_QUERY_LENGTH = 10_000
 MAX_DEPTH = 20
+SHORTEST_ABSTRACT = 25  # characters: more than "[No abstract available]"
 
 TEXT_FIELDS = ("title", "text", "authors", "journal", "keywords", "doi", "url")
 _FIELD_NAMES = {name: name for name in (*TEXT_FIELDS, "year", "category", "source")} | {
@@ -71,6 +73,13 @@ class Years:
     last: int
 
 
+class Trait(Enum):
+    """No query spells these. They mark out parts of a collection that a ranking may pass over."""
+
+    CHINESE = "mainly Chinese, by its first passage"
+    NO_ABSTRACT = "with a text shorter than SHORTEST_ABSTRACT"
+
+
 @dataclass(frozen=True)
 class And:
     parts: tuple["Node", ...]
@@ -87,7 +96,7 @@ class Not:
 
 
 Wanted = Words | Phrase | Wildcard
-Node = Wanted | FacetValue | Years | And | Or | Not
+Node = Wanted | FacetValue | Years | Trait | And | Or | Not
 EVERYTHING, NOTHING = And(()), Or(())
 
 

@@ -30,7 +30,7 @@ from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
 
 # Raise it whenever the search index or the statistics change their layout.
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 BATCH_DOCUMENTS = 2000
 # New statistics mean indexing everything again. A large collection gets them only when it has doubled.
 LARGE = 100_000

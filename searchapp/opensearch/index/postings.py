@@ -20,6 +20,7 @@ from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, analyse
 from searchapp.retrieval.base import sample_key
 from searchapp.scoring.arrays import Ints, as_searched
+from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.weights import K1, B, text_lengths
 from searchapp.store.base import StoredDocument, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
@@ -143,7 +144,7 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
     lengths = text_lengths(counts, keys) / statistics.mean_length
     names = np.array([term_name(key) for key in keys.tolist()], object)
     matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR, Kind.TITLE_WORD, Kind.KEYWORD])
-    first = 0
+    first, chinese = 0, in_chinese(counts, kinds(keys))
     sizes = batch.passage_counts.tolist()
     for entry, size, text, own_words in zip(entries, sizes, batch.texts, words, strict=True):
         rows, passages = [], []
@@ -163,6 +164,7 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
             "number": entry.number,
             "lot": sample_key(entry.number),
             "passage_count": size,
+            "chinese": bool(chinese[first - size]),
             "end": len(entry.document.text),
             "keys": " ".join(names[columns[matched[columns]]].tolist()),
             "packed": (TermRow.sum(rows) if size > 1 else rows[0]).packed(),

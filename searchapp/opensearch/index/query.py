@@ -12,7 +12,19 @@ from searchapp.retrieval.base import Scope
 from searchapp.retrieval.query_terms import alternatives, any_word, joined_up, phrase_keys, too_broad
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.text.analyzer import Analyzer, is_chinese
-from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Wildcard, Words, Years
+from searchapp.text.query import (
+    SHORTEST_ABSTRACT,
+    And,
+    FacetValue,
+    Node,
+    Not,
+    Or,
+    Phrase,
+    Trait,
+    Wildcard,
+    Words,
+    Years,
+)
 from searchapp.text.terms import Keys, Kind, kinds
 
 # OpenSearch allows 1,024 clauses in all. A few are left over for filters.
@@ -85,6 +97,10 @@ class QueryBuilder:
             case Years(first, last):
                 self._spend(2)
                 return bounded("year", gte=first, lte=last)
+            case Trait.CHINESE:
+                return {"term": {"chinese": True}}
+            case Trait.NO_ABSTRACT:
+                return bounded("end", lt=SHORTEST_ABSTRACT)
             case FacetValue("source", value):
                 self._spend()
                 return {"wildcard": {"folded_source": "*" + re.sub(r"[*?\\]", r"\\\g<0>", value) + "*"}}

@@ -94,8 +94,9 @@ class OpenSearchSnapshot(Snapshot):
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return [hit["number"] for hit in self._searcher.scan(self._query(scope), ["number"], limit)]
 
-    def draw(self, scope: Scope, size: int) -> list[int]:
-        random = {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "number"}}}
+    def draw(self, scope: Scope, size: int, seed: int | None = None) -> list[int]:
+        seed = secrets.randbits(31) if seed is None else seed
+        random = {"function_score": {"random_score": {"seed": seed, "field": "number"}}}
         query = {"bool": {"must": random, "filter": self._query(scope)}}
         return [hit["number"] for hit in self._searcher.top(query, size)]
 

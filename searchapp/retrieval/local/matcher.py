@@ -23,7 +23,7 @@ from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
-from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Query, Wildcard, Words, Years
+from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Query, Trait, Wildcard, Words, Years
 from searchapp.text.terms import TermCounts, word_key
 
 # Work is counted in postings searched by Whoosh, each some 2.5 microseconds, and not by the clock, so that
@@ -101,6 +101,8 @@ class LocalMatcher:
                 return self._wildcard(pattern, field, among)
             case Years(first, last):
                 return among & self._where("year", lambda year: first <= int(year) <= last)
+            case Trait():
+                return among & self._gather(segment.having(node) for segment in self._matrix.segments)
             case FacetValue("source", value):
                 return among & self._where("source", lambda source: value in fold(source))
             case FacetValue(facet, value):

@@ -30,10 +30,11 @@ from searchapp.scoring.arrays import (
     with_columns,
     with_values,
 )
+from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.weights import idf, saturation, text_lengths
 from searchapp.store.array_files import map_array, map_bytes, save_arrays
 from searchapp.text.patterns import FIELD_SEPARATOR, Pattern
-from searchapp.text.query import TEXT_FIELDS
+from searchapp.text.query import SHORTEST_ABSTRACT, TEXT_FIELDS, Trait
 from searchapp.text.terms import Keys, kinds
 
 IMPACT_STEPS = 255
@@ -64,6 +65,7 @@ def write_segment(folder: Path, batches: Sequence[AnalysedBatch], other_lengths:
         "shard_starts": np.cumsum([0, *(len(batch.numbers) for batch in batches)]),
         "spans": np.concatenate([batch.spans for batch in batches]),
         "lengths": lengths,
+        "chinese": np.concatenate([in_chinese(b.terms.counts, kinds(b.terms.keys)) for b in batches]),
         "common_keys": keys[common],
         "common_impacts": postings[:, common].T.toarray(order="C"),
         **{f"counts_{part}": getattr(counts, part) for part in ("data", "indices", "indptr")},
@@ -83,6 +85,7 @@ class Segment:
         self.spans: Ints = map_array(folder, "spans")
         self.lengths: Floats = map_array(folder, "lengths")
         self.size = len(self.lengths)
+        self._chinese: Mask = map_array(folder, "chinese")
         counts, postings = (
             tuple(map_array(folder, f"{name}_{part}") for part in ("data", "indices", "indptr"))
             for name in ("counts", "postings")
@@ -112,6 +115,12 @@ class Segment:
         starts = self.postings.indptr
         for column in locate(self.keys, np.fromiter(keys, np.int64))[0].tolist():
             yield self.postings.indices[starts[column] : starts[column + 1]]
+
+    def having(self, trait: Trait) -> Ints:
+        """The documents that have it."""
+        rows = self.first_rows[:-1]
+        is_short = self.spans[self.first_rows[1:] - 1, 1] < SHORTEST_ABSTRACT
+        return np.flatnonzero(self._chinese[rows] if trait is Trait.CHINESE else is_short)
 
     def confirm(self, documents: Ints, pattern: Pattern, field: str | None) -> Ints:
         """Those of the documents whose folded text, or `field` of it, has the pattern."""

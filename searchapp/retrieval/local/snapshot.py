@@ -80,9 +80,9 @@ class LocalSnapshot(Snapshot):
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return np.flatnonzero(self._mask(scope))[:limit].tolist()
 
-    def draw(self, scope: Scope, size: int) -> list[int]:
+    def draw(self, scope: Scope, size: int, seed: int | None = None) -> list[int]:
         numbers = np.flatnonzero(self._mask(scope))
-        return np.random.default_rng().choice(numbers, min(size, len(numbers)), replace=False).tolist()
+        return np.random.default_rng(seed).choice(numbers, min(size, len(numbers)), replace=False).tolist()
 
     def _mask(self, scope: Scope) -> Mask:
         return self.facet_table.passing(self._unfiltered(scope), scope.filters)
