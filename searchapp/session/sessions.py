@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from threading import Lock
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -162,7 +163,9 @@ class Sessions:
 
     def copy_session(self, session_id: str, name: str | None = None) -> Session:
         original = self.session(session_id)
-        name = checked_text(name or f"{original.name} (2)", "name")
+        taken = set(self._store.sessions.heads().values())
+        numbered = (f"{original.name} ({number})" for number in count(2))
+        name = checked_text(name or next(free for free in numbered if free not in taken), "name")
         log = self._store.sessions.events(session_id)
         return self._recent_session(self._store.sessions.create(name, log))
 
