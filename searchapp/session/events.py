@@ -34,7 +34,10 @@ class Noted:
 
 @dataclass(frozen=True)
 class ServedHit:
-    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole."""
+    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole.
+
+    One that is `exploring` was chosen from a blind spot, and not from all the unread documents.
+    """
 
     document: str
     score: float
@@ -45,16 +48,18 @@ class ServedHit:
     nearest: str | None = None
     words: list[str] = field(default_factory=list)
     by_meaning: bool = False
+    exploring: bool = False
 
 
 @dataclass(frozen=True)
 class Served:
-    """A page as it was served. `last_number` is that of the newest document in the collection then."""
+    """A page as it was served, when the collection had this `last_number` and had seen so many `rewrites`."""
 
     hits: list[ServedHit]
     words_for: list[str]
     words_against: list[str]
     last_number: int
+    rewrites: int = 0
 
     @cached_property
     def mentioned(self) -> set[str]:
@@ -68,6 +73,15 @@ class Sampled:
     documents: list[str]
     population: int
     last_number: int
+
+
+@dataclass(frozen=True)
+class Aimed:
+    """The recall to reach and how surely, by the calibrated rule or else the `strict` test."""
+
+    target: float = 0.95
+    confidence: float = 0.95
+    strict: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,7 +143,7 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Event = Setting | Marked | Noted | Served | Sampled | Undid
+Event = Setting | Marked | Noted | Served | Sampled | Aimed | Undid
 
 
 class Author(NamedTuple):

@@ -113,6 +113,7 @@ class State:
     occasions: list[Occasion] = field(default_factory=list)
     served: dict[str, ServedHit] = field(default_factory=dict)
     draws: list[Draw] = field(default_factory=list)
+    aim: events.Aimed = field(default_factory=events.Aimed)
     steerings: dict[int, events.Steered] = field(default_factory=dict)
     focus: list[str] = field(default_factory=list)
     struck: list[str] = field(default_factory=list)
@@ -171,6 +172,8 @@ class State:
                 constraints = self.conditions.constraints
                 self.draws.append(Draw(self.length, constraints, documents, population, last_number))
                 self.mentioned.update(documents)
+            case events.Aimed():
+                self.aim = event
             case events.Undid(position):
                 position = self._last_marking() if position is None else position
                 undone = position, self._undo(position)

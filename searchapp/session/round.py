@@ -57,7 +57,7 @@ class Round:
                 hits += explainer.hits(ranker if explain else None, found, rankings, candidates[chosen])
                 taken.update(numbers)
         words = explainer.learned_words(ranker) if ranker and explain else ([], [])
-        return Served(hits, *words, self._snapshot.last_number)
+        return Served(hits, *words, self._snapshot.last_number, self._store.rewrites.count())
 
     def _pools(self, limit: int, *, fresh: bool) -> Iterator[CandidatePool]:
         """In order of preference. Until something is relevant, the query's own matches come first."""

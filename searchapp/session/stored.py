@@ -21,8 +21,9 @@ _Value = TypeVar("_Value", bound=Event | ServedHit)
 _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.Marked: ("mark", ["document", "mark", "origin"]),
     events.Noted: ("note", ["document", "text", "imported"]),
-    events.Served: ("page", ["hits", "words_for", "words_against", "last_number"]),
+    events.Served: ("page", ["hits", "words_for", "words_against", "last_number", "rewrites"]),
     events.Sampled: ("sample", ["documents", "population", "last_number"]),
+    events.Aimed: ("aim", ["target", "confidence", "strict"]),
     events.QueryAdded: ("query", ["text"]),
     events.QueryRemoved: ("unquery", ["text"]),
     events.Steered: ("steer", ["members", "label", "muted", "boosted"]),
@@ -35,7 +36,18 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.StruckListed: ("set", ["struck"]),
     events.Highlighted: ("set", ["include_words", "exclude_words"]),
 }
-_HIT = ["document", "score", "passage", "cluster", "proposed", "verdict", "nearest", "words", "by_meaning"]
+_HIT = [
+    "document",
+    "score",
+    "passage",
+    "cluster",
+    "proposed",
+    "verdict",
+    "nearest",
+    "words",
+    "by_meaning",
+    "exploring",
+]
 
 # For the keys whose values JSON has no type for.
 _READERS: dict[str, Callable[[Any], Any]] = {

@@ -114,4 +114,4 @@ class Grouping:
                     cluster, nearest = (id_ and self.moved.get(id_, id_) for id_ in near)
                     hit = replace(hit, cluster=cluster, nearest=nearest)
                 hits.setdefault(work, hit)
-        return Served(list(hits.values()), page.words_for, page.words_against, page.last_number)
+        return replace(page, hits=list(hits.values()))

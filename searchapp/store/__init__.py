@@ -13,6 +13,7 @@ from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions, R
 from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
 from searchapp.store.sqlite.imports import ImportTable
 from searchapp.store.sqlite.register import Register
+from searchapp.store.sqlite.rewrites import Rewrites
 from searchapp.store.sqlite.sessions import SessionTable
 from searchapp.store.sqlite.works import Labels, Links, Works
 from searchapp.store.table_copies import TableCopies
@@ -43,6 +44,7 @@ class Store:
         self.register = Register(self.database)
         self.copies = TableCopies(path.with_name("tables"), self.register)
         self.revisions = Revisions(self.database)
+        self.rewrites = Rewrites(self.database)
         self.sessions = SessionTable(self.database)
         self.settings = Settings(self.database)
         self.writer = WriterLock(path.parent)

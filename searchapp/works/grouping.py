@@ -89,6 +89,9 @@ def put(store: Store, documents: Sequence[Document]) -> dict[str, str]:
         store.labels.replace_own({document.id: document.label for document in documents})
         chosen = store.labels.chosen(ids)
         labelled = [replace(d, label=chosen[d.id]) if d.id in chosen else d for d in documents]
+        old = {id_: (d.title, d.text) for id_, d in store.documents.find(ids).items()}
+        rewritten = [d.id for d in documents if d.id in old and old[d.id] != (d.title, d.text)]
+        store.rewrites.add(store.documents.numbers(rewritten).values())
         return store.documents.put(labelled)
 
 
@@ -182,6 +185,8 @@ def _regroup(
     unchanged = set(map(tuple, before))
     with store.transaction():
         if changed := [work for work in works if tuple(work) not in unchanged]:
+            shown = {work[0] for work in before}
+            store.rewrites.add([numbers[work[0]] for work in changed if work[0] not in shown])
             store.documents.regroup([numbers[id_] for id_ in work] for work in changed)
         relabel(store, works)
     return reached
