@@ -8,6 +8,30 @@ from searchapp.errors import SearchAppError
 from searchapp.formats.fields import ROLES, as_text, name_key, role_of
 
 CONTENT = ("title", "abstract", "text")
+# Names that have a role only in one database's tables, and the columns by which those are known.
+_OWN_NAMES = {
+    ("TI", "UT"): {"ID": "Keywords Plus"},
+    ("NCT Number",): {"Conditions": "keywords", "Interventions": "keywords", "Start Date": "date"},
+    ("TrialID",): {
+        **dict.fromkeys(("Scientific title", "Intervention", "Primary outcome"), "text"),
+        "Condition": "keywords",
+        "Date registration": "date",
+    },
+    ("plink",): {"subjects": "keywords", "contributors": "authors"},
+    ("container-title",): {"page": "pages"},
+    ("issued", "type"): {"page": "pages"},
+}
+
+
+def _usual_names(names: Sequence[str]) -> Sequence[str]:
+    """With the usual name for each column whose role depends on the others."""
+    for known_by, renamed in _OWN_NAMES.items():
+        if set(known_by) <= set(names):
+            names = [renamed.get(name, name) for name in names]
+    roles = {role for role, _ in filter(None, map(role_of, names))}
+    if "authors" in roles and "journal" not in roles and roles & {"abstract", "doi", "volume", "issue"}:
+        return ["journal" if name_key(name) in ("source", "来源") else name for name in names]
+    return names
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
@@ -65,9 +89,8 @@ class Choice:
                 places[role] = [place]
         taken = set(chain(*places.values()))
         settled = {role for role, name in self.roles.items() if role in places or not name}
-        if {"TI", "UT"} <= set(names):  # Web of Science's ID is no id
-            names = ["Keywords Plus" if name == "ID" else name for name in names]
-        for (role, _), place in sorted((r, n) for n, name in enumerate(names) if (r := role_of(name))):
+        ranks = map(role_of, _usual_names(names))
+        for (role, _), place in sorted((rank, place) for place, rank in enumerate(ranks) if rank):
             if role not in settled and place not in taken:
                 places.setdefault(role, []).append(place)
         return places

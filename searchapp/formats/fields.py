@@ -4,38 +4,52 @@ import html
 import json
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+from searchapp.formats.references import read_reference
 from searchapp.records import Document
 from searchapp.text.folding import HAN, HAN_RUN, fold
 
-# Best first. Two-letter names are the tags that head Web of Science's and EBSCO's tables.
+# Best first. Two-letter names are the tags that head Web of Science's and EBSCO's tables. A name with dots
+# is a path into nested JSON, and OpenAlex heads its tables with those too.
 _NAMES = {
-    "title": "title, document title, article title, primary title, paper title, item title, 题名, 篇名, "
-    "标题, 题目, 文献标题, 论文标题, 文章标题, 论文题目, 文献题名, 中文标题, 中文题名, 来源篇名, 新闻标题, "
-    "专利名称, titles, headline, ti, t1, display name, 书名, book title, study title",
-    "abstract": "abstract, abstract note, abstract text, notes abstract, abstracts, 摘要, 文摘, 中文摘要, "
-    "内容摘要, 内容提要, summary, brief summary, ab, n2, description, 简介, 描述",
-    "text": "text, full text, body, body text, content, contents, 正文, 全文, 内容, 文本, 正文内容, 新闻内容",
-    "authors": "authors, author full names, author, author names, 作者, 来源作者, creator, creators, af, au",
-    "year": "year, publication year, pub year, year published, 年, 年份, 发表年份, 出版年, 年度, py, issued, "
-    "publication date, date of publication, pub date, pub time, published, 发表时间, 出版时间, 出版日期, "
-    "发表日期, 发布时间, 发布日期, date, 日期",
-    "journal": "journal, source title, publication title, journal title, journal name, journal book, "
-    "container title, secondary title, 刊名, 期刊, 期刊名称, 文献来源, 出处, venue, publication, so",
-    "keywords": "keywords, keyword, author keywords, 关键词, 关键字, 主题词, manual tags, de, "
-    "index keywords, keywords plus, mesh terms, ieee terms",
-    "doi": "doi, doi doi, di, item doi, doi link",
-    "url": "url, link, 链接, 网址, 原文链接, pdf link, full text link",
+    "title": """title, document title, article title, primary title, paper title, item title, 题名, 篇名,
+        标题, 题目, 文献标题, 论文标题, 文章标题, 论文题目, 文献题名, 中文标题, 中文题名, 来源篇名, 新闻标题,
+        专利名称, titles, headline, ti, t1, display name, 书名, book title, study title, brief title,
+        public title, official title, scientific title, title primary, 注册题目,
+        protocolSection.identificationModule.briefTitle""",
+    "abstract": """abstract, abstract note, abstract text, notes abstract, abstracts, 摘要, 文摘, 中文摘要,
+        内容摘要, 内容提要, summary, brief summary, ab, n2, description, 简介, 描述,
+        protocolSection.descriptionModule.briefSummary""",
+    "text": """text, full text, body, body text, content, contents, 正文, 全文, 内容, 文本, 正文内容, 新闻内容,
+        protocolSection.descriptionModule.detailedDescription""",
+    "authors": """authors, author full names, author, author names, 作者, 来源作者, creator, creators, af, au,
+        authors primary, author string, authorships.author.display_name, authorships.raw_author_name""",
+    "year": """year, publication year, pub year, year published, published year, year of publication, 年, 年份,
+        发表年份, 出版年, 年度, py, issued, publication date, date of publication, date published, pub date,
+        pub time, published, cover date, 发表时间, 出版时间, 出版日期, 发表日期, 发布时间, 发布日期, date, 日期,
+        年代卷期, 年卷期, protocolSection.statusModule.startDateStruct.date""",
+    "journal": """journal, source title, publication title, journal title, journal name, journal book,
+        container title, secondary title, periodical full, pub title, 刊名, 期刊, 期刊名称, 文献来源, 出处, venue,
+        publication, so, primary_location.source.display_name, journalInfo.journal.title""",
+    "keywords": """keywords, keyword, author keywords, 关键词, 关键字, 主题词, manual tags, de, index keywords,
+        keywords plus, mesh terms, mesh subject headings, subject headings, subject terms, ieee terms,
+        emtree drug index terms major focus, emtree medical index terms major focus, emtree drug index terms,
+        emtree medical index terms, keywords.display_name, protocolSection.conditionsModule.conditions""",
+    "doi": "doi, doi doi, di, item doi, doi link, doi number, digital object identifier, externalIds.DOI",
+    "url": """url, link, 链接, 网址, 原文链接, pdf link, full text link, study url, article url, document url,
+        external url, source linkout, plink, web address, primary_location.landing_page_url""",
     "label": "label, category, class, 类别, 分类, 标签, 类目",
     "id": "id, doc id, docid, document id, record id, key, ut, ut unique wos id, eid, 编号, 文献号, 序号",
-    "pmid": "pmid, pubmed id, medline pmid, pm",
-    "volume": "volume, 卷, vl",
-    "issue": "issue, 期, is",
-    "pages": "pages, 页码, page start, start page, bp",
+    "pmid": "pmid, pubmed id, medline pmid, pm, ids.pmid, externalIds.PubMed",
+    "volume": "volume, 卷, vl, journal volume, biblio.volume",
+    "issue": "issue, 期, is, issue number, biblio.issue",
+    "pages": "pages, 页码, pagination, page range, page start, start page, first page, bp, biblio.first_page",
 }
+PATHS = [name.strip() for names in _NAMES.values() for name in names.split(",") if "." in name]
 ROLES = tuple(_NAMES)
 # Every column with one of these roles counts. For the others, the best that is filled in does.
 GATHERED = ("text", "keywords")
@@ -49,12 +63,31 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w+;")
 _NO_ABSTRACT = re.compile(r"\[?no abstract(?: is)?(?: available)?\.?\]?|n/?a|暂无摘要|无", re.IGNORECASE)
+# EBSCO ends each abstract with the same paragraph.
+_RIGHTS = re.compile(r"\s*Copyright of .{1,300} is the property of .{1,900}applies to all Abstracts\.\)$")
+# CNKI writes subscripts and superscripts as PM_(2.5), CO_2, Ca~(2+) and m~2.
+_SCRIPTS = re.compile(
+    r"(?:_|(?<!\d)~)\(([^()]{1,12})\)|(?<=[A-Za-z)])_(?=\d)|(?<=[mRIχ])~(?=[23](?![\d.A-Za-z]))"
+)
+# In a table that was merged from several searches, a record's "source" is where it was found.
+_DATABASE = re.compile(
+    r"(?i)(?:pubmed|medline|embase|scopus|web of science|wos|cochrane(?: library)?|central|cinahl|psycinfo|ebsco"
+    r"|proquest|google scholar|openalex|cnki|wanfang|vip|sinomed|cbm|(?:中国)?知网|万方|维普|[\s,;/|+])+"
+)
+_SEPARATOR = "[;；|\n]"
+_AFFILIATION = re.compile(r"\s*\[[\d,，]*\]|(?<=[a-z.]) (?:[\d,]{1,5}|\(\d+\))(?=;|$)", re.MULTILINE)
+_ORGANISATION = re.compile(
+    r"[^,]*\b(?:Administration|Agency|Association|Cent(?:er|re)s?|College|Committee|Consortium|Council|Department"
+    r"|Group|Institutes?|Ministry|Office|Organi[sz]ation|Society)\b[^,]*"
+)
+_NOBODY = ("[No author name available]", "others", "et al.", "et al")
+_EXCEL_EPOCH, _EXCEL_DAY = date(1899, 12, 30), re.compile(r"([2-5]\d{4})(?:\.\d+)?")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 # NaN, which pandas writes for an empty cell, is no value. Raw tabs in a string do no harm.
 _JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _TITLE_BYTES = 200
-_WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
+WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
 
 
@@ -97,11 +130,16 @@ def unwrap(text: str) -> str:
     return _WRAPPED.sub("", text).replace("\n", " ")
 
 
+def unescaped(text: str) -> str:
+    """Only entities that end in a semicolon: in a link, `&copy=1` is no sign of copyright."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
 def plain(text: str) -> str:
     """Without the inline markup that publishers leave in titles and abstracts."""
     if "<" in text:
         text = _MARKUP.sub(lambda tag: " " if tag[2] else "", text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).strip()
+    return unescaped(text).strip()
 
 
 def as_text(value: object) -> str:
@@ -110,8 +148,10 @@ def as_text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, map(as_text, value)))
     if isinstance(value, dict):  # a CSL name or date, or a name with particulars
-        name = ", ".join(as_text(value[part]) for part in ("family", "given") if value.get(part))
-        return name or as_text(value.get("name") or list(value.values()))
+        parts = (("non-dropping-particle", "family"), ("given", "dropping-particle"), ("suffix",))
+        words = (" ".join(as_text(value[key]) for key in part if value.get(key)) for part in parts)
+        name = ", ".join(filter(None, words))
+        return name or as_text(value.get("name") or value.get("display_name") or list(value.values()))
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
@@ -128,17 +168,50 @@ def _split(values: Iterable[str], separators: str) -> list[str]:
 
 
 def _authors(text: str) -> list[str]:
-    if re.search("[;；\n]", text):
-        return _split([text], "[;；\n]")
-    if HAN_RUN.match(text):
-        return _split([re.sub(r"\[[\d,]*\]", "", text)], rf"[,，、/]|(?<=[{HAN}]{{2}})\s+(?=[{HAN}]{{2}})")
-    # A comma parts two people only between whole names: `Li W, Dou Z`, but not `Li, Wei`.
-    whole_names = " and " not in text and all(" " in part.strip() for part in text.split(","))
-    return _split([text], "," if whole_names else " and ")
+    text = _AFFILIATION.sub("", text)
+    if re.search(_SEPARATOR, text) or _ORGANISATION.fullmatch(text):
+        separators = _SEPARATOR
+    elif HAN_RUN.match(text):  # but `张, 三` is one person
+        separators = rf"[、/]|(?<=[^\s,，]{{2}})\s*[,，]\s*|(?<=[{HAN}]{{2}})\s+(?=[{HAN}]{{2}})"
+    elif " and " not in text and all(" " in part.strip() for part in text.split(",")):
+        separators = ","  # between whole names: `Li W, Dou Z`, but not `Li, Wei`
+    else:
+        separators = r",? and |(?<=\.), (?:& )?(?=[^,]+, \w\.)"
+    return [name for name in _split([text], separators) if name not in _NOBODY]
 
 
 def _keywords(texts: list[str]) -> list[str]:
-    return _split(texts, "[;；\n]" if any(re.search("[;；\n]", text) for text in texts) else "[,，、]")
+    listed = any(re.search(_SEPARATOR, text) for text in texts)
+    return _split(texts, _SEPARATOR if listed else r"[,，、](?![^()]{0,200}\))")
+
+
+def _published(text: str) -> str:
+    """A title or an abstract as its authors wrote it."""
+    text = plain(_RIGHTS.sub("", text) if text.endswith("Abstracts.)") else text)
+    return _SCRIPTS.sub(r"\1", text) if ("_" in text or "~" in text) and HAN_RUN.search(text) else text
+
+
+def _date(text: str) -> str:
+    """A spreadsheet's date that has lost its format is a count of days."""
+    days = _EXCEL_DAY.fullmatch(text)
+    return str(_EXCEL_EPOCH + timedelta(int(days[1]))) if days else text.removesuffix(".0")
+
+
+def _publication(journal: str, dates: list[str]) -> dict[str, Any]:
+    """The journal and the year. Either field may also give the volume, the issue and the pages."""
+    parts: dict[str, Any] = {}
+    if dates and len(dates[0]) > len("2020-01-15"):
+        parts = read_reference(dates[0])
+        parts.pop("journal", None)
+    if dates and not parts and not re.fullmatch(r"\d{4}", dates[0]):
+        parts["date"] = dates[0]
+    if journal and _DATABASE.fullmatch(journal):
+        parts["database"] = journal
+    elif journal:
+        parts |= read_reference(plain(journal))
+    if year := next(filter(None, map(_YEAR.search, [*dates, parts.pop("year", "")])), None):
+        parts["year"] = int(year[1])
+    return parts
 
 
 def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *, cited: bool) -> Document:
@@ -146,31 +219,30 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
 
     Only a `cited` record, one from a bibliographic database, has its markup removed.
     """
-    first = {role: texts[0] for role, texts in values.items()}
+    first = {role: texts[0] for role, texts in values.items() if role not in ("text", "year")}
     title, abstract = first.pop("title", ""), first.pop("abstract", "")
+    if title.startswith("[Not Available]"):  # PubMed's, for one that it has not translated
+        title = first.get("translated_title", title)
+    if first.get("translated_title") == title:
+        del first["translated_title"]
     if cited:
-        title = " ".join(plain(title).split())
-        abstract = "" if _NO_ABSTRACT.fullmatch(abstract) else plain(abstract)
+        title = " ".join(_published(title).split())
+        abstract = "" if _NO_ABSTRACT.fullmatch(abstract) else _published(abstract)
     text = "\n\n".join(dict.fromkeys(filter(None, [abstract, *values.get("text", ())])))
-    first.pop("text", None)
-    label = first.pop("label", None)
+    label, journal = first.pop("label", None), first.pop("journal", "")
 
     metadata: dict[str, Any] = {**others, **first}
-    if first.get("authors") == "[No author name available]":
-        del metadata["authors"]
-    elif "authors" in first:
+    if "authors" in first:
         metadata["authors"] = _authors(first["authors"])
+        if not metadata["authors"]:
+            del metadata["authors"]
     if "keywords" in first:
         metadata["keywords"] = _keywords(values["keywords"])
-    if "journal" in first:
-        metadata["journal"] = plain(first["journal"])
-    if "year" in first:
-        first["year"] = first["year"].removesuffix(".0")
-        if not first["year"].isdigit() or len(first["year"]) != 4:
-            metadata.setdefault("date", first["year"])
-        del metadata["year"]
-        if year := next(filter(None, map(_YEAR.search, values["year"])), None):
-            metadata["year"] = int(year[1])
+    if "pmid" in first:
+        metadata["pmid"] = re.sub(r"^(?i:PUBMED |https?://\S+/(?=\d+$))", "", first["pmid"])
+    for role, part in _publication(journal, list(map(_date, values.get("year", ())))).items():
+        if role in ("journal", "year") or role not in metadata:
+            metadata[role] = part
     if "doi" in first or "doi.org/" in first.get("url", ""):
         metadata.pop("doi", None)
         links = (url for url in values.get("url", ()) if "doi.org/" in url)
@@ -186,7 +258,7 @@ def guess_title(text: str, stem: str) -> str:
     short = len(first.encode()) <= _TITLE_BYTES
     if rest and short and not re.search(r"[。，；,;.]$|。", first):
         return first
-    if _WORDS.search(stem):
+    if WORDS.search(stem):
         return stem
     sentence = re.split(r"(?<=[。！？])|(?<=[a-z]{2}[.!?]) ", first, maxsplit=1)[0]
     opening = sentence.encode()[: _TITLE_BYTES // 2].decode(errors="ignore")

@@ -153,7 +153,7 @@ class FileReader:
         return self._stream.tell() if self._stream and not self._stream.closed else 0
 
     def __iter__(self) -> Iterator[Item]:
-        empty = True
+        empty, has_titles, has_texts = True, False, False
         tables: list[TableReport] = []
         try:
             with self._path.open("rb") as self._stream:
@@ -163,10 +163,16 @@ class FileReader:
                         tables.append(item)
                     else:
                         empty = False
+                    if isinstance(item, ReadRecord) and item.line:
+                        has_titles |= bool(item.document.title)
+                        has_texts |= bool(item.document.text)
                     yield from _checked(item) if isinstance(item, ReadRecord) else [item]
             yield from _missing_columns(tables, self._columns)
             if empty:
                 yield Fault(None, Message("The file holds no records."))
+            elif has_texts and not (has_titles or tables):  # a table asks for its columns instead
+                message = Message("No record has a title. Export the file again as RIS or CSV, with titles.")
+                yield Fault(None, message, lost=False)
         except SearchAppError as error:
             yield Fault(None, error.message, columns=error.columns if isinstance(error, ColumnsError) else ())
         except (*DAMAGE, RuntimeError):

@@ -13,7 +13,7 @@ from searchapp.errors import Message
 from searchapp.formats import export_row
 from searchapp.formats.base import ColumnsError, Fault, Item, ReadRecord, TableReport
 from searchapp.formats.columns import CONTENT, USUAL, Choice, Columns, unique_names
-from searchapp.formats.fields import GATHERED, as_text, make_document, role_of
+from searchapp.formats.fields import GATHERED, WORDS, as_text, make_document, role_of
 
 Row = tuple[int, Sequence[str]]
 
@@ -84,7 +84,32 @@ class _RowReader:
         sample = [[as_text(cell)[:_SAMPLE_CHARACTERS] for cell in row] for row in rows[:_SAMPLE_ROWS]]
         return TableReport(name, self._keys, roles, header, sample, not readable, self._choice)
 
-    def unsearched_text(self, rows: Sequence[Sequence[Any]]) -> str | None:
+    def doubts(self, rows: Sequence[Sequence[Any]]) -> list[Message]:
+        """What its first records show to be missing: the sign of names that we do not know."""
+        if name := self._unsearched_text(rows):
+            message = Message(
+                "Only titles are searched, as no column is named like an abstract. "
+                "If %(name)s is one, choose it.",
+                name=name,
+            )
+            return [message]
+        if name := self._unread_title(rows):
+            return [Message("The records have no titles. If %(name)s holds them, choose it.", name=name)]
+        return []
+
+    def _unread_title(self, rows: Sequence[Sequence[Any]]) -> str | None:
+        """The column most like titles, where the records have none. Unlike categories, titles differ."""
+        titles = (row[place] for place in self._roles.get("title", ()) for row in rows)
+        if self._ours or "title" in (self._choice or USUAL).roles or any(titles):
+            return None
+        for place in self._others:
+            cells = {cell for row in rows if isinstance(cell := row[place], str) and "://" not in cell}
+            worded = [cell for cell in cells if WORDS.search(cell) or (cell and "abstract" in self._roles)]
+            if len(worded) > len(rows) / 2 and any(map(str.isalpha, "".join(worded))):
+                return self._keys[place]
+        return None
+
+    def _unsearched_text(self, rows: Sequence[Sequence[Any]]) -> str | None:
         """A column that looks like the records' text, where only their titles would be searched."""
         if self._ours or {"abstract", "text"} & {*self._roles, *(self._choice or USUAL).roles}:
             return None
@@ -104,20 +129,15 @@ def _best(roles: Mapping[str, list[int]]) -> dict[str, int]:
 
 
 def _opening(
-    table: TableReport, line: int, doubts: Sequence[Message], unsearched: str | None, columns: Columns
+    table: TableReport, line: int, doubts: Sequence[Message], lacks: Sequence[Message], columns: Columns
 ) -> Iterator[Item]:
-    """The table, and the doubts that its first rows raise. A choice made for this table settles them."""
+    """The table, with the doubts about its header and what its records lack. A choice for it settles them."""
     if not table.roles:
         yield table
         raise ColumnsError(table.columns)
     settled = table.choice is not None and table.name in columns.tables
-    if unsearched and not settled and columns.needed == CONTENT:
-        message = Message(
-            "Only titles are searched, as no column is named like an abstract. "
-            "If %(name)s is one, choose it.",
-            name=unsearched,
-        )
-        doubts = [*doubts, message]
+    if not settled and columns.needed == CONTENT:
+        doubts = [*doubts, *lacks]
     yield replace(table, needs_choice=bool(doubts) and not settled)
     yield from (Fault(line, doubt, lost=False, columns=table.columns) for doubt in doubts)
 
@@ -173,7 +193,7 @@ def read_objects(
         whole = _RowReader(names, choice)
         sample = [[fields.get(key) for key in names] for _, fields in head[:HEADER_SEARCH_ROWS]]
         table = whole.table(name, sample, columns, header=True)
-        yield from _opening(table, head[0][0], [], whole.unsearched_text(sample), columns)
+        yield from _opening(table, head[0][0], [], whole.doubts(sample), columns)
 
     reader = lru_cache(maxsize=256)(lambda names: _RowReader(names, choice))
     for record in records:
@@ -225,7 +245,7 @@ def read_table(
     if any(sum(map(bool, cells)) >= sum(map(bool, names)) for _, cells in head[: max(skipped - 1, 0)]):
         doubts.append(Message("This line was taken for the header, and those above it were left out."))
     table = reader.table(name, sample, columns, header=bool(skipped))
-    yield from _opening(table, head[max(skipped - 1, 0)][0], doubts, reader.unsearched_text(sample), columns)
+    yield from _opening(table, head[max(skipped - 1, 0)][0], doubts, reader.doubts(sample), columns)
 
     for row in chain(faults, head[skipped:], rows):
         if isinstance(row, Fault):

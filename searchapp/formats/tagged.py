@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from more_itertools import spy
 
@@ -12,11 +15,9 @@ from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
 from searchapp.formats.fields import GATHERED, make_document, role_of, storable, unwrap
 from searchapp.formats.readers.text import as_one_record
 
-# Each tag's values, and each value's lines.
-_Tags = dict[str, list[list[str]]]
-
 # A word processor turns the hyphen after a tag into a dash.
 _RETYPED_DASH = re.compile(r"^([A-Z][A-Z0-9]{1,3} {0,3})[–—]")
+_NUMBERING = re.compile(r"\d+\.|\[\d+\]")  # between records
 _PREAMBLE_LINES = 12
 _PUBMED = re.compile(r"(?i)\b(?:medline|pubmed(?! central)|nlm)\b")
 _PUBMED_ID = re.compile(r"\d{7,8}")  # longer than a reference manager's own numbers
@@ -31,7 +32,7 @@ class Dialect:
     `roles` lists each role's tags, best first. Other tags are left out, unless they are `named` like
     the columns of a table. A record starts at one of `starts`, or else where its first tag recurs.
     In the tags that are `listed`, each continuation line is a value of its own. A file that also looks
-    like the dialect that this one `yields_to` is that one's.
+    like the dialect that this one `yields_to` is that one's. Continuation lines may be `unindented`.
     """
 
     line: str
@@ -41,8 +42,16 @@ class Dialect:
     end: str | None = None
     listed: tuple[str, ...] = ()
     named: bool = False
+    unindented: bool = False
     yields_to: "Dialect | None" = None
     separators: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _title_tag(self) -> str:
+        return self.roles.get("title", "").partition(" ")[0]
+
+    def is_title(self, tag: str) -> bool:
+        return _role(tag) == "title" if self.named else tag == self._title_tag
 
     def sniff(self, file: OpenFile) -> Claim:
         yields = self.yields_to and self.yields_to.recognises(file.head)
@@ -66,39 +75,69 @@ class Dialect:
         return as_one_record(file)
 
 
-def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, _Tags]]:
-    tagged, end = re.compile(dialect.line), re.compile(dialect.end) if dialect.end else None
-    tags: _Tags = {}
-    value: list[str] = []
-    start, tag, gap = 0, "", False
-    for number, line in enumerate(lines, 1):
-        line = storable(line.rstrip())
-        if not line[:6].isascii():
-            line = _RETYPED_DASH.sub(r"\1-", line[:6].replace("\xa0", " ")) + line[6:]
-        if end and end.match(line):
-            if tags:
-                yield start, tags
-            tags = {}
-        elif found := tagged.match(line):
-            name = "".join(found[1].split())
-            first = next(iter(tags), None)
-            if dialect.starts and name in tags:
-                begins = found[1] in dialect.starts
-            else:  # without a start tag, a record starts as the first did
-                begins = name == first or (gap and found[1] in dialect.starts)
-            if begins and tags:
-                yield start, tags
-                tags = {}
-            if tags and _is_prose(tag) and not dialect.starts:
-                value.append(line)  # a bracketed heading inside the text
-                continue
-            start, tag, value = start if tags else number, name, [found[2] or ""]
-            tags.setdefault(tag, []).append(value)
-        elif tags and line:
-            value.append(line)
-        gap = not line
-    if tags:
-        yield start, tags
+class _Field(NamedTuple):
+    """A tag and the lines of its value. One that is `spaced` comes after a blank line."""
+
+    line: int
+    tag: str
+    value: list[str]
+    spaced: bool
+
+
+def _tidied(line: str) -> str:
+    line = storable(line.rstrip())
+    if line[:6].isascii():
+        return line
+    return _RETYPED_DASH.sub(r"\1-", line[:6].replace("\xa0", " ")) + line[6:]
+
+
+def _ends(line: str, following: str, dialect: Dialect) -> bool:
+    """A bare ER may be a keyword, or the oestrogen receptor at the end of an abstract's line."""
+    if line.strip() == "ER" and dialect.unindented:
+        return not following or following.lstrip().startswith(dialect.starts)
+    return bool(dialect.end and re.match(dialect.end, line))
+
+
+def _next_record(fields: list[_Field], dialect: Dialect) -> int:
+    """The place at which another record begins, if the last field shows that one has. Otherwise 0."""
+    last, first = fields[-1], fields[0].tag
+    here, starts = len(fields) - 1, last.tag in dialect.starts
+    if not (starts or last.tag == first or dialect.is_title(last.tag)):
+        return 0
+    earlier = [field.tag for field in fields[:here]]
+    if starts and (last.spaced or last.tag == first):
+        return here
+    if last.tag not in earlier or (dialect.end and first in dialect.starts):
+        return 0
+    if last.tag == first:
+        return here if last.spaced or earlier[-1] != first else 0
+    # A record has one start and one title, so the last blank line between two of them parts two records.
+    gaps = (place for place in range(here, earlier.index(last.tag), -1) if fields[place].spaced)
+    return next(gaps, here if starts else 0)
+
+
+def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[list[_Field]]:
+    tagged = re.compile(dialect.line)
+    fields: list[_Field] = []
+    spaced = prose = False
+    for number, (line, following) in enumerate(pairwise(chain(map(_tidied, lines), [""])), 1):
+        if _ends(line, following, dialect):
+            yield fields
+            fields, prose = [], False
+        elif (found := tagged.match(line)) and not (prose and _tag(found) != fields[0].tag):
+            fields.append(_Field(number, _tag(found), [found[2] or ""], spaced))
+            prose = not dialect.starts and _is_prose(fields[-1].tag)  # whose own headings may look like tags
+            if place := _next_record(fields, dialect):
+                yield fields[:place]
+                del fields[:place]
+        elif fields and line and not (spaced and not prose and _NUMBERING.fullmatch(line)):
+            fields[-1].value.append(line)
+        spaced = not line
+    yield fields
+
+
+def _tag(found: re.Match[str]) -> str:
+    return "".join(found[1].split())
 
 
 def _role(tag: str) -> str:
@@ -120,20 +159,21 @@ def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:
 def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
     """RIS has no tag for these, so their place depends on the database that the record names."""
     database = " ".join(texts.get("DB", []) + texts.get("DP", []))
-    tags = "AN UI ID" if _PUBMED.search(database) else "C2" if database == "Scopus" else ""
+    tags = "C5 AN UI ID" if _PUBMED.search(database) else {"Scopus": "C2", "Embase": "C5"}.get(database, "")
     return [text for tag in tags.split() for text in texts.get(tag, ()) if _PUBMED_ID.fullmatch(text)][:1]
 
 
-def _record(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
+def _record(fields: list[_Field], dialect: Dialect) -> ReadRecord:
+    line = fields[0].line
     texts: dict[str, list[str]] = {}
-    for tag, given in tags.items():
-        joined = (_joined(lines, listed=tag in dialect.listed, paragraphs=_is_prose(tag)) for lines in given)
-        texts[tag] = list(filter(None, joined))
+    for _, tag, lines, _ in fields:
+        if text := _joined(lines, listed=tag in dialect.listed, paragraphs=_is_prose(tag)):
+            texts.setdefault(tag, []).append(text)
     roles = {role: [tag for tag in names.split() if texts.get(tag)] for role, names in dialect.roles.items()}
     others = {}
     if dialect.named:
         claimed = {tag for names in roles.values() for tag in names}
-        for tag in sorted((tag for tag in texts if texts[tag]), key=lambda tag: role_of(tag) or ("", 0)):
+        for tag in sorted(texts, key=lambda tag: role_of(tag) or ("", 0)):
             if named := role_of(tag):
                 roles.setdefault(named[0], []).append(tag)
             elif tag not in claimed:
@@ -155,23 +195,32 @@ def _record(line: int, tags: _Tags, dialect: Dialect) -> ReadRecord:
         values["url"] = values["url"][0].split("\n") + values["url"][1:]
     if (last := values.pop("last_page", None)) and "pages" in values:
         values["pages"] = [f"{values['pages'][0]}-{last[0]}"]
-    if values.get("translated_title") == values.get("title"):
-        values.pop("translated_title", None)
     ours = values.pop("searchapp", None)
     document = make_document(values, others, cited=True)
     return export_row.from_ris(line, document, ours[0]) if ours else ReadRecord(line, document)
 
 
+def _second_titles(fields: list[_Field], dialect: Dialect) -> Iterator[Fault]:
+    """The sign of two records that nothing parts, as in a dialect that we do not know."""
+    titles = [field for field in fields if dialect.is_title(field.tag)]
+    for field in titles[1:]:
+        if field.tag == titles[0].tag and field.value != titles[0].value:
+            message = Message(
+                "The record has a second title, which was left out: %(title)s. If that is another record's, "
+                "export the file again as RIS or CSV.",
+                title=field.value[0].strip(),
+            )
+            yield Fault(fields[0].line, message, lost=False)
+
+
 def read_tagged(lines: Iterable[str], dialect: Dialect) -> Iterator[Item]:
-    head, records = spy(_tagged_records(lines, dialect), 2)
-    if len(head) == 1 and any(map(_is_prose, head[0][1])):  # an article in full, not an export
-        yield _record(*head[0], dialect)._replace(line=None)
+    known = {*dialect.starts, *" ".join(dialect.roles.values()).split()}
+    # Ovid writes a stray tag after a record's end.
+    found = (r for r in _tagged_records(lines, dialect) if any(dialect.named or f.tag in known for f in r))
+    head, records = spy(found, 2)
+    if len(head) == 1 and any(_is_prose(field.tag) for field in head[0]):  # an article in full, not an export
+        yield _record(head[0], dialect)._replace(line=None)
         return
-    title_tag = dialect.roles.get("title", "").partition(" ")[0]
-    for line, tags in records:
-        yield _record(line, tags, dialect)
-        # A second title means that the lines between two records are missing.
-        for title in tags.get(title_tag, [])[1:]:
-            if title != tags[title_tag][0]:
-                message = Message("The record's second title was left out: %(title)s", title=title[0])
-                yield Fault(line, message, lost=False)
+    for fields in records:
+        yield _record(fields, dialect)
+        yield from _second_titles(fields, dialect)

@@ -3,8 +3,7 @@
 import csv
 import io
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
 from more_itertools import sliced
@@ -12,7 +11,7 @@ from more_itertools import sliced
 from searchapp.errors import SearchAppError
 from searchapp.formats.base import ReadRecord
 from searchapp.formats.export_row import COLUMNS, REVIEW_COLUMNS, ExportedRecord, escape, remainder, to_row
-from searchapp.formats.fields import as_text
+from searchapp.formats.fields import as_text, name_key
 from searchapp.formats.readers.ris import RIS
 from searchapp.formats.tagged import read_tagged
 
@@ -25,7 +24,33 @@ _WIDTHS = {"title": 60, "text": 80, "note": 30, "cluster": 24, "authors": 24, "j
 _RIS_ROLES = "authors year journal volume issue pages keywords doi url issn publisher language"
 # The tag that the reader takes first, except that reference managers expect a journal under T2.
 _RIS_TAGS = {role: RIS.roles[role].split()[0] for role in _RIS_ROLES.split()} | {"journal": "T2"}
-_RIS_TYPES = {"CONF": "conf|proceedings", "THES": "thes", "CHAP": "chap", "BOOK": "book", "NEWS": "news"}
+# What EndNote, BibTeX, CSL, Zotero and the databases call each type of RIS.
+_RIS_TYPES = {
+    "JOUR": "journal article, article journal, journal",
+    "CONF": "conference proceedings, conference proceeding, conference, inproceedings, proceedings",
+    "CPAPER": "conference paper, paper conference, proceedings paper, proceedings article",
+    "THES": "thesis, dissertation, dissertation/thesis, phdthesis, mastersthesis",
+    "CHAP": "book section, book chapter, chapter, incollection, inbook",
+    "BOOK": "book, book whole, monograph",
+    "EDBOOK": "edited book",
+    "NEWS": "newspaper article, article newspaper",
+    "MGZN": "magazine article, article magazine",
+    "RPRT": "report, techreport",
+    "PAT": "patent",
+    "STAND": "standard",
+    "ELEC": "web page, online",
+    "DATA": "dataset",
+    "COMP": "computer program, software",
+    "CASE": "case, legal case",
+    "STAT": "statute, legislation",
+    "UNPB": "unpublished, unpublished work, manuscript",
+}
+_OTHER_RIS_TYPES = """ABST ADVS AGGR ANCIENT ART BILL BLOG CHART CLSWK CTLG DBASE DICT EBOOK ECHAP EJOUR ENCYC EQUA
+FIGURE GEN GOVDOC GRANT HEAR ICOMM INPR JFULL LEGAL MANSCPT MAP MPCT MULTI MUSIC PAMP PCOMM SER SLIDE SOUND
+UNBILL VIDEO WEB"""
+_RIS_CODES = {*_RIS_TYPES, *_OTHER_RIS_TYPES.split()}
+_RIS_TYPE_OF = {name_key(name): code for code, names in _RIS_TYPES.items() for name in names.split(",")}
+_TYPE_COLUMNS = ("type", "Item Type", "Document Type", "Publication Type")
 
 
 def _write_csv(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
@@ -76,15 +101,23 @@ def _write_xlsx(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     output.write(made.getbuffer())
 
 
+def _ris_type(metadata: Mapping[str, object]) -> str:
+    kind = as_text(next((metadata[name] for name in _TYPE_COLUMNS if name in metadata), ""))
+    usual = "JOUR" if "journal" in metadata else "GEN"
+    return kind if kind in _RIS_CODES else _RIS_TYPE_OF.get(name_key(kind), usual)
+
+
 def _ris_fields(record: ExportedRecord) -> Iterator[tuple[str, object]]:
+    """All that a reference manager should keep, since some drop U5."""
     document = record.document
-    kind = as_text(document.metadata.get("type")).lower()
-    usual = "JOUR" if "journal" in document.metadata or "jour" in kind else "GEN"
-    yield "TY", next((code for code, words in _RIS_TYPES.items() if re.search(words, kind)), usual)
+    yield "TY", _ris_type(document.metadata)
     yield from (("TI", document.title), ("AB", document.text))
     for role, tag in _RIS_TAGS.items():
         value = document.metadata.get(role)
         yield from ((tag, member) for member in (value if isinstance(value, list) else [value]))
+    if pmid := document.metadata.get("pmid"):
+        yield from (("AN", pmid), ("DB", "PubMed"))
+    yield from (("N1", line) for line in as_text(document.metadata.get("notes")).splitlines())
     for name in (*REVIEW_COLUMNS, "duplicate_of"):
         if value := getattr(record, name):
             yield "N1", f"{name.replace('_', ' ').capitalize()}: {value}"

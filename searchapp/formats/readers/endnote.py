@@ -3,8 +3,8 @@
 from searchapp.formats.tagged import Dialect
 
 ENDNOTE = Dialect(
-    line=r"%(\S)(?:\s(.*)|$)",
-    opening=r"%0 \w",
+    line=r"%([!-~])(?:[\s:：]|$|(?=[^\x00-\x7f]))(.*)",
+    opening=r"%[0T] \w",
     starts=("0",),
     listed=("K", "A", "U"),
     roles={

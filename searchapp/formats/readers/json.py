@@ -8,10 +8,32 @@ from typing import Any
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.base import Claim, Fault, Item, OpenFile, TableReport
 from searchapp.formats.columns import Columns
-from searchapp.formats.fields import parse_json
+from searchapp.formats.fields import PATHS, parse_json
 from searchapp.formats.tables import HEADER_SEARCH_ROWS, read_objects
 
 _Numbered = tuple[int, Any]
+
+_STEPS = {path: path.split(".") for path in PATHS}
+_NESTED = {steps[0] for steps in _STEPS.values()}
+
+
+def _at(value: Any, steps: list[str]) -> Any:
+    if not steps:
+        return value
+    if isinstance(value, list):
+        return [found for member in value if (found := _at(member, steps))]
+    return _at(value.get(steps[0]), steps[1:]) if isinstance(value, dict) else None
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """With the fields that OpenAlex and its like nest, and the abstract that it gives as each word's places."""
+    if not _NESTED.isdisjoint(record):
+        record = record | {path: found for path, steps in _STEPS.items() if (found := _at(record, steps))}
+    if isinstance(index := record.get("abstract_inverted_index"), dict):
+        lists = ((word, places) for word, places in index.items() if isinstance(places, list))
+        words = sorted((place, word) for word, places in lists for place in places if isinstance(place, int))
+        record = {"abstract": " ".join(word for _, word in words), **record, "abstract_inverted_index": None}
+    return record
 
 
 def as_objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any]] | Fault]:
@@ -19,7 +41,7 @@ def as_objects(values: Iterable[_Numbered]) -> Iterator[tuple[int, dict[str, Any
         if isinstance(value, str):
             yield line, {"text": value}
         elif isinstance(value, dict):
-            yield line, value
+            yield line, _flattened(value)
         elif isinstance(value, Fault):
             yield value
         else:
@@ -36,7 +58,7 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     if value and all(isinstance(member, dict) and columns.fit(list(member)) for member in value.values()):
         return [{"id": key, **member} for key, member in value.items()]
     # A title and a description may be the envelope's own; an abstract or a text makes it a record.
-    texts = [name for name in value if name != "description" and isinstance(value[name], str)]
+    texts = [name for name, cell in _flattened(value).items() if name != "description" and isinstance(cell, str)]
     if {"abstract", "text"} & columns.roles(texts).keys():
         return [value]
     if fitting:

@@ -1,20 +1,21 @@
-"""MEDLINE, which PubMed exports as its own format."""
+"""MEDLINE, which PubMed and ERIC export."""
 
 from searchapp.formats.tagged import Dialect
 
 MEDLINE = Dialect(
-    line=r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*)|$)",
-    opening=r"PMID- *\d",
+    line=r"(?=.{4} ?-)([A-Z]{2,4}) *-(?: (.*)|$)",
+    opening=r"PMID ?- *\d|OWN - [A-Z]",
     starts=("PMID",),
     roles={
         "title": "TI BTI TT",
-        "abstract": "AB OAB",
+        "abstract": "AB",
+        "text": "OAB",
         "authors": "FAU AU CN",
         "year": "DP",
         "journal": "JT TA",
         "keywords": "OT MH",
         "doi": "LID AID",
-        "id": "PMID",
+        "id": "PMID OID",
         "pmid": "PMID",
         "volume": "VI",
         "issue": "IP",

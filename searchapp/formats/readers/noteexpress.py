@@ -5,7 +5,7 @@ from searchapp.formats.tagged import Dialect
 NOTEEXPRESS = Dialect(
     line=r"\{([\w /]+)\}:(.*)",
     opening=r"\{Reference Type\}:",
-    starts=("Reference Type",),
+    starts=("ReferenceType",),
     named=True,
     roles={
         "type": "ReferenceType",

@@ -6,11 +6,11 @@ REFWORKS = Dialect(
     # Only its real tags: continuation lines are not indented, and may begin with `CT ` or `MR `.
     line=(
         r"(A[1-6BDNV]|T[1-3]|U[1-9L]|C[ALNR]|CLC|D[BOS]|E[DP]|FD|I[DPS]|J[FO]|K1|L[AK]|NO|O[LPT]|P[BP]|R[DT]"
-        r"|S[FLNPRT]|VO|vo|WT|YR)(?: (.*)|$)"
+        r"|S[FLNPRT]|VO|vo|WT|YR)(?:\s|$|(?<=A\d)(?=[^\x00-\x7f]))(.*)"
     ),
     opening=r"RT (?:[A-Z][a-z]+|[^\x00-\x7f]+)(?:[ ,/]+[A-Za-z]+){0,3}\s*$",
     starts=("RT",),
-    end=r"ER\s*$",
+    unindented=True,
     roles={
         "title": "T1",
         "abstract": "AB",

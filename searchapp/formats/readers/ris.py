@@ -4,12 +4,13 @@ from searchapp.formats.readers.medline import MEDLINE
 from searchapp.formats.tagged import Dialect
 
 RIS = Dialect(
-    line=r"\s*([A-Z][A-Z0-9]|DOI|PMID)[ \t\xa0]{1,3}-(?:\s(.*)|$)",
-    opening=r"\s*(?:TY|TI|T1)[ \t\xa0]{1,3}-\s",
+    line=r"\s*([A-Z][A-Z0-9]|DOI|PMID)(?:  -|[ \t\xa0]{1,6}-(?!\S))\s?(.*)",
+    opening=r"\s*(?:TY|TI|T1)(?:  -|[ \t\xa0]{1,6}-\s)",
     yields_to=MEDLINE,  # whose title line is the same
     starts=("TY",),
     # Ovid numbers its records, and may give them neither a type nor an end.
-    end=r"\s*(?:ER\s*-?|<\d+>|Link to the Ovid .*)\s*$",
+    end=r"\s*(?:ER\s*-|<\d+>|Link to the Ovid .*)\s*$",
+    unindented=True,
     listed=("KW", "AU", "A1", "UR"),
     roles={
         "title": "TI T1 CT BT ST",
