@@ -12,31 +12,38 @@ from more_itertools import spy
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import limits
 from searchapp.formats.columns import Choice, Columns
-from searchapp.formats.encoding import not_text, text_lines
+from searchapp.formats.encoding import detect, not_text, text_lines
 from searchapp.formats.fields import storable
 from searchapp.records import Document
 
 _HEAD_LINES, _START_CHARACTERS = 80, 20_000
+_MAGIC_BYTES = 16_000  # a message may have this many of headers
 _ZIP, _OLD_OFFICE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 
 
 class OpenFile:
-    """A file for the sniffs to look into, and then for one reader to read. It is decoded only on demand."""
+    """A file for the sniffs to look into, and then for one reader to read.
+
+    It is decoded only on demand. `guessed_encoding` is then set if the detection was unsure.
+    """
 
     def __init__(
         self, path: Path, stream: BinaryIO, name: str, encoding: str | None, columns: Columns
     ) -> None:
         self.path, self.stream, self.columns, self._encoding = path, stream, columns, encoding
         self.stem, self.suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix.lower()
-        self.size, self.magic = path.stat().st_size, stream.read(8)
+        self.size, self.magic = path.stat().st_size, stream.read(_MAGIC_BYTES)
         self.is_package = self.magic.startswith((_ZIP, _OLD_OFFICE))
+        self.guessed_encoding: str | None = None
         stream.seek(0)
 
     @cached_property
     def _decoded(self) -> tuple[list[str], Iterator[str]]:
         if self.is_package:
             raise not_text()
-        return spy(text_lines(self.stream, self._encoding), _HEAD_LINES)
+        encoding, is_sure = (self._encoding, True) if self._encoding else detect(self.stream)
+        self.guessed_encoding = None if is_sure else encoding
+        return spy(text_lines(self.stream, encoding), _HEAD_LINES)
 
     @property
     def head(self) -> list[str]:

@@ -4,9 +4,10 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import chardet
+from more_itertools import unique_everseen
 
 from searchapp.errors import SearchAppError
 from searchapp.formats.limits import LINE_CHARACTERS, MEGABYTE
@@ -20,9 +21,18 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252", "mac_roman"),
 )
+# What the user may choose instead.
+_OFFERED = ("UTF-8", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "MacRoman", "Windows-1250", "Windows-1251")
+_SURE = 0.5
 _SAMPLE_BYTES = 100_000
+_PREVIEW_BYTES, _PREVIEW_CHARACTERS = 400, 70
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+[^\x80-\xff]{0,12}")
 _IDEOGRAPHS = re.compile(rb"[\x80-\xff]{6,}")
+
+
+class Guess(NamedTuple):
+    encoding: str
+    is_sure: bool
 
 
 def not_text() -> SearchAppError:
@@ -51,10 +61,10 @@ def _sample(file: BinaryIO) -> bytes:
     return bytes(sample[:_SAMPLE_BYTES]).replace(b"\0", b"")
 
 
-def detect(file: BinaryIO) -> str:
+def detect(file: BinaryIO) -> Guess:
     sample = _sample(file)
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
+    found = chardet.detect(sample, include_encodings=_ENCODINGS)
+    if (encoding := found["encoding"]) is None:
         raise not_text()
     # Western encodings accept any bytes, so they are what a damaged Chinese file is taken for.
     western = codecs.lookup(encoding).name in ("cp1251", "cp1252", "mac-roman")
@@ -63,16 +73,23 @@ def detect(file: BinaryIO) -> str:
             "The encoding is unclear, perhaps because some bytes are damaged. "
             "Name the encoding, such as UTF-8 or GB18030."
         )
-    return encoding
+    return Guess(encoding, found["confidence"] > _SURE or encoding.lower().startswith("utf"))
+
+
+def previews(file: BinaryIO, current: str | None) -> dict[str, str]:
+    """By encoding, the same few words that tell them apart. The `current` one comes first."""
+    sample = b" ".join(_sample(file)[:_PREVIEW_BYTES].split())
+    names = unique_everseen(filter(None, (current, *_OFFERED)), key=lambda name: codecs.lookup(name).name)
+    return {name: sample.decode(name, "replace")[:_PREVIEW_CHARACTERS] for name in names}
 
 
 def decode(data: bytes) -> str:
-    return data.decode(detect(io.BytesIO(data)), "replace")
+    return data.decode(detect(io.BytesIO(data)).encoding, "replace")
 
 
 def text_lines(file: BinaryIO, encoding: str | None) -> Iterator[str]:
     """The file's lines with their endings. Files joined end to end have byte-order marks inside."""
-    encoding = encoding or detect(file)
+    encoding = encoding or detect(file).encoding
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, "searchapp", newline="")
     try:

@@ -200,11 +200,10 @@ def _date(text: str) -> str:
 def _publication(journal: str, dates: list[str]) -> dict[str, Any]:
     """The journal and the year. Either field may also give the volume, the issue and the pages."""
     parts: dict[str, Any] = {}
-    if dates and len(dates[0]) > len("2020-01-15"):
-        parts = read_reference(dates[0])
-        parts.pop("journal", None)
-    if dates and not parts and not re.fullmatch(r"\d{4}", dates[0]):
-        parts["date"] = dates[0]
+    if dates and not re.fullmatch(r"\d{4}", dates[0]) and dates[0] != journal:
+        reference = read_reference(dates[0])
+        reference.pop("journal", None)
+        parts = reference if "issue" in reference else {"date": dates[0]}  # a time of day looks like a page
     if journal and _DATABASE.fullmatch(journal):
         parts["database"] = journal
     elif journal:

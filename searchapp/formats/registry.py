@@ -24,8 +24,11 @@ from searchapp.formats.readers import (
     html_table,
     json,
     json_lines,
+    mail,
     markdown,
     pdf,
+    picture,
+    slides,
     spreadsheet,
     text,
     xml,
@@ -40,6 +43,9 @@ from searchapp.formats.readers.ovid import OVID
 from searchapp.formats.readers.refworks import REFWORKS
 from searchapp.formats.readers.ris import RIS
 from searchapp.formats.readers.web_of_science import WEB_OF_SCIENCE
+
+READERS_VERSION = 2
+"""Raise it when some file is read better, so that importing that file again corrects its records."""
 
 
 @dataclass(frozen=True)
@@ -85,12 +91,15 @@ FORMATS = (
     ),
     Format("PDF", [".pdf"], pdf.sniff, pdf.read, 4 * WHOLE_FILE_BYTES, binary=True),
     Format("Word", [".docx"], docx.sniff, docx.read, binary=True),
+    Format("PowerPoint", [".pptx", ".ppsx", ".pptm"], None, slides.read, binary=True),
+    Format(Message("e-mail"), [".eml", ".mbox"], mail.sniff, mail.read, binary=True),
+    Format(Message("scans"), picture.SUFFIXES, None, picture.read, WHOLE_FILE_BYTES, binary=True),
     Format("HTML", html.SUFFIXES, html.sniff, html.read, WHOLE_FILE_BYTES // 5, Claim.CERTAIN),
     Format("Markdown", [".md", ".markdown"], None, markdown.read, by_suffix=Claim.CERTAIN),
     Format(Message("plain text"), text.SUFFIXES, text.sniff, text.read, by_suffix=Claim.LAST_RESORT),
 )
 # No format reads these, but the programs that write them can save what one does.
-_CONVERTIBLE = re.compile(r"\.(?:doc|rtf|wps|odt|pptx?|epub|caj|kdh|nh|pages|mht)")
+_CONVERTIBLE = re.compile(r"\.(?:doc|rtf|wps|odt|odp|ppt|epub|caj|kdh|nh|pages|mht)")
 
 
 def format_of(file: OpenFile, formats: Sequence[Format]) -> Format:
@@ -140,12 +149,16 @@ def _missing_columns(tables: list[TableReport], columns: Columns) -> Iterator[Fa
 
 
 class FileReader:
-    """One file's tables, records and faults. If the file itself fails, the last fault says why."""
+    """One file's tables, records and faults. If the file itself fails, the last fault says why.
+
+    Once it is read, `guessed_encoding` is set if it gave text and the detection was unsure.
+    """
 
     def __init__(self, path: Path, name: str, encoding: str | None, columns: Columns) -> None:
         self._path, self._encoding, self._columns = path, encoding, columns
         self._name = re.sub(r"(?i)(\.gz)+$", "", name)
         self._stream: BinaryIO | None = None
+        self.guessed_encoding: str | None = None
 
     @property
     def position(self) -> int:
@@ -159,6 +172,7 @@ class FileReader:
             with self._path.open("rb") as self._stream:
                 file = OpenFile(self._path, self._stream, self._name, self._encoding, self._columns)
                 for item in _read(file):
+                    self.guessed_encoding = file.guessed_encoding
                     if isinstance(item, TableReport):
                         tables.append(item)
                     else:

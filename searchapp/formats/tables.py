@@ -137,7 +137,7 @@ def _opening(
         raise ColumnsError(table.columns)
     settled = table.choice is not None and table.name in columns.tables
     if not settled and columns.needed == CONTENT:
-        doubts = [*doubts, *lacks]
+        doubts = doubts or lacks
     yield replace(table, needs_choice=bool(doubts) and not settled)
     yield from (Fault(line, doubt, lost=False, columns=table.columns) for doubt in doubts)
 

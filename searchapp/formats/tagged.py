@@ -47,11 +47,12 @@ class Dialect:
     separators: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def _title_tag(self) -> str:
-        return self.roles.get("title", "").partition(" ")[0]
+    def _title_tags(self) -> list[str]:
+        """Any further ones only stand in for a title, and may recur."""
+        return self.roles.get("title", "").split()[:2]
 
     def is_title(self, tag: str) -> bool:
-        return _role(tag) == "title" if self.named else tag == self._title_tag
+        return _role(tag) == "title" if self.named else tag in self._title_tags
 
     def sniff(self, file: OpenFile) -> Claim:
         yields = self.yields_to and self.yields_to.recognises(file.head)
@@ -102,15 +103,16 @@ def _next_record(fields: list[_Field], dialect: Dialect) -> int:
     """The place at which another record begins, if the last field shows that one has. Otherwise 0."""
     last, first = fields[-1], fields[0].tag
     here, starts = len(fields) - 1, last.tag in dialect.starts
-    if not (starts or last.tag == first or dialect.is_title(last.tag)):
-        return 0
-    earlier = [field.tag for field in fields[:here]]
     if starts and (last.spaced or last.tag == first):
         return here
-    if last.tag not in earlier or (dialect.end and first in dialect.starts):
+    if not here or (dialect.end and first in dialect.starts):
         return 0
-    if last.tag == first:
-        return here if last.spaced or earlier[-1] != first else 0
+    if last.tag == first and (last.spaced or fields[-2].tag != first):
+        return here
+    if not (starts or dialect.is_title(last.tag)):
+        return 0
+    if last.tag not in (earlier := [field.tag for field in fields[:here]]):
+        return 0
     # A record has one start and one title, so the last blank line between two of them parts two records.
     gaps = (place for place in range(here, earlier.index(last.tag), -1) if fields[place].spaced)
     return next(gaps, here if starts else 0)
@@ -130,7 +132,9 @@ def _tagged_records(lines: Iterable[str], dialect: Dialect) -> Iterator[list[_Fi
             if place := _next_record(fields, dialect):
                 yield fields[:place]
                 del fields[:place]
-        elif fields and line and not (spaced and not prose and _NUMBERING.fullmatch(line)):
+        elif spaced and not prose and _NUMBERING.fullmatch(line):
+            continue
+        elif fields and line:
             fields[-1].value.append(line)
         spaced = not line
     yield fields

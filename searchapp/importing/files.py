@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from more_itertools import chunked
+
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats.archives import InputFile, unpacked
 from searchapp.formats.base import Fault, TableReport
@@ -14,7 +16,7 @@ from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.encoding import check_encoding
 from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import ImportBatch, PendingRecord
-from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_under, pair_records
+from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_under, pair_records, shows_a_choice
 from searchapp.importing.report import FileReport, tables_in
 from searchapp.records import Document
 from searchapp.store import Store
@@ -120,23 +122,33 @@ class FileImporter:
         file, pairing = self._recognise(path, found)
         self._sources.seen.add(file.key)
         position, report = self._report(file.source, location, file.key)
+        reader = self._reader(path, file)
         if pairing is None:
             report.unchanged, report.tables = file.records or 0, tables_in(file.tables)
             report.missing = self._count(file, missing=True)
             self._batch.put_file(position, report, file)
         else:
-            yield from self._write_records(self._reader(path, file), file, pairing, position, report)
-        if report.tables and (options.uploaded or packed):
+            yield from self._write_records(reader, file, pairing, position, report)
+        if (report.tables or reader.guessed_encoding) and (options.uploaded or packed):
             self._store.copies.keep(path, file)
 
     def read_again(self, file: SourceFile, position: int, table: str, choice: Choice) -> None:
-        """The same bytes, with other columns. What the user has deleted since stays deleted."""
+        """The same bytes, with other columns."""
         reader = self._reader(self._store.copies.find(file), file, {table: choice})
         read = next((item for item in reader if isinstance(item, TableReport) and item.name == table), None)
         if not (read and read.choice):
             raise SearchAppError("The table does not have these columns.")
         if not Columns().suffice(read.roles):
             raise SearchAppError("Choose a column for the title or the text.")
+        self._rewrite(reader, file, position)
+
+    def decode_again(self, file: SourceFile, position: int, encoding: str) -> None:
+        """The same bytes, in another encoding."""
+        file = file._replace(encoding=encoding)
+        self._rewrite(self._reader(self._store.copies.find(file), file), file, position)
+
+    def _rewrite(self, reader: FileReader, file: SourceFile, position: int) -> None:
+        """What the user has deleted since stays deleted."""
         file = self._sources.continued(file, file)
         report = FileReport(file=file.source, key=file.key)
         pairing = self._pairing(reader, file)
@@ -153,10 +165,10 @@ class FileImporter:
         ids = self._store.register.ids(file.key, missing=missing)
         return len(self._store.documents.numbers(ids)) if ids else 0
 
-    def _pairing(self, reader: FileReader, file: SourceFile) -> Pairing:
+    def _pairing(self, reader: FileReader, file: SourceFile, *, reread: bool = False) -> Pairing:
         """A reading of its own, before any is written: a file's records may be too many to keep in memory."""
-        records = self._store.register.records(file.key)
-        return pair_records(records, _documents(reader, file, FileReport()), self._store.documents)
+        records, read = self._store.register.records(file.key), _documents(reader, file, FileReport())
+        return pair_records(records, read, self._store.documents, reread=reread)
 
     def _is_unchanged(self, file: SourceFile, earlier: SourceFile) -> bool:
         """The same bytes, to be read in the same way, with all their records still here."""
@@ -164,10 +176,17 @@ class FileImporter:
         same_reading = alike == earlier and not self._options.columns
         return same_reading and earlier.records == self._count(file, missing=False)
 
-    def _reads_as_stored(self, path: Path, file: SourceFile) -> bool:
-        """Not so if it was read with a choice of columns that is no longer known."""
-        read = {found.whole for _, found in _documents(self._reader(path, file), file, FileReport())}
-        return read == {record.fingerprint.whole for record in self._stored(file)}
+    def _had_a_choice(self, path: Path, file: SourceFile) -> bool:
+        """Whether a table's records were read with a choice of columns that is no longer known."""
+        reader, report = self._reader(path, file), FileReport()
+        ids = {record.fingerprint.line: record.id for record in self._stored(file)}
+        for batch in chunked(_documents(reader, file, report), 1000):
+            if not report.tables:
+                return False
+            stored = self._store.documents.find(ids.get(found.line, "") for _, found in batch)
+            if any(shows_a_choice(stored.get(ids.get(found.line, "")), read) for read, found in batch):
+                return True
+        return bool(report.rejected)
 
     def _recognise(self, path: Path, found: SourceFile) -> tuple[SourceFile, Pairing | None]:
         """The file as a source, and its records' earlier selves. None if it need not be read."""
@@ -175,9 +194,10 @@ class FileImporter:
         for earlier in self._sources.candidates(found):
             file = self._sources.continued(found, earlier)
             unchanged = self._is_unchanged(file, earlier)
-            if unchanged and (earlier.tables or not self._reads_as_stored(path, file)):
+            if unchanged and (earlier.tables or self._had_a_choice(path, file)):
                 return file._replace(records=earlier.records), None
-            pairing = self._pairing(self._reader(path, file), file)
+            reread = earlier.checksum == file.checksum and not self._options.columns
+            pairing = self._pairing(self._reader(path, file), file, reread=reread)
             if pairing.is_edition or earlier.checksum == file.checksum:
                 return file, pairing
             doubtful = pairing.doubtful | doubtful
@@ -206,7 +226,8 @@ class FileImporter:
                 self._batch.flush()
             if count % 1000 == 1:
                 yield reader.position
-        self._batch.put_file(position, report, file._replace(records=count))
+        encoding = file.encoding or reader.guessed_encoding
+        self._batch.put_file(position, report, file._replace(records=count, encoding=encoding))
         if not report.rejected and all(table.roles for table in report.tables):  # or they are only unread
             # A file that has gained records too may be another search's results, saved over the first's.
             deliberate = count == len(paired) and not report.problems

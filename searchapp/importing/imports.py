@@ -9,9 +9,11 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from searchapp.checks import checked_count
-from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.errors import NotFoundError, SearchAppError, using
 from searchapp.formats.archives import find_files, location_of, unpacked
 from searchapp.formats.columns import Choice
+from searchapp.formats.encoding import check_encoding, previews
+from searchapp.formats.registry import READERS_VERSION
 from searchapp.importing.batches import versions
 from searchapp.importing.files import FileImporter, ImportOptions
 from searchapp.importing.reimport import SourceFinder
@@ -19,6 +21,7 @@ from searchapp.importing.report import FileReport, ImportReport, tables_in
 from searchapp.records import Progress, no_progress
 from searchapp.store import Store
 from searchapp.store.sqlite.imports import ImportState, Summary, Version
+from searchapp.store.sqlite.register import SourceFile
 from searchapp.works import Deleter, Deletion, put
 
 STAGE = "Reading files"
@@ -40,6 +43,7 @@ class Imports:
         inputs = list({file.location: file for path in paths for file in find_files(path)}.values())
         done, total = 0, sum(file.size for file in inputs)
         with self._changing(progress), self._store.database.in_bulk():
+            self._store.register.expect_readers(READERS_VERSION)
             import_id = self._store.imports.begin(names, asked)
             importer = FileImporter(self._store, import_id, options, inputs)
             for found in inputs:
@@ -63,8 +67,7 @@ class Imports:
         report = self._totals(self._store.imports.summary(import_id))
         readings = self._store.imports.readings(report.id)
         files = self._store.register.files(reading.file for reading in readings if reading.file)
-        tables = {key: tables_in(file.tables) for key, file in files.items()}
-        report.files = [FileReport.of(reading, tables.get(reading.file or 0, [])) for reading in readings]
+        report.files = [FileReport.of(reading, files.get(reading.file or 0)) for reading in readings]
         report.problems = [problem for file in report.files for problem in file.problems]
         return report
 
@@ -82,13 +85,25 @@ class Imports:
         `file` is a report's `key`, and `table` the name of one of its `tables`.
         """
         store, choice = self._store, Choice(dict(columns), header)
-        checked_count(file, "file", 1, 10**15)
         with self._changing(progress):
-            source, reading = store.register.files([file]).get(file), store.imports.last_reading(file)
-            if not source or not reading or all(known.name != table for known in tables_in(source.tables)):
+            source, import_id, position = self._last_reading(file)
+            if all(known.name != table for known in tables_in(source.tables)):
                 raise NotFoundError("There is no such table among the imports.")
-            import_id, position = reading
             FileImporter(store, import_id, ImportOptions(), []).read_again(source, position, table, choice)
+        return self.report(import_id)
+
+    def encodings(self, file: int) -> dict[str, str]:
+        """A few of a file's words in each encoding that it may have. `file` is a report's `key`."""
+        source, _, _ = self._last_reading(file)
+        with using(path := self._store.copies.find(source)), path.open("rb") as stream:
+            return previews(stream, source.encoding)
+
+    def choose_encoding(self, file: int, encoding: str, *, progress: Progress = no_progress) -> ImportReport:
+        """Read one file again, as part of its latest import. Its records keep their marks."""
+        check_encoding(encoding)
+        with self._changing(progress):
+            source, import_id, position = self._last_reading(file)
+            FileImporter(self._store, import_id, ImportOptions(), []).decode_again(source, position, encoding)
         return self.report(import_id)
 
     def remove_missing(self, import_id: int, *, dry_run: bool = False) -> Deletion:
@@ -105,6 +120,14 @@ class Imports:
             return self._undo(self._not_undone(import_id), dry_run=True)
         with self._changing(no_progress), self._store.transaction():
             return self._undo(self._not_undone(import_id), dry_run=False)
+
+    def _last_reading(self, file: int) -> tuple[SourceFile, int, int]:
+        """The file, its latest import, and its position in that."""
+        checked_count(file, "file", 1, 10**15)
+        source, reading = self._store.register.files([file]).get(file), self._store.imports.last_reading(file)
+        if not source or not reading:
+            raise NotFoundError("There is no such file among the imports.")
+        return source, *reading
 
     def _totals(self, summary: Summary) -> ImportReport:
         if summary.state is ImportState.RUNNING and not self._store.writer.is_busy():

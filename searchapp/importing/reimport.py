@@ -13,6 +13,7 @@ from typing import NamedTuple
 from more_itertools import map_reduce
 
 from searchapp.duplicates import Citation, contradict
+from searchapp.formats.fields import ROLES
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.base import Documents
@@ -21,6 +22,7 @@ from searchapp.works.sketches import share_kept, sketch
 
 # Records that agree in one of these are the same. Strongest first.
 _PROOFS = (("place",), ("whole",), ("content",), ("doi", "title", "text"))
+_REREAD_PROOFS = (("place", "content"), ("place", "title", "text"), ("content",))
 # One of these must single a record out, and the pair must then look like an edit. With none, it is alone.
 _HINTS = (("title", "text"), ("doi",), ("title",), ("text",), ())
 # The share of its wording that an edit keeps. A file's path says more for it than a row's place in a table.
@@ -148,10 +150,33 @@ def _is_edit(old: Record, was: Document | None, new: Fingerprint, document: Docu
     return proven or (None if same or kept >= _DOUBT else False)
 
 
+def shows_a_choice(stored: Document | None, read: Document) -> bool:
+    """Whether a row was stored with other than the usual columns, and not just read less well.
+
+    A column that was given a role is not kept under its own name.
+    """
+    if stored is None or stored.title not in ("", read.title) or stored.text not in read.text:
+        return True
+    relabelled = stored.label and stored.label != read.label and stored.label in str(read.metadata)
+    return bool(relabelled or read.metadata.keys() - stored.metadata.keys() - {*ROLES, "date", "database"})
+
+
+def _by_title(earlier: Sequence[Record], new: Sequence[Fingerprint]) -> dict[int, Record]:
+    """The same bytes may now be cut into records at other lines. A mark was given to the title that was seen."""
+    olds = map_reduce((old for old in earlier if old.fingerprint.place), lambda old: old.fingerprint.title)
+    news = map_reduce(range(len(new)), lambda position: new[position].title)
+    alone = (title for title in olds.keys() & news.keys() if title and len(olds[title]) == len(news[title]) == 1)
+    return {news[title][0]: olds[title][0] for title in alone}
+
+
 def pair_records(
-    earlier: Sequence[Record], records: Iterable[tuple[Document, Fingerprint]], documents: Documents
+    earlier: Sequence[Record],
+    records: Iterable[tuple[Document, Fingerprint]],
+    documents: Documents,
+    *,
+    reread: bool,
 ) -> Pairing:
-    """Which earlier record each record of a changed file is."""
+    """Which earlier record each record of a changed file is. In a `reread` one, only the readers have changed."""
     known = {hashed for old in earlier for hashed in (old.fingerprint.place, old.fingerprint.content)}
     new, changed = [], {}
     for position, (document, fingerprint) in enumerate(records):
@@ -160,8 +185,11 @@ def pair_records(
             changed[position] = document
 
     found, left = Pairing({}, {}), {old.id: old for old in sorted(earlier, key=lambda old: old.deleted)}
+    present = [old for old in earlier if not old.missing_since]
+    if reread:
+        found.same.update({n: left.pop(old.id) for n, old in _by_title(present, new).items()})
     parts: Sequence[str]
-    for parts in _PROOFS:
+    for parts in (*_REREAD_PROOFS, *_PROOFS) if reread else _PROOFS:
         waiting = defaultdict[object, deque[str]](deque)
         for old in left.values():
             waiting[_key(old.fingerprint, parts)].append(old.id)
@@ -169,7 +197,6 @@ def pair_records(
             if position not in found.same and (key := _key(fingerprint, parts)) and waiting.get(key):
                 found.same[position] = left.pop(waiting[key].popleft())
 
-    present = [old for old in earlier if not old.missing_since]
     for parts in _HINTS:
         holders = Counter(_key(old.fingerprint, parts) for old in present)
         holders.update(_key(fingerprint, parts) for fingerprint in new)

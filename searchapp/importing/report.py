@@ -9,6 +9,7 @@ from searchapp.errors import Message
 from searchapp.formats.base import Fault, TableReport
 from searchapp.formats.columns import Choice
 from searchapp.store.sqlite.imports import COUNTS, Counts, Reading, Summary
+from searchapp.store.sqlite.register import SourceFile
 
 PROBLEMS_PER_FILE = 1000
 
@@ -29,12 +30,16 @@ class Problem:
 
 @dataclass(kw_only=True)
 class FileReport(Counts):
-    """`file` is the name of the source, and `key` its number. `tables` are as they were last read."""
+    """`file` is the name of the source, and `key` its number. `tables` are as they were last read.
+
+    `encoding` is set if the user named one, or if the detection was unsure.
+    """
 
     problems: list[Problem] = field(default_factory=list)
     file: str = ""
     key: int | None = None
     tables: list[TableReport] = field(default_factory=list)
+    encoding: str | None = None
 
     def note(self, fault: Fault) -> None:
         self.rejected += fault.lost
@@ -49,12 +54,15 @@ class FileReport(Counts):
         return Reading(position, self.key, self.file, problems, [getattr(self, name) for name in COUNTS])
 
     @classmethod
-    def of(cls, reading: Reading, tables: list[TableReport]) -> Self:
+    def of(cls, reading: Reading, file: SourceFile | None) -> Self:
         problems = [
             Problem(reading.source, line, Message(template, **values), columns)
             for line, template, values, columns in reading.problems
         ]
-        return cls(*reading.counts, problems=problems, file=reading.source, key=reading.file, tables=tables)
+        report = cls(*reading.counts, problems=problems, file=reading.source, key=reading.file)
+        if file:
+            report.tables, report.encoding = tables_in(file.tables), file.encoding
+        return report
 
 
 @dataclass
@@ -63,6 +71,12 @@ class ImportReport(Summary):
 
     problems: list[Problem] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)
+
+    @property
+    def guessed(self) -> list[FileReport]:
+        """The files whose encoding may be wrong."""
+        read = (file for file in self.files if file.added or file.updated or file.unchanged or file.tables)
+        return [file for file in read if file.encoding and not self.options.get("encoding")]
 
 
 def stored_tables(tables: Sequence[TableReport]) -> str:

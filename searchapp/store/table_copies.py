@@ -1,4 +1,4 @@
-"""Copies of the tables that came as uploads or in archives, so that their columns can be chosen later."""
+"""Copies of files that came as uploads or in archives, so that columns or an encoding can be chosen later."""
 
 import hashlib
 import re
@@ -37,7 +37,7 @@ class TableCopies:
             if path.is_file() and checksum_of(path) == file.checksum:
                 return path
         raise SearchAppError(
-            "%(name)s has changed, or is no longer at hand. Import it again, and then choose its columns.",
+            "%(name)s has changed, or is no longer at hand. Import it again, and then choose.",
             name=file.source,
         )
 

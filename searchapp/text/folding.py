@@ -22,6 +22,15 @@ _LOOK_ALIKES = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-", "−": "-"}
 )
 
+_RADICAL_FORMS = (
+    "⺁厂⺇几⺎兀⺐尢⺒巳⺓幺⺛旡⺜日⺝月⺠民⺩王⺶羊⺽臼⻁虎⻄西⻅见⻆角⻉贝⻊足⻋车⻑長⻓长⻔门⻗雨⻘青⻙韦⻚页⻛风⻜飞"
+    "⻝食⻡首⻢马⻣骨⻤鬼⻥鱼⻦鸟⻧卤⻨麦⻩黄⻪黾⻫斉⻬齐⻭歯⻮齿⻯竜⻰龙⻱龜⻲亀⼾户⾭青"
+)
+RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2E80, 0x2FD6)} | {
+    ord(radical): character for radical, character in zip(_RADICAL_FORMS[::2], _RADICAL_FORMS[1::2], strict=True)
+}
+"""A PDF may give a radical for the character that is drawn alike. Unicode decomposes only some."""
+
 
 @cache
 def _simplifier() -> Any:
@@ -34,7 +43,7 @@ def _fold_character(character: str) -> str:
         return ""
     if category in ("Cc", "Cs") or character.isspace() or character in "™℠":
         return " "
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character.translate(RADICALS)).casefold())
     folded = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_LOOK_ALIKES)
     # Twice, because a few simplified forms are themselves the Traditional form of another character.
     return _simplifier().convert(_simplifier().convert(folded)) if HAN_RUN.search(folded) else folded

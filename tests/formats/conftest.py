@@ -1,7 +1,10 @@
+import os
+import sys
 from types import SimpleNamespace
 
 import pytest
 
+from searchapp.formats import ocr
 from searchapp.formats.base import Fault, ReadRecord
 from searchapp.formats.columns import Columns
 from searchapp.formats.registry import FileReader
@@ -26,6 +29,18 @@ def read(write):
         )
 
     return read
+
+
+@pytest.fixture
+def _with_ocr():
+    if not ocr.is_installed():
+        reason = "This test needs the `ocr` extra: run `make test EXTRAS=dev,ocr`."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def _without_ocr(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)  # which is how Python marks a module as absent
 
 
 @pytest.fixture

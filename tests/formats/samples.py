@@ -2,11 +2,14 @@
 
 import io
 import zipfile
+from email.message import EmailMessage
 
 import docx
+import pptx
 import xlsxwriter
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from PIL import Image, ImageDraw, ImageFont
 
 TITLE, ABSTRACT = "Sleep and memory in owls", "Owls that nap recall more."
 EXPORTS = {
@@ -215,6 +218,59 @@ def pdf(*lines):
     ]
     body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
     return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R/Info 5 0 R>>\n%%EOF"
+
+
+def typeset(*lines, title=""):
+    """A PDF of (size, text), in a font that maps its codes to any characters."""
+    codes = {character: 33 + n for n, character in enumerate(sorted(set("".join(t for _, t in lines))))} | {" ": 32}
+    pairs = " ".join(f"<{code:02x}> <{c.encode('utf-16-be').hex()}>" for c, code in codes.items())
+    # The size is in the matrix, as most typesetters put it.
+    shown = (
+        f"BT /F 1 Tf {size} 0 0 {size} 30 {760 - 32 * n} Tm <{bytes(map(codes.get, text)).hex()}> Tj ET"
+        for n, (size, text) in enumerate(lines)
+    )
+    streams = ("\n".join(shown), f"begincmap {len(codes)} beginbfchar {pairs} endbfchar endcmap")
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 900 800]/Contents 6 0 R/Resources<</Font<</F 4 0 R>>>>>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Courier/ToUnicode 7 0 R>>",
+        f"<</Title({title})>>",
+        *(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream" for stream in streams),
+    ]
+    body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R/Info 5 0 R>>\n%%EOF".encode()
+
+
+def scan(*lines, kind="PNG", font=None):
+    """A picture of (size, text)."""
+    picture, output = Image.new("L", (800, 400), "white"), io.BytesIO()
+    for number, (size, text) in enumerate(lines):
+        face = ImageFont.truetype(font, size) if font else ImageFont.load_default(size)
+        ImageDraw.Draw(picture).text((30, 30 + 70 * number), text, font=face)
+    picture.save(output, kind)
+    return output.getvalue()
+
+
+def mail(subject, text, *, attachment=None):
+    message = EmailMessage()
+    message["From"], message["To"] = '"Li, Wei" <li@example.org>', "jo@example.org"
+    message["Subject"], message["Date"] = subject, "Fri, 03 Jan 2020 10:30:00 +0800"
+    message.set_content(text)
+    message.add_alternative(f"<p>{text}", subtype="html")
+    if attachment:
+        message.add_attachment(attachment, "application", "pdf", filename="a.pdf")
+    return message.as_bytes()
+
+
+def slides():
+    show, output = pptx.Presentation(), io.BytesIO()
+    first, second = (show.slides.add_slide(show.slide_layouts[n]) for n in (0, 6))
+    first.shapes.title.text, first.notes_slide.notes_text_frame.text = TITLE, "Speak slowly."
+    second.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = ABSTRACT
+    second.shapes.add_table(1, 1, 0, 0, 9, 9).table.cell(0, 0).text = "猫头鹰"
+    show.save(output)
+    return output.getvalue()
 
 
 def word_file():

@@ -9,7 +9,7 @@ import pytest
 from searchapp.formats import limits
 from searchapp.formats.readers.html import read_html
 
-from .samples import pdf, word_file
+from .samples import ABSTRACT, TITLE, pdf, slides, word_file
 
 
 def test_a_page_gives_what_a_reader_sees_and_each_part_its_heaviest_field():
@@ -69,6 +69,10 @@ def test_word_gives_its_tables_and_accepted_changes(read):
     assert read("a.docx", word_file()).pairs == [("租赁合同", "租赁合同\n押金三个月\n违约金")]
 
 
+def test_slides_give_their_groups_tables_and_notes(read):
+    assert read("a.pptx", slides()).pairs == [(TITLE, f"{TITLE}\nSpeak slowly.\n\n{ABSTRACT}\n猫头鹰")]
+
+
 def test_a_document_past_the_limit_is_refused_alone(read, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 100)
     assert "limit of 100" in read("a.txt", "word " * 21).faults[0].message
@@ -78,7 +82,7 @@ def test_a_document_past_the_limit_is_refused_alone(read, monkeypatch):
 
 @pytest.mark.parametrize(
     "suffix",
-    ["txt", "csv", "xlsx", "json", "jsonl", "ris", "bib", "xml", "pdf", "docx", "doc", "png"],
+    ["txt", "csv", "xlsx", "json", "jsonl", "ris", "bib", "xml", "pdf", "docx", "doc", "png", "pptx", "eml"],
 )
 def test_junk_gets_a_message(read, suffix):
     for content in (b"", random.Random(1).randbytes(3000), b"PK\3\4junk", word_file()[:9000]):

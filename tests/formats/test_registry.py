@@ -11,7 +11,7 @@ from searchapp.formats.base import OpenFile
 from searchapp.formats.columns import Columns
 from searchapp.formats.registry import FORMATS, format_of
 
-from .samples import ABSTRACT, EXPORTS, ONE_FILE, TITLE, pdf, word_file, workbook
+from .samples import ABSTRACT, EXPORTS, ONE_FILE, TITLE, mail, pdf, scan, slides, word_file, workbook
 
 # A new format needs a sample here.
 SAMPLES = {
@@ -34,12 +34,15 @@ SAMPLES = {
     "JSON Lines": ("a.jsonl", f'{{"title": "{TITLE}", "text": "{ABSTRACT}"}}\n' * 2),
     "PDF": ("a.pdf", pdf(TITLE, ABSTRACT)),
     "Word": ("a.docx", word_file()),
+    "PowerPoint": ("a.pptx", slides()),
+    "e-mail": ("a.eml", mail(TITLE, ABSTRACT)),
+    "scans": ("a.png", scan((40, TITLE), (20, ABSTRACT), (20, ABSTRACT))),
     "HTML": ("a.html", f"<html><title>{TITLE}</title><p>{ABSTRACT}"),
     "Markdown": ("a.md", f"# {TITLE}\n\n{ABSTRACT}"),
     "plain text": ("a.txt", f"{TITLE}\n\n{ABSTRACT}"),
 }
 # Their content alone does not tell them from others.
-NEED_A_SUFFIX = {"Excel", "HTML tables", "JSON", "Word", "Markdown"}
+NEED_A_SUFFIX = {"Excel", "HTML tables", "JSON", "Word", "PowerPoint", "scans", "Markdown"}
 
 every_format = pytest.mark.parametrize("row", FORMATS, ids=lambda row: str(row.name))
 
@@ -64,8 +67,10 @@ def test_no_two_formats_share_a_name_or_a_suffix():
 
 
 @every_format
-def test_a_sample_is_read_by_its_own_format(row, chosen, read):
+def test_a_sample_is_read_by_its_own_format(row, chosen, read, request):
     assert chosen(*SAMPLES[row.name]) is row
+    if row.name == "scans":
+        request.getfixturevalue("_with_ocr")
     found = read(*SAMPLES[row.name])
     assert not found.faults
     assert found.documents[0].title == ("租赁合同" if row.name == "Word" else TITLE)
@@ -115,6 +120,6 @@ def test_the_stronger_claim_wins_where_name_and_content_disagree(chosen, name, c
 
 
 def test_the_table_loads_no_slow_library():
-    slow = {"bibtexparser", "docx", "markdown_it", "pylatexenc", "pypdfium2"}
+    slow = {"bibtexparser", "docx", "markdown_it", "pptx", "pylatexenc", "pypdfium2", "rapidocr"}
     code = "import sys, searchapp.formats.registry; print(*sys.modules)"
     assert slow.isdisjoint(subprocess.check_output([sys.executable, "-c", code], text=True).split())

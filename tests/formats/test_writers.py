@@ -64,6 +64,24 @@ def test_any_text_survives_the_round_trip(read, extension, texts):
     assert_round_trip(read, [Document("a", texts[0], texts[1], None, {"keywords": [texts[2]]})], extension)
 
 
+@pytest.mark.parametrize(
+    ("kind", "code"),
+    [("Book Section", "CHAP"), ("CPAPER", "CPAPER"), ("Synthesis", "JOUR"), ("phdthesis", "THES"), ("Book Review", "JOUR")],
+)
+def test_ris_has_the_records_own_type(kind, code):
+    document = Document("a", "Owls", metadata={"type": kind, "journal": "Night Studies"})
+    assert written([document], ".ris").startswith(f"TY  - {code}\r".encode())
+
+
+def test_a_program_that_drops_our_own_tag_keeps_the_pubmed_id_and_the_notes(read):
+    document = Document("a", "Owls", metadata={"pmid": "12345678", "notes": "Ask Jo\nIn the library"})
+    assert_round_trip(read, [document], ".ris")
+    lines = [line for line in written([document], ".ris").splitlines() if not line.startswith(b"U5")]
+    [back] = read("a.ris", b"\n".join(lines)).documents
+    assert back.metadata["pmid"] == "12345678"
+    assert back.metadata["notes"].startswith("Ask Jo\nIn the library")
+
+
 def test_spreadsheets_see_chinese_and_never_a_formula():
     documents = [Document(text, text, text) for text in AWKWARD]
     content = written(documents, ".csv")

@@ -1,37 +1,91 @@
-"""The text layer of a PDF."""
+"""PDF: its text layer, and with the `ocr` extra its scanned pages."""
 
+import math
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
+from statistics import median
 from typing import Any
 
+from more_itertools import split_at
+
 from searchapp.errors import Message, SearchAppError
+from searchapp.formats import layout, ocr
 from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
 from searchapp.formats.fields import find_doi, guess_title, make_document, storable
+from searchapp.formats.layout import Line, Page
 from searchapp.formats.limits import check_length
-from searchapp.text.folding import HAN, fold
+from searchapp.text.folding import fold
 
 _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
-# PDFium marks the hyphen that breaks a word across lines.
-_BROKEN_WORD = re.compile("[\x02\ufffe]\n?")
-# A full line of Chinese runs on into the next; a short one is a heading.
-_BROKEN_LINE = re.compile(rf"(?<=[^\n]{{19}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
 # Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
 _INVENTED = re.compile(r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名")
+_STAMP_CHARACTERS = 150  # a library stamps its name on each page that it scans
+_FIRST_PAGE_CHARACTERS = 20_000
+_SIZE_TOLERANCE = 0.03
 
 
-def _pages(pdf: Any) -> Iterator[str]:
+def _lines(layer: Any) -> Iterator[Line]:
+    """Each at the size of most of its characters. Text up the margin has no height, and so no size."""
+    from pypdfium2 import raw
+
+    def size(place: int) -> float:
+        raw.FPDFText_GetMatrix(layer, place, matrix := raw.FS_MATRIX())
+        return math.fabs(raw.FPDFText_GetFontSize(layer, place) * matrix.d)
+
+    codes = (raw.FPDFText_GetUnicode(layer, n) for n in range(min(layer.count_chars(), _FIRST_PAGE_CHARACTERS)))
+    characters = (chr(code) if code < 0x110000 else " " for code in codes)
+    for line in split_at(enumerate(characters), lambda pair: pair[1] == "\n"):
+        if sizes := [size(place) for place, character in line if not character.isspace()]:
+            yield Line(storable("".join(character for _, character in line)), median(sizes))
+
+
+def _is_picture(page: Any) -> bool:
+    from pypdfium2 import raw
+
+    boxes = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes) > math.prod(page.get_size()) / 2
+
+
+def _page(page: Any, *, first: bool) -> Page:
+    with closing(page.get_textpage()) as layer:
+        text = layout.mended(storable(layer.get_text_range()).replace("\r\n", "\n"))
+        text = text if layout.is_legible(text) else ""
+        heading = layout.largest_heading(list(_lines(layer)), _SIZE_TOLERANCE) if first and text else ""
+    if text and (len(text) > _STAMP_CHARACTERS or not _is_picture(page)):
+        return Page(text, heading)
+    if next(page.get_objects(), None) is None:
+        return Page("")
+    if not ocr.is_installed():
+        return Page(text, heading, unread=True)
+    with closing(page.render(scale=ocr.LONGEST_SIDE / max(*page.get_size(), 1))) as bitmap:
+        seen = ocr.recognise(bitmap.to_pil())
+    return seen if len(seen.text) > len(text) else Page(text, heading)
+
+
+def _pages(pdf: Any) -> Iterator[Page]:
     length = 0
     for page in pdf:
-        with closing(page), closing(page.get_textpage()) as layer:
-            text = storable(layer.get_text_range()).replace("\r\n", "\n")
-        check_length(length := length + len(text))
-        yield _BROKEN_WORD.sub("", text).strip()
+        with closing(page):
+            read = _page(page, first=not length)
+        check_length(length := length + len(read.text))
+        yield read
 
 
 def _letters(text: str) -> str:
     return re.sub(r"\W+", "", fold(text))
+
+
+def _title(stated: str, heading: str, text: str) -> str:
+    """The one among the file's properties may be a template's, so it gives way unless it is printed."""
+    if len(_letters(stated)) < 4:
+        return heading
+    if _letters(stated) in _letters(heading) and len(stated) < len(heading):  # it was cut short
+        return heading
+    if _letters(stated) in _letters(text[:5000]) and layout.may_be_title(stated):
+        return stated
+    return heading or ("" if _INVENTED.search(stated) else stated)
 
 
 def sniff(file: OpenFile) -> Claim:
@@ -48,15 +102,17 @@ def read(file: OpenFile) -> Iterator[Item]:
         if "password" in str(error).lower():
             raise SearchAppError("The PDF is locked with a password.") from None
         raise SearchAppError("The PDF is damaged.") from None
-    if not any(pages):
-        raise SearchAppError("The PDF has no text: it is probably scanned. Run it through OCR first.")
+    if not (text := "\n\n".join(page.text for page in pages if page.text)):
+        if ocr.is_installed():
+            raise SearchAppError("The PDF has no text, and none was recognised in its scanned pages.")
+        raise SearchAppError(
+            "The PDF has no readable text: it is probably scanned. "
+            "Run it through OCR first, or install searchapp's `ocr` extra."
+        )
 
-    text = "\n\n".join(filter(None, pages))
-    title = stated.get("Title", "").strip()
-    invented = _INVENTED.search(title)
-    if len(_letters(title)) < 4 or (invented and _letters(title) not in _letters(text[:5000])):
-        title = guess_title(text, file.stem)
-    values = {"title": [title], "text": [_BROKEN_LINE.sub("", text)]}
+    heading = next(page.heading for page in pages if page.text)
+    title = _title(stated.get("Title", "").strip(), heading, text) or guess_title(text, file.stem)
+    values = {"title": [title], "text": [layout.running(text)]}
     for role, name in (("authors", "Author"), ("keywords", "Keywords")):
         if stated.get(name, "").strip().lower() not in ("", "anonymous", "administrator", "admin", "cnki"):
             values[role] = [stated[name]]
@@ -65,10 +121,11 @@ def read(file: OpenFile) -> Iterator[Item]:
         values["doi"] = [doi]
     yield ReadRecord(None, make_document(values, {}, cited=False))
 
-    if (blank := pages.count("")) > len(pages) / 4:
+    if unread := sum(page.unread for page in pages):
         message = Message(
-            "%(blank)s of the PDF's %(pages)s pages have no text, and may be scanned.",
-            blank=blank,
+            "%(unread)s of the PDF's %(pages)s pages have little or no readable text, and may be scanned. "
+            "To read them, install searchapp's `ocr` extra.",
+            unread=unread,
             pages=len(pages),
         )
         yield Fault(None, message, lost=False)

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from searchapp.records import Document
-from searchapp.store.sqlite.database import LISTED, Tables, listed
+from searchapp.store.sqlite.database import LISTED, Settings, Tables, listed
 
 # What a record is called says nothing of what it is.
 _NAMES = ("source", "id")
@@ -56,6 +56,7 @@ class SourceFile(NamedTuple):
     """`source` is its `name`, numbered if another file has that. An upload has no `location`.
 
     `label` is its subfolder, and `tables` says in JSON how each was read, or is empty if that is not known.
+    `encoding` is the one that the user named, or else an unsure guess.
     `records` is how many it gave, if it was read to the end with nothing to report.
     It is `copied` if the same bytes have come from another place too.
     """
@@ -115,6 +116,13 @@ class Register(Tables):
 
     def put_files(self, files: Iterable[SourceFile]) -> None:
         self._database.write("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+
+    def expect_readers(self, version: int) -> None:
+        """No file that other readers read counts as read to the end, unless it could not be read so again."""
+        with self._database.transaction():
+            if (settings := Settings(self._database)).get("readers") != version:
+                self._database.write("UPDATE files SET records = NULL WHERE tables != ''", [()])
+                settings.set("readers", version)
 
     def _records(self, condition: str, parameter: Any) -> list[Record]:
         sql = f"SELECT {_RECORD}, missing_since, deleted, sketch FROM records WHERE {condition} ORDER BY +key"

@@ -98,6 +98,16 @@ def choose_columns(key: int) -> Json:
     return _described(report)
 
 
+@routes.get("/files/<int:key>/encoding")
+def list_encodings(key: int) -> Json:
+    return {"encodings": collection.imports.encodings(key)}
+
+
+@routes.put("/files/<int:key>/encoding")
+def choose_encoding(key: int) -> Json:
+    return _described(collection.imports.choose_encoding(key, Body().text("encoding")))
+
+
 @routes.get("/sources")
 def list_sources() -> Json:
     return {"sources": collection.sources()}

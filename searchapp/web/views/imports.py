@@ -1,4 +1,4 @@
-"""One import: start it, read its report, choose its tables' columns, and take it back."""
+"""One import: start it, read its report, choose columns and encodings, and take it back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from werkzeug import Response
 from searchapp import Deletion, NotFoundError, SearchAppError
 from searchapp.formats.base import TableReport
 from searchapp.formats.columns import Choice, Columns, unique_names
+from searchapp.formats.encoding import check_encoding
 from searchapp.formats.fields import ROLES, role_of
 from searchapp.importing import FileReport, ImportReport, Problem
 from searchapp.records import Progress
@@ -21,6 +22,7 @@ routes = Blueprint("imports", __name__, url_prefix="/imports")
 
 _PROSE_BYTES = 100
 _FORMS_PER_PAGE = 5
+_GUESSES_PER_PAGE = 10
 _ROWS_PER_PAGE = 50
 
 
@@ -102,7 +104,8 @@ def add_files() -> ResponseReturnValue:
 @routes.get("/<int:import_id>")
 def report(import_id: int) -> str:
     report = collection.imports.report(import_id)
-    tables = tables_of(report) if report.state in ("done", "interrupted") else []
+    stands = report.state in ("done", "interrupted")
+    tables = tables_of(report) if stands else []
     asked = [entry for entry in tables if entry.table.needs_choice]
     explained = {id(problem) for entry in asked for problem in entry.doubts}
     problems = [problem for problem in report.problems if id(problem) not in explained]
@@ -114,6 +117,7 @@ def report(import_id: int) -> str:
         doubtful=len(collection.duplicates.possible()),
         asked=paged(asked, _FORMS_PER_PAGE, "asked"),
         tables=paged(read, _ROWS_PER_PAGE, "tables"),
+        guessed=paged(report.guessed if stands else [], _GUESSES_PER_PAGE, "encodings"),
         problems=paged(problems, _ROWS_PER_PAGE, "problems"),
         files=paged(report.files, _ROWS_PER_PAGE, "files"),
         garbled=any("encoding" in problem.message.template for problem in problems),
@@ -145,6 +149,18 @@ def choose_columns(import_id: int) -> Response:
         ).id
 
     return go("jobs.show", job_id=site.jobs.start("columns", read_again).id)
+
+
+@routes.route("/<int:import_id>/encoding", methods=["GET", "POST"])
+def choose_encoding(import_id: int) -> ResponseReturnValue:
+    key, imports = whole_number("file", 0), site.collection.imports
+    if not (file := next((file for file in imports.report(import_id).files if file.key == key), None)):
+        raise NotFoundError("There is no such file among the imports.")
+    if request.method != "POST":
+        return render_template("encoding.html", import_id=import_id, file=file, previews=imports.encodings(key))
+    check_encoding(encoding := request.form.get("encoding", ""))
+    job = site.jobs.start("columns", lambda progress: imports.choose_encoding(key, encoding, progress=progress).id)
+    return go("jobs.show", job_id=job.id)
 
 
 def _ask(template: str, import_id: int, deletion: Deletion) -> str:

@@ -1,0 +1,84 @@
+"""From the lines of a printed page to a title and running text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from more_itertools import split_when
+
+from searchapp.formats.fields import unwrap
+from searchapp.text.folding import HAN, RADICALS
+
+_CHINESE = f"[{HAN}，。、；：？！（）《》“”]"
+# Justified Chinese is set with gaps, which come out as spaces.
+_GAP = re.compile(rf"(?<={_CHINESE})[^\S\n]+(?={_CHINESE})")
+# PDFium marks the hyphen that breaks a word across lines, except that of Founder's typesetter.
+_BROKEN_WORD = re.compile("[\x02\ufffe]\n?|\u2043\n")
+# A full line of Chinese runs on into the next; a short one is a heading.
+_BROKEN_LINE = re.compile(rf"(?<=[^\n]{{14}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
+# A font that does not say which characters it draws gives private ones, controls or a run of signs.
+_MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff!\"#$%&'*+<>@\\\\^`~]")
+_TITLE_CHARACTERS = 300
+_WORDED = re.compile(rf"[{HAN}]{{3}}|[^\W\d_]{{2}}\W+[^\W\d_]{{2}}|[^\W\d_]{{8}}")
+# What else is set large: a journal's name, the kind of article, and the heading of a section.
+_NO_TITLE = re.compile(
+    r"""(?ix) (?: 学报 | 杂志 | 期刊 | 学位论文 ) (?: [(（].{1,9}[)）] )? $
+    | ^ (?: (?:\w+\ ){0,2} journal\ of\ | proceedings\ of\ | arxiv: | https?: | [一二三]、 )
+    | ^ (?: (?:original|research|review|regular|open)\ (?:article|paper|research|access|investigation)s?
+          | [\d.\s]* (?:abstract|introduction|contents|引言|前言) ) $"""
+)
+
+
+class Line(NamedTuple):
+    """`size` is that of its type, in any unit."""
+
+    text: str
+    size: float
+
+
+class Page(NamedTuple):
+    """A page is `unread` if it may show more than its `text`."""
+
+    text: str
+    heading: str = ""
+    unread: bool = False
+
+
+def mended(text: str) -> str:
+    """With the characters and words that the typesetter took apart."""
+    return _GAP.sub("", _BROKEN_WORD.sub("", text).translate(RADICALS)).strip()
+
+
+def running(text: str) -> str:
+    return _BROKEN_LINE.sub("", text)
+
+
+def is_legible(text: str) -> bool:
+    visible = "".join(text.split())
+    return len(_MEANINGLESS.findall(visible)) < 0.3 * len(visible)
+
+
+def may_be_title(text: str) -> bool:
+    return len(text) <= _TITLE_CHARACTERS and bool(_WORDED.search(text)) and not _NO_TITLE.search(text)
+
+
+def _blocks(lines: Sequence[Line], tolerance: float) -> Iterator[Line]:
+    """Neighbouring lines of one size, as one. Elsevier sets its journal's name above a link to it."""
+    blocks = list(split_when(lines, lambda one, other: abs(one.size - other.size) > tolerance * one.size))
+    for block, following in zip(blocks, [*blocks[1:], [Line("", 0)]], strict=True):
+        if not following[0].text.startswith("journal homepage"):
+            text = unwrap(mended("\n".join(line.text.strip() for line in block)))
+            yield Line(" ".join(text.split()).rstrip("*∗＊†☆①② "), block[0].size)
+
+
+def largest_heading(lines: Sequence[Line], tolerance: float) -> str:
+    """Of those set larger than most of the page, or else "". Sizes within `tolerance` count as one."""
+    if not (lines := [line for line in lines if line.text.strip()]):
+        return ""
+    body = median(line.size for line in lines for _ in line.text)
+    headings = [block for block in _blocks(lines, tolerance) if may_be_title(block.text)]
+    largest = max(headings, key=lambda block: block.size, default=Line("", 0))
+    # On a cover, the title is most of the page.
+    stands_out = largest.size > (1.05 + tolerance) * body or largest.size > 1.4 * median(line.size for line in lines)
+    return largest.text if stands_out else ""
