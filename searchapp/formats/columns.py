@@ -18,6 +18,8 @@ _OWN_NAMES = {
         "Date registration": "date",
     },
     ("plink",): {"subjects": "keywords", "contributors": "authors"},
+    ("PLink",): {"Subjects": "keywords"},
+    ("Volume", "Number", "Pages"): {"Number": "issue"},
     ("container-title",): {"page": "pages"},
     ("issued", "type"): {"page": "pages"},
 }

@@ -22,7 +22,17 @@ _ENCODINGS = (
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252", "mac_roman"),
 )
 # What the user may choose instead.
-_OFFERED = ("UTF-8", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "MacRoman", "Windows-1250", "Windows-1251")
+_OFFERED = (
+    "UTF-8",
+    "GB18030",
+    "Big5",
+    "Shift_JIS",
+    "EUC-KR",
+    "Windows-1252",
+    "MacRoman",
+    "Windows-1250",
+    "Windows-1251",
+)
 _SURE = 0.5
 _SAMPLE_BYTES = 100_000
 _PREVIEW_BYTES, _PREVIEW_CHARACTERS = 400, 70

@@ -24,21 +24,22 @@ _NAMES = {
     "abstract": """abstract, abstract note, abstract text, notes abstract, abstracts, 摘要, 文摘, 中文摘要,
         内容摘要, 内容提要, summary, brief summary, ab, n2, description, 简介, 描述,
         protocolSection.descriptionModule.briefSummary""",
-    "text": """text, full text, body, body text, content, contents, 正文, 全文, 内容, 文本, 正文内容, 新闻内容,
-        protocolSection.descriptionModule.detailedDescription""",
+    "text": """text, full text, body, body text, content, contents, 正文, 全文, 内容, 文本, 正文内容,
+        新闻内容, protocolSection.descriptionModule.detailedDescription""",
     "authors": """authors, author full names, author, author names, 作者, 来源作者, creator, creators, af, au,
         authors primary, author string, authorships.author.display_name, authorships.raw_author_name""",
-    "year": """year, publication year, pub year, year published, published year, year of publication, 年, 年份,
-        发表年份, 出版年, 年度, py, issued, publication date, date of publication, date published, pub date,
-        pub time, published, cover date, 发表时间, 出版时间, 出版日期, 发表日期, 发布时间, 发布日期, date, 日期,
-        年代卷期, 年卷期, protocolSection.statusModule.startDateStruct.date""",
+    "year": """year, publication year, pub year, year published, published year, year of publication, 年,
+        年份, 发表年份, 出版年, 年度, py, issued, publication date, date of publication, date published,
+        pub date, pub time, published, cover date, 发表时间, 出版时间, 出版日期, 发表日期, 发布时间, 发布日期,
+        date, 日期, 年代卷期, 年卷期, protocolSection.statusModule.startDateStruct.date""",
     "journal": """journal, source title, publication title, journal title, journal name, journal book,
-        container title, secondary title, periodical full, pub title, 刊名, 期刊, 期刊名称, 文献来源, 出处, venue,
-        publication, so, primary_location.source.display_name, journalInfo.journal.title""",
-    "keywords": """keywords, keyword, author keywords, 关键词, 关键字, 主题词, manual tags, de, index keywords,
-        keywords plus, mesh terms, mesh subject headings, subject headings, subject terms, ieee terms,
-        emtree drug index terms major focus, emtree medical index terms major focus, emtree drug index terms,
-        emtree medical index terms, keywords.display_name, protocolSection.conditionsModule.conditions""",
+        container title, secondary title, periodical full, pub title, 刊名, 期刊, 期刊名称, 文献来源, 出处,
+        venue, publication, so, primary_location.source.display_name, journalInfo.journal.title""",
+    "keywords": """keywords, keyword, author keywords, 关键词, 关键字, 主题词, manual tags, de,
+        index keywords, keywords plus, mesh terms, mesh subject headings, subject headings, subject terms,
+        ieee terms, emtree drug index terms major focus, emtree medical index terms major focus,
+        emtree drug index terms, emtree medical index terms, keywords.display_name,
+        protocolSection.conditionsModule.conditions""",
     "doi": "doi, doi doi, di, item doi, doi link, doi number, digital object identifier, externalIds.DOI",
     "url": """url, link, 链接, 网址, 原文链接, pdf link, full text link, study url, article url, document url,
         external url, source linkout, plink, web address, primary_location.landing_page_url""",
@@ -71,8 +72,9 @@ _SCRIPTS = re.compile(
 )
 # In a table that was merged from several searches, a record's "source" is where it was found.
 _DATABASE = re.compile(
-    r"(?i)(?:pubmed|medline|embase|scopus|web of science|wos|cochrane(?: library)?|central|cinahl|psycinfo|ebsco"
-    r"|proquest|google scholar|openalex|cnki|wanfang|vip|sinomed|cbm|(?:中国)?知网|万方|维普|[\s,;/|+])+"
+    r"(?i)(?:pubmed|medline|embase|scopus|web of science|wos|cochrane(?: library)?|central|cinahl|psycinfo"
+    r"|ebsco|proquest|google scholar|openalex|cnki|wanfang|vip|sinomed|cbm"
+    r"|(?:中国)?知网|万方|维普|[\s,;/|+])+"
 )
 _SEPARATOR = "[;；|\n]"
 _AFFILIATION = re.compile(r"\s*\[[\d,，]*\]|(?<=[a-z.]) (?:[\d,]{1,5}|\(\d+\))(?=;|$)", re.MULTILINE)
@@ -80,6 +82,7 @@ _ORGANISATION = re.compile(
     r"[^,]*\b(?:Administration|Agency|Association|Cent(?:er|re)s?|College|Committee|Consortium|Council|Department"
     r"|Group|Institutes?|Ministry|Office|Organi[sz]ation|Society)\b[^,]*"
 )
+_BEFORE_PMID, _NO_PMID = re.compile(r"(?i)^PUBMED |^https?://\S+/(?=\d+$)"), ("", "0", "NA")
 _NOBODY = ("[No author name available]", "others", "et al.", "et al")
 _EXCEL_EPOCH, _EXCEL_DAY = date(1899, 12, 30), re.compile(r"([2-5]\d{4})(?:\.\d+)?")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -170,7 +173,7 @@ def _split(values: Iterable[str], separators: str) -> list[str]:
 def _authors(text: str) -> list[str]:
     text = _AFFILIATION.sub("", text)
     if re.search(_SEPARATOR, text) or _ORGANISATION.fullmatch(text):
-        separators = _SEPARATOR
+        separators = rf"{_SEPARATOR}(?:\s*and )?"
     elif HAN_RUN.match(text):  # but `张, 三` is one person
         separators = rf"[、/]|(?<=[^\s,，]{{2}})\s*[,，]\s*|(?<=[{HAN}]{{2}})\s+(?=[{HAN}]{{2}})"
     elif " and " not in text and all(" " in part.strip() for part in text.split(",")):
@@ -229,6 +232,7 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
         abstract = "" if _NO_ABSTRACT.fullmatch(abstract) else _published(abstract)
     text = "\n\n".join(dict.fromkeys(filter(None, [abstract, *values.get("text", ())])))
     label, journal = first.pop("label", None), first.pop("journal", "")
+    pmid = _BEFORE_PMID.sub("", first.pop("pmid", ""))
 
     metadata: dict[str, Any] = {**others, **first}
     if "authors" in first:
@@ -237,14 +241,16 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
             del metadata["authors"]
     if "keywords" in first:
         metadata["keywords"] = _keywords(values["keywords"])
-    if "pmid" in first:
-        metadata["pmid"] = re.sub(r"^(?i:PUBMED |https?://\S+/(?=\d+$))", "", first["pmid"])
+    if pmid not in _NO_PMID:
+        metadata["pmid"] = pmid
+    if urls := _split(values.get("url", ()), r"\n|[\s;]+(?=https?://)"):
+        metadata["url"] = urls[0]
     for role, part in _publication(journal, list(map(_date, values.get("year", ())))).items():
         if role in ("journal", "year") or role not in metadata:
             metadata[role] = part
-    if "doi" in first or "doi.org/" in first.get("url", ""):
+    links = [url for url in urls if "doi.org/" in url]
+    if "doi" in first or links:
         metadata.pop("doi", None)
-        links = (url for url in values.get("url", ()) if "doi.org/" in url)
         if doi := next(filter(None, map(find_doi, [*values.get("doi", ()), *links])), None):
             metadata["doi"] = doi
     return Document("", title, text, label, metadata)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -20,7 +21,10 @@ _BROKEN_LINE = re.compile(rf"(?<=[^\n]{{14}}[{HAN}，、]) ?\n(?=[{HAN}，。、
 # A font that does not say which characters it draws gives private ones, controls or a run of signs.
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff!\"#$%&'*+<>@\\\\^`~]")
 _TITLE_CHARACTERS = 300
-_WORDED = re.compile(rf"[{HAN}]{{3}}|[^\W\d_]{{2}}\W+[^\W\d_]{{2}}|[^\W\d_]{{8}}")
+_FOOTNOTE_SIGNS = "*∗＊†☆①② "
+# A word or two in large type are often a journal's name, so they must be larger by far.
+_SHORT_BYTES, _SHORT_WEIGHT = 20, 0.75
+_WORDED = re.compile(rf"[{HAN}]{{3}}|[^\W\d_]{{2}}\W+[^\W\d_]{{2}}|[^\W\d_]{{5}}")
 # What else is set large: a journal's name, the kind of article, and the heading of a section.
 _NO_TITLE = re.compile(
     r"""(?ix) (?: 学报 | 杂志 | 期刊 | 学位论文 ) (?: [(（].{1,9}[)）] )? $
@@ -38,11 +42,12 @@ class Line(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A page is `unread` if it may show more than its `text`."""
+    """A page is `unread` if it may show more than its `text`, and `guessed` if OCR stood in for its font."""
 
     text: str
     heading: str = ""
     unread: bool = False
+    guessed: bool = False
 
 
 def mended(text: str) -> str:
@@ -52,6 +57,14 @@ def mended(text: str) -> str:
 
 def running(text: str) -> str:
     return _BROKEN_LINE.sub("", text)
+
+
+def by_column(lines: Sequence[Line], edges: Sequence[tuple[float, float]]) -> list[Line]:
+    """From the order of rows to that of reading, by each line's left and right. One may span both columns."""
+    middle = (min(left for left, _ in edges) + max(right for _, right in edges)) / 2
+    placed = zip(lines, edges, strict=True)
+    bands = (band for _, band in groupby(placed, lambda pair: pair[1][0] < middle < pair[1][1]))
+    return [line for band in bands for line, _ in sorted(band, key=lambda pair: pair[1][0] >= middle)]
 
 
 def is_legible(text: str) -> bool:
@@ -68,8 +81,13 @@ def _blocks(lines: Sequence[Line], tolerance: float) -> Iterator[Line]:
     blocks = list(split_when(lines, lambda one, other: abs(one.size - other.size) > tolerance * one.size))
     for block, following in zip(blocks, [*blocks[1:], [Line("", 0)]], strict=True):
         if not following[0].text.startswith("journal homepage"):
-            text = unwrap(mended("\n".join(line.text.strip() for line in block)))
-            yield Line(" ".join(text.split()).rstrip("*∗＊†☆①② "), block[0].size)
+            subtitle = following[0].text if following[0].text.startswith("——") else ""
+            text = " ".join(unwrap(mended("\n".join(line.text.strip() for line in block))).split())
+            yield Line(text.rstrip(_FOOTNOTE_SIGNS) + mended(subtitle).rstrip(_FOOTNOTE_SIGNS), block[0].size)
+
+
+def _prominence(block: Line) -> float:
+    return block.size * (_SHORT_WEIGHT if len(block.text.encode()) <= _SHORT_BYTES else 1)
 
 
 def largest_heading(lines: Sequence[Line], tolerance: float) -> str:
@@ -78,7 +96,9 @@ def largest_heading(lines: Sequence[Line], tolerance: float) -> str:
         return ""
     body = median(line.size for line in lines for _ in line.text)
     headings = [block for block in _blocks(lines, tolerance) if may_be_title(block.text)]
-    largest = max(headings, key=lambda block: block.size, default=Line("", 0))
+    largest = max(headings, key=_prominence, default=Line("", 0))
     # On a cover, the title is most of the page.
-    stands_out = largest.size > (1.05 + tolerance) * body or largest.size > 1.4 * median(line.size for line in lines)
+    stands_out = largest.size > (1.05 + tolerance) * body or largest.size > 1.4 * median(
+        line.size for line in lines
+    )
     return largest.text if stands_out else ""

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from searchapp.formats.layout import Line, Page, largest_heading, mended
+from searchapp.formats.layout import Line, Page, by_column, largest_heading, mended
 
 LONGEST_SIDE = 2000
 """In pixels. The library shrinks a larger picture."""
@@ -30,4 +30,5 @@ def recognise(picture: Any) -> Page:
         return Page("")
     # A box's corners run clockwise from the top left.
     lines = [Line(text, math.dist(box[0], box[3])) for text, box in zip(found.txts, found.boxes, strict=True)]
-    return Page(mended("\n".join(found.txts)), largest_heading(lines, _SIZE_TOLERANCE))
+    lines = by_column(lines, [(box[0][0], box[1][0]) for box in found.boxes])
+    return Page(mended("\n".join(line.text for line in lines)), largest_heading(lines, _SIZE_TOLERANCE))

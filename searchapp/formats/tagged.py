@@ -162,6 +162,8 @@ def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:
 
 def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
     """RIS has no tag for these, so their place depends on the database that the record names."""
+    if cochranes := re.search(r"PUBMED (\d+)", " ".join(texts.get("C3", ()))):
+        return [cochranes[1]]
     database = " ".join(texts.get("DB", []) + texts.get("DP", []))
     tags = "C5 AN UI ID" if _PUBMED.search(database) else {"Scopus": "C2", "Embase": "C5"}.get(database, "")
     return [text for tag in tags.split() for text in texts.get(tag, ()) if _PUBMED_ID.fullmatch(text)][:1]
@@ -195,8 +197,8 @@ def _record(fields: list[_Field], dialect: Dialect) -> ReadRecord:
             values[role] = found if role in (*GATHERED, "doi", "year", "url") else found[:1]
     if "pmid" not in values and (pubmed_ids := _pubmed_ids(texts)):
         values["pmid"] = pubmed_ids
-    if "url" in values:
-        values["url"] = values["url"][0].split("\n") + values["url"][1:]
+    if links := [link for link in values.pop("file", ()) if "doi.org/" in link]:
+        values.setdefault("url", []).extend(links)
     if (last := values.pop("last_page", None)) and "pages" in values:
         values["pages"] = [f"{values['pages'][0]}-{last[0]}"]
     ours = values.pop("searchapp", None)
@@ -207,12 +209,12 @@ def _record(fields: list[_Field], dialect: Dialect) -> ReadRecord:
 def _second_titles(fields: list[_Field], dialect: Dialect) -> Iterator[Fault]:
     """The sign of two records that nothing parts, as in a dialect that we do not know."""
     titles = [field for field in fields if dialect.is_title(field.tag)]
-    for field in titles[1:]:
-        if field.tag == titles[0].tag and field.value != titles[0].value:
+    for title in titles[1:]:
+        if title.tag == titles[0].tag and title.value != titles[0].value:
             message = Message(
                 "The record has a second title, which was left out: %(title)s. If that is another record's, "
                 "export the file again as RIS or CSV.",
-                title=field.value[0].strip(),
+                title=title.value[0].strip(),
             )
             yield Fault(fields[0].line, message, lost=False)
 

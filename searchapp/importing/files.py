@@ -16,7 +16,14 @@ from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.encoding import check_encoding
 from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import ImportBatch, PendingRecord
-from searchapp.importing.reimport import Pairing, SourceFinder, few_lost, is_under, pair_records, shows_a_choice
+from searchapp.importing.reimport import (
+    Pairing,
+    SourceFinder,
+    few_lost,
+    is_under,
+    pair_records,
+    shows_a_choice,
+)
 from searchapp.importing.report import FileReport, tables_in
 from searchapp.records import Document
 from searchapp.store import Store

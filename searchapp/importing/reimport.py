@@ -162,10 +162,12 @@ def shows_a_choice(stored: Document | None, read: Document) -> bool:
 
 
 def _by_title(earlier: Sequence[Record], new: Sequence[Fingerprint]) -> dict[int, Record]:
-    """The same bytes may now be cut into records at other lines. A mark was given to the title that was seen."""
+    """Better readers may cut the same bytes at other lines. A mark was given to the title that was seen."""
     olds = map_reduce((old for old in earlier if old.fingerprint.place), lambda old: old.fingerprint.title)
     news = map_reduce(range(len(new)), lambda position: new[position].title)
-    alone = (title for title in olds.keys() & news.keys() if title and len(olds[title]) == len(news[title]) == 1)
+    alone = (
+        title for title in olds.keys() & news.keys() if title and len(olds[title]) == len(news[title]) == 1
+    )
     return {news[title][0]: olds[title][0] for title in alone}
 
 
@@ -176,7 +178,7 @@ def pair_records(
     *,
     reread: bool,
 ) -> Pairing:
-    """Which earlier record each record of a changed file is. In a `reread` one, only the readers have changed."""
+    """Which earlier record each record of a changed file is. A `reread` one has the same bytes."""
     known = {hashed for old in earlier for hashed in (old.fingerprint.place, old.fingerprint.content)}
     new, changed = [], {}
     for position, (document, fingerprint) in enumerate(records):

@@ -27,7 +27,8 @@ _RADICAL_FORMS = (
     "⻝食⻡首⻢马⻣骨⻤鬼⻥鱼⻦鸟⻧卤⻨麦⻩黄⻪黾⻫斉⻬齐⻭歯⻮齿⻯竜⻰龙⻱龜⻲亀⼾户⾭青"
 )
 RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2E80, 0x2FD6)} | {
-    ord(radical): character for radical, character in zip(_RADICAL_FORMS[::2], _RADICAL_FORMS[1::2], strict=True)
+    ord(radical): character
+    for radical, character in zip(_RADICAL_FORMS[::2], _RADICAL_FORMS[1::2], strict=True)
 }
 """A PDF may give a radical for the character that is drawn alike. Unicode decomposes only some."""
 
@@ -43,7 +44,9 @@ def _fold_character(character: str) -> str:
         return ""
     if category in ("Cc", "Cs") or character.isspace() or character in "™℠":
         return " "
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character.translate(RADICALS)).casefold())
+    decomposed = unicodedata.normalize(
+        "NFKD", unicodedata.normalize("NFKD", character.translate(RADICALS)).casefold()
+    )
     folded = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_LOOK_ALIKES)
     # Twice, because a few simplified forms are themselves the Traditional form of another character.
     return _simplifier().convert(_simplifier().convert(folded)) if HAN_RUN.search(folded) else folded

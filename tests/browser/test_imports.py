@@ -45,6 +45,17 @@ def choose(form, *, no_header=None, **columns):
         button(form, "Import with these columns").click()
 
 
+def test_a_garbled_upload_is_mended_by_picking_the_words_that_read_right(page, upload, collection):
+    upload(page, {"sovy.csv": "title,abstract\nSovy v Brně,Spí ve dne.\n".encode("cp1250")})
+    expect(page.locator("#encodings li")).to_contain_text("Read as")
+    link(page, "Choose the encoding").click()
+    page.get_by_label("Sovy v Brně").check()
+    with page.expect_navigation(url=re.compile(r"/imports/\d+$")):
+        button(page, "Read the file again").click()
+    expect(page.locator("#encodings li")).to_contain_text("Read as Windows-1250")
+    assert titles(collection) == ["Sovy v Brně"]
+
+
 def test_two_files_of_one_name_are_two_imports_each_undone_alone(page, upload, collection):
     upload(page, {"scopus.csv": papers("Sleep", 58)})
     upload(page, {"scopus.csv": papers("Mistake", 30)})

@@ -220,10 +220,12 @@ def pdf(*lines):
     return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R/Info 5 0 R>>\n%%EOF"
 
 
-def typeset(*lines, title=""):
-    """A PDF of (size, text), in a font that maps its codes to any characters."""
-    codes = {character: 33 + n for n, character in enumerate(sorted(set("".join(t for _, t in lines))))} | {" ": 32}
-    pairs = " ".join(f"<{code:02x}> <{c.encode('utf-16-be').hex()}>" for c, code in codes.items())
+def typeset(*lines, title="", private=False):
+    """A PDF of (size, text), in a font that maps its codes to any characters, or else to `private` ones."""
+    characters = sorted(set("".join(text for _, text in lines)))
+    codes = {c: ord(c) if c.isascii() else 128 + number for number, c in enumerate(characters)}
+    meant = {code: chr(0xE000 + code) if private else c for c, code in codes.items()}
+    pairs = " ".join(f"<{code:02x}> <{c.encode('utf-16-be').hex()}>" for code, c in meant.items())
     # The size is in the matrix, as most typesetters put it.
     shown = (
         f"BT /F 1 Tf {size} 0 0 {size} 30 {760 - 32 * n} Tm <{bytes(map(codes.get, text)).hex()}> Tj ET"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from .samples import EXPORTS, ONE_FILE, ods, ods_row, mail, pdf, slides, word_file, workbook, zipped
+from .samples import EXPORTS, ONE_FILE, mail, ods, ods_row, pdf, slides, word_file, workbook, zipped
 
 ROWS = [("title", "abstract", "year"), ("Sleep", "one", 2020), ("睡眠", "两", 2021)]
 TABLE = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
@@ -59,7 +59,8 @@ SOUND = {
     "wide.csv": TABLE.encode("utf-16"),
     "paper.pdf": pdf("Owls nap", "by day"),
     "talk.pptx": zipped(unzipped(slides())),
-    "inbox.mbox": b"From li Fri Jan  3 10:30:00 2020\n" + re.sub(rb"=+\d+=+", b"part", mail("睡眠", "Owls nap.")),
+    "inbox.mbox": b"From li Fri Jan  3 10:30:00 2020\n"
+    + re.sub(rb"=+\d+=+", b"part", mail("睡眠", "Owls nap.")),
     "lease.docx": lean(word_file()),
     "papers.xlsx": zipped(unzipped(workbook(Papers=ROWS))),
     "papers.xls": Path(__file__).with_name("papers.xls").read_bytes(),
@@ -73,7 +74,11 @@ SOUND = {
 def damaged(content, draw):
     if content.startswith(b"PK") and draw.random() < 0.6:  # or a checksum would stop nearly all at the door
         members = unzipped(content)
-        main = [name for name in members if re.search(r"document.xml$|slide1|sheet1|content|Strings|workbook", name)]
+        main = [
+            name
+            for name in members
+            if re.search(r"document.xml$|slide1|sheet1|content|Strings|workbook", name)
+        ]
         name = draw.choice(main if main and draw.random() < 0.7 else list(members))
         return zipped(members | {name: damaged(members[name], draw)})
     data = bytearray(content)

@@ -22,14 +22,16 @@ RECORDS = {
     "authors first": "[%0 Journal Article\n]%A Li {n}\n%T Owls {n}\n%X Naps {n}\n\n",
     "VIP's EndNote": "%0 Journal Article \n%A Li {n}\n%+:某大学\n%T Owls {n}\n%X Naps {n}\n\n",
     "ERIC": "OWN - ERIC\nTI  - Owls {n}\nAU  - Li {n}\nAB  - Naps {n}\nISSN - ISSN-1234-5678\n\n",
-    "RIS, tag after the end": "{n}.\nTY  - JOUR\nT1  - Owls {n}\nA1  - Li {n}\nN2  - Naps {n}\nER  -\nNL  - Night\n\n",
+    "RIS, tag after the end": "{n}.\nTY  - JOUR\nT1  - Owls {n}\nA1  - Li {n}\nN2  - Naps {n}\n"
+    "ER  -\nNL  - Night\n\n",
     "RIS, no ends": "{n}.\nTY  - JOUR\nT1  - Owls {n}\nA1  - Li {n}\nN2  - Naps {n}\n\n",
     "RIS, no types": "AU  - Li {n}\nTI  - Owls {n}\nAB  - Naps {n}\n\n",
     "RIS, bare ends": "TY  -JOUR\nTI  -Owls {n}\nKW  - a\nER\nAU  - Li {n}\nAB  - Naps {n}\nER\n",
     "RIS, double spaced": "TY  - JOUR\n\nTI  - Owls {n}\n\nAU  - Li {n}\n\nAB  - Naps {n}\n\nER  - \n\n",
-    "SinoMed": "{n}.\n[【流水号】: {n}\n]【标题】: Owls {n}\n【作者】: Li {n}\n【出处】: 夜行学报 2020; 4(2) : 1-5\n"
-    "【摘要】: Naps {n}\n\n",
-    "BibTeX, odd keys": "@article{{[Van Li{{2020}} ,]\n title={{Owls {n}}}, author={{Li {n}}}, abstract={{Naps {n}}}}}\n",
+    "SinoMed": "{n}.\n[【流水号】: {n}\n]【标题】: Owls {n}\n【作者】: Li {n}\n"
+    "【出处】: 夜行学报 2020; 4(2) : 1-5\n【摘要】: Naps {n}\n\n",
+    "BibTeX, odd keys": "@article{{[Van Li{{2020}} ,]\n title={{Owls {n}}}, "
+    "author={{Li {n}}}, abstract={{Naps {n}}}}}\n",
 }
 
 
@@ -60,11 +62,15 @@ def test_records_neither_fuse_nor_split(read, dialect, having):
     ],
 )
 def test_a_source_gives_its_journal_year_and_place(read, source):
-    [paper] = read("a.csv", f'Title,Author Names,Source,Abstract\nOwls,"Li, Wei; Ma, Jo","{source}",Naps\n').documents
+    [paper] = read(
+        "a.csv", f'Title,Author Names,Source,Abstract\nOwls,"Li, Wei; Ma, Jo","{source}",Naps\n'
+    ).documents
     assert holds(paper, PAPER | PLACE)
 
 
-@pytest.mark.parametrize("name", ["Owls 2020: 3rd Night Workshop", "NIGHT 2020 (1)", "Night Studies. Series 2"])
+@pytest.mark.parametrize(
+    "name", ["Owls 2020: 3rd Night Workshop", "NIGHT 2020 (1)", "Night Studies. Series 2"]
+)
 def test_a_year_in_a_journals_name_stays_there(read, name):
     assert holds(read("a.csv", f"title,journal\nOwls,{name}\n").documents[0], {"journal": name, "year": None})
 
@@ -75,6 +81,7 @@ def test_a_year_in_a_journals_name_stays_there(read, name):
         ("Li, W., Ma, J.K., & Wu, A.", ["Li, W.", "Ma, J.K.", "Wu, A."]),
         ("Li, Wei 1,2;  Ma, Jo 2", ["Li, Wei", "Ma, Jo"]),
         ("李伟[1];马乔[1,2]", ["李伟", "马乔"]),
+        ("Li, W.\n and Ma, J.\n", ["Li, W.", "Ma, J."]),
         ("李, 伟", ["李, 伟"]),
         ("Food and Drug Administration", ["Food and Drug Administration"]),
     ],
@@ -120,19 +127,28 @@ FILES = {
     ),
     "trials.json": (
         '{"studies": [{"protocolSection": {"identificationModule": {"briefTitle": "Owls"},'
-        '"descriptionModule": {"briefSummary": "They nap"}, "conditionsModule": {"conditions": ["Jet lag"]}}}]}',
+        '"descriptionModule": {"briefSummary": "They nap"},'
+        ' "conditionsModule": {"conditions": ["Jet lag"]}}}]}',
         {"keywords": ["Jet lag"]},
     ),
-    "merged.csv": ("Title,Authors,Abstract,Source\nOwls,Li,They nap,PubMed\n", {"journal": None, "database": "PubMed"}),
-    "days.xlsx": (workbook(A=[("title", "text", "date"), ("Owls", "They nap", 43900)]), {"date": "2020-03-10"}),
+    "merged.csv": (
+        "Title,Authors,Abstract,Source\nOwls,Li,They nap,PubMed\n",
+        {"journal": None, "database": "PubMed"},
+    ),
+    "days.xlsx": (
+        workbook(A=[("title", "text", "date"), ("Owls", "They nap", 43900)]),
+        {"date": "2020-03-10"},
+    ),
     "feed.csv": ('title,text,date\nOwls,They nap,"3 Jan 2020 10:30:00"\n', {"year": 2020, "pages": None}),
     "csl.json": (
         '[{"title": "Owls", "abstract": "They nap", "container-title": "Night", "page": "1-5", "author":'
-        '[{"family": "Li", "non-dropping-particle": "van", "given": "Wei"}, {"literal": "Owl and Bat Club"}]}]',
+        '[{"family": "Li", "non-dropping-particle": "van", "given": "Wei"},'
+        '{"literal": "Owl and Bat Club"}]}]',
         {"pages": "1-5", "authors": ["van Li, Wei", "Owl and Bat Club"]},
     ),
     "strings.bib": (
-        '@string{ns = "Night"}\n@article{a, title = "Ow" # {ls}, abstract={They nap}, journal = ns # " Studies",'
+        '@string{ns = "Night"}\n@article{a, title = "Ow" # {ls}, abstract={They nap}, '
+        'journal = ns # " Studies",'
         "note = {#1}, author = {{Owl and Bat Club} and Li, Wei and others}}",
         {"authors": ["Owl and Bat Club", "Li, Wei"], "journal": "Night Studies", "notes": "#1", "id": "a"},
     ),
@@ -146,19 +162,31 @@ FILES = {
         CHINESE | PLACE,
     ),
     "thesis.txt": ("RT Dissertation/Thesis\nA1李伟\nA3 马乔\nT1 Owls\nAB They nap\n", {"authors": ["李伟"]}),
-    "ovid.txt": ("<1>\nTitle\n  Owls\nAbstract\n  They nap\nDOI Number\n  10.1000/owl\n", {"doi": "10.1000/owl"}),
+    "ovid.txt": (
+        "<1>\nTitle\n  Owls\nAbstract\n  They nap\nDOI Number\n  10.1000/owl\n",
+        {"doi": "10.1000/owl"},
+    ),
     "embase.ris": (
         "TY  - JOUR\nT1  - Owls\nN2  - They nap\nC5  - 12345678\nDB  - Embase\nER  - ",
         {"pmid": "12345678"},
     ),
+    "cochrane.ris": (
+        "TY  -  JOUR\nT1  -  Owls\nN2  -  They nap\nC3  -  PUBMED 7,EMBASE 8\n"
+        "UR  -  https://example.org/1 https://example.org/2\nL1  -  https://doi.org/10.1000/owl\nER  -  ",
+        {"pmid": "7", "url": "https://example.org/1", "doi": "10.1000/owl"},
+    ),
+    "abstrackr.csv": ("pubmed id,abstract,title\n0,They nap,Owls\n", {"pmid": None}),
     "notefirst.xml": (
-        "<Bibliographies><Bibliography><PrimaryTitle><Title><![CDATA[Owls]]></Title></PrimaryTitle><Authors><Author>"
+        "<Bibliographies><Bibliography><PrimaryTitle><Title><![CDATA[Owls]]></Title></PrimaryTitle>"
+        "<Authors><Author>"
         "<Info><FullName>李伟;马乔</FullName></Info></Author></Authors><Medium><Media>夜行学报</Media></Medium>"
-        "<Year>2020</Year><Abstracts><Abstract>They nap</Abstract></Abstracts></Bibliography></Bibliographies>",
+        "<Year>2020</Year>"
+        "<Abstracts><Abstract>They nap</Abstract></Abstracts></Bibliography></Bibliographies>",
         CHINESE,
     ),
     "pubmed.xml": (
-        "<PubmedBookArticle><ArticleTitle>[Not Available].</ArticleTitle><VernacularTitle>Owls</VernacularTitle>"
+        "<PubmedBookArticle><ArticleTitle>[Not Available].</ArticleTitle>"
+        "<VernacularTitle>Owls</VernacularTitle>"
         '<AuthorList Type="editors"><Author><LastName>Ma</LastName></Author></AuthorList><AuthorList><Author>'
         "<CollectiveName>The <i>Strix</i> Group</CollectiveName></Author></AuthorList>"
         "<OtherAbstract><AbstractText>They nap</AbstractText></OtherAbstract></PubmedBookArticle>",

@@ -12,7 +12,11 @@ ENVELOPE = b"From li@example.org Fri Jan  3 10:30:00 2020\n"
 def test_a_message_gives_its_text_once_and_its_sender_and_year(read):
     [message] = read("a.eml", mail("猫头鹰的睡眠", "它们白天小睡。")).documents
     assert (message.title, message.text) == ("猫头鹰的睡眠", "它们白天小睡。")
-    assert [message.metadata[name] for name in ("authors", "year", "to")] == [["Li, Wei"], 2020, "jo@example.org"]
+    assert [message.metadata[name] for name in ("authors", "year", "to")] == [
+        ["Li, Wei"],
+        2020,
+        "jo@example.org",
+    ]
 
 
 @pytest.mark.parametrize("charset", [b"; charset=gb2312", b"; charset=unknown-8bit", b""])
@@ -31,7 +35,17 @@ def test_a_mailbox_gives_each_message_and_says_what_it_left(read):
 
 
 def test_the_replies_in_a_thread_are_not_duplicates(load, write):
-    texts = ["Monday suits me.", "Sorry, I meant the day after.", "The room is booked, so bring the recordings."]
-    thread = [mail("Re: When shall we count the owls in the north wood?", text) for text in (*texts, texts[0])]
+    texts = [
+        "Monday suits me.",
+        "Sorry, I meant the day after.",
+        "The room is booked, so bring the recordings.",
+    ]
+    quoted = (
+        "\n> We need to count the owls in the north wood before the leaves come, so say when you can." * 4
+    )
+    texts = [text + quoted for text in texts]
+    thread = [
+        mail("Re: When shall we count the owls in the north wood?", text) for text in (*texts, texts[0])
+    ]
     report = load(write("a.mbox", b"\n".join(ENVELOPE + message for message in thread)))
     assert (report.added, report.duplicates) == (4, 1)

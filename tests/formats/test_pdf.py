@@ -5,6 +5,8 @@ import os
 import pytest
 from matplotlib.font_manager import findSystemFonts
 
+from searchapp.formats.layout import Line, by_column
+
 from .samples import ABSTRACT, TITLE, scan, typeset
 
 BODY = [(9, "We followed forty owls through the winter, and tested them at dusk.")] * 3
@@ -46,7 +48,7 @@ def test_chinese_is_found_across_gaps_line_ends_and_radicals(collection, write):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("private.pdf", typeset((9, "".join(map(chr, range(0xE000, 0xE020)))))),
+        ("private.pdf", typeset((9, TITLE), private=True)),
         ("signs.pdf", typeset((9, "!\"#$%&'()*+,!#$%-./0&*+"))),
         ("scan.pdf", scan((30, TITLE), kind="PDF")),
         ("scan.png", scan((30, TITLE))),
@@ -60,9 +62,27 @@ def test_what_cannot_be_read_is_reported_with_the_remedy(read, name, content):
 
 
 @pytest.mark.usefixtures("_with_ocr")
+def test_a_font_that_hides_its_characters_is_read_by_sight_and_reported(read):
+    found = read("1.pdf", typeset((20, TITLE), private=True))
+    assert found.documents[0].text == TITLE
+    assert "read by OCR" in found.faults[0].message
+
+
+def test_two_columns_are_read_one_after_the_other():
+    edges = {"title": (20, 80), "a": (0, 48), "c": (52, 100), "b": (0, 30), "d": (52, 90), "foot": (0, 99)}
+    lines = by_column([Line(text, 9) for text in edges], list(edges.values()))
+    assert [line.text for line in lines] == ["title", "a", "b", "c", "d", "foot"]
+
+
+@pytest.mark.usefixtures("_with_ocr")
 def test_a_scan_is_read_in_both_languages(read):
     if not (font := next((path for path in sorted(findSystemFonts()) if "CJK" in path), None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("This test needs a Noto CJK font.")
-    lines = (20, "第四卷第二期"), (44, "猫头鹰的睡眠与记忆"), (22, "白天小睡的猫头鹰记得更多。"), (22, ABSTRACT)
+    lines = (
+        (20, "第四卷第二期"),
+        (44, "猫头鹰的睡眠与记忆"),
+        (22, "白天小睡的猫头鹰记得更多。"),
+        (22, ABSTRACT),
+    )
     found = read("1.pdf", scan(*lines, kind="PDF", font=font))
     assert (found.pairs, found.faults) == ([(lines[1][1], "\n".join(text for _, text in lines))], [])

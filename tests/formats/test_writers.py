@@ -66,7 +66,13 @@ def test_any_text_survives_the_round_trip(read, extension, texts):
 
 @pytest.mark.parametrize(
     ("kind", "code"),
-    [("Book Section", "CHAP"), ("CPAPER", "CPAPER"), ("Synthesis", "JOUR"), ("phdthesis", "THES"), ("Book Review", "JOUR")],
+    [
+        ("Book Section", "CHAP"),
+        ("CPAPER", "CPAPER"),
+        ("Synthesis", "JOUR"),
+        ("phdthesis", "THES"),
+        ("Book Review", "JOUR"),
+    ],
 )
 def test_ris_has_the_records_own_type(kind, code):
     document = Document("a", "Owls", metadata={"type": kind, "journal": "Night Studies"})

@@ -10,6 +10,7 @@ from searchapp.formats import registry
 from searchapp.formats.base import ReadRecord
 from searchapp.importing import imports
 from searchapp.records import Document
+from searchapp.web import create_app
 
 EXPORT = "%T Owls\n%X They nap\n\n%T Mice\n%0 Journal Article\n%X They run\n\n%T Bats\n%X They hang\n"
 # Each is how worse readers might have cut it: (line, title, text).
@@ -31,12 +32,16 @@ def mark_all(collection):
 
 @pytest.mark.parametrize("uploaded", [False, True])
 @pytest.mark.parametrize("reading", EARLIER)
-def test_better_readers_correct_the_records_and_marks_stay_with_their_titles(collection, write, reading, uploaded):
+def test_better_readers_correct_the_records_and_marks_stay_with_their_titles(
+    collection, write, reading, uploaded
+):
     path = write("a.enw", EXPORT)
     records = [ReadRecord(line, Document("", title, text)) for line, title, text in EARLIER[reading]]
     with pytest.MonkeyPatch.context() as earlier:
         earlier.setattr(imports, "READERS_VERSION", 1)
-        earlier.setattr(registry, "FORMATS", [replace(row, read=lambda _: records) for row in registry.FORMATS])
+        earlier.setattr(
+            registry, "FORMATS", [replace(row, read=lambda _: records) for row in registry.FORMATS]
+        )
         collection.add_files(path, uploaded=uploaded)
     session, marks, notes = mark_all(collection)
 
@@ -51,14 +56,19 @@ def test_better_readers_correct_the_records_and_marks_stay_with_their_titles(col
 @pytest.mark.parametrize("uploaded", [False, True])
 def test_an_unsure_encoding_is_named_and_another_can_be_chosen(collection, write, uploaded):
     rows = [{"title": "Sovy v Brně"}, {"title": "Myši"}]
-    paths = write("a.json", json.dumps(rows, ensure_ascii=False), "cp1250"), write("b.txt", "Sovy v Brně spí.")
+    paths = (
+        write("a.json", json.dumps(rows, ensure_ascii=False), "cp1250"),
+        write("b.txt", "Sovy v Brně spí."),
+    )
     [file] = collection.add_files(paths, uploaded=uploaded).guessed
     assert (file.file, file.encoding != "Windows-1250") == ("a.json", True)
     session, marks, notes = mark_all(collection)
     if uploaded:
         paths[0].unlink()
 
-    assert "Brně" in collection.imports.encodings(file.key)["Windows-1250"]
+    client, address = create_app(collection).test_client(), f"/api/files/{file.key}/encoding"
+    assert "Brně" in client.get(address).json["encodings"]["Windows-1250"]
+    assert client.put(address, json={"encoding": "UTF-16"}).json["rejected"] == 1  # which loses nothing
     with pytest.raises(SearchAppError, match="no encoding called"):
         collection.imports.choose_encoding(file.key, "Czech")
     report = collection.imports.choose_encoding(file.key, "Windows-1250")

@@ -57,6 +57,7 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
         {within}/stopping {within}/sample {within}/new {within}/report
         /categories /collection /sources/delete?source=a.csv
         {imported} {imported}/undo {imported}/remove-missing {imported}/columns?file={report.files[-1].key}
+        {imported}/encoding?file={report.files[-1].key}
         /duplicates /duplicates/possible /duplicates/decisions /duplicates/missed?id={owls}
         /duplicates/pair?first={owls}&second={marked}
         /jobs/{job.id} /jobs/import-1-a /jobs/import-1-a/progress

@@ -26,7 +26,7 @@ def _at(value: Any, steps: list[str]) -> Any:
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    """With the fields that OpenAlex and its like nest, and the abstract that it gives as each word's places."""
+    """With its nested fields, and the abstract that OpenAlex gives as the places of each word."""
     if not _NESTED.isdisjoint(record):
         record = record | {path: found for path, steps in _STEPS.items() if (found := _at(record, steps))}
     if isinstance(index := record.get("abstract_inverted_index"), dict):
@@ -58,7 +58,9 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     if value and all(isinstance(member, dict) and columns.fit(list(member)) for member in value.values()):
         return [{"id": key, **member} for key, member in value.items()]
     # A title and a description may be the envelope's own; an abstract or a text makes it a record.
-    texts = [name for name, cell in _flattened(value).items() if name != "description" and isinstance(cell, str)]
+    texts = [
+        name for name, cell in _flattened(value).items() if name != "description" and isinstance(cell, str)
+    ]
     if {"abstract", "text"} & columns.roles(texts).keys():
         return [value]
     if fitting:

@@ -94,5 +94,7 @@ def read(file: OpenFile) -> Iterator[Item]:
         except SearchAppError as error:
             yield Fault(line, error.message)
     if attachments:
-        message = Message("Attachments that were not read: %(count)s. Save them, and import them too.", count=attachments)
+        message = Message(
+            "Attachments that were not read: %(count)s. Save them, and import them too.", count=attachments
+        )
         yield Fault(None, message, lost=False)

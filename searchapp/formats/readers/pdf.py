@@ -34,7 +34,9 @@ def _lines(layer: Any) -> Iterator[Line]:
         raw.FPDFText_GetMatrix(layer, place, matrix := raw.FS_MATRIX())
         return math.fabs(raw.FPDFText_GetFontSize(layer, place) * matrix.d)
 
-    codes = (raw.FPDFText_GetUnicode(layer, n) for n in range(min(layer.count_chars(), _FIRST_PAGE_CHARACTERS)))
+    codes = (
+        raw.FPDFText_GetUnicode(layer, n) for n in range(min(layer.count_chars(), _FIRST_PAGE_CHARACTERS))
+    )
     characters = (chr(code) if code < 0x110000 else " " for code in codes)
     for line in split_at(enumerate(characters), lambda pair: pair[1] == "\n"):
         if sizes := [size(place) for place, character in line if not character.isspace()]:
@@ -45,13 +47,16 @@ def _is_picture(page: Any) -> bool:
     from pypdfium2 import raw
 
     boxes = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-    return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes) > math.prod(page.get_size()) / 2
+    return (
+        sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+        > math.prod(page.get_size()) / 2
+    )
 
 
 def _page(page: Any, *, first: bool) -> Page:
     with closing(page.get_textpage()) as layer:
-        text = layout.mended(storable(layer.get_text_range()).replace("\r\n", "\n"))
-        text = text if layout.is_legible(text) else ""
+        coded = layout.mended(storable(layer.get_text_range()).replace("\r\n", "\n"))
+        text = coded if layout.is_legible(coded) else ""
         heading = layout.largest_heading(list(_lines(layer)), _SIZE_TOLERANCE) if first and text else ""
     if text and (len(text) > _STAMP_CHARACTERS or not _is_picture(page)):
         return Page(text, heading)
@@ -61,7 +66,7 @@ def _page(page: Any, *, first: bool) -> Page:
         return Page(text, heading, unread=True)
     with closing(page.render(scale=ocr.LONGEST_SIDE / max(*page.get_size(), 1))) as bitmap:
         seen = ocr.recognise(bitmap.to_pil())
-    return seen if len(seen.text) > len(text) else Page(text, heading)
+    return max(Page(text, heading), seen, key=lambda page: len(page.text))._replace(guessed=coded != text)
 
 
 def _pages(pdf: Any) -> Iterator[Page]:
@@ -121,6 +126,13 @@ def read(file: OpenFile) -> Iterator[Item]:
         values["doi"] = [doi]
     yield ReadRecord(None, make_document(values, {}, cited=False))
 
+    if guessed := sum(page.guessed for page in pages):
+        message = Message(
+            "%(guessed)s of the PDF's pages have a font that cannot be read, and were read by OCR. "
+            "Check their text.",
+            guessed=guessed,
+        )
+        yield Fault(None, message, lost=False)
     if unread := sum(page.unread for page in pages):
         message = Message(
             "%(unread)s of the PDF's %(pages)s pages have little or no readable text, and may be scanned. "

@@ -21,6 +21,7 @@ RIS = Dialect(
         "keywords": "KW MH",
         "doi": "DO DOI DI L3 M3",
         "url": "UR L2 LK",
+        "file": "L1",
         "id": "ID AN UI",
         "pmid": "PMID",
         "volume": "VL",

@@ -59,7 +59,12 @@ _NOTEFIRST = {
     "pages": "PageScope",
     "type": "Type",
 }
-_RECORDS = {"PubmedArticle": _PUBMED, "PubmedBookArticle": _PUBMED, "record": _ENDNOTE, "Bibliography": _NOTEFIRST}
+_RECORDS = {
+    "PubmedArticle": _PUBMED,
+    "PubmedBookArticle": _PUBMED,
+    "record": _ENDNOTE,
+    "Bibliography": _NOTEFIRST,
+}
 _LISTS = ("abstract", "text", "authors", "keywords", "notes")
 _EDGE = re.compile(rf"<(/?)(?:{'|'.join(_RECORDS)})(?:\s[^<>]*)?(?<!/)>")
 # Exports pass on what was pasted into them, although XML forbids it.
@@ -129,6 +134,8 @@ def read(file: OpenFile) -> Iterator[Item]:
         try:
             yield _record(number, _parsed(markup))
         except expat.ExpatError as error:
-            yield Fault(number, Message("The XML cannot be read: %(cause)s.", cause=expat.ErrorString(error.code)))
+            yield Fault(
+                number, Message("The XML cannot be read: %(cause)s.", cause=expat.ErrorString(error.code))
+            )
     if not number:
         raise SearchAppError("The XML is not EndNote's, PubMed's or NoteFirst's. Export RIS or CSV instead.")

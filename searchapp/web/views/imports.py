@@ -157,9 +157,13 @@ def choose_encoding(import_id: int) -> ResponseReturnValue:
     if not (file := next((file for file in imports.report(import_id).files if file.key == key), None)):
         raise NotFoundError("There is no such file among the imports.")
     if request.method != "POST":
-        return render_template("encoding.html", import_id=import_id, file=file, previews=imports.encodings(key))
+        return render_template(
+            "encoding.html", import_id=import_id, file=file, previews=imports.encodings(key)
+        )
     check_encoding(encoding := request.form.get("encoding", ""))
-    job = site.jobs.start("columns", lambda progress: imports.choose_encoding(key, encoding, progress=progress).id)
+    job = site.jobs.start(
+        "columns", lambda progress: imports.choose_encoding(key, encoding, progress=progress).id
+    )
     return go("jobs.show", job_id=job.id)
 
 
