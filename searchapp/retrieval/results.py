@@ -1,14 +1,34 @@
 """Answer a search with a page of hits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from searchapp.checks import checked_count
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import UNCATEGORISED, Filters, Hit, Page
-from searchapp.retrieval.base import Found, Index, Snapshot
+from searchapp.retrieval.base import Found, Index, Results, Snapshot
+from searchapp.scoring.senses import MOST_RIVALS, count_rivals, order_by_turns
 from searchapp.store import Store
-from searchapp.text.query import Wanted, parse
+from searchapp.text.query import Query, Wanted, parse
 from searchapp.text.snippets import Highlighter
+
+
+def rivals_by_turns(snapshot: Snapshot, found: Sequence[Found]) -> list[Found]:
+    """The best of these matches with their senses taking turns, or none if no sense is crowded out."""
+    rivals = found[: count_rivals(np.array([match.score for match in found], np.float32))]
+    if not rivals:
+        return []
+    order = order_by_turns(snapshot.features.of_documents([match.number for match in rivals]).vectors)
+    return [] if order is None else [rivals[place] for place in order]
+
+
+def _ranked(snapshot: Snapshot, query: Query, filters: Filters, count: int, sort: str) -> Results:
+    if not (count and query.wanted and sort == "relevance"):
+        return snapshot.search(query, filters, count, newest_first=sort == "year")
+    results = snapshot.search(query, filters, max(count, MOST_RIVALS))  # so that every page has one order
+    rivals = rivals_by_turns(snapshot, results.found)
+    return results._replace(found=[*rivals, *results.found[len(rivals) :]][:count])
 
 
 def search(
@@ -18,7 +38,7 @@ def search(
     if sort not in ("relevance", "year"):
         raise SearchAppError("Results are sorted by relevance or by year.")
     parsed, snapshot = parse(query), index.snapshot()
-    results = snapshot.search(parsed, filters, count, newest_first=sort == "year")
+    results = _ranked(snapshot, parsed, filters, count, sort)
     hits = make_hits(store, snapshot, results.found[offset:], parsed.wanted)
     hints = [*snapshot.warnings, *parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
@@ -28,7 +48,7 @@ def search(
 
 def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:
     snapshot = index.snapshot()
-    found = snapshot.search(parse(query), filters, snapshot.last_number).found
+    found = _ranked(snapshot, parse(query), filters, snapshot.last_number, "relevance").found
     ids = store.documents.ids(document.number for document in found)
     return [ids[document.number] for document in found if document.number in ids]
 

@@ -8,6 +8,8 @@ from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.records import Page
 from searchapp.retrieval.base import Found, Scope
+from searchapp.retrieval.results import rivals_by_turns
+from searchapp.scoring.senses import MOST_RIVALS
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.explanations import Explainer, session_hits
@@ -25,12 +27,16 @@ from searchapp.text.query import (
 
 
 class CandidatePool(NamedTuple):
-    """Up to `limit` results are to meet `condition`, and be none of `without`. `evidence` ranks them."""
+    """Up to `limit` results are to meet `condition`, and be none of `without`. `evidence` ranks them.
+
+    If they are to be `among` a few documents, they keep the order of those.
+    """
 
     condition: Node
     without: Set[int]
     limit: int
     evidence: Evidence
+    among: list[int] | None = None
 
 
 class Round:
@@ -46,12 +52,15 @@ class Round:
         taken = set(remaining.without)
         hits: list[ServedHit] = []
         ranker, explainer = None, Explainer(self._clusters, self._irrelevant)
-        for condition, without, count, evidence in self._pools(limit, fresh=fresh):
-            scope = Scope(And((remaining.condition, condition)), remaining.filters, taken | without)
+        for condition, without, count, evidence, among in self._pools(limit, fresh=fresh):
+            scope = Scope(And((remaining.condition, condition)), remaining.filters, taken | without, among=among)
             if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
                 candidates, spans = self._snapshot.propose(ranker.probes(), scope)
-                chosen, rankings, scores = map(list, zip(*ranker.choose(candidates), strict=True))
+                slots = ranker.choose(candidates)
+                if among:
+                    slots = sorted(slots, key=lambda slot: among.index(candidates.numbers[slot.candidate]))
+                chosen, rankings, scores = map(list, zip(*slots, strict=True))
                 numbers = candidates.numbers[chosen].tolist()
                 found = list(map(Found, numbers, scores, map(tuple, spans[chosen].tolist())))
                 hits += explainer.hits(ranker if explain else None, found, rankings, candidates[chosen])
@@ -69,8 +78,12 @@ class Round:
             own = evidence.of_query(self._features.of_queries([query]))
             condition = hard_constraints(query.tree) if self._goes_by_embedding(query) else query.tree
             yield CandidatePool(condition, seen, (limit + 1) // 2, own)
-        if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).verbatim:
-            yield CandidatePool(And((query.tree, query.verbatim)), seen, limit, evidence)
+        if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).wanted:
+            matches = self._snapshot.search(query, state.filters, MOST_RIVALS).found
+            if rivals := [match.number for match in rivals_by_turns(self._snapshot, matches)]:
+                yield CandidatePool(EVERYTHING, seen, limit, evidence, rivals[:limit])
+            if query.verbatim:
+                yield CandidatePool(And((query.tree, query.verbatim)), seen, limit, evidence)
         # Once there are marks, plain words only rank: a document that has none of them may still be the best.
         by_words = (query for query in self._queries if not self._goes_by_embedding(query))
         insisted = [query.tree for query in by_words if not (state.markings and is_loose(query.tree))]
