@@ -67,6 +67,18 @@ class Served:
 
 
 @dataclass(frozen=True)
+class Continued:
+    """The latest round keeps its first `kept` hits, and goes on with those of `page`, whose words it takes.
+
+    Its first `seen` hits have then been shown one at a time.
+    """
+
+    kept: int
+    page: Served
+    seen: int
+
+
+@dataclass(frozen=True)
 class Sampled:
     """A random sample of the `population` documents that were then unread."""
 
@@ -86,7 +98,10 @@ class Aimed:
 
 @dataclass(frozen=True)
 class QueryAdded:
+    """If it `narrows` the session, its exclusions and field conditions hold in every round."""
+
     text: str
+    narrows: bool = True
 
 
 @dataclass(frozen=True)
@@ -143,7 +158,7 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Event = Setting | Marked | Noted | Served | Sampled | Aimed | Undid
+Event = Setting | Marked | Noted | Served | Continued | Sampled | Aimed | Undid
 
 
 class Author(NamedTuple):

@@ -118,7 +118,7 @@ def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list
                 cluster_label=cluster.label if cluster else None,
                 nearest=near.id if near else None,
                 nearest_title=near.title or near.text[:_TITLE_LENGTH] if near else None,
-                words=record.words,
+                words=[word for word in record.words if word not in state.struck],
             )
             mark, note = marking.mark if marking else None, state.notes.get(hit.id, "")
             hits.append(replace(hit, mark=mark, note=note, verdict=record.verdict, why=why))

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Self
 
+from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import Index
 from searchapp.session import stored
 from searchapp.session.actions import Change
 from searchapp.session.clusters import SessionClusters
-from searchapp.session.events import Action, Author, Event
+from searchapp.session.events import Action, Author, Event, Marked
 from searchapp.session.log import State
 from searchapp.session.works import Grouping
 from searchapp.store import Store
@@ -46,6 +47,18 @@ class Journal:
     def release(self) -> None:
         """Let go of the index's snapshot, and so of its files."""
         self._latest.clusters = None
+
+    def supposing(self, state: State) -> Self:
+        """One whose reads all answer for a state that is not in the log."""
+        journal = copy(self)
+        journal._moment, journal._latest = (state, self.grouped()[1]), copy(self._latest)  # noqa: SLF001
+        return journal
+
+    def supposing_mark(self, record: str, mark: Mark) -> Self:
+        self.clusters()  # so that the supposed clusters need only one step more
+        state, grouping = self.grouped([record])
+        marks = [Marked(id_, mark, Origin.RANKED) for id_ in grouping.records(record)]
+        return self.supposing(state.after([Action(marks, times=[state.updated] * len(marks))]))
 
     def _caught_up(self) -> State:
         latest, state = self._latest, self._latest.state

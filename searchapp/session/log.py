@@ -92,7 +92,8 @@ def _can_be_undone(position: int, event: Event) -> bool:
 
 @dataclass
 class State:
-    """`markings` are in the order made. `fresh_query` has been added since the last page.
+    """`markings` are in the order made. `fresh_query` has been added since the last page, and
+    `round_query` just before it. The first `seen` hits of that page have been shown one at a time.
 
     `last_number` is that of the newest document at the last page, or else at the `opening`.
     `steerings`, and the `actions` that can be undone, are by position. `requests` have been carried out, each
@@ -105,13 +106,17 @@ class State:
     last_number: int | None = None
     covariance: str = "diagonal"
     queries: list[str] = field(default_factory=list)
+    narrowing: list[str] = field(default_factory=list)
     fresh_query: str | None = None
+    round_query: str | None = None
     filters: Filters = field(default_factory=dict)
     markings: dict[str, Marking] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     pages: list[Served] = field(default_factory=list)
     occasions: list[Occasion] = field(default_factory=list)
     served: dict[str, ServedHit] = field(default_factory=dict)
+    served_before: dict[str, ServedHit] = field(default_factory=dict)
+    seen: int = 0
     draws: list[Draw] = field(default_factory=list)
     aim: events.Aimed = field(default_factory=events.Aimed)
     steerings: dict[int, events.Steered] = field(default_factory=dict)
@@ -133,7 +138,7 @@ class State:
         for steering in self.steerings.values():
             muted = (muted.union if steering.muted else muted.difference)(steering.members)
         filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
-        return PageConditions(Constraints(tuple(self.queries), filters), muted.union(self.focus))
+        return PageConditions(Constraints(tuple(self.narrowing), filters), muted.union(self.focus))
 
     def last_action(self, actor: str) -> int | None:
         """The position of what this actor's Undo would take back."""
@@ -162,12 +167,17 @@ class State:
                 self._lay_marks(id_, (*self.mark_layers.get(id_, ()), Layer(action, author.actor, marking)))
             case Noted(id_, text):
                 self._lay_notes(id_, (*self.note_layers.get(id_, ()), Layer(action, author.actor, text)))
-            case Served(hits):
+            case Served():
                 self.pages.append(event)
                 self.occasions.append(Occasion(self.length, self.conditions))
-                self.served |= {hit.document: hit for hit in hits}
-                self.mentioned |= event.mentioned
-                self.fresh_query, self.last_number = None, event.last_number
+                self._serve(event)
+                self.round_query, self.fresh_query = self.fresh_query, None
+                self.last_number, self.seen = event.last_number, 0
+            case events.Continued(kept, page, seen):
+                hits, self.seen = self.pages[-1].hits, seen
+                self._withdraw(hits[kept:])
+                self._serve(page)
+                self.pages[-1] = replace(page, hits=hits[:kept] + page.hits)
             case events.Sampled(documents, population, last_number):
                 constraints = self.conditions.constraints
                 self.draws.append(Draw(self.length, constraints, documents, population, last_number))
@@ -180,26 +190,46 @@ class State:
                 self.requests |= {author: undone} if author.request else {}
             case _:
                 self.setting_layers.append(Layer(action, author.actor, (self.length, event)))
-                self._set(self.length, event)
-                if isinstance(event, events.QueryAdded) and self.pages:
+                if isinstance(event, events.QueryAdded) and self.pages and event.text not in self.queries:
                     self.fresh_query = event.text
                 elif isinstance(event, events.Began):
                     self.last_number = event.last_number
+                self._set(self.length, event)
         if self.fresh_query not in self.queries:
             self.fresh_query = None
+
+    def _serve(self, page: Served) -> None:
+        for hit in page.hits:
+            if earlier := self.served.get(hit.document):
+                self.served_before[hit.document] = earlier
+            self.served[hit.document] = hit
+        self.mentioned |= page.mentioned
+
+    def _withdraw(self, hits: Iterable[ServedHit]) -> None:
+        """Nobody saw these, so it is as if this round had never had them."""
+        for hit in hits:
+            del self.served[hit.document]
+            if earlier := self.served_before.pop(hit.document, None):
+                self.served[hit.document] = earlier
 
     def _set(self, position: int, setting: Setting) -> None:
         match setting:
             case events.Began(covariance, filters):
                 self.covariance, self.filters = covariance, filters
-            case events.QueryAdded(text):
+            case events.QueryAdded(text, narrows):
                 self.queries = list(dict.fromkeys([*self.queries, text]))
+                self.narrowing = [other for other in self.narrowing if other != text] + (
+                    [text] if narrows else []
+                )
             case events.QueryRemoved(text):
                 self.queries = [query for query in self.queries if query != text]
+                self.narrowing = [query for query in self.narrowing if query != text]
             case events.Filtered(filters):
                 self.filters = filters
             case events.Steered(members):
                 self.steerings[position] = setting
+                if setting.muted and not set(members).isdisjoint(self.focus):
+                    self.focus = []
                 self.mentioned.update(members)
             case events.Focused(members):
                 self.focus = members
@@ -241,7 +271,7 @@ class State:
         self.markings = in_order(self.markings.values())
         self.setting_layers = list(_without(position, self.setting_layers))
         self.queries, self.steerings, self.focus, self.struck = [], {}, [], []
-        self.include_words, self.exclude_words = [], []
+        self.narrowing, self.include_words, self.exclude_words = [], [], []
         for layer in self.setting_layers:
             self._set(*layer.value)
         return action

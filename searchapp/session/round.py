@@ -53,7 +53,9 @@ class Round:
         hits: list[ServedHit] = []
         ranker, explainer = None, Explainer(self._clusters, self._irrelevant)
         for condition, without, count, evidence, among in self._pools(limit, fresh=fresh):
-            scope = Scope(And((remaining.condition, condition)), remaining.filters, taken | without, among=among)
+            scope = Scope(
+                And((remaining.condition, condition)), remaining.filters, taken | without, among=among
+            )
             if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
                 candidates, spans = self._snapshot.propose(ranker.probes(), scope)

@@ -16,6 +16,7 @@ from searchapp.checks import (
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.results import matching_ids
 from searchapp.session import events
 from searchapp.session.actions import Subject, Undoable, undoable
 from searchapp.session.clusters import SessionCluster, SessionClusters
@@ -23,10 +24,12 @@ from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.explanations import session_hits
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
+from searchapp.session.one_at_a_time import OneAtATime
 from searchapp.session.round import Round, round_page
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
-from searchapp.text.query import parse
+from searchapp.text.folding import fold
+from searchapp.text.query import EVERYTHING, hard_constraints, parse, plain_words
 
 MAX_QUERIES = 50
 MAX_ROUND = 1000
@@ -40,6 +43,7 @@ class Session:
         self._store, self._index = store, index
         self.journal = Journal(session_id, store, index)
         self.author = Author()
+        self.one_at_a_time = OneAtATime(self.journal)
 
     def acting_as(self, actor: str, request: str = "") -> Self:
         """The same session, for a user whose actions only they can undo.
@@ -73,6 +77,13 @@ class Session:
     @property
     def queries(self) -> list[str]:
         return list(self.journal.state().queries)
+
+    @property
+    def narrowing(self) -> dict[str, bool]:
+        """The queries that have exclusions or field conditions, and whether those hold in every round."""
+        state = self.journal.state()
+        able = (query for query in state.queries if hard_constraints(parse(query).tree) != EVERYTHING)
+        return {query: query in state.narrowing for query in able}
 
     @property
     def marks(self) -> dict[str, Mark]:
@@ -119,6 +130,15 @@ class Session:
     def history(self) -> list[Marking]:
         """The standing marks, in the order made."""
         return list(self.state.markings.values())
+
+    def find(self, text: str) -> list[str]:
+        """The documents that have all these words, best first, and then those whose notes have them."""
+        words = plain_words(text, self._index.snapshot().analyzer)
+        # A word is required even if it is the only one, so that nothing matches by meaning alone.
+        query = " AND ".join(word if "*" in word else f'"{word}"' for word in words) or text
+        wanted = [word.strip("*") for word in words] or [fold(text)]
+        noted = (id_ for id_, note in self.notes.items() if all(word in fold(note) for word in wanted))
+        return list(dict.fromkeys([*matching_ids(self._store, self._index, query, {}), *noted]))
 
     def rename(self, name: str) -> None:
         if not checked_text(name, "name").strip():
@@ -255,7 +275,7 @@ class Session:
         return action
 
     def add_query(self, query: str) -> None:
-        """Its matches get half of the next page. Marks are kept."""
+        """Its matches get half of the next page. Marks are kept, and nothing leaves the session."""
         self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
         if not (query := query.strip()):
             raise SearchAppError("The query has no words to search for.")
@@ -264,12 +284,25 @@ class Session:
                 return
             if len(change.state.queries) >= MAX_QUERIES:
                 raise SearchAppError("A session can hold %(limit)d queries at most.", limit=MAX_QUERIES)
-            change.events.append(events.QueryAdded(query))
+            change.events.append(events.QueryAdded(query, narrows=False))
+
+    def count_unread(self, query: str) -> int:
+        """How many of its matches a round could still show."""
+        return self._index.snapshot().count(
+            Scope(parse(query).tree, within=self.journal.clusters().remaining)
+        )
+
+    def narrow_by(self, query: str, narrows: bool = True) -> None:
+        """Make the exclusions and field conditions of one of its queries hold in every round, or not."""
+        self._index.snapshot().count(Scope(hard_constraints(parse(query).tree)))
+        with self.journal.changing(self.author) as change:
+            _require_query(change.state, query)
+            if narrows != (query in change.state.narrowing):
+                change.events.append(events.QueryAdded(query, bool(narrows)))
 
     def remove_query(self, query: str) -> None:
         with self.journal.changing(self.author) as change:
-            if query not in change.state.queries:
-                raise NotFoundError("This session has no query %(query)r.", query=query)
+            _require_query(change.state, query)
             change.events.append(events.QueryRemoved(query))
 
     def set_filters(self, filters: Filters) -> None:
@@ -297,9 +330,11 @@ class Session:
         boosted: bool | None = None,
         focused: bool | None = None,
     ) -> None:
-        """Several changes as one action. Muting and boosting each end the other."""
+        """Several changes as one action. Muting ends a boost and a focus, and either of those ends it."""
         cluster, changes = self._cluster(cluster_id), list[events.Event]()
         steered = _together([cluster])
+        if focused and (muted or steered.muted):
+            muted = False
         if label is not None:
             steered = replace(steered, label=checked_text(label, "label").strip() or None)
         if (muted, boosted) != (None, None):
@@ -329,12 +364,26 @@ class Session:
 
     def focus_cluster(self, cluster_id: str | None) -> None:
         """Draw every result from this cluster alone, or with None from all again."""
-        members = [] if cluster_id is None else self._cluster(cluster_id).members
-        self.journal.append(self.author, events.Focused(members))
+        if cluster_id is None:
+            self.journal.append(self.author, events.Focused([]))
+        else:
+            self.steer_cluster(cluster_id, focused=True)
 
     def cluster(self, cluster_id: str) -> Cluster:
         clusters = self.journal.clusters()
         return clusters.by_member()[self._cluster(cluster_id, clusters).id]
+
+    def cluster_left_by(self, document_id: str) -> Cluster | None:
+        """The cluster that a document is in, or was in until its mark was changed, if any of it remains."""
+        now, work = (
+            self.journal.clusters().by_member(),
+            self.journal.grouped([document_id])[1].work(document_id),
+        )
+        if work in now:
+            return now[work]
+        before = self.journal.supposing_mark(work, Mark.RELEVANT).clusters().all
+        members = (member for cluster in before if work in cluster.members for member in cluster.members)
+        return next((now[member] for member in members if member in now), None)
 
     def _cluster(self, cluster_id: str, among: SessionClusters | None = None) -> SessionCluster:
         """By any copy of any member, so that an id still works after a merge or a regrouping."""
@@ -343,6 +392,11 @@ class Session:
             if member in cluster.members:
                 return cluster
         raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
+
+
+def _require_query(state: State, query: str) -> None:
+    if query not in state.queries:
+        raise NotFoundError("This session has no query %(query)r.", query=query)
 
 
 def _together(clusters: Sequence[SessionCluster]) -> Steered:

@@ -22,9 +22,10 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.Marked: ("mark", ["document", "mark", "origin"]),
     events.Noted: ("note", ["document", "text", "imported"]),
     events.Served: ("page", ["hits", "words_for", "words_against", "last_number", "rewrites"]),
+    events.Continued: ("continue", ["kept", "page", "seen"]),
     events.Sampled: ("sample", ["documents", "population", "last_number"]),
     events.Aimed: ("aim", ["target", "confidence", "strict"]),
-    events.QueryAdded: ("query", ["text"]),
+    events.QueryAdded: ("query", ["text", "narrows"]),
     events.QueryRemoved: ("unquery", ["text"]),
     events.Steered: ("steer", ["members", "label", "muted", "boosted"]),
     events.WordStruck: ("strike", ["word", "struck"]),
@@ -56,6 +57,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "verdict": Verdict,
     "passage": tuple,
     "hits": lambda hits: [_built(ServedHit, _HIT, hit) for hit in hits],
+    "page": lambda page: _event("page", page),
 }
 
 
@@ -63,6 +65,8 @@ def _details(value: Event | ServedHit, keys: Sequence[str]) -> Json:
     details = {key: getattr(value, name) for key, name in zip(keys, value.__match_args__, strict=True)}
     if isinstance(value, events.Served):
         details["hits"] = [_details(hit, _HIT) for hit in value.hits]
+    elif isinstance(value, events.Continued):
+        details["page"] = _details(value.page, _FORMS[events.Served][1])
     return details
 
 

@@ -9,12 +9,14 @@ Whoosh's own parser repairs mistakes silently, and reads `a b NOT c` as "a, or b
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from string import ascii_letters
 
 from searchapp.errors import Message, SearchAppError
-from searchapp.text.analyzer import STOP_WORDS, is_chinese, runs
-from searchapp.text.folding import fold
+from searchapp.text.analyzer import STOP_WORDS, Analyzer, is_chinese, runs
+from searchapp.text.folding import HAN_RUN, fold
 
 MAX_QUERY_LENGTH = 10_000
 MAX_DEPTH = 20
@@ -28,11 +30,13 @@ _FIELD_NAMES = {name: name for name in (*TEXT_FIELDS, "year", "category", "sourc
 }  # fmt: skip
 
 _SYNTAX = str.maketrans("“”„＂「」『』（）：＊", '""""""""():*')
+_SYNTAX |= {ord(letter) + 0xFEE0: ord(letter) for letter in ascii_letters}  # their full-width forms
 # A field's colon has no space after it. `Abstract: ...` in pasted text is split so as not to look like one.
 _FIELD = f"(?i:{'|'.join(_FIELD_NAMES)})"
 _LEXEME = re.compile(rf'"[^"]*"|["()]|{_FIELD}:(?=[^\s)])|{_FIELD}(?=:)|[^\s"()]+')
 _CHUNK = re.compile(r'[^\s"()*]+')
 _OPERATORS = ("AND", "OR", "NOT")
+_CAPITALS = re.compile(r"(?<![A-Za-z0-9*?/_-])(AND|OR|NOT)(?![A-Za-z0-9*?/_-])")
 _WILDCARD = re.compile(r"\*|(?<=[a-z])\?(?=[a-z])")
 _UNKNOWN_FIELD = re.compile(r"([a-z]{2,}):\w")
 _YEARS = re.compile(r"(\d{4})|(\d{4})?(?:\.\.|-)(\d{4})?")
@@ -183,13 +187,27 @@ def _exact(node: Node) -> Node:
     return node
 
 
+def _lexemes(text: str) -> Iterator[str]:
+    """Chinese has no spaces, so an operator needs none beside it. But `OR值` by itself is a word."""
+    previous = "("
+    for lexeme in _LEXEME.findall(text):
+        parts = [part for part in _CAPITALS.split(lexeme) if part]
+        begins = previous in ("(", *_OPERATORS) or previous.endswith(":")
+        if lexeme.startswith('"') or not HAN_RUN.search(lexeme):
+            parts = [lexeme]
+        elif begins and parts[0] in ("AND", "OR"):
+            parts[:2] = [parts[0] + parts[1]]
+        yield from parts
+        previous = parts[-1]
+
+
 class _SyntaxError(SearchAppError):
     """A query that does not parse."""
 
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self._lexemes: list[str] = _LEXEME.findall(text.translate(_SYNTAX))[::-1]
+        self._lexemes: list[str] = list(_lexemes(text.translate(_SYNTAX)))[::-1]
         self._depth = self._negations = 0
         self.wanted: list[Wanted] = []
         self.hints: list[str] = []
@@ -284,6 +302,18 @@ class _Parser:
         hint = Message("A wildcard works inside one word, after two letters or more, as in sleep*.")
         self.hints.append(hint)
         return None
+
+
+def plain_words(text: str, analyzer: Analyzer) -> list[str]:
+    """If a query is nothing but plain words, those that a record needs in order to have them all."""
+    if not is_loose(parse(text).tree) or "OR" in _lexemes(text.translate(_SYNTAX)):
+        return []
+    words = [w for chunk in text.split() for w in _split_chinese(fold(chunk), analyzer)]
+    return [word for word in words if _has_content_word(word)] or words
+
+
+def _split_chinese(chunk: str, analyzer: Analyzer) -> list[str]:
+    return [token.word for token in analyzer.tokens(chunk)] if HAN_RUN.search(chunk) else [chunk]
 
 
 def parse(text: str) -> Query:

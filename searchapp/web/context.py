@@ -69,6 +69,11 @@ def chosen_session() -> Session | None:
     return viewed(session_id) if session_id else None
 
 
+def opened_at() -> float | None:
+    """When the search that a request comes from was first shown, by the server's clock."""
+    return request.values.get("since", None, float)
+
+
 def whole_number(name: str, default: int, lowest: int = 1, highest: int = 10**8) -> int:
     if not (text := request.values.get(name)):
         return default

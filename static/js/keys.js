@@ -19,7 +19,7 @@ const IN_RESULTS = {
   u: commands.undo,
   e: commands.expand,
   t: commands.note,
-  x: () => press("[data-do=rest]"),
+  x: () => (workspace.dataset.view === "one" ? commands.rest() : press("[data-do=rest]")),
   n: () => press("[data-do=next]"),
   o: () => press(".hit.current h2 a"),
   v: () => press("[data-other-view]"),

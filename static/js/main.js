@@ -3,3 +3,4 @@ import "./typing.js";
 import "./uploads.js";
 import "./jobs.js";
 import "./keys.js";
+import "./live.js";

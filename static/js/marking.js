@@ -1,32 +1,36 @@
 // The results on the page: which one is current, marking it, and undo.
 
+import { refresh } from "./live.js";
 import { watchNote } from "./notes.js";
 import { remember, say, sayNext } from "./page.js";
 import { afterSaving, save, waiting } from "./saving.js";
+import { followMarks, idOf } from "./upcoming.js";
 
 const LEAVING_MS = 10000;
 
 export const workspace = document.getElementById("workspace");
 const hits = [...document.querySelectorAll(".hit")];
-const pips = document.querySelectorAll(".pips i");
+const pips = document.querySelector(".pips");
 const onward = document.querySelector("[data-do=next]");
 const oneAtATime = workspace?.dataset.view === "one";
 let current = null;
+// Set in the latest round, one at a time, where `hits` grows by one record after another.
+let takeNext = null;
+let furthestRound = Number(workspace?.dataset.round);
 // The marks as the server last gave them.
 const confirmed = new Map(hits.map((hit) => [hit, hit.dataset.mark]));
 // Where the cursor was at each marking. Undo itself is the server's: this only says where to put the cursor.
 const cursorHistory = [];
 
-const idOf = (hit) => JSON.parse(hit.dataset.id);
 const hitOf = (id) => hits.find((hit) => idOf(hit) === id);
 
 function draw() {
   if (current && history.state?.current !== idOf(current)) remember({ current: idOf(current) });
-  hits.forEach((hit, place) => {
-    for (const shown of [hit, pips[place]].filter(Boolean)) {
-      shown.dataset.mark = hit.dataset.mark;
-      shown.classList.toggle("current", hit === current);
-    }
+  for (const hit of hits) hit.classList.toggle("current", hit === current);
+  const round = hits.filter((hit) => hit.dataset.round === (current ?? hits.at(-1)).dataset.round);
+  [...(pips?.children ?? [])].forEach((pip, place) => {
+    pip.dataset.mark = round[place]?.dataset.mark ?? "";
+    pip.classList.toggle("current", round[place] === current);
   });
   for (const button of workspace.querySelectorAll("[data-give]")) {
     button.ariaPressed = (button.closest(".hit") ?? current)?.dataset.mark === button.dataset.give;
@@ -36,9 +40,20 @@ function draw() {
 function goTo(hit) {
   current = hit;
   draw();
-  (hit ?? onward)?.focus({ preventScroll: true });
+  if (takeNext && hit) showAddress(hit.dataset.round);
+  (hit ?? (takeNext ? null : onward))?.focus({ preventScroll: true });
   if (oneAtATime) scrollTo(0, 0);
   else hit?.scrollIntoView({ block: "nearest" });
+}
+
+/** The address stays with the round of the record that is being read, for Back and reload. */
+function showAddress(round) {
+  if (round === workspace.dataset.round) return;
+  const address = new URL(location.href);
+  address.searchParams.set("round", (workspace.dataset.round = round));
+  history[round > furthestRound ? "pushState" : "replaceState"](history.state, "", address);
+  furthestRound = Math.max(furthestRound, round);
+  refresh();
 }
 
 /** Show the server's `marks`, under whatever is still on its way there. */
@@ -80,7 +95,7 @@ function mark(targets, given, { onlyUnmarked = false } = {}) {
 function undo() {
   if (!workspace.dataset.session && !waiting().length) return say(workspace.dataset.nothingToUndo);
   const likely = cursorHistory.pop();
-  if (likely) goTo(likely);
+  if (likely?.isConnected) goTo(likely);
   const stay = () => document.body.dispatchEvent(new Event("saved"));
   save({
     hits: likely ? [likely] : [],
@@ -99,21 +114,82 @@ function undo() {
     },
   });
   afterSaving(stay); // and not on to the next round
-  workspace.ariaBusy = !likely; // a key pressed now is meant for a result that is not known yet
+  workspace.ariaBusy = !likely?.isConnected; // a key pressed now is meant for a result that is not known yet
 }
 
-/** Mark the current result and move on. After the last, one at a time goes straight to the next round. */
+/** Tell the server that a record is on the screen. It answers with the round that the record belongs to. */
+function reportShown(hit, ifRelevant = false) {
+  const body = { id: idOf(hit), if_relevant: ifRelevant };
+  save({
+    hits: [],
+    request: (session) => ["POST", `/sessions/${session}/shown`, body],
+    onSaved({ round, marks }) {
+      if (marks[idOf(hit)] && !confirmed.get(hit)) say(workspace.dataset.markedElsewhere);
+      for (const later of hits.slice(hits.indexOf(hit))) later.dataset.round = round;
+      onward.form.elements.after.value = round;
+      if (current) showAddress(current.dataset.round);
+      while (hits[0].dataset.round < round - 1 && hits[0] !== current) forget(hits.shift());
+      showMarks(marks);
+    },
+  });
+}
+
+function forget(hit) {
+  confirmed.delete(hit);
+  hit.remove();
+}
+
+/** Until a record is at hand there is no current one, so that no key marks what nobody has seen. */
+function showNext() {
+  const { hit, ifRelevant } = takeNext();
+  if (hit) {
+    hit.dataset.round = hits.at(-1).dataset.round;
+    hits.at(-1).after(hit);
+    hits.push(hit);
+    confirmed.set(hit, hit.dataset.mark);
+    watchNote(hit, idOf(hit));
+    reportShown(hit, ifRelevant);
+  }
+  goTo(hit ?? null);
+}
+
+/** From here on each record is ranked anew. Those of the round that nobody has come to are only spares. */
+function startFollowing(isResuming) {
+  const reached = hits.findLastIndex((hit) => hit === current || hit.dataset.mark) + 1;
+  const spare = hits.splice(Math.max(reached, workspace.dataset.seen));
+  spare.forEach(forget);
+  for (const hit of hits) hit.dataset.round = workspace.dataset.round;
+  takeNext = followMarks(workspace, hits, spare, (isLatest) => {
+    if (current) return;
+    showNext();
+    if (!current && isLatest) onward.click(); // nothing is left but what was passed over
+  });
+  reportShown(hits.at(-1));
+  if (isResuming && current.dataset.mark) goTo(null);
+  addEventListener("popstate", () => {
+    if (new URL(location.href).searchParams.get("round") !== workspace.dataset.round) location.reload();
+  });
+}
+
+/** One at a time. An earlier round is only being corrected, and is not left. */
+function moveOn() {
+  const later = hits.slice(hits.indexOf(current) + 1);
+  const unmarked = later.find((hit) => !hit.dataset.mark);
+  if (!takeNext) goTo(unmarked ?? later[0] ?? current);
+  else if (unmarked) goTo(unmarked);
+  else showNext();
+}
+
+/** Mark the current result and move on. */
 export function markCurrent(given) {
   if (!current || workspace.ariaBusy === "true") return;
   mark([current], given);
-  const later = hits.slice(hits.indexOf(current) + 1);
-  if (!oneAtATime) return goTo(later[0] ?? (onward ? null : current));
-  const unmarked = [...later, ...hits].find((hit) => !hit.dataset.mark);
-  if (unmarked) return goTo(unmarked);
-  onward.click();
+  if (oneAtATime) moveOn();
+  else goTo(hits[hits.indexOf(current) + 1] ?? (onward ? null : current));
 }
 
 function move(step) {
+  if (takeNext && step > 0 && (!current || current === hits.at(-1))) return showNext();
   const place = current ? hits.indexOf(current) + step : hits.length - 1;
   goTo(hits[Math.min(Math.max(place, 0), hits.length - 1)] ?? null);
 }
@@ -125,8 +201,10 @@ export const commands = {
   clear: () => mark([current], null),
   expand: () => current?.classList.toggle("expanded"),
   rest() {
+    if (oneAtATime && !current) return;
     mark(hits, "irrelevant", { onlyUnmarked: true });
-    goTo(null);
+    if (oneAtATime) moveOn();
+    else goTo(null);
   },
   note() {
     const note = current?.querySelector(".note");
@@ -152,9 +230,10 @@ if (workspace) {
   const returning = history.state?.current !== undefined;
   sessionStorage.removeItem("current");
   current = wanted ?? hits.find((hit) => !hit.dataset.mark) ?? hits[0] ?? null;
+  if (oneAtATime && "seen" in workspace.dataset) startFollowing(!wanted);
   draw();
   // After Back the browser restores its place, which must not leave the keys on a result that is out of sight.
-  if (hits.length > 1 && (wanted || returning)) goTo(current);
+  if (current && hits.length > 1 && (wanted || returning)) goTo(current);
   for (const hit of hits) watchNote(hit, idOf(hit));
   workspace.addEventListener("click", onClick);
   document.getElementById("next-round")?.addEventListener("submit", () => {

@@ -15,7 +15,7 @@ let onceSaved = null;
 class Refusal extends Error {}
 
 /** A request that is sent again has the same `key`, so that the server carries it out once. */
-async function call(method, path, body, key = "") {
+export async function call(method, path, body, key = "") {
   const text = JSON.stringify(body);
   const response = await fetch(path, {
     method,
@@ -59,7 +59,7 @@ function reloadAt(address) {
 
 /** The first mark or note on a search starts a session, and the page becomes part of it. */
 async function startSession([hit]) {
-  const name = hit?.querySelector("h2").textContent.trim().slice(0, 200);
+  const name = hit?.querySelector("h1, h2").textContent.trim().slice(0, 200);
   const { id } = await call("POST", "/api/sessions", { ...start, name });
   workspace.dataset.session = id;
   history.replaceState(history.state, "", joined(location.href, id));

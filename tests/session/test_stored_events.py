@@ -35,7 +35,14 @@ FORMS = [
     ),
     (events.Sampled(["a"], 5, 7), "sample", '{"documents": ["a"], "population": 5, "last_number": 7}'),
     (events.Aimed(0.8, 0.9, True), "aim", '{"target": 0.8, "confidence": 0.9, "strict": true}'),
-    (events.QueryAdded("owl"), "query", '{"text": "owl"}'),
+    (
+        events.Continued(2, events.Served([], ["owl"], [], 7), 3),
+        "continue",
+        """{"kept": 2, "seen": 3,
+            "page": {"hits": [], "words_for": ["owl"], "words_against": [], "last_number": 7,
+                     "rewrites": 0}}""",
+    ),
+    (events.QueryAdded("owl", narrows=False), "query", '{"text": "owl", "narrows": false}'),
     (events.QueryRemoved("owl"), "unquery", '{"text": "owl"}'),
     (events.Filtered({"year": ["2020"]}), "set", '{"filters": {"year": ["2020"]}}'),
     (
@@ -61,6 +68,11 @@ def test_each_event_has_its_stored_form(event, kind, text):
     assert stored.read([StoredEvent(kind, json.loads(text), 1.0)]) == [Action([event], Author(), [1.0])]
 
 
+def test_a_query_of_an_older_log_still_narrows():
+    [action] = stored.read([StoredEvent("query", {"text": "owl"}, 1.0)])
+    assert action.events == [events.QueryAdded("owl", narrows=True)]
+
+
 def test_every_event_and_every_stored_word_is_pinned():
     assert {type(event) for event, *_ in FORMS} == set(get_args(events.Event))
     assert list(Mark) == ["highly_relevant", "relevant", "irrelevant", "skip"]
@@ -71,8 +83,8 @@ def test_every_event_and_every_stored_word_is_pinned():
 def test_an_action_names_its_author_once():
     rows = written(Action([events.QueryAdded("a"), events.QueryAdded("b")], Author("one", "key")))
     assert rows == [
-        ("query", {"text": "a", "actor": "one", "request": "key"}),
-        ("query", {"text": "b", "continues": True}),
+        ("query", {"text": "a", "narrows": True, "actor": "one", "request": "key"}),
+        ("query", {"text": "b", "narrows": True, "continues": True}),
     ]
 
 

@@ -16,6 +16,7 @@ def _described(session: Session) -> Json:
     session = session.paused()
     return asdict(session.summary()) | {
         "queries": session.queries,
+        "narrowing": session.narrowing,
         "filters": session.filters,
         "marks": session.marks,
         "notes": session.notes,
@@ -130,6 +131,13 @@ def note(session_id: str) -> Json:
 def change_queries(session_id: str) -> Json:
     session = acting_in(session_id)
     (session.add_query if request.method == "POST" else session.remove_query)(Body().text("query"))
+    return _described(session)
+
+
+@routes.patch("/sessions/<session_id>/queries")
+def narrow(session_id: str) -> Json:
+    session, body = acting_in(session_id), Body()
+    session.narrow_by(body.text("query"), body.flag("narrows") is not False)
     return _described(session)
 
 

@@ -3,12 +3,24 @@
 Its id travels as a parameter. In a path, a browser would rewrite ids such as `..`.
 """
 
+import time
+
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from werkzeug import Response
 
-from searchapp.web.context import chosen_session, collection, go, go_back, is_htmx, paged, whole_number
+from searchapp.web.context import (
+    chosen_filters,
+    chosen_session,
+    collection,
+    go,
+    go_back,
+    is_htmx,
+    opened_at,
+    paged,
+    whole_number,
+)
 from searchapp.web.templating import Painter, render_session
 from searchapp.web.views.duplicates import own_last_decision, remember
 
@@ -29,6 +41,7 @@ def show() -> str:
     work = collection.work(record.id)
     copies = paged(work.copies[1:], _COPIES_PER_PAGE, "copies")
     document = work.document if record.id == work.document.id else record  # a duplicate is read as it came
+    query, hits = request.args.get("q", ""), session.hits([work.document.id]) if session else []
     return render_session(
         "document.html",
         session,
@@ -41,8 +54,9 @@ def show() -> str:
         group=[*work.copies[:1], *copies.items],
         own_decision=own_last_decision(),
         labels=collection.search(limit=0).facets["category"],
-        hit=next(iter(session.hits([work.document.id])), None) if session else None,
-        painter=Painter(session, query=request.args.get("q", "")),
+        hit=hits[0] if hits else {"id": work.document.id, "mark": None, "note": ""},
+        start={"query": query, "filters": chosen_filters(), "since": opened_at() or time.time()},
+        painter=Painter(session, query=query),
     )
 
 

@@ -14,7 +14,20 @@ from searchapp import Mark, Session
 from searchapp.records import Filters
 from searchapp.session import Subject, Undoable
 from searchapp.web import context
-from searchapp.web.context import acting_in, actor, collection, go, go_back, is_htmx, viewed, whole_number
+from searchapp.web.context import (
+    Body,
+    Json,
+    acting_in,
+    actor,
+    collection,
+    go,
+    go_back,
+    is_htmx,
+    opened_at,
+    viewed,
+    whole_number,
+)
+from searchapp.web.i18n import translate
 from searchapp.web.templating import Painter, cluster_panel, render_session
 from searchapp.web.views.review import sample_address
 
@@ -32,20 +45,15 @@ def _go_to_round(session: Session, number: int | None) -> Response:
     return redirect(round_address(session, number), 303)
 
 
-def _opened_at() -> float | None:
-    """When the search that a form was sent from was first shown, by the server's clock."""
-    return request.values.get("since", None, float)
-
-
 @routes.get("/begun")
 def begun() -> dict[str, str | None]:
     """For a search that is returned to: the session that this browser has begun from it meanwhile."""
-    session = collection.session_begun(request.args["q"], actor=actor(), since=_opened_at() or time.time())
+    session = collection.session_begun(request.args["q"], actor=actor(), since=opened_at() or time.time())
     return {"id": session.id if session else None}
 
 
 def _session_for(query: str, filters: Filters) -> Session:
-    examples, like, since = request.form.getlist("relevant"), request.form.get("like"), _opened_at()
+    examples, like, since = request.form.getlist("relevant"), request.form.get("like"), opened_at()
     if session_id := request.values.get("session"):
         return acting_in(session_id)
     if since is not None:
@@ -58,23 +66,39 @@ def _left_unmarked(session: Session) -> bool:
     return any(id_ not in marks for shown in session.served_ids()[-1:] for id_ in shown)
 
 
+def _add_query(session: Session, query: str) -> bool:
+    """Say what is amiss with it. One that matches nothing is not added."""
+    matches = collection.search(query, limit=0)
+    for hint in matches.hints:
+        flash(translate(hint))
+    if not matches.total:
+        flash(gettext("The query “%(query)s” was not added.", query=query[:80]))
+        return False
+    session.add_query(query)
+    if not session.count_unread(query):
+        flash(gettext("Everything that it matches has a mark already, or is outside this session’s limits."))
+    return True
+
+
 @routes.post("/rounds")
 def next_round() -> Response:
     """From a round, or from a search, whose query then starts the session or joins it."""
     query, filters = request.form.get("q", "").strip(), context.chosen_filters()
     session = _session_for(query, filters)
-    if query:
-        session.add_query(query)
+    if query and query not in session.queries and not _add_query(session, query):
+        return go("rounds.show_round", session_id=session.id)
+    if "since" in request.form and not session.rounds and filters != session.filters:
+        session.set_filters(filters)  # they were ticked on the search that it is starting from
     after = whole_number("after", session.rounds, 0)
-    if after == session.rounds and filters != session.filters:
-        session.set_filters(filters)
-    # Changing the query or a filter is no verdict on the results that were on the screen.
+    # Changing the query is no verdict on the results that were on the screen.
     moving_on = "after" in request.form and not query
     return _go_to_round(session, session.advance(after=after, fresh=moving_on and _left_unmarked(session)))
 
 
 @routes.get("/sessions/<session_id>")
 def show_round(session_id: str) -> ResponseReturnValue:
+    if not is_htmx():  # which only asks for the counts and names
+        collection.session(session_id).one_at_a_time.fill_round()
     session = viewed(session_id)
     if not session.rounds:
         return go("search.search", q=session.query, session=session.id, **session.filters)
@@ -82,13 +106,16 @@ def show_round(session_id: str) -> ResponseReturnValue:
         return _go_to_round(session, session.rounds)
     page = session.page(whole_number("round", session.rounds))
     # Its results have all been deleted, or there were none and more have been imported.
-    if page.round == session.rounds and page.total and not page.hits and session.preview(1):
+    is_empty = page.round == session.rounds and page.total and not page.hits
+    if is_empty and not is_htmx() and session.preview(1):
         return _go_to_round(session, acting_in(session_id).advance(after=page.round))
     return render_session(
         "round.html",
         session,
         page=page,
-        filters=context.chosen_filters() or session.filters,
+        filters=session.filters,
+        seen=session.state.seen,
+        narrowing=session.narrowing,
         painter=Painter(session, page.hits),
         arrivals=collection.review(session).new_since_import(),
         queries=session.queries,
@@ -97,6 +124,28 @@ def show_round(session_id: str) -> ResponseReturnValue:
         skipped=list(session.marks.values()).count(Mark.SKIP),
         **cluster_panel(session),
     )
+
+
+@routes.get("/sessions/<session_id>/upcoming")
+def upcoming(session_id: str) -> Json:
+    """One at a time: what follows the record that is being read, for either answer."""
+    session = viewed(session_id)
+
+    def rendered(*, if_relevant: bool) -> str:
+        hits = session.one_at_a_time.upcoming(request.args["after"], if_relevant=if_relevant)
+        painter = Painter(session, hits)
+        return render_session(
+            "parts/upcoming.html", session, hits=hits, painter=painter, **cluster_panel(session)
+        )
+
+    return {"if_relevant": rendered(if_relevant=True), "otherwise": rendered(if_relevant=False)}
+
+
+@routes.post("/sessions/<session_id>/shown")
+def shown(session_id: str) -> Json:
+    session, body = collection.session(session_id), Body()
+    number = session.one_at_a_time.show(record := body.text("id"), if_relevant=bool(body.flag("if_relevant")))
+    return asdict(session.summary()) | {"round": number, "marks": session.marks_of([record])}
 
 
 def _panel(session: Session | None) -> str:
@@ -116,7 +165,10 @@ def steer(session_id: str) -> ResponseReturnValue:
         case "rename":
             session.rename_cluster(cluster, request.form["label"])
         case "mute" | "unmute":
+            had_every_place = session.cluster(cluster).focused
             session.mute_cluster(cluster, action == "mute")
+            if had_every_place and is_htmx():
+                return "", {"HX-Redirect": round_address(session, session.advance())}
         case "boost" | "unboost":
             session.boost_cluster(cluster, action == "boost")
         case "merge":
@@ -133,6 +185,21 @@ def steer(session_id: str) -> ResponseReturnValue:
 def remove_query(session_id: str) -> Response:
     session = acting_in(session_id)
     session.remove_query(request.form["query"])
+    return _go_to_round(session, session.advance())
+
+
+@routes.post("/sessions/<session_id>/queries/narrow")
+def narrow(session_id: str) -> Response:
+    session = acting_in(session_id)
+    session.narrow_by(request.form.get("narrow") or request.form["widen"], "narrow" in request.form)
+    return _go_to_round(session, session.advance())
+
+
+@routes.post("/sessions/<session_id>/filters")
+def set_filters(session_id: str) -> Response:
+    session = acting_in(session_id)
+    if (filters := context.chosen_filters()) != session.filters:
+        session.set_filters(filters)
     return _go_to_round(session, session.advance())
 
 

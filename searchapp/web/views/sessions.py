@@ -37,15 +37,14 @@ def _headings(session: Session) -> dict[str, list[str]]:
 
 @routes.get("/<session_id>/history")
 def history(session_id: str) -> str:
-    """The latest first, narrowed by mark, by cluster, and by words in the document or its note."""
+    """The latest first, narrowed by mark or by cluster. With words to find, the best match is first."""
     session = viewed(session_id)
     ids = list(headings := _headings(session))
-    if cluster := session.cluster(member) if (member := request.args.get("cluster")) else None:
+    if cluster := session.cluster_left_by(member) if (member := request.args.get("cluster")) else None:
         ids = [id_ for id_ in ids if id_ in cluster.members]
     if words := request.args.get("find", "").strip():
-        matches = set(collection.matching_ids(words))
-        matches |= {id_ for id_, note in session.notes.items() if words.casefold() in note.casefold()}
-        ids = [id_ for id_ in ids if id_ in matches]
+        listed = set(ids)
+        ids = [id_ for id_ in session.find(words) if id_ in listed]
     counts = Counter(heading for id_ in ids for heading in headings[id_])
     counts[""] = sum(counts[mark] for mark in Mark)  # the main list also shows what has only a note
     shown, number = request.args.get("show", ""), whole_number("page", 1)
