@@ -72,23 +72,24 @@ def recall_curve(coverage: Coverage) -> RecallCurve:
 
 def timeline(clusters: SessionClusters) -> Timeline:
     positions = sorted(m.position for m in clusters.marked.values() if m.mark is not Mark.SKIP)
-    strands: list[Strand] = []
-    living: dict[str, int] = {}
+    strands: dict[str, Strand] = {}
+    living: set[str] = set()
     for position, groups in clusters.history():
         read, sizes = bisect_right(positions, position), {members[0]: len(members) for members in groups}
-        for ended in living.keys() - sizes.keys():
-            heir, place = next(members[0] for members in groups if ended in members), living.pop(ended)
-            strands[place] = replace(strands[place], end=read, merged_into=heir)
+        for ended in living - sizes.keys():
+            heir = next(members[0] for members in groups if ended in members)
+            strands[ended] = replace(strands[ended], end=read, merged_into=heir)
         for founder, size in sizes.items():
-            if founder not in living:
-                living[founder] = len(strands)
-                strands.append(Strand(founder, founder, read, len(positions), [(read, size)]))
-            elif (growth := strands[living[founder]].sizes)[-1][1] != size:
+            if founder not in living:  # one that merged and has split off again starts anew
+                strands.pop(founder, None)
+                strands[founder] = Strand(founder, founder, read, len(positions), [(read, size)])
+            elif (growth := strands[founder].sizes)[-1][1] != size:
                 growth.append((read, size))
-    founders = clusters.store.documents.find(strand.id for strand in strands)
+        living = set(sizes)
+    founders = clusters.store.documents.find(strands)
     labels = {id_: short_title(document) for id_, document in founders.items()}
     labels |= {cluster.id: cluster.label for cluster in clusters.described}
-    return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands], len(positions))
+    return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands.values()], len(positions))
 
 
 def cluster_progress(clusters: SessionClusters) -> list[ClusterProgress]:

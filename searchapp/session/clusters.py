@@ -133,7 +133,8 @@ class SessionClusters:
         self.features: Features = snapshot.features.of_documents(self.relevant)
         self._rows = {self.marked[number].position: row for row, number in enumerate(self.relevant)}
         vectors, grades = self.features.vectors, self.grades.tolist()
-        self.points = {position: Point(vectors[row], grades[row]) for position, row in self._rows.items()}
+        origins = [self.marked[number].origin for number in self.relevant]
+        self.points = dict(zip(self._rows, map(Point, vectors, grades, origins), strict=True))
         self._steps: list[Step] = self._list_steps()
         self.clustering: Clustering = self._resume(previous)
         # A group that no new mark has touched is the same object, and keeps its words.
@@ -165,11 +166,12 @@ class SessionClusters:
 
     def _start(self) -> Clustering:
         sample = self.snapshot.features.sample.vectors
-        return Clustering(collection_prior(sample, full=self.state.covariance == "full"))
+        centre = sample.sum(axis=0) / max(len(sample), 1)
+        return Clustering(collection_prior(sample, full=self.state.covariance == "full"), centre)
 
     def _advance(self, clustering: Clustering, step: Step) -> Clustering:
         if step.number:
-            return clustering.add(step.position, self.points[step.position])
+            return clustering.add(step.position, self.points)
         return clustering.pin(step.members, self.points, step.position)
 
     def _resume(self, previous: "SessionClusters | None") -> Clustering:

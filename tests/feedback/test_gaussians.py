@@ -67,11 +67,11 @@ def test_diagonal_distances_by_products_equal_the_definition():
 def cluster(vectors, full=False, **options):
     shape = np.eye(len(vectors[0])) if full else np.ones(len(vectors[0]))
     clustering, points = (
-        Clustering(Prior(shape, 20), **options),
+        Clustering(Prior(shape, 20), np.mean(vectors, axis=0), **options),
         dict(enumerate(Point(v, 1) for v in vectors)),
     )
-    for member, point in points.items():
-        clustering = clustering.add(member, point)
+    for member in points:
+        clustering = clustering.add(member, points)
     return clustering, points
 
 
@@ -104,7 +104,8 @@ def test_the_limit_merges_the_closest_pair():
 
 def test_pinned_clusters_stay_apart():
     clustering, points = cluster(np.array([[0.0, 0], [0.1, 0]]))
-    apart = clustering.pin([0], points, 7).pin([1], points, 8).add(2, Point(np.array([-0.1, 0]), 1))
+    points[2] = Point(np.array([-0.1, 0]), 1)
+    apart = clustering.pin([0], points, 7).pin([1], points, 8).add(2, points)
     assert members(apart) == [(0, 2), (1,)]
 
 
