@@ -88,7 +88,7 @@ class Hit:
     `clipped` says whether the text goes on before, and after, the snippet. `confidence` is set when
     the category is a prediction. `sources` names every file that held the record or a duplicate of
     it. A hit found `by_meaning` has none of the query's words. The fields from `mark` on are set in a
-    session.
+    session, where one that is `exploring` was chosen to check a blind spot.
     """
 
     id: str
@@ -107,6 +107,7 @@ class Hit:
     note: str = ""
     verdict: Verdict | None = None
     why: Explanation | None = None
+    exploring: bool = False
 
 
 @dataclass(frozen=True)

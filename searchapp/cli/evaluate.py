@@ -85,7 +85,7 @@ def _writing(path: Path) -> Iterator[None]:
         raise cannot_write(path, error) from error
 
 
-@evaluate.command(cls=CollectionCommand, short_help="Check the stopping rule on a labelled review.")
+@evaluate.command(cls=CollectionCommand, short_help="Check both stopping rules on a labelled review.")
 @paths("reviews")
 @_option("--query", help="The query to start from, in place of a folder's topic.txt.")
 @_option("--target", type=_SHARE, default=0.95, help="The recall to reach.")

@@ -1,6 +1,6 @@
 """Screen labelled reviews until the product says stop, and see whether it was right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
@@ -10,7 +10,9 @@ from searchapp.evaluation.corpus import Corpus
 from searchapp.evaluation.markdown import Table
 from searchapp.evaluation.users import Topic, read
 from searchapp.records import Progress
+from searchapp.session.events import Aimed
 
+RULES = {"calibrated": False, "strict": True}
 FIGURES = ("target met", "lowest recall", "mean recall", "work saved", "with hindsight")
 
 
@@ -34,22 +36,25 @@ class Stop:
         return cls(documents, relevant, len(marks), len(finds), enough)
 
 
-def _screen(collection: Collection, topic: Topic, size: int, target: float, confidence: float) -> Stop:
+def _screen(collection: Collection, topic: Topic, size: int, aim: Aimed) -> Stop:
     session = topic.session(collection)
     review = collection.review(session.id)
-    # A page ends where the test could first pass, so that large pages give no unearned margin.
-    sizes = iter(lambda: min(size, review.stopping(target, confidence).more), 0)
-    return Stop.after(read(session, topic, sizes), topic, len(collection), target)
+    review.aim(aim.target, aim.confidence, strict=aim.strict)
+    # A page ends where the rule could first pass, so that large pages give no unearned margin.
+    sizes = iter(lambda: min(size, review.stopping().more), 0)
+    return Stop.after(read(session, topic, sizes), topic, len(collection), aim.target)
 
 
 def simulate(
     corpus: Corpus, topics: Sequence[Topic], size: int, target: float, confidence: float, progress: Progress
-) -> list[Stop]:
-    stops = []
+) -> dict[str, list[Stop]]:
+    """The stops of each of the `RULES`."""
+    stops: dict[str, list[Stop]] = {rule: [] for rule in RULES}
     with corpus.blinded(progress) as collection:
         for done, topic in enumerate(topics):
             progress(f"Screening {corpus.name}", done, len(topics))
-            stops.append(_screen(collection, topic, size, target, confidence))
+            for rule, strict in RULES.items():
+                stops[rule].append(_screen(collection, topic, size, Aimed(target, confidence, strict)))
     return stops
 
 
@@ -66,10 +71,16 @@ def figures(stops: Sequence[Stop]) -> list[str]:
 
 
 def table(
-    reviews: Sequence[tuple[str, Sequence[Stop]]], size: int, target: float, confidence: float
+    reviews: Sequence[tuple[str, Mapping[str, Sequence[Stop]]]], size: int, target: float, confidence: float
 ) -> Table:
-    rows = [[name, f"{s[0].documents:,}", f"{s[0].relevant:,}", *figures(s)] for name, s in reviews]
+    rows = [
+        [name, f"{stops[0].documents:,}", f"{stops[0].relevant:,}", rule, *figures(stops)]
+        for name, by_rule in reviews
+        for rule, stops in by_rule.items()
+    ]
     if len(reviews) > 1:
-        rows.append(["all", "", "", *figures([stop for _, stops in reviews for stop in stops])])
+        rows += (
+            ["all", "", "", rule, *figures([s for _, own in reviews for s in own[rule]])] for rule in RULES
+        )
     title = f"Stopping at recall {target:g} with confidence {confidence:g}, in pages of up to {size}"
-    return Table(title, ["review", "documents", "relevant", *FIGURES], rows)
+    return Table(title, ["review", "documents", "relevant", "rule", *FIGURES], rows)

@@ -1,4 +1,4 @@
-"""When to stop reading: the test of Callaghan and Müller-Hansen (2020), and what a random sample says.
+"""The strict stopping test, that of Callaghan and Müller-Hansen (2020), and what a random sample says.
 
 The test takes the last documents read as a random draw from themselves and the unread. A ranking that
 beats chance finds more than such a draw would, which gives the test its margin.
@@ -6,12 +6,12 @@ beats chance finds more than such a draw would, which gives the test its margin.
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from math import floor
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from searchapp.feedback.urn import fewest_missed, windows
 from searchapp.scoring.arrays import Ints
 
 
@@ -29,20 +29,15 @@ def _at_most(count: int, population: ArrayLike, relevant: ArrayLike, drawn: int)
     return np.exp(ways - _log_choose(population, drawn)).sum(axis=0)
 
 
-def fewest_missed(found: int, target: float) -> int:
-    """The fewest relevant documents that, left unread, would put recall below the target."""
-    return floor(found / target + 1e-9) + 1 - found  # 33 / 0.55 comes out just short of 60
-
-
 def p_value(relevant: Sequence[bool], unread: int, target: float) -> float:
     """For the hypothesis that recall is below the target, after reading documents in this order."""
-    lengths, finds = _windows(relevant)
+    lengths, finds = windows(relevant)
     return _least_p(lengths, finds, unread, fewest_missed(int(finds[0]), target))
 
 
 def further_reading(relevant: Sequence[bool], unread: int, target: float, confidence: float) -> int:
     """How many more documents must prove irrelevant, in a row, to pass at a confidence of 0.5 or more."""
-    lengths, finds = _windows(relevant)
+    lengths, finds = windows(relevant)
     missed = fewest_missed(int(finds[0]), target)
 
     def passes(further: int) -> bool:
@@ -52,12 +47,6 @@ def further_reading(relevant: Sequence[bool], unread: int, target: float, confid
         return _least_p(longer[sparse], finds[sparse], left, missed) < 1 - confidence
 
     return bisect_left(range(unread), True, key=passes)
-
-
-def _windows(relevant: Sequence[bool]) -> tuple[Ints, Ints]:
-    """For each number of finds, most first, the longest ending that holds them. A shorter says less."""
-    places = np.flatnonzero(relevant)
-    return len(relevant) - 1 - np.append(-1, places), np.arange(len(places), -1, -1)
 
 
 def _least_p(lengths: Ints, finds: Ints, unread: int, missed: int) -> float:

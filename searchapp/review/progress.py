@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from searchapp.errors import Message
 from searchapp.records import Cluster, Document, Mark
-from searchapp.review.coverage import Coverage
 from searchapp.review.projection import Ellipse, project
 from searchapp.session.clusters import SessionClusters
+from searchapp.session.coverage import Coverage
 
-RECENT = 20
+RECENT, LONG_AGO = 20, 50
 
 _TITLE_LENGTH = 120
 
@@ -58,16 +58,18 @@ class ClusterProgress:
     accepted: int
     recent: list[bool]
     dry_run: int
+    dry: bool
     statement: Message
 
 
 def recall_curve(coverage: Coverage) -> RecallCurve:
-    points, found = [(0, 0)], 0
-    for read, judgement in enumerate(coverage.judgements, 1):
-        found += judgement.relevant
-        if judgement.relevant or read == len(coverage.judgements):
+    """Of everything that was decided, whatever the filters are now."""
+    points, found, decided = [(0, 0)], 0, coverage.decided
+    for read, (_, number) in enumerate(coverage.in_reading_order(decided), 1):
+        found += (relevant := decided[number].mark.is_relevant)
+        if relevant or read == len(decided):
             points.append((read, found))
-    return RecallCurve(points, len(coverage.judgements), found, coverage.covered)
+    return RecallCurve(points, len(decided), found, len(decided) + coverage.unread)
 
 
 def timeline(clusters: SessionClusters) -> Timeline:
@@ -92,28 +94,57 @@ def timeline(clusters: SessionClusters) -> Timeline:
     return Timeline([replace(s, label=labels.get(s.id, s.id)) for s in strands.values()], len(positions))
 
 
+def _outcomes(clusters: SessionClusters) -> dict[str, list[bool]]:
+    """Of each cluster's results, in the order served."""
+    outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters.all}
+    owner = {member: cluster.id for cluster in clusters.all for member in cluster.members}
+    judged = {id(hit): relevant for hit, relevant in clusters.outcomes}
+    for hit in (hit for page in clusters.state.pages for hit in page.hits):
+        if id(hit) in judged and hit.cluster in owner:
+            outcomes[owner[hit.cluster]].append(judged[id(hit)])
+    return outcomes
+
+
+def _dry_run(outcomes: list[bool]) -> int:
+    return [*reversed(outcomes), True].index(True)
+
+
+def dry_clusters(clusters: SessionClusters) -> set[str]:
+    """Those that have long had no new member: among their own results, or else among all.
+
+    A cluster that does badly gets few results, so its own alone might never show it.
+    """
+    markings, outcomes = clusters.state.markings, _outcomes(clusters)
+    positions = sorted(markings[hit.document].position for hit, _ in clusters.outcomes)
+    dry = set()
+    for cluster in clusters.all:
+        latest = max(markings[member].position for member in cluster.members)
+        since = len(positions) - bisect_right(positions, latest)
+        idle = since >= LONG_AGO and cluster in clusters.active
+        if idle or min(since, _dry_run(outcomes[cluster.id])) >= RECENT:
+            dry.add(cluster.id)
+    return dry
+
+
 def cluster_progress(clusters: SessionClusters) -> list[ClusterProgress]:
-    outcomes: dict[str, list[bool]] = {cluster.id: [] for cluster in clusters.described}
-    marks = {m.document: m.mark for m in clusters.marked.values() if m.mark is not Mark.SKIP}
-    owner, state = clusters.by_member(), clusters.state
-    for hit in (hit for page in state.pages for hit in page.hits):
-        if hit.document in marks and hit.cluster in owner and hit is state.served[hit.document]:
-            outcomes[owner[hit.cluster].id].append(marks[hit.document].is_relevant)
-    return [_progress(cluster, outcomes[cluster.id]) for cluster in clusters.described]
+    outcomes, dry = _outcomes(clusters), dry_clusters(clusters)
+    return [_progress(cluster, outcomes[cluster.id], cluster.id in dry) for cluster in clusters.described]
 
 
-def _progress(cluster: Cluster, outcomes: list[bool]) -> ClusterProgress:
-    recent, dry_run = outcomes[-RECENT:], [*reversed(outcomes), True].index(True)
-    if not outcomes:
-        statement = Message("None of its results has been marked yet.")
-    elif dry_run >= RECENT:
+def _progress(cluster: Cluster, outcomes: list[bool], dry: bool) -> ClusterProgress:
+    recent, dry_run = outcomes[-RECENT:], _dry_run(outcomes)
+    if dry_run >= RECENT:
         statement = Message("Running dry: nothing relevant in its last %(count)d results.", count=dry_run)
+    elif dry:
+        statement = Message("Running dry: nothing has joined it in the last %(count)d read.", count=LONG_AGO)
+    elif not outcomes:
+        statement = Message("None of its results has been marked yet.")
     else:
         statement = Message(
             "Relevant among its latest results: %(found)d of %(count)d.", found=sum(recent), count=len(recent)
         )
     found, shown, accepted = len(cluster.members), len(outcomes), sum(outcomes)
-    return ClusterProgress(cluster.id, cluster.label, found, shown, accepted, recent, dry_run, statement)
+    return ClusterProgress(cluster.id, cluster.label, found, shown, accepted, recent, dry_run, dry, statement)
 
 
 @dataclass(frozen=True)

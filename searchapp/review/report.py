@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from searchapp.errors import Message
 from searchapp.records import Cluster, Mark, SessionSummary
 from searchapp.retrieval.base import Scope
-from searchapp.review.coverage import Coverage
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
+from searchapp.session.coverage import Coverage
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class SourceCount:
 class Prisma:
     """identified = duplicates + filtered_out + screened + skipped + unread; screened = included + excluded.
 
-    `origins` counts the screened by how the user came to them.
+    A filter removes only unmarked records. `origins` counts the screened by how the user came to them.
     """
 
     sources: list[SourceCount]
@@ -55,13 +55,18 @@ class SessionSettings:
 
 @dataclass(frozen=True)
 class Report:
+    """Screening `began` and `ended` at these times, even in a copy. `sample` is the last of the `samples`."""
+
     session: SessionSummary
+    began: float
+    ended: float
     queries: list[str]
     prisma: Prisma
     clusters: list[Cluster]
     settings: SessionSettings
     stopping: Stopping
     sample: SampleCheck | None
+    samples: list[SampleCheck]
 
 
 @dataclass(frozen=True)
@@ -77,19 +82,20 @@ class Arrivals:
 def prisma(coverage: Coverage) -> Prisma:
     counted = coverage.store.documents.count_sources(coverage.snapshot.last_number)
     sources = [SourceCount(*counts) for counts in counted]
-    marks = Counter(marking.mark for marking in coverage.judged.values())
+    marks = Counter(marking.mark for marking in coverage.clusters.marked.values())
+    skipped = marks.pop(Mark.SKIP, 0)
     return Prisma(
         sources=sorted(sources, key=lambda source: (-source.records, source.name)),
         identified=sum(source.records for source in sources),
         duplicates=sum(source.duplicates for source in sources),
-        filtered_out=coverage.snapshot.count(Scope()) - coverage.covered,
+        filtered_out=coverage.snapshot.count(Scope()) - len(coverage.clusters.marked) - coverage.unmarked,
         screened=marks.total(),
         included=marks[Mark.RELEVANT] + marks[Mark.HIGHLY_RELEVANT],
         highly_relevant=marks[Mark.HIGHLY_RELEVANT],
         excluded=marks[Mark.IRRELEVANT],
-        skipped=len(coverage.skipped),
+        skipped=skipped,
         unread=coverage.unmarked,
-        origins=dict(Counter(marking.origin.value for marking in coverage.judged.values())),
+        origins=dict(Counter(marking.origin.value for marking in coverage.decided.values())),
     )
 
 

@@ -1,15 +1,19 @@
 """The public face of a review."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from searchapp.checks import checked_count, checked_texts
-from searchapp.errors import NotFoundError
+from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Mark, Origin
 from searchapp.review import progress, report, sampling
-from searchapp.review.coverage import Coverage
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
-from searchapp.session.events import Author
+from searchapp.session.coverage import Coverage
+from searchapp.session.events import Aimed, Author
+
+# Not None, which is refused like any other value that is no number.
+_KEPT: Any = object()
 
 
 class Review:
@@ -18,12 +22,31 @@ class Review:
     def __init__(self, session: Session) -> None:
         self._session, self._journal = session, session.journal
 
-    def stopping(self, target: float = 0.95, confidence: float = 0.95) -> Stopping:
-        """Whether recall has reached `target`, or else how much more reading it would take to show that."""
-        return assess(self._coverage(), target, confidence)
+    def aim(self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT) -> None:
+        """Choose what `stopping`, the report and the rounds go by. What is not given stays as it is."""
+        aim = self._aim(target, confidence, strict)
+        if aim != self._journal.state().aim:
+            self._journal.append(self._session.author, aim)
+
+    def stopping(self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT) -> Stopping:
+        """Whether recall has reached `target`, by the calibrated rule or else the `strict` published test.
+
+        What is not given is the session's `aim`: at first 0.95, 0.95 and the calibrated rule.
+        """
+        return assess(self._coverage(), self._aim(target, confidence, strict))
+
+    def _aim(self, target: float, confidence: float, strict: bool) -> Aimed:
+        kept = self._journal.state().aim
+        if strict is not _KEPT and not isinstance(strict, bool):
+            raise SearchAppError("“%(name)s” must be true or false.", name="strict")
+        return Aimed(
+            kept.target if target is _KEPT else checked_share(target, "target"),
+            kept.confidence if confidence is _KEPT else checked_share(confidence, "confidence"),
+            kept.strict if strict is _KEPT else strict,
+        )
 
     def draw_sample(self, size: int) -> list[str]:
-        """Choose unread documents at random, in place of any earlier sample."""
+        """Choose unread documents at random. Earlier samples stay in the report."""
         checked_count(size, "size", highest=sampling.MAX_SAMPLE)
         sampled = sampling.choose(self._coverage(), size)
         self._journal.append(Author(), sampled)
@@ -42,11 +65,14 @@ class Review:
             raise NotFoundError("%(id)r is not in the sample.", id=others[0])
         self._session.mark_many(marks, origin=Origin.SAMPLED, only_unmarked=only_unmarked)
 
-    def sample_check(self, confidence: float = 0.95) -> sampling.SampleCheck | None:
+    def sample_check(self, confidence: float = _KEPT) -> sampling.SampleCheck | None:
         """What the latest sample says, if one has been drawn."""
-        coverage, confidence = self._coverage(), checked_share(confidence, "confidence")
-        draws = coverage.state.draws
-        return sampling.check(coverage, draws[-1], confidence) if draws else None
+        return next(reversed(self.sample_checks(confidence)), None)
+
+    def sample_checks(self, confidence: float = _KEPT) -> list[sampling.SampleCheck]:
+        """What each sample says, the oldest first."""
+        coverage, aim = self._coverage(), self._aim(_KEPT, confidence, _KEPT)
+        return [sampling.check(coverage, draw, aim.confidence) for draw in coverage.state.draws]
 
     def map(self) -> progress.Map:
         return progress.draw_map(self._journal.clusters())
@@ -63,16 +89,22 @@ class Review:
     def new_since_import(self) -> report.Arrivals:
         return report.arrivals(self._coverage())
 
-    def report(self, target: float = 0.95, confidence: float = 0.95) -> report.Report:
-        coverage = self._coverage()
+    def report(
+        self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT
+    ) -> report.Report:
+        coverage, summary, samples = self._coverage(), self._session.summary(), self.sample_checks(confidence)
+        began = coverage.state.opening.times[0] if coverage.state.opening else summary.created
         return report.Report(
-            session=self._session.summary(),
+            session=summary,
+            began=began,
+            ended=max((marking.time for marking in coverage.state.markings.values()), default=began),
             queries=list(coverage.state.queries),
             prisma=report.prisma(coverage),
             clusters=coverage.clusters.described,
             settings=report.settings(coverage),
-            stopping=assess(coverage, target, confidence),
-            sample=self.sample_check(confidence),
+            stopping=assess(coverage, self._aim(target, confidence, strict)),
+            sample=samples[-1] if samples else None,
+            samples=samples,
         )
 
     def _coverage(self) -> Coverage:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
-from searchapp.review.coverage import Coverage
 from searchapp.review.hypergeometric import relevant_interval
 from searchapp.review.stopping import percent
+from searchapp.session.coverage import Coverage
 from searchapp.session.events import Sampled
 from searchapp.session.log import Draw
 
@@ -65,8 +65,8 @@ def check(coverage: Coverage, draw: Draw, confidence: float) -> SampleCheck:
     else:
         estimate = _estimate(coverage, draw, len(documents), relevant, skipped, confidence)
         statement = Message(
-            "Relevant in a random sample of %(size)d: %(relevant)d. That suggests about %(left)d still "
-            "unread, and between %(low)d and %(high)d with %(confidence)s confidence.",
+            "Relevant in a random sample of %(size)d: %(relevant)d. That suggests about %(left)d relevant "
+            "ones still unread, and between %(low)d and %(high)d with %(confidence)s confidence.",
             size=len(documents),
             relevant=relevant,
             left=estimate.left,

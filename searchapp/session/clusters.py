@@ -197,9 +197,13 @@ class SessionClusters:
 
     @cached_property
     def outcomes(self) -> list[tuple[ServedHit, bool]]:
-        """Each served hit that has been judged, and whether it was relevant."""
+        """Each ranked hit that has been judged, and whether it was relevant."""
         served, judged = self.state.served, (m for m in self.marked.values() if m.mark is not Mark.SKIP)
-        return [(served[m.document], m.mark.is_relevant) for m in judged if m.document in served]
+        return [
+            (served[m.document], m.mark.is_relevant)
+            for m in judged
+            if m.document in served and not served[m.document].exploring
+        ]
 
     @cached_property
     def all(self) -> list[SessionCluster]:

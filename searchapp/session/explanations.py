@@ -121,5 +121,9 @@ def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list
                 words=[word for word in record.words if word not in state.struck],
             )
             mark, note = marking.mark if marking else None, state.notes.get(hit.id, "")
-            hits.append(replace(hit, mark=mark, note=note, verdict=record.verdict, why=why))
+            hits.append(
+                replace(
+                    hit, mark=mark, note=note, verdict=record.verdict, why=why, exploring=record.exploring
+                )
+            )
     return hits

@@ -1,6 +1,8 @@
 """One round: gather the evidence, rank the candidates and share out the page."""
 
 from collections.abc import Iterator, Set
+from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from searchapp.errors import Message
@@ -10,6 +12,7 @@ from searchapp.records import Page
 from searchapp.retrieval.base import Found, Scope
 from searchapp.retrieval.results import rivals_by_turns
 from searchapp.scoring.senses import MOST_RIVALS
+from searchapp.session import blind_spots
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Served, ServedHit
 from searchapp.session.explanations import Explainer, session_hits
@@ -30,6 +33,7 @@ class CandidatePool(NamedTuple):
     """Up to `limit` results are to meet `condition`, and be none of `without`. `evidence` ranks them.
 
     If they are to be `among` a few documents, they keep the order of those.
+    A pool that explores is confined to a `blind_spot`.
     """
 
     condition: Node
@@ -37,6 +41,7 @@ class CandidatePool(NamedTuple):
     limit: int
     evidence: Evidence
     among: list[int] | None = None
+    blind_spot: Scope | None = None
 
 
 class Round:
@@ -52,10 +57,9 @@ class Round:
         taken = set(remaining.without)
         hits: list[ServedHit] = []
         ranker, explainer = None, Explainer(self._clusters, self._irrelevant)
-        for condition, without, count, evidence, among in self._pools(limit, fresh=fresh):
-            scope = Scope(
-                And((remaining.condition, condition)), remaining.filters, taken | without, among=among
-            )
+        for condition, without, count, evidence, among, blind_spot in self._pools(limit, fresh=fresh):
+            allowed = And((remaining.condition, condition))
+            scope = Scope(allowed, remaining.filters, taken | without, among=among, within=blind_spot)
             if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
                 candidates, spans = self._snapshot.propose(ranker.probes(), scope)
@@ -65,8 +69,10 @@ class Round:
                 chosen, rankings, scores = map(list, zip(*slots, strict=True))
                 numbers = candidates.numbers[chosen].tolist()
                 found = list(map(Found, numbers, scores, map(tuple, spans[chosen].tolist())))
-                hits += explainer.hits(ranker if explain else None, found, rankings, candidates[chosen])
+                explained = explainer.hits(ranker if explain else None, found, rankings, candidates[chosen])
+                hits += (replace(hit, exploring=blind_spot is not None) for hit in explained)
                 taken.update(numbers)
+        hits.sort(key=attrgetter("exploring"))  # they are the least likely to be relevant
         words = explainer.learned_words(ranker) if ranker and explain else ([], [])
         return Served(hits, *words, self._snapshot.last_number, self._store.rewrites.count())
 
@@ -80,6 +86,8 @@ class Round:
             own = evidence.of_query(self._features.of_queries([query]))
             condition = hard_constraints(query.tree) if self._goes_by_embedding(query) else query.tree
             yield CandidatePool(condition, seen, (limit + 1) // 2, own)
+        for part, count in blind_spots.slots(self._clusters, limit):
+            yield CandidatePool(EVERYTHING, seen, count, evidence, blind_spot=part)
         if not state.markings and len(self._queries) == 1 and (query := self._queries[0]).wanted:
             matches = self._snapshot.search(query, state.filters, MOST_RIVALS).found
             if rivals := [match.number for match in rivals_by_turns(self._snapshot, matches)]:

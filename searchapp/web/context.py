@@ -80,9 +80,13 @@ def whole_number(name: str, default: int, lowest: int = 1, highest: int = 10**8)
     return checked_count(int(text) if text.isdecimal() and len(text) < 12 else text, name, lowest, highest)
 
 
-def share(name: str) -> float:
-    """A recall target or a confidence. What is not a number is left for the review to refuse."""
-    return request.args.get(name, math.nan, float) if name in request.args else 0.95
+def asked_aim() -> dict[str, Any]:
+    """Any `target`, `confidence` and `strict`. What cannot be read is left for the review to refuse."""
+    values = request.values
+    aim: dict[str, Any] = {n: values.get(n, math.nan, float) for n in ("target", "confidence") if n in values}
+    if "strict" in values:
+        aim["strict"] = {"true": True, "false": False}.get(values["strict"].lower())
+    return aim
 
 
 def go(endpoint: str, **values: Any) -> Response:

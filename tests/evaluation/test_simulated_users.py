@@ -126,10 +126,12 @@ def test_stopping_on_a_review_saved_as_csv(tmp_path):
     result = evaluate(
         "stopping", review, "--query", "病毒", "--starts", 2, "--target", 0.8, "--page-size", 100
     )
-    ((row,),) = tables(result.stdout).values()
-    assert (row["documents"], row["target met"]) == ("300", "2 of 2")
-    assert int(row["relevant"]) == sum(decision == "yes" for *_, decision in rows)
-    assert 10 < float(row["work saved"][:-1]) < float(row["with hindsight"][:-1])
+    (by_rule,) = tables(result.stdout).values()
+    assert [row["rule"] for row in by_rule] == ["calibrated", "strict"]
+    for row in by_rule:
+        assert (row["documents"], row["target met"]) == ("300", "2 of 2")
+        assert int(row["relevant"]) == sum(decision == "yes" for *_, decision in rows)
+        assert 10 < float(row["work saved"][:-1]) < float(row["with hindsight"][:-1])
 
 
 @pytest.mark.parametrize(

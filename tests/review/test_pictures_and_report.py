@@ -128,3 +128,22 @@ def test_prisma_counts_add_up_by_source(collection, start, tmp_path):
     }
     assert (report.queries, report.settings.filters) == (["virus"], {"year": ["2020"]})
     assert report.stopping == user.review.stopping()
+
+
+def test_a_filter_takes_nothing_that_was_decided_out_of_the_report(user):
+    found = sum(user.read(10, 10, 10))
+    for narrow in ({"category": ["Cars 汽车"]}, {"year": ["1800"]}):
+        user.session.set_filters(narrow)
+        prisma = user.review.report().prisma
+        assert (prisma.included, prisma.screened) == (found, 30)
+        assert prisma.filtered_out + prisma.unread == 270
+        assert user.review.recall_curve().found == found
+
+
+def test_a_copy_has_a_name_of_its_own_and_the_dates_of_the_screening(user):
+    user.read(10)
+    original, copies = user.review.report(), [user.collection.copy_session(user.session.id) for _ in "ab"]
+    assert len({user.session.name, *(copy.name for copy in copies)}) == 3
+    report = user.collection.review(copies[1].id).report()
+    assert (report.began, report.ended) == (original.began, original.ended)
+    assert report.began < report.ended < report.session.created

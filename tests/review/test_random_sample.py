@@ -65,3 +65,11 @@ def test_refusals(user):
     user.read(300)
     with pytest.raises(SearchAppError, match="no unread"):
         user.review.draw_sample(5)
+
+
+def test_every_check_stays_in_the_report(user):
+    first, second = mark_sample(user, ["irrelevant"] * 5), mark_sample(user, ["irrelevant"] * 7)
+    report = user.review.report()
+    assert [check.documents for check in report.samples] == [first.documents, second.documents]
+    assert report.sample == second
+    assert "about 0 relevant ones still unread" in first.statement

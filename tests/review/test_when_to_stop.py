@@ -1,8 +1,16 @@
+from dataclasses import replace
+
 import pytest
 from buscarpy import calculate_h0
 
-from searchapp import SearchAppError
+from searchapp import Collection, SearchAppError
 from searchapp.records import Origin
+
+
+@pytest.fixture
+def user(user):
+    user.review.aim(strict=True)
+    return user
 
 
 def read_to_the_end(user):
@@ -78,6 +86,42 @@ def test_marks_say_nothing_of_later_imports_until_those_are_read(user):
     user.session.mark("late", "irrelevant")
     assert user.review.stopping().can_stop
     assert user.review.new_since_import().count == 0
+
+
+def test_a_replaced_text_is_as_new_as_an_import(user):
+    read_to_the_end(user)
+    retitled, relabelled = map(user.collection.get, user.unread()[:2])
+    user.collection.add([replace(relabelled, label="Another")])
+    assert user.review.stopping().can_stop
+    user.collection.add([replace(retitled, title="A new virus")])
+    stopping = user.review.stopping()
+    assert (stopping.can_stop, stopping.late) == (False, [retitled.id])
+    user.session.mark(retitled.id, "irrelevant")
+    assert user.review.stopping().can_stop
+
+
+def test_a_restore_brings_back_the_statement_of_that_time(user, tmp_path):
+    user.read(20)
+    before = user.review.stopping()
+    user.collection.backup(tmp_path / "backup")
+    user.session.set_filters({"category": [user.collection.get("s001").label]})
+    assert user.review.stopping().covered < 300
+    Collection.restore(tmp_path / "backup", user.collection.folder, overwrite=True).close()
+    user.session.mark(user.unread()[0], "irrelevant")
+    after = user.review.stopping()
+    assert (after.covered, after.read, after.counted) == (300, 21, before.counted)
+
+
+def test_the_session_remembers_its_aim_and_undo_leaves_it(user):
+    user.read(10)
+    user.review.aim(0.8)
+    assert user.review.stopping(0.9, strict=False).target == 0.9
+    assert len(user.session.undo()) == 10
+    with Collection.open(user.collection.folder) as again:
+        stopping = again.review(user.session.id).report().stopping
+    assert (stopping.target, stopping.confidence, stopping.strict) == (0.8, 0.95, True)
+    with pytest.raises(SearchAppError, match="strict"):
+        user.review.aim(strict="yes")
 
 
 def test_a_filter_narrows_the_statement_and_its_marks_do_not_vouch_for_the_rest(user):

@@ -119,3 +119,13 @@ def test_export_and_report(client, session, sample):
     assert (len(rows), sum(bool(row["mark"]) for row in rows)) == (len(sample), 20)
     report = client.get(f"/api/sessions/{session.id}/report?target=0.9").json
     assert (report["prisma"]["screened"], report["stopping"]["target"]) == (20, 0.9)
+
+
+def test_a_session_keeps_its_aim_and_a_request_may_ask_for_another(client, sample):
+    address = f"/api/sessions/{sample.start_session('jaguar').id}/stopping"
+    assert client.patch(address, json={"target": 0.8}).json["target"] == 0.8
+    stopping = client.get(f"{address}?strict=true").json
+    assert (stopping["target"], stopping["strict"], len(stopping["forecast"])) == (0.8, True, 2)
+    assert not client.get(address).json["strict"]
+    assert client.get(f"{address}?strict=1").status_code == 400
+    assert client.patch(address, json={"confidence": None}).status_code == 400

@@ -6,7 +6,7 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from searchapp import SearchAppError, Session
-from searchapp.web.context import Body, Json, acting_in, actor, collection, share
+from searchapp.web.context import Body, Json, acting_in, actor, asked_aim, collection
 from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")
@@ -166,9 +166,21 @@ def merge(session_id: str) -> Json:
     return show_session(session_id)
 
 
+@routes.get("/sessions/<session_id>/stopping")
+def stopping(session_id: str) -> Json:
+    return asdict(collection.review(acting_in(session_id)).stopping(**asked_aim()))
+
+
+@routes.patch("/sessions/<session_id>/stopping")
+def aim(session_id: str) -> Json:
+    body, review = Body(), collection.review(acting_in(session_id))
+    review.aim(**{name: body.get(name) for name in ("target", "confidence", "strict") if name in body})
+    return asdict(review.stopping())
+
+
 @routes.get("/sessions/<session_id>/report")
 def report(session_id: str) -> Json:
-    return asdict(collection.review(acting_in(session_id)).report(share("target"), share("confidence")))
+    return asdict(collection.review(acting_in(session_id)).report(**asked_aim()))
 
 
 @routes.post("/sessions/<session_id>/samples")

@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from searchapp import NotFoundError, Session
 from searchapp.review import Map, RecallCurve, Timeline
-from searchapp.web.context import collection, go, paged, share, viewed, whole_number
+from searchapp.web.context import acting_in, asked_aim, collection, go, paged, viewed, whole_number
 from searchapp.web.templating import cluster_panel, render_hits, render_session
 
 routes = Blueprint("review", __name__, url_prefix="/sessions/<session_id>")
@@ -81,15 +81,23 @@ class MapChart:
 @routes.get("/progress")
 def progress(session_id: str) -> str:
     review = collection.review(session := viewed(session_id))
-    stopping = review.stopping(share("target"), share("confidence"))
+    stopping = review.stopping(**(asked := asked_aim()))
     return render_session(
         "progress.html",
         session,
         stopping=stopping,
+        asked=asked,
         late=session.hits(stopping.late[:_PAGE_SIZE]),
-        sample=review.sample_check(stopping.confidence),
-        curve=RecallChart(review.recall_curve()),
+        paces=review.cluster_progress(),
+        samples=review.sample_checks(stopping.confidence),
+        **cluster_panel(session),
     )
+
+
+@routes.post("/aim")
+def aim(session_id: str) -> Response:
+    collection.review(acting_in(session_id)).aim(**asked_aim())
+    return go("review.progress", session_id=session_id)
 
 
 @routes.get("/pictures")
@@ -100,7 +108,7 @@ def pictures(session_id: str) -> str:
         "parts/pictures.html",
         session,
         chart=MapChart(review.map()),
-        paces=review.cluster_progress(),
+        curve=RecallChart(review.recall_curve()),
         timeline=TimelineChart(review.timeline()),
         **cluster_panel(session),
     )
@@ -141,5 +149,5 @@ def arrivals(session_id: str) -> str:
 @routes.get("/report")
 def report(session_id: str) -> str:
     review = collection.review(session := viewed(session_id))
-    report = review.report(share("target"), share("confidence"))
+    report = review.report(**asked_aim())
     return render_session("report.html", session, report=report, curve=RecallChart(review.recall_curve()))
