@@ -98,7 +98,7 @@ class Calibration(NamedTuple):
             fitted = cls(scale, min_familiarity=float(np.median(held_out.familiarity)) / 2)
             fitted = fitted._with_curve(held_out, truth)
             # Where classes are easy to tell apart, a middling confidence suggests a text of none of them.
-            low = np.sort(np.append(fitted.guess(held_out).confidence, 0))[int(_OUTLIER_SHARE * len(truth))]
+            low = np.sort(np.hstack([fitted.guess(held_out).confidence, 0]))[int(_OUTLIER_SHARE * len(truth))]
         if min_confidence is None:
             # More likely right than wrong; between two classes, where any guess is that, a little more.
             least = max(0.5, 0.1 + 1 / held_out.values.shape[1])

@@ -92,7 +92,7 @@ class EmbeddingCache:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, 30)) as connection, connection:
+            with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
                 if self.path.is_symlink():
                     connection.execute("SELECT 1 FROM vectors LIMIT 0")  # not some other program's file
                 connection.executescript(_SCHEMA)

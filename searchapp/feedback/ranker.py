@@ -119,7 +119,7 @@ class Ranker:
         rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
         # A query stands in for its matches until the candidates are known.
         own = (numbers > 0) | (len(numbers) == len(training.features))
-        deviations = _deviations(np.hstack([known, self._sample_scores]), np.append(own, rest * unknown))
+        deviations = _deviations(np.hstack([known, self._sample_scores]), np.hstack([own, rest * unknown]))
 
         row = [fitted.signal.name for fitted in self._fitted].index(signals.query.name)
         by_query = (self._training_scores[row] - self._sample_scores[row].mean()) / deviations[row]

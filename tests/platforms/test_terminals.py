@@ -29,7 +29,7 @@ def test_redirected_output_is_utf_8(labelled, encoding):
 def test_no_file_is_read_or_written_in_the_systems_encoding(write, tmp_path):
     script = """if True:
         import warnings
-        warnings.filterwarnings("error", category=EncodingWarning)
+        warnings.filterwarnings("error", category=EncodingWarning, module="searchapp|whoosh|jieba|babel")
         from searchapp import Collection
         from searchapp.cli import main
         from searchapp.web import create_app

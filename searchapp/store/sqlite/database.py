@@ -245,7 +245,12 @@ class Database:
 
     def _open(self, file: Path | str) -> _Connection:
         connection = sqlite3.connect(
-            file, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection, uri=True
+            file,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+            uri=True,
         )
         connection.in_use = threading.RLock()
         try:
