@@ -19,7 +19,9 @@ from .manual import MANUAL, commands, page, spans, text
 
 SERVER = "localhost:8000"
 # These install, run until they are stopped, or need a model or OpenSearch. test_reference.py checks them.
-NOT_RUN = re.compile(r"^(\w+=\S+ )*(python -m pip|pip|make|\.ci/\w+|(python -m )?searchapp (serve|demo|embed))\b|--opensearch")
+NOT_RUN = re.compile(
+    r"^(\w+=\S+ )*(python -m pip|pip|make|\.ci/\w+|(python -m )?searchapp (serve|demo|embed))\b|--opensearch"
+)
 
 
 class Reader:
