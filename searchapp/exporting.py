@@ -36,7 +36,7 @@ def _session_records(session: Session, store: Store) -> Iterator[ExportedRecord]
     marks, notes = session.marks, session.notes
     ahead = session.preview(RANKED_AHEAD)
     clusters = {member: cluster.label for cluster in session.clusters for member in cluster.members}
-    clusters |= {hit.document: clusters[hit.cluster] for hit in ahead if hit.cluster in clusters}
+    clusters |= {hit.document: clusters[hit.nearest] for hit in ahead if hit.nearest in clusters}
 
     met = [*marks, *(hit.document for hit in ahead)]
     ranks = {id_: rank for rank, id_ in enumerate(dict.fromkeys(met), 1)}

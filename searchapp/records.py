@@ -72,7 +72,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why a round chose a hit: its cluster, the nearest relevant document and the words that counted."""
+    """The cluster that a hit resembles most, that cluster's nearest member, and the words that counted."""
 
     cluster: str | None = None
     cluster_label: str | None = None
@@ -112,10 +112,11 @@ class Hit:
 
 @dataclass(frozen=True)
 class Cluster:
-    """A group of the relevant documents that are alike. Its `id` is that of its earliest member.
+    """A group of the relevant documents that are alike. Its `id` is that of the member that began it.
 
     `weight` is its share of the relevant marks. `shown` counts the marked results that it proposed,
-    and `accepted` those of them that were relevant.
+    and `accepted` those of them that were relevant. One that is too small to call a subtopic is `folded`
+    into “Other” on screen.
     """
 
     id: str
@@ -128,6 +129,7 @@ class Cluster:
     muted: bool = False
     boosted: bool = False
     focused: bool = False
+    folded: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-from benchmarks.quality import ablation, classification, duplicates, learned_metric, ranking, stopping
+from benchmarks.quality import (
+    ablation,
+    classification,
+    duplicates,
+    learned_metric,
+    ranking,
+    stopping,
+    subtopics,
+)
 from benchmarks.quality.datasets import REVIEWS, SEARCHES, TUNED, DataSet, folders
 from benchmarks.quality.report import comparison
 from searchapp import SearchAppError
@@ -119,6 +127,14 @@ def find_duplicates(data: Path, without: str, restyled: bool) -> None:
     """Import records whose duplicates are known."""
     (folder,) = folders(data, ["duplicates"])
     _print(duplicates.table(folder, without.split(","), restyle=restyled))
+
+
+@main.command()
+@_SETS
+@_DATA
+def clusters(sets: Sequence[str], data: Path) -> None:
+    """Compare a session's clusters, reasons and verdicts with the known classes."""
+    _print(*subtopics.tables(_read(data, sets or subtopics.SETS)))
 
 
 @main.command("ablation")

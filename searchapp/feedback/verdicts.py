@@ -1,5 +1,7 @@
 """Decide a document by its marked neighbours, when enough of them are close."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,8 @@ NEIGHBOURS = 3
 RADIUS_QUANTILE = 0.03
 # Relevant documents are the rarer, so they vouch for a neighbour within only this share of the radius.
 RELEVANT_REACH = 0.6
+# How often a vote is right depends on the subject, so each session's own record decides whether it is shown.
+RECENT_VOTES, RIGHT_AT_LEAST = 20, 18
 _RADIUS_SAMPLE = 150
 
 
@@ -36,3 +40,12 @@ def verdict(distances: Array, relevant: NDArray[np.bool_], radius: float, k: int
         if not relevant[nearest].any() and distances[nearest[-1]] <= radius:
             return Verdict.LIKELY_IRRELEVANT
     return Verdict.UNDECIDED
+
+
+def trusted_verdicts(outcomes: Iterable[tuple[Verdict, bool]]) -> set[Verdict]:
+    """Those that have lately been right, given each earlier vote and whether its hit proved relevant."""
+    right: dict[Verdict, list[bool]] = {Verdict.LIKELY_RELEVANT: [], Verdict.LIKELY_IRRELEVANT: []}
+    for vote, relevant in outcomes:
+        if vote in right:
+            right[vote].append(relevant == (vote is Verdict.LIKELY_RELEVANT))
+    return {vote for vote, own in right.items() if sum(own[-RECENT_VOTES:]) >= RIGHT_AT_LEAST}

@@ -149,7 +149,7 @@ def _progress(cluster: Cluster, outcomes: list[bool], dry: bool) -> ClusterProgr
 
 @dataclass(frozen=True)
 class MapPoint:
-    """`cluster` is the one that it belongs to, or for an unmarked hit the one that it was shown with."""
+    """`cluster` is the one that it belongs to, or for an unmarked hit the one that it resembles."""
 
     id: str
     title: str
@@ -201,7 +201,7 @@ def draw_map(clusters: SessionClusters) -> Map:
     for number, (x, y) in zip(numbers, places.round(4).tolist(), strict=True):
         if document := documents.get(ids.get(number, "")):
             mark = marked[number].mark if number in marked else None
-            cluster = owner.get(document.id if mark else page[number].cluster or "")
+            cluster = owner.get(document.id if mark else page[number].nearest or "")
             title, cluster_id = short_title(document), cluster.id if cluster else None
             points.append(MapPoint(document.id, title, x, y, mark, cluster_id, number in page))
     shapes = []

@@ -1,90 +1,27 @@
 """A session's clusters, as a function of its log and the collection, and the words that name them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from searchapp.feedback.clustering import Clustering, Group, Point, collection_prior
-from searchapp.feedback.gaussians import Array
+from searchapp.feedback.clustering import SMALLEST_SHARE, Clustering, Group, Point, collection_prior
 from searchapp.feedback.slots import Acceptance
-from searchapp.records import Cluster, Document, Mark, Span
+from searchapp.records import Cluster, Mark
 from searchapp.retrieval.base import Scope, Snapshot
-from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
 from searchapp.session.events import ServedHit, Steered
 from searchapp.session.log import Marking, State
+from searchapp.session.naming import cluster_keywords, cluster_labels
 from searchapp.store import Store
-from searchapp.text.analyzer import PASSAGE_BYTES, stem
-from searchapp.text.folding import fold
 from searchapp.text.query import Query, parse
-from searchapp.text.surface_forms import surface_forms
-from searchapp.text.terms import Kind
 
-KEYWORDS = 6
-LABEL_WORDS = 3
-_SPELLING_DOCUMENTS = 4
-_NAMING_DOCUMENTS = 30
-
+FOLDED_PAIR_SHARE = 0.1  # one or two documents need this share to be shown as a subtopic
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
-
-
-def readable_text(document: Document, passage: Span = (0, PASSAGE_BYTES)) -> str:
-    return f"{document.title}.\n{document.text[slice(*passage)]}"
-
-
-def _distinct(words: Iterable[str], limit: int) -> list[str]:
-    """Drop a word that repeats part of a better one."""
-    chosen: dict[str, set[str]] = {}
-    for word in words:
-        parts = {stem(part) for part in fold(word).replace("-", " ").split()}
-        if not any(a in b or b in a for own in chosen.values() for a in parts for b in own):
-            chosen[word] = parts
-            if len(chosen) == limit:
-                break
-    return list(chosen)
-
-
-def best_words(
-    snapshot: Snapshot, columns: Ints, weights: Floats, texts: Sequence[str], limit: int
-) -> list[str]:
-    """The written forms of the heaviest terms that are words or phrases."""
-    vocabulary = snapshot.features.vocabulary
-    kinds = vocabulary.kinds[columns]
-    readable = ((kinds == Kind.WORD) | (kinds == Kind.WORD_PAIR)) & (weights > 0)
-    keys = vocabulary.keys[columns[top_k(np.where(readable, weights, -np.inf), 5 * limit)]].tolist()
-    written = surface_forms(snapshot.analyzer, texts, keys)
-    return _distinct((written[key] for key in keys if key in written), limit)
-
-
-def stored_texts(store: Store, numbers: Ints) -> list[str]:
-    entries = store.documents.entries(numbers.tolist())
-    return [readable_text(entries[number].document) for number in sorted(entries)]
-
-
-def cluster_keywords(
-    snapshot: Snapshot, store: Store, members: Features, centroid: Array, struck: Ints
-) -> list[str]:
-    """Terms that many members share, that are rare elsewhere but not unique to one document."""
-    vocabulary = snapshot.features.vocabulary
-    central = members[top_k(members.vectors @ centroid, _NAMING_DOCUMENTS)]
-    columns, places, holders = np.unique(central.counts.indices, return_inverse=True, return_counts=True)
-    weights = np.bincount(places, 1 + np.log(central.counts.data, dtype=np.float32)) * np.sqrt(holders)
-    # Capped, or the rarest word of each member would beat the words that say what it is about.
-    weights *= np.minimum(vocabulary.idf[columns], np.log(max(vocabulary.size / 8, 8)))
-    weights[vocabulary.frequency[columns] < 2] /= 2
-    weights[np.isin(columns, struck)] = 0
-    texts = stored_texts(store, central.numbers[:_SPELLING_DOCUMENTS])
-    return best_words(snapshot, columns, weights.astype(np.float32), texts, KEYWORDS)
-
-
-def cluster_labels(keywords: Sequence[Sequence[str]]) -> list[str]:
-    """A word that another cluster has too, usually the query's, tells neither apart."""
-    uses = Counter(fold(word) for words in keywords for word in words)
-    return [" · ".join(sorted(words, key=lambda w: uses[fold(w)] > 1)[:LABEL_WORDS]) for words in keywords]
 
 
 class Step(NamedTuple):
@@ -252,10 +189,15 @@ class SessionClusters:
 
     def _describe(self) -> list[Cluster]:
         keywords = list(map(self._keywords_of, self.all))
+        given = [
+            cluster.steering.label or (None if words else cluster.id)
+            for cluster, words in zip(self.all, keywords, strict=True)
+        ]
+        labels = cluster_labels(keywords, given)
         described = [
             Cluster(
                 id=cluster.id,
-                label=cluster.steering.label or label or cluster.id,
+                label=label,
                 weight=cluster.group.gaussian.mass / float(self.grades.sum()),
                 members=cluster.members,
                 keywords=words,
@@ -264,10 +206,18 @@ class SessionClusters:
                 muted=cluster.steering.muted,
                 boosted=cluster.steering.boosted,
                 focused=cluster.focused,
+                folded=self._is_folded(cluster),
             )
-            for cluster, words, label in zip(self.all, keywords, cluster_labels(keywords), strict=True)
+            for cluster, words, label in zip(self.all, keywords, labels, strict=True)
         ]
         return sorted(described, key=lambda cluster: -cluster.weight)
+
+    def _is_folded(self, cluster: SessionCluster) -> bool:
+        """Never one that the user brought or steered."""
+        if cluster.acceptance.example or cluster.focused or cluster.group.pin is not None:
+            return False
+        size = len(cluster.members)
+        return size / len(self.relevant) < (FOLDED_PAIR_SHARE if size <= 2 else SMALLEST_SHARE)
 
     def _keywords_of(self, cluster: SessionCluster) -> list[str]:
         if (group := cluster.group) not in self._keywords:

@@ -34,8 +34,10 @@ class Noted:
 
 @dataclass(frozen=True)
 class ServedHit:
-    """The hit belongs with `cluster`. It was `proposed` by it, or else by the session as a whole.
+    """The hit counts for `cluster`. It was `proposed` by it, or else by the session as a whole.
 
+    `nearest` is a member of the cluster that it resembles, which may be another. The `verdict` is its
+    neighbours' `vote`, if such votes could be trusted then.
     One that is `exploring` was chosen from a blind spot, and not from all the unread documents.
     """
 
@@ -49,6 +51,7 @@ class ServedHit:
     words: list[str] = field(default_factory=list)
     by_meaning: bool = False
     exploring: bool = False
+    vote: Verdict = Verdict.UNDECIDED
 
 
 @dataclass(frozen=True)

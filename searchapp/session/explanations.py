@@ -8,15 +8,16 @@ import numpy as np
 from searchapp.feedback import gaussians
 from searchapp.feedback.ranker import Ranker
 from searchapp.feedback.slots import Ranking
-from searchapp.feedback.verdicts import neighbour_radius, squared_distances, verdict
-from searchapp.records import Explanation, Hit
+from searchapp.feedback.verdicts import neighbour_radius, squared_distances, trusted_verdicts, verdict
+from searchapp.records import Explanation, Hit, Verdict
 from searchapp.retrieval.base import Found, Scope
 from searchapp.retrieval.results import make_hits
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features
-from searchapp.session.clusters import SessionClusters, best_words, readable_text, stored_texts
+from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import ServedHit
+from searchapp.session.naming import best_words, readable_text, stored_texts
 from searchapp.text.query import (
     Or,
 )
@@ -25,6 +26,7 @@ WHY_WORDS = 5
 LEARNED_WORDS = 10
 _SPELLING_DOCUMENTS = 12
 _TITLE_LENGTH = 60
+_FAINTEST_LIKENESS = 0.1  # below this cosine, a hit resembles no cluster
 
 
 class Explainer:
@@ -44,6 +46,7 @@ class Explainer:
         relevant = np.arange(len(marked)) < len(clusters.relevant)
         distances = squared_distances(features.vectors, marked, shape)
         radius = neighbour_radius(self._features.sample.vectors, shape)
+        trusted = trusted_verdicts((hit.vote, outcome) for hit, outcome in clusters.outcomes)
         by_meaning = self._found_by_meaning(features)
         for place, (document, ranking) in enumerate(zip(found, rankings, strict=True)):
             if not (entry := entries.get(document.number)):  # deleted this instant
@@ -53,14 +56,16 @@ class Explainer:
                 own = slice(*terms.indptr[place : place + 2])
                 text = readable_text(entry.document, document.passage)
                 words = best_words(self._snapshot, terms.indices[own], terms.data[own], [text], WHY_WORDS)
-            founder, nearest = self._nearest(distances[place], ranking)
+            founder, nearest = self._clusters_of(features.vectors[place], distances[place], ranking)
+            vote = verdict(distances[place], relevant, radius)
             yield ServedHit(
                 document=entry.document.id,
                 score=round(document.score, 4),
                 passage=document.passage,
                 cluster=founder,
                 proposed=ranking is not None,
-                verdict=verdict(distances[place], relevant, radius),
+                verdict=vote if vote in trusted else Verdict.UNDECIDED,
+                vote=vote,
                 nearest=nearest,
                 words=words,
                 by_meaning=by_meaning[place],
@@ -77,14 +82,20 @@ class Explainer:
         known = in_chinese(self._clusters.features.counts, kinds)
         return [language not in known for language in in_chinese(hits.counts, kinds)]
 
-    def _nearest(self, distances: gaussians.Array, ranking: Ranking) -> tuple[str | None, str | None]:
-        """The cluster that a hit belongs with, and the member of it that is nearest."""
-        active = self._clusters.active
-        if not active:
+    def _clusters_of(
+        self, vector: Floats, distances: gaussians.Array, ranking: Ranking
+    ) -> tuple[str | None, str | None]:
+        """The cluster that a hit counts for, and the nearest member of the one that it resembles most."""
+        clusters = self._clusters
+        if not clusters.active:
             return None, None
-        nearest = min(active, key=lambda cluster: distances[cluster.rows].min())
-        cluster = nearest if ranking is None else active[ranking]
-        return cluster.id, cluster.members[int(distances[cluster.rows].argmin())]
+        cosines = clusters.clustering.resemblance(vector[None], clusters.clustering.groups)[0]
+        likeness = dict(zip(clusters.all, cosines, strict=True)).__getitem__
+        credited = max(clusters.active, key=likeness) if ranking is None else clusters.active[ranking]
+        resembled = max(clusters.all, key=likeness)
+        if likeness(resembled) < _FAINTEST_LIKENESS:
+            return credited.id, None
+        return credited.id, resembled.members[int(distances[resembled.rows].argmin())]
 
     def learned_words(self, ranker: Ranker) -> tuple[list[str], list[str]]:
         (columns, weights), relevant = ranker.learned_terms(), self._clusters.features
@@ -111,8 +122,8 @@ def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list
     owner, hits = clusters.by_member(), []
     for record in served:
         if hit := made.get(record.document):
-            marking, cluster = state.markings.get(hit.id), owner.get(record.cluster or "")
-            near = nearest.get(record.nearest or "")
+            marking, cluster = state.markings.get(hit.id), owner.get(record.nearest or "")
+            near = nearest.get(record.nearest or "") if cluster else None
             why = Explanation(
                 cluster=cluster.id if cluster else None,
                 cluster_label=cluster.label if cluster else None,

@@ -48,6 +48,7 @@ _HIT = [
     "words",
     "by_meaning",
     "exploring",
+    "vote",
 ]
 
 # For the keys whose values JSON has no type for.
@@ -55,6 +56,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "mark": lambda mark: mark and Mark(mark),
     "origin": Origin,
     "verdict": Verdict,
+    "vote": Verdict,
     "passage": tuple,
     "hits": lambda hits: [_built(ServedHit, _HIT, hit) for hit in hits],
     "page": lambda page: _event("page", page),

@@ -113,7 +113,8 @@ def cluster_panel(session: Session | None) -> dict[str, Any]:
         return {"clusters": [], "hues": {}}
     clusters, places = session.clusters, {document: place for place, document in enumerate(session.marks)}
     ids = sorted((cluster.id for cluster in clusters), key=lambda id_: places.get(id_, 0))
-    return {"clusters": clusters, "hues": {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}}
+    hues = {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}
+    return {"clusters": clusters, "hues": hues | {c.id: "hue-other" for c in clusters if c.folded}}
 
 
 def install(app: Flask) -> None:

@@ -30,7 +30,7 @@ FORMS = [
         "page",
         """{"hits": [{"document": "a", "score": 0.5, "passage": [0, 9], "cluster": "b", "proposed": true,
                       "verdict": "likely_relevant", "nearest": "c", "words": ["owl"], "by_meaning": true,
-                      "exploring": false}],
+                      "exploring": false, "vote": "undecided"}],
             "words_for": ["owl"], "words_against": ["bat"], "last_number": 7, "rewrites": 2}""",
     ),
     (events.Sampled(["a"], 5, 7), "sample", '{"documents": ["a"], "population": 5, "last_number": 7}'),
