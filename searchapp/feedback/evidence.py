@@ -10,11 +10,12 @@ from scipy import sparse
 
 from searchapp.feedback import gaussians
 from searchapp.feedback.gaussians import Gaussian, Prior
-from searchapp.feedback.linear_models import svm_weights
 from searchapp.feedback.slots import Acceptance, Ranking
-from searchapp.scoring.arrays import Floats, Ints, with_columns, with_values
+from searchapp.feedback.svm import svm_weights
+from searchapp.scoring.arrays import Floats, Ints, unit, with_columns, with_values
 from searchapp.scoring.features import Features, Vocabulary
-from searchapp.scoring.weights import K1, MODEL_WEIGHTS, saturation, sublinear
+from searchapp.scoring.weights import K1, MODEL_WEIGHTS, by_fields, saturation
+from searchapp.text.terms import Kind
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,10 @@ class Evidence:
         return replace(self, queries=query, clusters=[], irrelevant=self.irrelevant[[]])
 
 
-PRESUMED_IRRELEVANT = 30  # random documents, which teach a model what is merely common
-REPULSION = 0.5  # how far centroids are pushed from the mean of the irrelevant documents
-ENOUGH_MARKS = 50  # about as many as the discriminative models need
-# Unit length favours short documents. Until there are enough marks, this power of a length is given back.
-PIVOT = 0.6
+# What the dense vectors count for in an SVM, beside terms of unit length. They link related words.
+LATENT_SHARE, EMBEDDING_SHARE = 0.1, 0.2
+# Unit length favours short documents. This power of a length is given back, and less after so many marks.
+PIVOT, PIVOT_MARKS = 0.4, 50
 # A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
 CLUSTER_RELEVANT, CLUSTER_IRRELEVANT = 30, 60
 
@@ -65,7 +65,7 @@ class Passages(NamedTuple):
     """Passages as the signals read them.
 
     Their terms are given as `bm25` saturations, and as unit `tf_idf` rows with the `norms` that those had.
-    `distances` are squared, with a row for each cluster.
+    `vectors` are directions from the collection's centre. `distances` are squared, a row for each cluster.
     """
 
     bm25: sparse.csr_array
@@ -76,7 +76,7 @@ class Passages(NamedTuple):
 
 
 class Training:
-    """Its rows are the `relevant` and `irrelevant` documents, the `queries` and the `presumed` irrelevant.
+    """Its rows are the `relevant` and `irrelevant` documents, and the `queries`.
 
     `columns` are the terms that these have, and so the only ones that a signal can weigh. Every other term
     falls in one more column, which has no weight. `served` are the clusters that have a share of the page.
@@ -86,15 +86,15 @@ class Training:
         self.evidence, self.served = evidence, served
         found = sorted(row for cluster in evidence.clusters for row in cluster.rows)
         self.members = [np.searchsorted(found, cluster.rows) for cluster in evidence.clusters]
-        parts = [evidence.relevant[found], evidence.irrelevant, evidence.queries, _presumed(evidence)]
+        parts = [evidence.relevant[found], evidence.irrelevant, evidence.queries]
         self.features = Features.stack(parts)
         rows = np.split(np.arange(len(self.features)), np.cumsum([len(part) for part in parts[:-1]]))
-        self.relevant, self.irrelevant, self.queries, self.presumed = rows
-        self.documents = np.concatenate([self.relevant, self.irrelevant, self.presumed])
+        self.relevant, self.irrelevant, self.queries = rows
+        self.documents = np.concatenate([self.relevant, self.irrelevant])
         self.grades = np.zeros(len(self.features), np.float32)
         self.grades[self.relevant], self.grades[self.queries] = evidence.grades[found], 1
-        self.marks_factor = (len(self.relevant) + len(self.irrelevant)) / ENOUGH_MARKS
-        self.pivot = PIVOT / max(self.marks_factor, 1)
+        marks = len(self.documents)
+        self.pivot = PIVOT / max(marks / PIVOT_MARKS, 1)
 
         used = np.zeros(len(evidence.vocabulary.idf), bool)
         used[self.features.counts.indices] = True
@@ -103,23 +103,31 @@ class Training:
         self._places = np.full(len(used), len(self.columns), np.int32)
         self._places[self.columns] = np.arange(len(self.columns))
 
-        away = REPULSION * evidence.irrelevant.vectors.sum(axis=0) / max(len(evidence.irrelevant), 1)
-        self.centres = np.array([c.gaussian.centroid - away for c in evidence.clusters], np.float32)
+        self._centre = evidence.collection_sample.vectors.mean(axis=0)
+        self.centres = np.array([self.centred(c.gaussian.centroid) for c in evidence.clusters], np.float32)
         self.shapes = [gaussians.covariance([c.gaussian], evidence.prior) for c in evidence.clusters]
         self.passages = self.read(self.features)
+        self.usual_norm = max(float(np.median(self.passages.norms[self.documents])), 1) if marks else 1
 
     def read(self, features: Features) -> Passages:
         counts, vocabulary = features.counts, self.evidence.vocabulary
-        weights = vocabulary.idf[counts.indices] * MODEL_WEIGHTS[vocabulary.kinds[counts.indices]]
-        tf_idf, norms = sublinear(counts, weights)
-        rows = self.in_columns(counts)
+        kinds = vocabulary.kinds[counts.indices]
+        weights = (1 + vocabulary.idf[counts.indices]) * MODEL_WEIGHTS[
+            kinds
+        ]  # common terms count a little too
+        tf_idf, norms = by_fields(counts, weights, (kinds == Kind.TITLE_WORD) | (kinds == Kind.KEYWORD))
+        rows, vectors = self.in_columns(counts), self.centred(features.vectors)
         return Passages(
             with_values(rows, saturation(counts, features.lengths)),
             with_values(rows, tf_idf),
             norms,
-            features.vectors,
-            gaussians.distances(features.vectors, self.centres, self.shapes),
+            vectors,
+            gaussians.angular_distances(vectors, self.centres, self.shapes),
         )
+
+    def centred(self, vectors: gaussians.Array) -> Floats:
+        """Without what all documents share."""
+        return unit((vectors - self._centre).astype(np.float32))
 
     def in_columns(self, counts: sparse.csr_array) -> sparse.csr_array:
         return with_columns(counts, self._places, len(self.columns) + 1)
@@ -130,27 +138,24 @@ class Training:
         return np.pad(vocabulary.idf[self.columns] * by_kind[vocabulary.kinds[self.columns]], (0, 1))
 
     @cached_property
-    def svms(self) -> dict[Ranking, Floats]:
-        """The term weights of the session's SVM and each served cluster's. They share their Gram matrix."""
-        others = np.concatenate([self.irrelevant[-CLUSTER_IRRELEVANT:], self.presumed])
-        choices: dict[Ranking, np.ndarray] = {None: np.arange(len(self.features))}
+    def svms(self) -> dict[Ranking, tuple[Floats, Floats]]:
+        """The session's SVM and each served cluster's, as term weights and a direction."""
+        others = self.irrelevant[-CLUSTER_IRRELEVANT:]
+        choices: dict[Ranking, np.ndarray] = {None: self.documents}
         choices |= {n: np.concatenate([self.members[n][-CLUSTER_RELEVANT:], others]) for n in self.served}
-        if not self.marks_factor:  # a query alone teaches it nothing that BM25 does not know
-            return dict.fromkeys(choices, np.zeros(len(self.columns) + 1, np.float32))
-        rows = self.passages.tf_idf
-        counted = with_values(rows, rows.data * (rows.indices < len(self.columns)))
-        weights = svm_weights(counted, self.grades, list(choices.values()))
-        return dict(zip(choices, np.ascontiguousarray(weights.T), strict=True))
+        rows, vectors, embedded = self.passages.tf_idf, self.passages.vectors, self.evidence.embedding_dims
+        # Where there are embeddings, each part has half of a vector's squared length.
+        shares = np.repeat([LATENT_SHARE, EMBEDDING_SHARE], [vectors.shape[1] - embedded, embedded])
+        scales = np.sqrt(shares * (2 if embedded else 1), dtype=np.float32)
+        # A highly relevant document must clear twice the margin.
+        margins = np.maximum(self.grades, 1)
+        counted = rows.data * (rows.indices < len(self.columns)) / np.repeat(margins, np.diff(rows.indptr))
+        dense = vectors * scales / margins[:, None]
+        weights = svm_weights(with_values(rows, counted), dense, self.grades > 0, list(choices.values()))
+        terms, directions = np.hsplit(weights, [rows.shape[1]])
+        return dict(zip(choices, zip(terms, directions * scales, strict=True), strict=True))
 
     @cached_property
     def svm_as_bm25(self) -> Floats:
         """Turns an SVM's weight into a BM25 term's, for a passage of usual length with the term once."""
-        norm = max(float(np.median(self.passages.norms[self.documents])), 1) if len(self.documents) else 1
-        return self.idf(MODEL_WEIGHTS) * np.float32((1 + K1) * norm ** (self.pivot - 1))
-
-
-def _presumed(evidence: Evidence) -> Features:
-    marked = np.concatenate([evidence.relevant.numbers, evidence.irrelevant.numbers])
-    rows = np.flatnonzero(~np.isin(evidence.collection_sample.numbers, marked))
-    # In a small collection a random document is too likely to be a wanted one.
-    return evidence.collection_sample[rows[: min(PRESUMED_IRRELEVANT, len(rows) // 10)]]
+        return self.idf(MODEL_WEIGHTS) * np.float32((1 + K1) / self.usual_norm)

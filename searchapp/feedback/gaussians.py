@@ -74,19 +74,17 @@ def mahalanobis(points: Array, centre: Array, shape: Array) -> Array:
     return np.einsum("...i,...i->...", whitened, whitened)
 
 
-def distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
-    """`mahalanobis` from every centre, one a row. With variances alone, all of them take two products."""
-    if not shapes or shapes[0].ndim == 2:
-        return np.array([mahalanobis(points, *cluster) for cluster in zip(centres, shapes, strict=True)])
-    precisions = (1 / np.array(shapes)).astype(points.dtype)
-    constants = (precisions * centres**2).sum(axis=1, keepdims=True)
-    return precisions @ (points**2).T - 2 * (precisions * centres) @ points.T + constants
+def angular_distances(points: Array, centres: Array, shapes: Sequence[Array]) -> Array:
+    """Squared Mahalanobis distances between directions, a row for each centre. They lie from 0 to 4.
 
-
-def slopes(centres: Array, shapes: Sequence[Array]) -> NDArray[np.float32]:
-    """The direction in which each centre's `distances` to unit vectors fall, were its shape a sphere."""
-    variances = [np.mean(shape if shape.ndim == 1 else shape.diagonal()) for shape in shapes]
-    return (2 * centres / np.array(variances, np.float32)[:, None]).astype(np.float32)
+    Between the points themselves, those that lie along a cluster's wide axes would be near it on any side.
+    """
+    rows = []
+    for centre, shape in zip(centres, shapes, strict=True):
+        whitened, own = whiten(points, shape), whiten(centre, shape)
+        lengths = np.sqrt(np.einsum("ij,ij->i", whitened, whitened) * (own @ own))
+        rows.append(2 - 2 * (whitened @ own) / np.maximum(lengths, 1e-12))
+    return np.array(rows)
 
 
 def aggregate(squared: Array, masses: Array) -> Array:

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.feedback import signals
 from searchapp.feedback.evidence import Evidence, Passages, Training
 from searchapp.feedback.signals import SIGNALS, Basis, Scorer, Signal
 from searchapp.feedback.slots import Ranking, Slot, apportion, fill
-from searchapp.scoring.arrays import Floats, Ints, top_k, unit, with_values
+from searchapp.scoring.arrays import Floats, Ints, top_k, with_values
 from searchapp.scoring.cross_language import cross_language_weight, in_chinese, transfer_scores
 from searchapp.scoring.features import Features, Probe
 
@@ -79,13 +80,11 @@ class Ranker:
         numbers = np.concatenate([self._training.features.numbers, candidates.numbers])
         self._weights = self._weigh(np.hstack([self._training_scores, raw]), numbers)
         centred = raw - self._sample_scores.mean(axis=1, keepdims=True)
-        silenced = _silenced(self._evidence, candidates.vectors)
         ranked = {}
-        for ranking in self._rankings:
+        for ranking, unwanted in self._unwanted(passages).items():
             scores = self._weights[ranking] @ centred
-            penalties = silenced * (np.ptp(scores) + 1)
-            scores += self._from_leaders(passages, top_k(scores - penalties, signals.LEADERS))
-            ranked[ranking] = self._across_languages(ranking, candidates, scores) - 2 * penalties
+            penalties = 2 * unwanted * (np.ptp(scores) + 1)
+            ranked[ranking] = self._across_languages(ranking, candidates, scores) - penalties
         return fill(ranked, candidates.numbers, self._slots)
 
     def contributions(self, hits: Features, rankings: Sequence[Ranking]) -> sparse.csr_array:
@@ -99,10 +98,24 @@ class Ranker:
         return with_values(hits.counts, added)
 
     def learned_terms(self) -> tuple[Ints, Floats]:
-        """The columns and weights of the session's SVM, apart from terms that only one passage has."""
+        """The columns of the terms that several passages have, and the weights that the marks give them."""
         columns = self._training.columns
         shared = self._evidence.vocabulary.frequency[columns] > 1
-        return columns[shared], self._training.svms[None][:-1][shared]
+        return columns[shared], self._linear(None).tf_idf[:-1][shared]
+
+    def _unwanted(self, passages: Passages) -> dict[Ranking, NDArray[np.bool_]]:
+        """What each ranking puts last: what a muted cluster holds and, if boosted, what another does."""
+        clusters, muted = self._evidence.clusters, self._evidence.muted
+        if not (clusters or muted):
+            return {None: np.zeros(len(passages.vectors), bool)}
+        centroids = np.array([g.centroid for g in (*(c.gaussian for c in clusters), *muted)], np.float32)
+        directions = self._training.centred(centroids).T
+        cosines, usual = passages.vectors @ directions, self._sample.vectors @ directions
+        nearest = cosines.argmax(axis=1)
+        belongs = cosines.max(axis=1) >= np.quantile(usual, MUTED_QUANTILE, axis=0)[nearest]
+        silenced = belongs & (nearest >= len(clusters))
+        boosted = {n for n, cluster in enumerate(clusters) if cluster.acceptance.boosted}
+        return {n: silenced | (nearest != n) if n in boosted else silenced for n in self._rankings}
 
     def _score(self, passages: Passages) -> Floats:
         """A row for each fitted signal, and a column for each passage."""
@@ -125,7 +138,7 @@ class Ranker:
         by_query = (self._training_scores[row] - self._sample_scores[row].mean()) / deviations[row]
         weights = {}
         for ranking in self._rankings:
-            shares = _WHOLE if ranking is None else _cluster_shares(by_query[training.members[ranking]])
+            shares = _WHOLE if ranking is None else _cluster_shares(training, ranking, by_query)
             blend = [
                 signal.weight * signal.factor(training) * shares[signal.basis] * (cluster in (None, ranking))
                 for signal, cluster, _ in self._fitted
@@ -142,16 +155,6 @@ class Ranker:
                 tf_idf += weight * scorer.tf_idf
                 direction += weight * scorer.direction
         return _Linear(bm25, tf_idf, direction)
-
-    def _from_leaders(self, passages: Passages, leaders: Ints) -> Floats:
-        """What the signals add that are fitted to a ranking's best candidates."""
-        training, added = self._training, np.zeros(len(passages.vectors), np.float32)
-        for signal in SIGNALS.values():
-            if signal.basis is Basis.LEADERS and (scorer := signal.fit(training, passages.vectors[leaders])):
-                usual = scorer.score(self._sample)
-                standardised = (scorer.score(passages) - usual.mean()) / max(usual.std(), 1e-3)
-                added += signal.weight * signal.factor(training) * standardised
-        return added
 
     @cached_property
     def _cross_language_weight(self) -> Floats:
@@ -171,8 +174,7 @@ class Ranker:
         if not self._cross_language_weight.any():
             return scores
         chinese = in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
-        usual = self._sample.vectors.mean(axis=0)
-        likeness = (candidates.vectors - usual) @ self._embedding_direction(ranking)
+        likeness = self._training.centred(candidates.vectors) @ self._embedding_direction(ranking)
         return transfer_scores(scores, likeness, self._cross_language_weight[chinese.astype(np.intp)])
 
 
@@ -182,7 +184,7 @@ def _fit(training: Training) -> list[_Fitted]:
     for signal in SIGNALS.values():
         if signal.basis is Basis.CLUSTER:
             fitted += [_Fitted(signal, n, own) for n in training.served if (own := signal.fit(training, n))]
-        elif signal.basis is not Basis.LEADERS and (scorer := signal.fit(training)):
+        elif scorer := signal.fit(training):
             fitted.append(_Fitted(signal, None, scorer))
     return fitted
 
@@ -190,14 +192,16 @@ def _fit(training: Training) -> list[_Fitted]:
 _WHOLE = {Basis.QUERIES: 1.0, Basis.MARKS: 1.0, Basis.CLUSTER: 0.0}
 
 
-def _cluster_shares(by_query: Floats) -> dict[Basis, float]:
-    """How much each basis counts in a cluster's ranking, given its members' standardised query scores.
+def _cluster_shares(training: Training, cluster: int, by_query: Floats) -> dict[Basis, float]:
+    """How much each basis counts in a cluster's ranking, given the training rows' standardised query scores.
 
     A cluster that the queries describe, or a large one, is already well served by the session's signals.
-    A small one far from the queries must be searched by its own, without the queries.
+    A small one far from the queries must be searched by its own, without the queries. So is a boosted one.
     """
-    described, size = float(np.clip(by_query.mean() / DESCRIBED, 0, 1)), len(by_query)
-    own = 1 - max(SERVED_BY_QUERIES * described, SERVED_BY_SIZE * (size - 1) / (size + 1))
+    members = training.members[cluster]
+    described, size = float(np.clip(by_query[members].mean() / DESCRIBED, 0, 1)), len(members)
+    served = max(SERVED_BY_QUERIES * described, SERVED_BY_SIZE * (size - 1) / (size + 1))
+    own = 1 if training.evidence.clusters[cluster].acceptance.boosted else 1 - served
     return {Basis.QUERIES: described, Basis.MARKS: 1 - GIVING_WAY * own, Basis.CLUSTER: own}
 
 
@@ -206,15 +210,3 @@ def _deviations(values: Floats, stands_for: Floats) -> Floats:
     shares = stands_for / max(stands_for.sum(), 1e-9)
     deviations = np.sqrt((values - (values @ shares)[:, None]) ** 2 @ shares)
     return np.where(deviations > 1e-5 * np.abs(values).max(axis=1, initial=1e-9), deviations, np.inf)
-
-
-def _silenced(evidence: Evidence, vectors: Floats) -> np.ndarray:
-    """Which lie nearer to a muted cluster than to any other, and nearer than most documents do."""
-    if not evidence.muted:
-        return np.zeros(len(vectors), bool)
-    clusters = [*evidence.muted, *(cluster.gaussian for cluster in evidence.clusters)]
-    centres = unit(np.array([cluster.centroid for cluster in clusters], np.float32))
-    closeness = vectors @ centres.T
-    usual = np.quantile(evidence.collection_sample.vectors @ centres.T, MUTED_QUANTILE, axis=0)
-    nearest = closeness.argmax(axis=1)
-    return (nearest < len(evidence.muted)) & (closeness.max(axis=1) >= usual[nearest])

@@ -11,9 +11,11 @@ Ranking = int | None
 """A cluster's, by its place in the evidence, or None for that of the session as a whole."""
 
 SHARPNESS = 4  # a ranking accepted twice as often gets 16 times the share
+PRIOR_RESULTS = 3  # a ranking starts with so many at the session's usual rate
 SESSION_SHARE = 0.7  # for each cluster, when all are accepted alike
+HANDOVER = 60  # results, by which that has doubled: in a long review one model beats several
 # A lone example is owed this share of each page until it has company, or this many results have failed.
-TRIAL_SHARE = 0.35
+TRIAL_SHARE = 0.25
 TRIAL_RESULTS = 20
 BOOST_SHARE = 0.5
 _RESERVED_AT_MOST = 0.9
@@ -39,8 +41,11 @@ class Slot(NamedTuple):
 
 def shares(session: Acceptance, clusters: Sequence[Acceptance]) -> Floats:
     """The session's share of the page and then each cluster's, from how often it is accepted and its due."""
-    rates = np.array([(own.accepted + 1) / (own.shown + 3) for own in (session, *clusters)])
-    earned = rates**SHARPNESS * [SESSION_SHARE * len(clusters), *[1] * len(clusters)]
+    accepted, shown = np.array([(own.accepted, own.shown) for own in (session, *clusters)]).T
+    usual = (accepted.sum() + 1) / (shown.sum() + 3)
+    rates = (accepted + PRIOR_RESULTS * usual) / (shown + PRIOR_RESULTS)
+    earned = rates**SHARPNESS
+    earned[0] *= SESSION_SHARE * len(clusters) * (1 + (shown.sum() / HANDOVER) ** 2)
     boosted = np.array([False, *(own.boosted for own in clusters)])
     owed = np.array([0, *(TRIAL_SHARE * (own.example and own.shown < TRIAL_RESULTS) for own in clusters)])
     owed += BOOST_SHARE * boosted / max(boosted.sum(), 1)

@@ -1,6 +1,7 @@
 """Term weights: BM25 for matching words, TF-IDF for comparing documents."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.scoring.arrays import Floats, Ints, with_values
@@ -12,8 +13,9 @@ B = 0.6
 # By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word;
 # word of a title, whole keyword, search-only term.
 QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05, 0, 0, 0.5], np.float32)
-MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5, 0.5, 0.7, 0], np.float32)
-EXPANSION_WEIGHTS = np.array([1, 0, 0.7, 0, 0, 0, 0, 0, 0], np.float32)
+MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5, 1, 1, 0], np.float32)
+
+HEADINGS_SHARE = 0.25  # of a row's squared length
 
 
 def idf(document_frequency: Ints, size: int) -> Floats:
@@ -39,6 +41,19 @@ def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats
     lengths = np.sqrt(with_values(counts, values * values).sum(axis=1))
     values /= np.repeat(np.maximum(lengths, 1e-12), np.diff(counts.indptr))
     return values, lengths
+
+
+def by_fields(
+    counts: sparse.csr_array, weights: Floats, is_heading: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """Like `sublinear`, but the title and keywords have a fixed share of a row, however long its text is.
+
+    The lengths are those of the text.
+    """
+    text, lengths = sublinear(counts, weights * ~is_heading)
+    headings, heading_lengths = sublinear(counts, weights * is_heading)
+    shares = np.repeat(HEADINGS_SHARE * (heading_lengths > 0), np.diff(counts.indptr)).astype(np.float32)
+    return (np.sqrt(1 - shares) * text + np.sqrt(shares) * headings).astype(np.float32, copy=False), lengths
 
 
 def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:

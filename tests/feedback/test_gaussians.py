@@ -1,5 +1,7 @@
 """The cluster formulas, against numbers worked by hand and against their definitions."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from searchapp.feedback.clustering import Clustering, Point
 from searchapp.feedback.gaussians import Gaussian, Prior
 from searchapp.feedback.verdicts import verdict
 from searchapp.records import Verdict
+from searchapp.scoring.arrays import unit
 
 POINTS, SCORES = np.array([[0.0, 0], [2, 0], [0, 2]]), np.array([2.0, 1, 1])
 NO_PRIOR = Prior(np.zeros((2, 2)), 0)
@@ -34,7 +37,8 @@ def test_a_forced_merge():
 
 def test_the_aggregate_distance():
     shapes = [gaussians.covariance([cluster], NO_PRIOR) for cluster in (FIRST, SECOND)]
-    squared = gaussians.distances(np.array([[1.5, 1.5]]), np.array([FIRST.centroid, SECOND.centroid]), shapes)
+    point, centroids = np.array([[1.5, 1.5]]), [FIRST.centroid, SECOND.centroid]
+    squared = np.array(list(map(partial(gaussians.mahalanobis, point), centroids, shapes)))
     assert squared[:, 0] == pytest.approx([3, 27])
     assert gaussians.aggregate(squared, np.array([4, 4])) == pytest.approx([5.4])
 
@@ -53,15 +57,21 @@ def test_a_merge_equals_recomputing_from_the_points(seed, full):
     np.testing.assert_allclose(merged.scatter, whole.scatter)
 
 
-def test_diagonal_distances_by_products_equal_the_definition():
+def test_angular_distances_are_those_between_whitened_directions():
     random = np.random.default_rng(0)
     points, centres, shapes = (
         random.normal(size=(9, 6)),
         random.normal(size=(3, 6)),
         random.uniform(1, 2, (3, 6)),
     )
-    plain = [gaussians.mahalanobis(points, c, np.diag(s)) for c, s in zip(centres, shapes, strict=True)]
-    np.testing.assert_allclose(gaussians.distances(points, centres, list(shapes)), plain)
+    plain = [
+        ((unit(points / np.sqrt(shape)) - unit(centre / np.sqrt(shape))) ** 2).sum(axis=1)
+        for centre, shape in zip(centres, shapes, strict=True)
+    ]
+    np.testing.assert_allclose(gaussians.angular_distances(points, centres, list(shapes)), plain)
+    np.testing.assert_allclose(
+        gaussians.angular_distances(3 * points, centres, list(map(np.diag, shapes))), plain
+    )
 
 
 def cluster(vectors, full=False, **options):

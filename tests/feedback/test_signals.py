@@ -6,7 +6,7 @@ import pytest
 from searchapp.feedback import signals
 from searchapp.feedback.signals import SIGNALS, Basis, Scorer, Signal
 
-NEED_EMBEDDINGS = {signals.query_embedding.name, signals.embedding_discriminant.name}
+NEED_EMBEDDINGS = {signals.query_embedding.name}
 
 
 def scores(collection):

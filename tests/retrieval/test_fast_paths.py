@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from searchapp import Collection
-from searchapp.feedback import linear_models
+from searchapp.feedback import svm
 from searchapp.retrieval.local import snapshot
 from searchapp.scoring.arrays import top_k
 from searchapp.scoring.weights import K1, B, query_weights, tf_idf
@@ -80,16 +80,18 @@ def test_the_best_of_many_are_those_of_a_stable_sort(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_svms_that_share_a_gram_matrix_agree_with_liblinear(seed):
+@pytest.mark.parametrize(("gram_rows", "tolerance"), [(120, 1e-3), (100, 2e-2)])
+def test_svms_agree_with_a_converged_liblinear(monkeypatch, seed, gram_rows, tolerance):
     draw = np.random.default_rng(seed)
     counts = sparse.csr_array(draw.poisson(draw.exponential(0.1, 400), (120, 400)).astype(np.float32))
     rows = tf_idf(counts, np.ones(400, np.float32))
-    grades = (rows @ draw.normal(size=400) > 0.5) * draw.choice([1, 2], 120).astype(np.float32)
-    choices = [np.arange(120), np.arange(10, 70)]
-    for weights, chosen in zip(linear_models.svm_weights(rows, grades, choices).T, choices, strict=True):
+    relevant, vectors = rows @ draw.normal(size=400) > 0.5, draw.normal(0, 0.2, (120, 5)).astype(np.float32)
+    choices, whole = [np.arange(120), np.arange(10, 70)], np.hstack([rows.toarray(), vectors])
+    monkeypatch.setattr(svm, "GRAM_ROWS", gram_rows)
+    for weights, chosen in zip(svm.svm_weights(rows, vectors, relevant, choices), choices, strict=True):
         plain = LinearSVC(dual=True, tol=1e-6, max_iter=10**5)
-        plain.fit(rows[chosen], grades[chosen] > 0, sample_weight=linear_models.costs(grades[chosen]))
-        assert weights == pytest.approx(plain.coef_[0], abs=1e-3)
+        plain.fit(whole[chosen], relevant[chosen], sample_weight=svm.costs(relevant[chosen]))
+        assert weights == pytest.approx(plain.coef_[0], abs=tolerance)
 
 
 def test_kept_cluster_names_are_those_of_a_fresh_reading(large, folder):
