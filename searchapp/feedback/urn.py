@@ -18,10 +18,12 @@ from scipy import special
 from searchapp.scoring.arrays import Ints
 
 # Below 1, since a test that is repeated after every mark would now and then pass a random order by luck.
-LEAST_BIAS = 0.6
-MOST_BIAS = 3.0
-_LUCK = 2  # standard deviations by which finds may come early in a random order
+LEAST_BIAS = 0.5
+_MOST_BIAS = 3.0
+_CALIBRATED_AT = 0.95  # both the target and the confidence
+_LUCK = 1.8  # standard deviations by which finds may come early in a random order
 _FEWEST_LATER_FINDS = 5
+_MISSES_PER_CHANCE = 10  # the more finds it takes to cross the target, the more chances a lucky run has
 
 
 def fewest_missed(found: int, target: float) -> int:
@@ -33,6 +35,16 @@ def windows(relevant: Sequence[bool]) -> tuple[Ints, Ints]:
     """For each number of finds, most first, the longest ending that holds them. A shorter says less."""
     places = np.flatnonzero(relevant)
     return len(relevant) - 1 - np.append(-1, places), np.arange(len(places), -1, -1)
+
+
+def most_bias(found: int, target: float, confidence: float) -> float:
+    """What no ranking may exceed. It is less with few finds, as one or two misses may be mere oddities."""
+    usual = fewest_missed(found, _CALIBRATED_AT)
+    most = min(1.5 + usual / 2, _MOST_BIAS)
+    # It is worth less at another target than it was calibrated at, and at a lower confidence.
+    by_target = min(usual / fewest_missed(found, target), (1 - target) / (1 - _CALIBRATED_AT), 1)
+    by_confidence = min(sqrt((1 - _CALIBRATED_AT) / (1 - confidence)), 1)
+    return 1 + (most - 1) * by_target * by_confidence
 
 
 def shown_bias(places: Ints, read: int, unread: int) -> float:
@@ -58,6 +70,7 @@ class Urn:
     ranked: Sequence[bool]
     unread: int
     missed: int
+    most_bias: float
     least_bias: float = LEAST_BIAS
 
     @cached_property
@@ -66,8 +79,7 @@ class Urn:
 
     def bias(self, further: int = 0) -> float:
         shown = shown_bias(self._finds[0], len(self.ranked) + further, self.unread - further)
-        # One or two misses may be oddities that no ranking could place.
-        return max(min(shown, 1.5 + self.missed / 2, MOST_BIAS), self.least_bias)
+        return max(min(shown, self.most_bias), self.least_bias)
 
     def p_value(self, further: int = 0) -> float:
         """As it would be after `further` irrelevant documents."""
@@ -75,7 +87,8 @@ class Urn:
         if self.missed > left:
             return 0.0
         escapes = (left / (self.unread + lengths)) ** self.bias(further)
-        return float(special.betainc(self.missed, finds + 1, escapes).min())  # the binomial's lower tail
+        so_few = float(special.betainc(self.missed, finds + 1, escapes).min())  # the binomial's lower tail
+        return min(so_few * max(self.missed / _MISSES_PER_CHANCE, 1), 1)
 
     def further_reading(self, confidence: float) -> int:
         """How many more documents must prove irrelevant, in a row, to rule the misses out."""

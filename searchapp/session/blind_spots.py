@@ -10,7 +10,7 @@ from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
-from searchapp.feedback.urn import Urn, fewest_missed
+from searchapp.feedback.urn import LEAST_BIAS, Urn, fewest_missed, most_bias
 from searchapp.retrieval.base import Scope
 from searchapp.session import parts
 from searchapp.session.clusters import SessionClusters
@@ -38,20 +38,23 @@ class Uncovered(NamedTuple):
     more: int
 
 
-def _urn(judgements: Iterable[Judgement], unread: int, missed: int, **options: float) -> Urn:
+def _urn(
+    judgements: Iterable[Judgement], unread: int, missed: int, most: float, least: float = LEAST_BIAS
+) -> Urn:
     # A find made outside the ranking is one that the ranking had not made, so it too ends a run.
     counted = [j for j in judgements if j.ranked or j.relevant]
     ranked = [j.relevant for j in counted if j.ranked]
-    return Urn([j.relevant for j in counted], ranked, unread, missed, **options)
+    return Urn([j.relevant for j in counted], ranked, unread, missed, most, least)
 
 
 class BlindSpots:
     """`whole` is the urn of all that the session covers."""
 
     def __init__(self, coverage: Coverage, aim: Aimed) -> None:
-        self._coverage, self._confidence = coverage, aim.confidence
+        self._coverage, self._aim = coverage, aim
         self._found = sum(j.relevant for j in coverage.judgements)
-        self.whole = _urn(coverage.judgements, coverage.unread, fewest_missed(self._found, aim.target))
+        most = most_bias(self._found, aim.target, aim.confidence)
+        self.whole = _urn(coverage.judgements, coverage.unread, fewest_missed(self._found, aim.target), most)
 
     @cached_property
     def regions(self) -> Regions:
@@ -77,10 +80,9 @@ class BlindSpots:
         missed = ceil(share * self.whole.missed)
         if part.kind is not PartKind.LANGUAGE:
             missed = max(missed, SMALLEST_GROUP - found)
-        urn = _urn(
-            (j._replace(ranked=j.ranked or j.exploring) for j in own), part.unmarked, missed, least_bias=1
-        )
-        return Uncovered(part, list(urn.relevant), urn.further_reading(self._confidence))
+        as_ranked = (j._replace(ranked=j.ranked or j.exploring) for j in own)
+        urn = _urn(as_ranked, part.unmarked, missed, self.whole.most_bias, least=1)
+        return Uncovered(part, list(urn.relevant), urn.further_reading(self._aim.confidence))
 
 
 def slots(clusters: SessionClusters, limit: int) -> Iterator[tuple[Scope, int]]:

@@ -3,7 +3,7 @@ import pytest
 from buscarpy import calculate_h0
 from scipy.stats import hypergeom
 
-from searchapp.feedback.urn import LEAST_BIAS, Urn, fewest_missed
+from searchapp.feedback.urn import LEAST_BIAS, Urn, fewest_missed, most_bias
 from searchapp.review.forecast import forecast
 from searchapp.review.hypergeometric import further_reading, p_value, relevant_interval
 
@@ -57,14 +57,16 @@ def test_the_interval_is_no_wider_than_it_must_be():
     assert relevant_interval(50, 50, 7, 0.95) == (7, 7)
 
 
-def urn_after(order, read, target=0.95):
-    return Urn(order[:read], order[:read], len(order) - read, fewest_missed(int(order[:read].sum()), target))
+def urn_after(order, read, target=0.95, confidence=0.95):
+    found = int(order[:read].sum())
+    limits = fewest_missed(found, target), most_bias(found, target, confidence)
+    return Urn(order[:read], order[:read], len(order) - read, *limits)
 
 
 def stop(order, target=0.95, confidence=0.95):
     """The recall and the share unread, for a rule that is asked forty times."""
     ends = np.linspace(0, len(order), 41).astype(int)[1:].tolist()
-    read = next(end for end in ends if urn_after(order, end, target).p_value() < 1 - confidence)
+    read = next(end for end in ends if urn_after(order, end, target, confidence).p_value() < 1 - confidence)
     return order[:read].sum() / order.sum(), 1 - read / len(order)
 
 
@@ -84,7 +86,7 @@ def test_a_good_ranking_stops_sooner_than_under_the_strict_test():
 
 
 def test_finds_that_the_user_brought_earn_the_ranking_nothing():
-    brought = Urn([True] * 40 + [False] * 300, [False] * 300, unread=500, missed=3)
+    brought = Urn([True] * 40 + [False] * 300, [False] * 300, unread=500, missed=3, most_bias=3)
     assert brought.bias() == LEAST_BIAS
 
 
