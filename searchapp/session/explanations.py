@@ -93,7 +93,8 @@ class Explainer:
         likeness = dict(zip(clusters.all, cosines, strict=True)).__getitem__
         credited = max(clusters.active, key=likeness) if ranking is None else clusters.active[ranking]
         resembled = max(clusters.all, key=likeness)
-        if likeness(resembled) < _FAINTEST_LIKENESS:
+        # While one cluster has the page to itself, the others are no reason for a hit to be there.
+        if likeness(resembled) < _FAINTEST_LIKENESS or (credited.focused and resembled is not credited):
             return credited.id, None
         return credited.id, resembled.members[int(distances[resembled.rows].argmin())]
 
