@@ -308,7 +308,8 @@ def plain_words(text: str, analyzer: Analyzer) -> list[str]:
     """If a query is nothing but plain words, those that a record needs in order to have them all."""
     if not is_loose(parse(text).tree) or "OR" in _lexemes(text.translate(_SYNTAX)):
         return []
-    words = [w for chunk in text.split() for w in _split_chinese(fold(chunk), analyzer)]
+    chunks = text.translate(_SYNTAX).replace('"', " ").split()
+    words = [w for chunk in chunks for w in _split_chinese(fold(chunk), analyzer)]
     return [word for word in words if _has_content_word(word)] or words
 
 

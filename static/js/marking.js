@@ -149,6 +149,7 @@ function showNext() {
     confirmed.set(hit, hit.dataset.mark);
     watchNote(hit, idOf(hit));
     reportShown(hit, ifRelevant);
+    for (const notice of document.querySelectorAll(".flashed")) notice.remove(); // as a new page would
   }
   goTo(hit ?? null);
 }

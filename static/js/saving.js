@@ -46,8 +46,10 @@ if (start && !workspace.dataset.session) {
   remember({ since: start.since });
   for (const input of workspace.querySelectorAll("input[name=since]")) input.value = start.since;
   if (returning) {
+    let leaving = false; // a reload would cancel that
+    addEventListener("beforeunload", () => (leaving = true));
     call("GET", `/begun?${new URLSearchParams({ q: start.query, since: start.since })}`).then(({ id }) => {
-      if (id && !onceSaved) afterSaving(() => reloadAt(joined(location.href, id)));
+      if (id && !onceSaved && !leaving) afterSaving(() => reloadAt(joined(location.href, id)));
     }, console.warn);
   }
 }

@@ -40,6 +40,15 @@ def test_an_added_query_adds_and_narrowing_is_a_choice(page, started, sample):
     assert started.page().total == len(sample)
 
 
+def test_a_session_goes_on_without_its_only_query(page, started):
+    button(page, "Remove the query sleep").click()
+    expect_round(page, 2)
+    assert (started.queries, len(ids(page))) == ([], 10)
+    button(page, "Undo").click()
+    expect_round(page, 3)
+    assert started.queries == ["sleep"]
+
+
 def test_only_the_filters_change_the_filters(page, session):
     page.goto(f"/sessions/{session.id}")
     page.locator("summary", has_text="Filters").click()
@@ -176,6 +185,22 @@ def test_a_document_opened_from_a_search_can_be_marked(page, sample):
     [summary] = sample.sessions()
     session = sample.session(summary.id)
     assert (session.query, session.filters, session.marks) == ("苹果", FOOD, {opened: "relevant"})
+
+
+def test_next_round_straight_after_back_is_not_cancelled(page, sample):
+    page.goto("/?q=jaguar")
+    page.keyboard.press("o")
+    button(page.locator(".document"), "Relevant").click()
+    expect(page).to_have_url(re.compile("session="))
+    asked = []
+    page.route("**/begun?*", lambda route: asked.append(route))
+    page.route(
+        "**/rounds", lambda route: (asked[0].continue_(), page.wait_for_timeout(300), route.continue_())
+    )
+    page.go_back()
+    page.keyboard.press("n")
+    expect_round(page, 1)
+    assert len(sample.sessions()) == 1
 
 
 def test_an_ambiguous_query_shows_its_senses(page):

@@ -100,6 +100,13 @@ def test_steering(client, session):
 
     marks = session.marks
     assert client.post(f"{address}/queries", json={"query": "sleep"}).json["queries"] == ["苹果", "sleep"]
+    assert client.post(f"{address}/queries", json={"query": "NOT nap"}).json["narrowing"] == {
+        "NOT nap": False
+    }
+    assert client.patch(f"{address}/queries", json={"query": "NOT nap"}).json["narrowing"] == {
+        "NOT nap": True
+    }
+    assert client.patch(f"{address}/queries", json={"query": "never added"}).status_code == 404
     assert client.delete(f"{address}/queries", json={"query": "苹果"}).json["marks"] == marks
     assert client.put(f"{address}/struck-words/手机").json["struck_words"] == ["手机"]
     assert client.delete(f"{address}/struck-words/手机").json["struck_words"] == []

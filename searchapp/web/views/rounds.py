@@ -68,14 +68,14 @@ def _left_unmarked(session: Session) -> bool:
 
 def _add_query(session: Session, query: str) -> bool:
     """Say what is amiss with it. One that matches nothing is not added."""
-    matches = collection.search(query, limit=0)
+    matches = collection.search(query)
     for hint in matches.hints:
         flash(translate(hint))
     if not matches.total:
         flash(gettext("The query “%(query)s” was not added.", query=query[:80]))
         return False
     session.add_query(query)
-    if not session.count_unread(query):
+    if not session.count_unread(query) and not any(hit.by_meaning for hit in matches.hits):
         flash(gettext("Everything that it matches has a mark already, or is outside this session’s limits."))
     return True
 
@@ -116,6 +116,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         filters=session.filters,
         seen=session.state.seen,
         narrowing=session.narrowing,
+        added_query=session.state.round_query,
         painter=Painter(session, page.hits),
         arrivals=collection.review(session).new_since_import(),
         queries=session.queries,
