@@ -82,7 +82,7 @@ _ORGANISATION = re.compile(
     r"[^,]*\b(?:Administration|Agency|Association|Cent(?:er|re)s?|College|Committee|Consortium|Council|Department"
     r"|Group|Institutes?|Ministry|Office|Organi[sz]ation|Society)\b[^,]*"
 )
-_BEFORE_PMID, _NO_PMID = re.compile(r"(?i)^PUBMED |^https?://\S+/(?=\d+$)"), ("", "0", "NA")
+_BEFORE_PMID, _NO_PMID = re.compile(r"(?i)^PUBMED |^https?://\S+/(?=\d+$)"), ("0", "NA")
 _NOBODY = ("[No author name available]", "others", "et al.", "et al")
 _EXCEL_EPOCH, _EXCEL_DAY = date(1899, 12, 30), re.compile(r"([2-5]\d{4})(?:\.\d+)?")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -204,16 +204,29 @@ def _publication(journal: str, dates: list[str]) -> dict[str, Any]:
     """The journal and the year. Either field may also give the volume, the issue and the pages."""
     parts: dict[str, Any] = {}
     if dates and not re.fullmatch(r"\d{4}", dates[0]) and dates[0] != journal:
-        reference = read_reference(dates[0])
-        reference.pop("journal", None)
+        reference = read_reference(dates[0]) | {"journal": ""}
         parts = reference if "issue" in reference else {"date": dates[0]}  # a time of day looks like a page
-    if journal and _DATABASE.fullmatch(journal):
-        parts["database"] = journal
-    elif journal:
-        parts |= read_reference(plain(journal))
-    if year := next(filter(None, map(_YEAR.search, [*dates, parts.pop("year", "")])), None):
-        parts["year"] = int(year[1])
-    return parts
+    parts |= {"database": journal} if _DATABASE.fullmatch(journal) else read_reference(plain(journal))
+    year = next(filter(None, map(_YEAR.search, [*dates, parts.pop("year", "")])), None)
+    return {"journal": "", **parts, "year": int(year[1]) if year else ""}
+
+
+def _metadata(values: Mapping[str, list[str]]) -> dict[str, Any]:
+    """Each role's tidied value. Their order is part of a record's fingerprint."""
+    found: dict[str, Any] = {role: texts[0] for role, texts in values.items() if role not in ("year", "doi")}
+    place = {role: found[role] for role in ("volume", "issue", "pages") if role in found}
+    found |= _publication(found.get("journal", ""), list(map(_date, values.get("year", ())))) | place
+    urls = _split(values.get("url", ()), r"\n|[\s;]+(?=https?://)")
+    dois = map(find_doi, [*values.get("doi", ()), *(url for url in urls if "doi.org/" in url)])
+    pmid = _BEFORE_PMID.sub("", found.get("pmid", ""))
+    found |= {
+        "authors": _authors(found.get("authors", "")),
+        "keywords": _keywords(values.get("keywords", [])),
+        "pmid": "" if pmid in _NO_PMID else pmid,
+        "url": next(iter(urls), ""),
+        "doi": next(filter(None, dois), ""),
+    }
+    return {role: value for role, value in found.items() if value}
 
 
 def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *, cited: bool) -> Document:
@@ -221,39 +234,20 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
 
     Only a `cited` record, one from a bibliographic database, has its markup removed.
     """
-    first = {role: texts[0] for role, texts in values.items() if role not in ("text", "year")}
-    title, abstract = first.pop("title", ""), first.pop("abstract", "")
+    found = _metadata(values)
+    title, abstract, label = found.pop("title", ""), found.pop("abstract", ""), found.pop("label", None)
+    found.pop("text", None)
     if title.startswith("[Not Available]"):  # PubMed's, for one that it has not translated
-        title = first.get("translated_title", title)
-    if first.get("translated_title") == title:
-        del first["translated_title"]
+        title = found.get("translated_title", title)
+    if found.get("translated_title") == title:
+        del found["translated_title"]
     if cited:
         title = " ".join(_published(title).split())
         abstract = "" if _NO_ABSTRACT.fullmatch(abstract) else _published(abstract)
     text = "\n\n".join(dict.fromkeys(filter(None, [abstract, *values.get("text", ())])))
-    label, journal = first.pop("label", None), first.pop("journal", "")
-    pmid = _BEFORE_PMID.sub("", first.pop("pmid", ""))
-
-    metadata: dict[str, Any] = {**others, **first}
-    if "authors" in first:
-        metadata["authors"] = _authors(first["authors"])
-        if not metadata["authors"]:
-            del metadata["authors"]
-    if "keywords" in first:
-        metadata["keywords"] = _keywords(values["keywords"])
-    if pmid not in _NO_PMID:
-        metadata["pmid"] = pmid
-    if urls := _split(values.get("url", ()), r"\n|[\s;]+(?=https?://)"):
-        metadata["url"] = urls[0]
-    for role, part in _publication(journal, list(map(_date, values.get("year", ())))).items():
-        if role in ("journal", "year") or role not in metadata:
-            metadata[role] = part
-    links = [url for url in urls if "doi.org/" in url]
-    if "doi" in first or links:
-        metadata.pop("doi", None)
-        if doi := next(filter(None, map(find_doi, [*values.get("doi", ()), *links])), None):
-            metadata["doi"] = doi
-    return Document("", title, text, label, metadata)
+    # A column that is kept under its own name gives way only to one that has that role.
+    found = {name: value for name, value in found.items() if name in values or name not in others}
+    return Document("", title, text, label, {**others, **found})
 
 
 def guess_title(text: str, stem: str) -> str:

@@ -96,7 +96,8 @@ def largest_heading(lines: Sequence[Line], tolerance: float) -> str:
         return ""
     body = median(line.size for line in lines for _ in line.text)
     headings = [block for block in _blocks(lines, tolerance) if may_be_title(block.text)]
-    largest = max(headings, key=_prominence, default=Line("", 0))
+    least = (1 - tolerance) * max(map(_prominence, headings), default=0)
+    largest = next((block for block in headings if _prominence(block) >= least), Line("", 0))
     # On a cover, the title is most of the page.
     stands_out = largest.size > (1.05 + tolerance) * body or largest.size > 1.4 * median(
         line.size for line in lines

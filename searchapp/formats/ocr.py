@@ -9,7 +9,7 @@ from searchapp.formats.layout import Line, Page, by_column, largest_heading, men
 
 LONGEST_SIDE = 2000
 """In pixels. The library shrinks a larger picture."""
-_SIZE_TOLERANCE = 0.2  # a box is as high as its letters happen to be
+_SIZE_TOLERANCE = 0.15
 
 
 def is_installed() -> bool:
@@ -23,12 +23,17 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.log_level": "error"})
 
 
+def _size(text: str, box: Any) -> float:
+    """Brackets make a box higher, and gaps make it wider. Its corners run clockwise from the top left."""
+    ems = sum(0.5 if character.isascii() else 1 for character in text) or 1
+    return min(math.dist(box[0], box[3]), math.dist(box[0], box[1]) / ems)
+
+
 def recognise(picture: Any) -> Page:
     """Of a Pillow image."""
     found = _engine()(picture.convert("RGB"))
     if not getattr(found, "txts", None):
         return Page("")
-    # A box's corners run clockwise from the top left.
-    lines = [Line(text, math.dist(box[0], box[3])) for text, box in zip(found.txts, found.boxes, strict=True)]
+    lines = [Line(text, _size(text, box)) for text, box in zip(found.txts, found.boxes, strict=True)]
     lines = by_column(lines, [(box[0][0], box[1][0]) for box in found.boxes])
     return Page(mended("\n".join(line.text for line in lines)), largest_heading(lines, _SIZE_TOLERANCE))

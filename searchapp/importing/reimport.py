@@ -163,7 +163,7 @@ def shows_a_choice(stored: Document | None, read: Document) -> bool:
 
 def _by_title(earlier: Sequence[Record], new: Sequence[Fingerprint]) -> dict[int, Record]:
     """Better readers may cut the same bytes at other lines. A mark was given to the title that was seen."""
-    olds = map_reduce((old for old in earlier if old.fingerprint.place), lambda old: old.fingerprint.title)
+    olds = map_reduce(earlier, lambda old: old.fingerprint.title)
     news = map_reduce(range(len(new)), lambda position: new[position].title)
     alone = (
         title for title in olds.keys() & news.keys() if title and len(olds[title]) == len(news[title]) == 1
