@@ -13,9 +13,9 @@ Ranking = int | None
 SHARPNESS = 4  # a ranking accepted twice as often gets 16 times the share
 PRIOR_RESULTS = 3  # a ranking starts with so many at the session's usual rate
 SESSION_SHARE = 0.7  # for each cluster, when all are accepted alike
-HANDOVER = 60  # results, by which that has doubled: in a long review one model beats several
+HANDOVER = 30  # results, by which that has doubled: in a long review one model beats several
 # A lone example is owed this share of each page until it has company, or this many results have failed.
-TRIAL_SHARE = 0.25
+TRIAL_SHARE = 0.3
 TRIAL_RESULTS = 20
 BOOST_SHARE = 0.5
 _RESERVED_AT_MOST = 0.9

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from typing import TypeVar
 
 import numpy as np
@@ -85,7 +86,8 @@ def analyse(analyzer: Analyzer, documents: Sequence[Numbered]) -> tuple[Analysed
                 counter, row, folded["title"], terms.title_weight(document), search_only=is_shared
             )
             if not is_shared:
-                counter.add_keys(row, terms.title_keys(map(terms.word_key, found["title"])))
+                keys = list(map(terms.word_key, found["title"]))
+                counter.add_keys(row, terms.title_keys([*keys, *starmap(terms.pair_key, pairwise(keys))]))
             folded["text"] += (passage := fold(document.text[start:end]))
             found["text"] += _count(counter, row, passage)
         for text, weight in terms.weighted_fields(document):

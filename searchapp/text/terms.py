@@ -26,7 +26,7 @@ from searchapp.text.folding import fold
 Keys = NDArray[np.int64]
 
 # Raise it whenever a record's terms or passages change. Indexes are then made again.
-ANALYSIS_VERSION = 5
+ANALYSIS_VERSION = 6
 # Raise this too if the keys of a text's words, characters or pairs change. Classifiers are then fitted again.
 KEY_VERSION = 4
 
@@ -57,7 +57,7 @@ class Kind(IntEnum):
     CHARACTER_PAIR = 3
     WORD_PAIR = 4
     STOP_PAIR = 5
-    TITLE_WORD = 6
+    TITLE_WORD = 6  # or a pair of them
     KEYWORD = 7  # a whole keyword, subject heading or journal
     SEARCH_ONLY = 8  # the sign bit, with any key of the kinds above
 
@@ -86,8 +86,9 @@ def word_key(word: str) -> int:
 
 
 def title_keys(keys: Iterable[int]) -> list[int]:
-    """The keys that the words among these have in a title."""
-    return [Kind.TITLE_WORD << _KIND_SHIFT | key for key in keys if key >> _KIND_SHIFT == Kind.WORD]
+    """The keys that the words, and pairs of words, among these have in a title."""
+    kept = (key for key in keys if key >> _KIND_SHIFT in (Kind.WORD, Kind.WORD_PAIR, Kind.STOP_PAIR))
+    return [Kind.TITLE_WORD << _KIND_SHIFT | key & _HASH_MASK for key in kept]
 
 
 @lru_cache(maxsize=100_000)
