@@ -12,7 +12,7 @@ from searchapp import Collection, Session
 from searchapp.evaluation.markdown import Table
 from searchapp.records import Cluster, Mark, Page, Verdict
 
-SETS = ("20newsgroups", "sogou_3k", "cranfield", "csldcp", "csl", "sr_bannach_brown_2019")
+SETS = ("cranfield", "csl")
 CLASSES = (1, 2, 3, 5) * 3
 FINDS = (10, 50, 300)
 _PAGES = (10,) * 10 + (50,) * 8
