@@ -163,7 +163,7 @@ def test_what_is_no_model_gets_one_line(name, cause, notes, tmp_path, monkeypatc
 
 def test_a_missing_extra_is_named(notes, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(SearchAppError, match=r"pip install '\.\[semantic\]'"):
+    with pytest.raises(SearchAppError, match=r'pip install -e "\.\[semantic\]"'):
         notes.embed()
 
 
