@@ -152,7 +152,9 @@ def _quality(truth: Ints, guesses: Ints, count: int) -> tuple[list[list[int]], l
     """The confusion matrix, and each class's figures if it was tested."""
     if not len(truth):
         return [[0] * count for _ in range(count)], [_UNTESTED] * count
-    columns = precision_recall_fscore_support(truth, guesses, labels=range(count), zero_division=0)
+    columns = precision_recall_fscore_support(
+        truth, guesses, labels=range(count), average=None, zero_division=0
+    )
     figures = [(p, r, f1) if tested else _UNTESTED for p, r, f1, tested in np.transpose(columns).tolist()]
     return confusion_matrix(truth, guesses, labels=range(count)).tolist(), figures
 

@@ -44,7 +44,7 @@ atexit.register(_TURN.__enter__, 10)  # a thread that is inside torch when Pytho
 class MissingExtraError(SearchAppError):
     def __init__(self) -> None:
         super().__init__(
-            "Searching by meaning needs an extra. Run `pip install -e \".[semantic]\"` in searchapp's folder."
+            'Searching by meaning needs an extra. Run `pip install -e ".[semantic]"` in searchapp\'s folder.'
         )
 
 
