@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +17,8 @@ from click.testing import CliRunner
 from searchapp import Collection, StorageError
 from searchapp.cli import main
 from searchapp.retrieval.local import writer
+
+from ..formats.test_registry import SAMPLES
 
 
 def test_many_small_imports_fit_in_the_limit_of_macos(python):
@@ -88,15 +90,33 @@ def work_with(collection):
     return session
 
 
-def test_closing_releases_every_file(held, labelled):
-    gc.disable()  # or the files might go by luck
+@contextmanager
+def no_collector():
+    """Or files might be closed by luck."""
+    gc.disable()
     try:
+        yield
+    finally:
+        gc.enable()
+
+
+def test_closing_releases_every_file(held, labelled):
+    with no_collector():
         session = work_with(labelled)
         assert held()
         labelled.close()
         assert held() == [], session
-    finally:
-        gc.enable()
+
+
+def test_no_reader_leaves_a_file_open(held, collection, write):
+    """Or Windows could not remove an upload, or what was unpacked from an archive."""
+    for kind, (name, content) in SAMPLES.items():
+        if kind != "scans":  # they need an extra
+            folder = write(f"{kind}/{name}", content).parents[1]
+            write(f"{kind}/cut-short-{name}", content[: len(content) // 2])
+    with no_collector():
+        assert collection.add_files(folder).added >= len(SAMPLES)
+        assert held(folder) == []
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from searchapp.text.analyzer import Analyzer, is_chinese
+from searchapp.text.analyzer import Analyzer, is_chinese, stem
 from searchapp.text.terms import Kind, character_key, count_texts, kinds
 
 
@@ -20,3 +20,8 @@ def test_characters_are_counted_as_a_loop_would():
         plain = Counter(character_key(run) for run in runs if all(map(is_chinese, run)))
         kept = characters & (row > 0)
         assert dict(zip(terms.keys[kept].tolist(), row[kept].tolist(), strict=True)) == plain
+
+
+def test_every_allowed_stemmer_gives_the_same_stems():
+    """An index made with one must answer on a computer that has another."""
+    assert [stem(word) for word in ("added", "emergencies", "internally")] == ["add", "emergenc", "internal"]
