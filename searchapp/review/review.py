@@ -7,6 +7,7 @@ from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Mark, Origin
 from searchapp.review import progress, report, sampling
+from searchapp.review.report import Arrivals, Report
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
 from searchapp.session.coverage import Coverage
@@ -86,15 +87,13 @@ class Review:
     def cluster_progress(self) -> list[progress.ClusterProgress]:
         return progress.cluster_progress(self._journal.clusters())
 
-    def new_since_import(self) -> report.Arrivals:
+    def new_since_import(self) -> Arrivals:
         return report.arrivals(self._coverage())
 
-    def report(
-        self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT
-    ) -> report.Report:
+    def report(self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT) -> Report:
         coverage, summary, samples = self._coverage(), self._session.summary(), self.sample_checks(confidence)
         began = coverage.state.opening.times[0] if coverage.state.opening else summary.created
-        return report.Report(
+        return Report(
             session=summary,
             began=began,
             ended=max((marking.time for marking in coverage.state.markings.values()), default=began),
