@@ -15,7 +15,15 @@ from searchapp.feedback.svm import svm_weights
 from searchapp.scoring.arrays import Floats, Ints, unit, with_columns, with_values
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.scoring.weights import K1, MODEL_WEIGHTS, by_fields, saturation
-from searchapp.text.terms import Kind
+from searchapp.text.terms import TITLE_WEIGHT, Kind
+
+# What the dense vectors count for in an SVM, beside terms of unit length. They link related words.
+LATENT_SHARE, EMBEDDING_SHARE = 0.1, 0.2
+# Unit length favours short documents. This power of a length is given back, and less after so many marks.
+PIVOT, PIVOT_MARKS = 0.4, 50
+TITLE_ONLY = 0.3  # of the mean length: below it, a record is short because it lacks an abstract
+# A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
+CLUSTER_RELEVANT, CLUSTER_IRRELEVANT = 30, 60
 
 
 @dataclass(frozen=True)
@@ -53,24 +61,18 @@ class Evidence:
         return replace(self, queries=query, clusters=[], irrelevant=self.irrelevant[[]])
 
 
-# What the dense vectors count for in an SVM, beside terms of unit length. They link related words.
-LATENT_SHARE, EMBEDDING_SHARE = 0.1, 0.2
-# Unit length favours short documents. This power of a length is given back, and less after so many marks.
-PIVOT, PIVOT_MARKS = 0.4, 50
-# A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
-CLUSTER_RELEVANT, CLUSTER_IRRELEVANT = 30, 60
-
-
 class Passages(NamedTuple):
     """Passages as the signals read them.
 
     Their terms are given as `bm25` saturations, and as unit `tf_idf` rows with the `norms` that those had.
-    `vectors` are directions from the collection's centre. `distances` are squared, a row for each cluster.
+    One without an abstract is `missing` that share of what texts have in common by chance. `vectors` are
+    directions from the collection's centre, and `distances` are squared, with a row for each cluster.
     """
 
     bm25: sparse.csr_array
     tf_idf: sparse.csr_array
     norms: Floats
+    missing: Floats
     vectors: Floats
     distances: gaussians.Array
 
@@ -93,8 +95,6 @@ class Training:
         self.documents = np.concatenate([self.relevant, self.irrelevant])
         self.grades = np.zeros(len(self.features), np.float32)
         self.grades[self.relevant], self.grades[self.queries] = evidence.grades[found], 1
-        marks = len(self.documents)
-        self.pivot = PIVOT / max(marks / PIVOT_MARKS, 1)
 
         used = np.zeros(len(evidence.vocabulary.idf), bool)
         used[self.features.counts.indices] = True
@@ -106,24 +106,33 @@ class Training:
         self._centre = evidence.collection_sample.vectors.mean(axis=0)
         self.centres = np.array([self.centred(c.gaussian.centroid) for c in evidence.clusters], np.float32)
         self.shapes = [gaussians.covariance([c.gaussian], evidence.prior) for c in evidence.clusters]
-        self.passages = self.read(self.features)
-        self.usual_norm = max(float(np.median(self.passages.norms[self.documents])), 1) if marks else 1
+        self.passages, self.sample = self.read(self.features), self.read(evidence.collection_sample)
+        norms = self.passages.norms[self.documents]
+        self._usual_norm = max(float(np.median(norms)), 1) if len(norms) else 1
 
     def read(self, features: Features) -> Passages:
         counts, vocabulary = features.counts, self.evidence.vocabulary
         kinds = vocabulary.kinds[counts.indices]
-        weights = (1 + vocabulary.idf[counts.indices]) * MODEL_WEIGHTS[
-            kinds
-        ]  # common terms count a little too
+        by_kind = MODEL_WEIGHTS[kinds]
+        # A name says nothing of a subject, unless it is what the user asked for.
+        names = np.flatnonzero(kinds == Kind.SEARCH_ONLY)
+        by_kind[names] = np.isin(counts.indices[names], self.evidence.queries.counts.indices)
+        weights = (1 + vocabulary.idf[counts.indices]) * by_kind  # common terms count a little too
         tf_idf, norms = by_fields(counts, weights, (kinds == Kind.TITLE_WORD) | (kinds == Kind.KEYWORD))
         rows, vectors = self.in_columns(counts), self.centred(features.vectors)
         return Passages(
             with_values(rows, saturation(counts, features.lengths)),
             with_values(rows, tf_idf),
             norms,
+            np.where(features.lengths < TITLE_ONLY, 1 - np.sqrt(features.lengths / TITLE_WEIGHT), 0),
             vectors,
             gaussians.angular_distances(vectors, self.centres, self.shapes),
         )
+
+    def pivots(self, passages: Passages) -> Floats:
+        """What to multiply the scores of their terms by."""
+        power = PIVOT / max(len(self.documents) / PIVOT_MARKS, 1)
+        return np.where(passages.missing, 1, (passages.norms / self._usual_norm) ** power)
 
     def centred(self, vectors: gaussians.Array) -> Floats:
         """Without what all documents share."""
@@ -144,9 +153,8 @@ class Training:
         choices: dict[Ranking, np.ndarray] = {None: self.documents}
         choices |= {n: np.concatenate([self.members[n][-CLUSTER_RELEVANT:], others]) for n in self.served}
         rows, vectors, embedded = self.passages.tf_idf, self.passages.vectors, self.evidence.embedding_dims
-        # Where there are embeddings, each part has half of a vector's squared length.
         shares = np.repeat([LATENT_SHARE, EMBEDDING_SHARE], [vectors.shape[1] - embedded, embedded])
-        scales = np.sqrt(shares * (2 if embedded else 1), dtype=np.float32)
+        scales = np.sqrt(shares * (2 if embedded else 1), dtype=np.float32)  # each part is half of a vector
         # A highly relevant document must clear twice the margin.
         margins = np.maximum(self.grades, 1)
         counted = rows.data * (rows.indices < len(self.columns)) / np.repeat(margins, np.diff(rows.indptr))
@@ -158,4 +166,4 @@ class Training:
     @cached_property
     def svm_as_bm25(self) -> Floats:
         """Turns an SVM's weight into a BM25 term's, for a passage of usual length with the term once."""
-        return self.idf(MODEL_WEIGHTS) * np.float32((1 + K1) / self.usual_norm)
+        return self.idf(MODEL_WEIGHTS) * np.float32((1 + K1) / self._usual_norm)

@@ -53,7 +53,7 @@ class Ranker:
         self._training = training = Training(evidence, served)
         self._rankings: list[Ranking] = [None, *served]
         self._fitted = _fit(training)
-        self._sample = training.read(evidence.collection_sample)
+        self._sample = training.sample
         self._training_scores, self._sample_scores = self._score(training.passages), self._score(self._sample)
         self._weights = self._weigh(self._training_scores, training.features.numbers)
 

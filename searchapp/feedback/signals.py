@@ -121,7 +121,7 @@ def rejections(training: Training) -> Scorer | None:
         return None
     weights = -training.passages.tf_idf[training.irrelevant].mean(axis=0)
     weights[-1] = 0
-    return Scorer(lambda passages: passages.tf_idf @ weights, tf_idf=weights)
+    return Scorer(_by_terms(training, weights), tf_idf=weights)
 
 
 @signal(Basis.CLUSTER, weight=0.7)
@@ -136,11 +136,18 @@ def cluster_svm(training: Training, cluster: int) -> Scorer:
     return _by_svm(training, cluster)
 
 
+def _by_terms(training: Training, weights: Floats) -> Callable[[Passages], Floats]:
+    """A missing abstract counts as an average one, and not as one that shares no word with any other."""
+    whole = training.sample.missing == 0
+    usual = (training.sample.tf_idf @ weights) @ whole / max(whole.sum(), 1)
+    return lambda passages: passages.tf_idf @ weights + usual * passages.missing
+
+
 def _by_svm(training: Training, ranking: Ranking) -> Scorer:
     weights, direction = training.svms[ranking]
-
-    def score(passages: Passages) -> Floats:
-        by_terms = passages.tf_idf @ weights * (passages.norms / training.usual_norm) ** training.pivot
-        return by_terms + passages.vectors @ direction
-
-    return Scorer(score, tf_idf=weights, direction=direction)
+    by_terms = _by_terms(training, weights)
+    return Scorer(
+        lambda passages: by_terms(passages) * training.pivots(passages) + passages.vectors @ direction,
+        tf_idf=weights,
+        direction=direction,
+    )

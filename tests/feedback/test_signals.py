@@ -33,3 +33,18 @@ def test_a_signal_that_is_added_to_the_table_ranks(sample, monkeypatch, basis):
     before = scores(sample)
     monkeypatch.setitem(SIGNALS, "new", Signal("new", "", basis, 10, lambda _: 1, fit))
     assert scores(sample).keys() != before.keys()
+
+
+def test_the_weights_follow_the_marks(sample, monkeypatch):
+    def factors(relevant, irrelevant):
+        seen = []
+        spy = Signal("spy", "", Basis.MARKS, 1, lambda _: 1, seen.append)
+        monkeypatch.setitem(SIGNALS, "spy", spy)
+        ids = [document.id for document in sample.documents()]
+        sample.start_session("sleep", ids[:relevant], ids[-irrelevant:]).next_ids()
+        return {name: signal.factor(seen[-1]) for name, signal in SIGNALS.items()}
+
+    narrow, broad, long_review = factors(2, 28), factors(25, 5), factors(25, 250)
+    assert narrow["query"] > 2 * broad["query"]
+    assert broad["distance"] > 5 * max(narrow["distance"], long_review["distance"])
+    assert narrow["svm"] == broad["svm"] == long_review["svm"]

@@ -6,6 +6,11 @@ def test_slots_follow_how_often_each_ranking_is_accepted():
     assert slots.count(0) > slots.count(None) > slots.count(1) == 0
 
 
+def test_the_session_takes_over_from_clusters_that_do_no_better():
+    early, late = (apportion(Acceptance(n, 4 * n), [Acceptance(n, 4 * n)] * 2, 10) for n in (1, 20))
+    assert early.count(None) < 6 < 9 <= late.count(None)
+
+
 def test_an_untried_cluster_gets_a_turn_and_a_boosted_one_half_the_page():
     perfect = Acceptance(20, 20)
     assert 1 in apportion(perfect, [perfect, Acceptance()], 10)
