@@ -93,13 +93,24 @@ def screen(sets: Sequence[str], data: Path, embed: bool) -> None:
 @_SETS
 @_DATA
 @click.option("--hard", is_flag=True, help="Use bilingual and random collections in place of the reviews.")
-def stop(sets: Sequence[str], data: Path, hard: bool) -> None:
+@click.option("--seed", default=0, help="Draws other such collections.")
+@click.option("--starts", type=click.IntRange(1), default=stopping.STARTS, help="Of each review.")
+def stop(sets: Sequence[str], data: Path, hard: bool, seed: int, starts: int) -> None:
     """Screen until told to stop."""
     if hard:
         newsgroups, abstracts, npl = _read(data, ["20newsgroups", "csldcp", "npl"])
-        _print(stopping.on_hard_collections(newsgroups, abstracts, npl))
+        _print(stopping.on_hard_collections(newsgroups, abstracts, npl, seed))
     else:
-        _print(*stopping.on_reviews(_read(data, sets or REVIEWS)))
+        _print(*stopping.on_reviews(_read(data, sets or REVIEWS), starts))
+
+
+@main.command()
+@_SETS
+@_DATA
+@click.option("--reviews", is_flag=True, help="Use the reviews in place of the searches.")
+def forecast(sets: Sequence[str], data: Path, reviews: bool) -> None:
+    """Forecast the next hundred, after 40, 60 and 100 read."""
+    _print(stopping.forecasts(_read(data, sets or (REVIEWS if reviews else SEARCHES))))
 
 
 @main.command()

@@ -1,9 +1,10 @@
 """Read in pages of twenty until told to stop: on real reviews, and on collections made to be hard."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import chain
+from statistics import fmean
 
 from more_itertools import chunked
 
@@ -14,12 +15,17 @@ from benchmarks.quality.report import by_tuning
 from searchapp import Collection, Document
 from searchapp.evaluation.feedback import PRODUCT
 from searchapp.evaluation.markdown import Table
-from searchapp.evaluation.stopping import FIGURES, Stop, figures
-from searchapp.evaluation.users import Topic, read
+from searchapp.evaluation.stopping import FIGURES, RULES, Stop, figures
+from searchapp.evaluation.users import Topic, mark_page, read
+from searchapp.review.forecast import HORIZON
 from searchapp.review.hypergeometric import p_value
 
 PAGE, TARGET, CONFIDENCE = 20, 0.95, 0.95
 STARTS = 3
+FORECAST_AFTER = 40, 60, 100
+FORECAST_TOPICS = 36
+
+_CALIBRATED_ON = (*TUNED, "sr_cohen_antihistamines", "sr_cohen_nsaids", "sr_cohen_opiods")
 
 # An English query and its newsgroups, then a Chinese query and its disciplines.
 _SUBJECTS: list[Mapping[str, tuple[str, ...]]] = [
@@ -32,10 +38,16 @@ _SUBJECTS: list[Mapping[str, tuple[str, ...]]] = [
 ]
 
 
-def _by_product(collection: Collection, topic: Topic) -> Iterator[str]:
-    session = topic.session(collection)
+def _by_product(collection: Collection, topic: Topic) -> dict[str, Stop]:
+    """One reading serves both rules, since the rounds are the same under either."""
+    session, shown, stops = topic.session(collection), list[str](), dict[str, Stop]()
     review = collection.review(session.id)
-    return read(session, topic, iter(lambda: 0 if review.stopping(TARGET, CONFIDENCE).can_stop else PAGE, 0))
+    while len(stops) < len(RULES):
+        shown += mark_page(session, topic, PAGE)
+        for rule, strict in RULES.items():
+            if rule not in stops and review.stopping(TARGET, CONFIDENCE, strict=strict).can_stop:
+                stops[rule] = Stop.after(shown, topic, len(collection), TARGET)
+    return stops
 
 
 def _by_peer(matrices: peers.Matrices, topic: Topic) -> Iterator[str]:
@@ -56,19 +68,19 @@ def _with_examples(data: DataSet, seed: int) -> Topic:
     return topic.with_examples([relevant], [draw.choice([i for i in data.ids if i not in topic.wanted])])
 
 
-def _stops(data: DataSet, starts: int, reading: Callable[[Topic], Iterable[str]]) -> list[Stop]:
-    topics = (_with_examples(data, seed) for seed in range(starts))
-    return [Stop.after(reading(topic), topic, len(data.documents), TARGET) for topic in topics]
-
-
-def _product_stops(data: DataSet, starts: int) -> list[Stop]:
+def _product_stops(data: DataSet, starts: int) -> list[dict[str, Stop]]:
     with data.indexed() as collection:
-        return _stops(data, starts, partial(_by_product, collection))
+        return [_by_product(collection, _with_examples(data, seed)) for seed in range(starts)]
 
 
-def _bilingual(newsgroups: DataSet, abstracts: DataSet) -> Iterator[DataSet]:
+def _peer_stops(data: DataSet, starts: int) -> list[Stop]:
+    matrices, topics = peers.Matrices(data.documents), (_with_examples(data, seed) for seed in range(starts))
+    return [Stop.after(_by_peer(matrices, topic), topic, matrices.size, TARGET) for topic in topics]
+
+
+def _bilingual(newsgroups: DataSet, abstracts: DataSet, seed: int) -> Iterator[DataSet]:
     """A fifth of the documents, and 8 of the 68 relevant ones, are not in the query's language."""
-    draw = random.Random(0)
+    draw = random.Random(seed)
     english = [document for document in newsgroups.documents if 400 < len(document.text) < 2000]
 
     def pick(
@@ -88,30 +100,68 @@ def _bilingual(newsgroups: DataSet, abstracts: DataSet) -> Iterator[DataSet]:
             yield replace(data, topics=[topic_of(query, data.labelled("1"))])
 
 
-def _chance(npl: DataSet) -> Iterator[DataSet]:
+def _chance(npl: DataSet, seed: int) -> Iterator[DataSet]:
     """A random quarter of the documents are relevant, so no ranking can help."""
-    data, draw = DataSet("chance", npl.documents[:800], []), random.Random(0)
+    data, draw = DataSet("chance", npl.documents[:800], []), random.Random(seed)
     for _ in range(40):
         yield replace(data, topics=[topic_of("circuit", draw.sample(data.ids, 200))])
 
 
 def _table(title: str, stops: Mapping[str, Sequence[Stop]]) -> Table:
     rows = []
-    for group, names in by_tuning(stops, TUNED).items():
+    for group, names in by_tuning(stops, _CALIBRATED_ON).items():
         rows += [[name, *figures(stops[name])] for name in names]
         rows.append([f"**all, {group}**", *figures([stop for name in names for stop in stops[name]])])
     return Table(title, ["set", *FIGURES], rows)
 
 
-def on_reviews(reviews: Iterable[DataSet]) -> list[Table]:
+def on_reviews(reviews: Iterable[DataSet], starts: int) -> list[Table]:
     ours, theirs = {}, {}
     for review in reviews:
-        ours[review.name] = _product_stops(review, STARTS)
-        theirs[review.name] = _stops(review, STARTS, partial(_by_peer, peers.Matrices(review.documents)))
-    return [_table(PRODUCT, ours), _table("The same test, in ASReview's order", theirs)]
+        ours[review.name], theirs[review.name] = _product_stops(review, starts), _peer_stops(review, starts)
+    by_rule = {rule: {name: [run[rule] for run in runs] for name, runs in ours.items()} for rule in RULES}
+    tables = [_table(f"The {rule} rule", stops) for rule, stops in by_rule.items()]
+    return [*tables, _table("The hypergeometric test, in ASReview's order", theirs)]
 
 
-def on_hard_collections(newsgroups: DataSet, abstracts: DataSet, npl: DataSet) -> Table:
-    made = {"bilingual": _bilingual(newsgroups, abstracts), "chance": _chance(npl)}
-    rows = [[name, *figures([_product_stops(data, 1)[0] for data in sets])] for name, sets in made.items()]
-    return Table(PRODUCT, ["set", *FIGURES], rows)
+def on_hard_collections(newsgroups: DataSet, abstracts: DataSet, npl: DataSet, seed: int) -> Table:
+    rows = []
+    for name, sets in {
+        "bilingual": _bilingual(newsgroups, abstracts, seed),
+        "chance": _chance(npl, seed),
+    }.items():
+        runs = [run for data in sets for run in _product_stops(data, 1)]
+        rows += [[name, rule, *figures([run[rule] for run in runs])] for rule in RULES]
+    return Table(PRODUCT, ["set", "rule", *FIGURES], rows)
+
+
+def _forecasts(collection: Collection, topic: Topic) -> Iterator[tuple[bool, int]]:
+    """Whether each forecast held, and how wide it was."""
+    session, finds, forecasts = topic.session(collection), list[bool](), {}
+    while len(finds) < max(FORECAST_AFTER) + HORIZON and (page := mark_page(session, topic, PAGE)):
+        finds += (id_ in topic.wanted for id_ in page)
+        if len(finds) in FORECAST_AFTER:
+            forecasts[len(finds)] = collection.review(session.id).stopping().forecast
+    for done, (low, high) in forecasts.items():
+        yield low <= sum(finds[done : done + HORIZON]) <= high, high - low
+
+
+def forecasts(sets: Iterable[DataSet]) -> Table:
+    cases = {}
+    for data in sets:
+        topics = data.topics[:FORECAST_TOPICS]
+        if len(topics) == 1:  # a review
+            topics = [_with_examples(data, seed) for seed in range(STARTS)]
+        with data.indexed() as collection:
+            cases[data.name] = [case for topic in topics for case in _forecasts(collection, topic)]
+    cases["**all**"] = list(chain(*cases.values()))
+    rows = [
+        [
+            name,
+            str(len(own)),
+            f"{fmean(held for held, _ in own):.1%}",
+            f"{fmean(width for _, width in own):.1f}",
+        ]
+        for name, own in cases.items()
+    ]
+    return Table("Forecasts of the next hundred", ["set", "forecasts", "held", "mean width"], rows)

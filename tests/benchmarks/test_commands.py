@@ -50,7 +50,11 @@ def test_a_review_is_converted_screened_and_stopped(tmp_path):
     ((asreview, ours, _),) = rows(screened, "**mean, not tuned on**")
     assert max(float(asreview), float(ours)) < 0.2
     stopped = run(main, "stop", "sr_kwok_2020", "--data", tmp_path).stdout
-    assert [row[0] for row in rows(stopped, "sr_kwok_2020")] == ["3 of 3", "3 of 3"]
+    assert [row[0] for row in rows(stopped, "sr_kwok_2020")] == ["3 of 3"] * 3
+    foreseen = run(main, "forecast", "sr_kwok_2020", "--data", tmp_path).stdout
+    [[made, held, _]] = rows(foreseen, "sr_kwok_2020")
+    assert int(made) >= 3
+    assert float(held[:-1]) >= 88
 
 
 def test_cranfield_loses_its_repeated_titles_and_the_papers_that_its_questions_came_from(tmp_path):
