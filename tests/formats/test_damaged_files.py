@@ -102,6 +102,7 @@ def damaged(content, draw):
     return bytes(data)
 
 
+@pytest.mark.usefixtures("_without_ocr")  # which would pore over every garbled page
 @pytest.mark.parametrize("name", SOUND)
 def test_a_damaged_file_gives_records_or_says_why_not(write, load, store, name):
     assert load(write(name, SOUND[name])).added
