@@ -17,8 +17,8 @@ from searchapp.scoring.features import Features, Vocabulary
 from searchapp.scoring.weights import K1, MODEL_WEIGHTS, by_fields, saturation
 from searchapp.text.terms import TITLE_WEIGHT, Kind
 
-# What the dense vectors count for in an SVM, beside terms of unit length. They link related words.
-LATENT_SHARE, EMBEDDING_SHARE = 0.1, 0.2
+# What the latent space counts for in an SVM, and an embedding too, beside terms of unit length.
+DENSE_SHARE = 0.1
 # Unit length favours short documents. This power of a length is given back, and less after so many marks.
 PIVOT, PIVOT_MARKS = 0.4, 50
 TITLE_ONLY = 0.3  # of the mean length: below it, a record is short because it lacks an abstract
@@ -153,15 +153,14 @@ class Training:
         choices: dict[Ranking, np.ndarray] = {None: self.documents}
         choices |= {n: np.concatenate([self.members[n][-CLUSTER_RELEVANT:], others]) for n in self.served}
         rows, vectors, embedded = self.passages.tf_idf, self.passages.vectors, self.evidence.embedding_dims
-        shares = np.repeat([LATENT_SHARE, EMBEDDING_SHARE], [vectors.shape[1] - embedded, embedded])
-        scales = np.sqrt(shares * (2 if embedded else 1), dtype=np.float32)  # each part is half of a vector
+        scale = (DENSE_SHARE * (2 if embedded else 1)) ** 0.5
         # A highly relevant document must clear twice the margin.
         margins = np.maximum(self.grades, 1)
         counted = rows.data * (rows.indices < len(self.columns)) / np.repeat(margins, np.diff(rows.indptr))
-        dense = vectors * scales / margins[:, None]
+        dense = vectors * scale / margins[:, None]
         weights = svm_weights(with_values(rows, counted), dense, self.grades > 0, list(choices.values()))
         terms, directions = np.hsplit(weights, [rows.shape[1]])
-        return dict(zip(choices, zip(terms, directions * scales, strict=True), strict=True))
+        return dict(zip(choices, zip(terms, directions * scale, strict=True), strict=True))
 
     @cached_property
     def svm_as_bm25(self) -> Floats:

@@ -17,6 +17,7 @@ from searchapp.scoring.arrays import Floats, unit
 from searchapp.scoring.weights import QUERY_WEIGHTS
 
 QUERY_FINDS = 20  # with this many relevant documents, the queries keep half of their weight
+EMBEDDING_MARKS = 30  # with this many marks, their embeddings keep half of that
 USUAL_YIELD = 0.3  # the share of relevant marks at which a subject counts as neither narrow nor broad
 
 
@@ -73,6 +74,11 @@ def _fading(training: Training) -> float:
     return 1 / (1 + len(training.relevant) / QUERY_FINDS)
 
 
+def _fading_fast(training: Training) -> float:
+    """With every mark: an embedding misleads where all documents are near the query, as in a review."""
+    return _fading(training) / (1 + len(training.documents) / EMBEDDING_MARKS)
+
+
 def _breadth(training: Training) -> float:
     """Above 1 while many marks are relevant, as for a broad subject. In a long review it nears 0."""
     return (len(training.relevant) + 1) / (len(training.documents) + 5) / USUAL_YIELD
@@ -86,7 +92,7 @@ def query(training: Training) -> Scorer:
     return Scorer(lambda passages: passages.bm25 @ weights, bm25=weights)
 
 
-@signal(Basis.QUERIES, weight=0.55, factor=_fading)
+@signal(Basis.QUERIES, weight=0.55, factor=_fading_fast)
 def query_embedding(training: Training) -> Scorer | None:
     """Likeness to the queries' embeddings, which finds the same thing said in other words."""
     if not (size := training.evidence.embedding_dims):
