@@ -13,6 +13,7 @@ Ranking = int | None
 SHARPNESS = 4  # a ranking accepted twice as often gets 16 times the share
 PRIOR_RESULTS = 3  # a ranking starts with so many at the session's usual rate
 SESSION_SHARE = 0.7  # for each cluster, when all are accepted alike
+PROVEN_SHARE = 0.25  # of its share, for a cluster that the session's ranking serves already
 HANDOVER = 30  # results, by which that has doubled: in a long review one model beats several
 # A lone example is owed this share of each page until it has company, or this many results have failed.
 TRIAL_SHARE = 0.3
@@ -24,13 +25,15 @@ _RESERVED_AT_MOST = 0.9
 class Acceptance(NamedTuple):
     """Of the `shown` results that have been judged, `accepted` were relevant.
 
-    An `example` is a lone document that the user brought, and that no ranking led to.
+    An `example` is a lone document that the user brought. A cluster is `proven` if the session's ranking
+    found its first member, or once had nothing else to go on.
     """
 
     accepted: int = 0
     shown: int = 0
     example: bool = False
     boosted: bool = False
+    proven: bool = False
 
 
 class Slot(NamedTuple):
@@ -44,10 +47,11 @@ def shares(session: Acceptance, clusters: Sequence[Acceptance]) -> Floats:
     accepted, shown = np.array([(own.accepted, own.shown) for own in (session, *clusters)]).T
     usual = (accepted.sum() + 1) / (shown.sum() + 3)
     rates = (accepted + PRIOR_RESULTS * usual) / (shown + PRIOR_RESULTS)
-    earned = rates**SHARPNESS
+    earned = rates**SHARPNESS * [1, *(PROVEN_SHARE if own.proven else 1 for own in clusters)]
     earned[0] *= SESSION_SHARE * len(clusters) * (1 + (shown.sum() / HANDOVER) ** 2)
     boosted = np.array([False, *(own.boosted for own in clusters)])
-    owed = np.array([0, *(TRIAL_SHARE * (own.example and own.shown < TRIAL_RESULTS) for own in clusters)])
+    on_trial = (own.example and not own.proven and own.shown < TRIAL_RESULTS for own in clusters)
+    owed = TRIAL_SHARE * np.array([False, *on_trial])
     owed += BOOST_SHARE * boosted / max(boosted.sum(), 1)
     owed *= min(1, _RESERVED_AT_MOST / max(owed.sum(), 1e-9))
     return (owed + (1 - owed.sum()) * earned / earned.sum()).astype(np.float32)

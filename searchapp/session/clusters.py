@@ -158,13 +158,16 @@ class SessionClusters:
                 members[place],
                 steering := Steered([]) if group.pin is None else state.steerings[group.pin],
                 place == focus,
-                Acceptance(accepted[place], shown[place], self._is_example(members[place]), steering.boosted),
+                self._acceptance(members[place], accepted[place], shown[place], steering),
             )
             for place, group in enumerate(groups)
         ]
 
-    def _is_example(self, members: list[str]) -> bool:
-        return len(members) == 1 and members[0] not in self.state.served
+    def _acceptance(self, members: list[str], accepted: int, shown: int, steering: Steered) -> Acceptance:
+        was_found, first = members[0] in self.state.served, [self.marked[n] for n in self.relevant[:2]]
+        led_alone = first[0].document == members[0] and first[0].round < first[-1].round
+        example = len(members) == 1 and not was_found
+        return Acceptance(accepted, shown, example, steering.boosted, proven=was_found or led_alone)
 
     @cached_property
     def acceptance(self) -> Acceptance:

@@ -15,3 +15,12 @@ def test_an_untried_cluster_gets_a_turn_and_a_boosted_one_half_the_page():
     perfect = Acceptance(20, 20)
     assert 1 in apportion(perfect, [perfect, Acceptance()], 10)
     assert apportion(perfect, [perfect, Acceptance(0, 9, boosted=True)], 10).count(1) == 5
+
+
+def test_an_example_has_no_trial_once_it_has_had_a_page_to_itself():
+    others = Acceptance(5, 10), Acceptance(5, 10)
+    waiting, proven = (
+        apportion(others[0], [others[1], Acceptance(0, 5, example=True, proven=flag)], 10)
+        for flag in (False, True)
+    )
+    assert (waiting.count(1), proven.count(1)) == (3, 0)
