@@ -17,7 +17,6 @@ def test_a_given_name_comes_first_and_is_not_repeated():
 def test_a_hit_is_explained_by_what_it_resembles_and_counts_for_what_proposed_it(sample):
     car, sleep = (sample.search(query, 1).hits[0].id for query in ("E-Type", "insomnia"))
     session = sample.start_session(relevant=[car, sleep])
-    session.boost_cluster(sleep)
     page = session.next_round(200)
     on_cars = {hit.id for hit in sample.search("jaguar", 50, "Cars 汽车").hits}
     assert {(hit.why.cluster, hit.why.nearest) for hit in page.hits if hit.id in on_cars} == {(car, car)}
