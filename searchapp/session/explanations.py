@@ -18,9 +18,7 @@ from searchapp.scoring.features import Features
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import ServedHit
 from searchapp.session.naming import best_words, readable_text, stored_texts
-from searchapp.text.query import (
-    Or,
-)
+from searchapp.text.query import Or
 
 WHY_WORDS = 5
 LEARNED_WORDS = 10

@@ -22,7 +22,8 @@ def test_a_hit_is_explained_by_what_it_resembles_and_counts_for_what_proposed_it
     assert {(hit.why.cluster, hit.why.nearest) for hit in page.hits if hit.id in on_cars} == {(car, car)}
     assert any(hit.why.cluster is None for hit in page.hits)
 
-    served = session.state.served
+    session.mute_cluster(sleep)  # so that what resembles it can only be proposed by the other
+    page, served = session.next_round(300), session.state.served
     borrowed = next(hit for hit in page.hits if hit.why.cluster not in (None, served[hit.id].cluster))
     session.mark(borrowed.id, "irrelevant")
     assert {cluster.id for cluster in session.clusters if cluster.shown} == {served[borrowed.id].cluster}
