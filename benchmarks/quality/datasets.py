@@ -21,17 +21,17 @@ _TUNED_REVIEWS = (
     "sr_bannach_brown_2019",
     "sr_cohen_aceinhibitors",
     "sr_cohen_adhd",
+    "sr_cohen_antihistamines",
+    "sr_cohen_nsaids",
+    "sr_cohen_opiods",
     "sr_cohen_protonpumpinhibitors",
     "sr_kitchenham_2010",
 )
 TUNED = (*_TUNED_SEARCHES, *_TUNED_REVIEWS)
 SEARCHES = ("20newsgroups", "sogou_3k", *_TUNED_SEARCHES)
 REVIEWS = (
-    "sr_cohen_antihistamines",
     "sr_cohen_betablockers",
     "sr_cohen_estrogens",
-    "sr_cohen_nsaids",
-    "sr_cohen_opiods",
     "sr_cohen_oralhypoglycemics",
     "sr_kwok_2020",
     *_TUNED_REVIEWS,
