@@ -25,8 +25,6 @@ STARTS = 3
 FORECAST_AFTER = 40, 60, 100
 FORECAST_TOPICS = 36
 
-_CALIBRATED_ON = (*TUNED, "sr_cohen_antihistamines", "sr_cohen_nsaids", "sr_cohen_opiods")
-
 # An English query and its newsgroups, then a Chinese query and its disciplines.
 _SUBJECTS: list[Mapping[str, tuple[str, ...]]] = [
     {"sport team game players": ("rec.sport",), "体育 运动员 比赛": ("体育学",)},
@@ -109,7 +107,7 @@ def _chance(npl: DataSet, seed: int) -> Iterator[DataSet]:
 
 def _table(title: str, stops: Mapping[str, Sequence[Stop]]) -> Table:
     rows = []
-    for group, names in by_tuning(stops, _CALIBRATED_ON).items():
+    for group, names in by_tuning(stops, TUNED).items():
         rows += [[name, *figures(stops[name])] for name in names]
         rows.append([f"**all, {group}**", *figures([stop for name in names for stop in stops[name]])])
     return Table(title, ["set", *FIGURES], rows)

@@ -99,7 +99,9 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
     late = _late(coverage) if more else []
     notes = list(_notes(coverage, uncounted, sum(map(coverage.snapshot.count, late))))
 
-    if not coverage.covered:
+    if behind := coverage.snapshot.warnings:  # so the counts leave documents out
+        statement = Message("Some documents are not indexed yet, so it is too early to say when to stop.")
+    elif not coverage.covered:
         statement = Message("There are no documents to read.")
     elif not unread:
         statement = Message("Every document has been read.")
@@ -121,7 +123,7 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
     else:
         statement = _passed(aim, found, undecided)
     return Stopping(
-        can_stop=bool(coverage.judged) and not (more or uncovered or undecided),
+        can_stop=bool(coverage.judged) and not (more or uncovered or undecided or behind),
         statement=statement,
         notes=notes,
         blind_spots=[_described(coverage, spots, spot) for spot in uncovered],

@@ -67,6 +67,9 @@ def test_an_index_that_cannot_catch_up_says_so_and_why(labelled, monkeypatch):
             assert page.hits
             assert "not indexed yet" in page.hints[0]
             assert "Too many open files" in page.hints[1]
+        session.mark_many(dict.fromkeys(labelled.matching_ids(), "relevant"))
+        stopping = labelled.review(session).stopping()
+        assert (stopping.can_stop, "not indexed yet" in stopping.statement) == (False, True)
         export = ["export", "--query", "", "--output", str(labelled.folder / "all.csv")]
         for command in (["status"], export):
             result = CliRunner().invoke(main, [*command, "--index", str(labelled.folder)])
