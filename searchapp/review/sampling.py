@@ -7,7 +7,6 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
 from searchapp.review.hypergeometric import relevant_interval
-from searchapp.review.stopping import percent
 from searchapp.session.coverage import Coverage
 from searchapp.session.events import Sampled
 from searchapp.session.log import Draw
@@ -38,6 +37,10 @@ class SampleCheck:
     estimate: Estimate | None
     statement: Message
     notes: list[Message]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
 
 
 def choose(coverage: Coverage, size: int) -> Sampled:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.retrieval.base import Scope
-from searchapp.review import hypergeometric
+from searchapp.review import hypergeometric, sampling
 from searchapp.review.forecast import HORIZON, forecast
 from searchapp.review.progress import RECENT, dry_clusters
+from searchapp.review.sampling import percent
 from searchapp.session.blind_spots import BlindSpots, Uncovered
 from searchapp.session.coverage import Coverage
 from searchapp.session.events import Aimed
 from searchapp.session.naming import cluster_keywords, cluster_labels
 from searchapp.session.parts import PartKind
+from searchapp.text.folding import HAN_RUN
 
 FEW_FINDS = 2  # a forecast of no more than this has run dry
 _FEWEST_TO_FORECAST = 10
@@ -76,10 +79,6 @@ def checked_share(value: object, name: str) -> float:
     return value
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:g}%"
-
-
 def assess(coverage: Coverage, aim: Aimed) -> Stopping:
     spots = BlindSpots(coverage, aim)
     urn, unread = spots.whole, coverage.unread
@@ -91,8 +90,13 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
     uncovered = spots.other_language() if more else spots.all()
     served = [j.relevant for j in coverage.judgements if j.ranked or j.exploring]
     finds = forecast(served, unread)
-    dry = finds[1] <= FEW_FINDS and _all_dry(coverage, len(served), uncovered)
+    if doubt := _doubt(coverage, aim, urn.missed):
+        finds = finds[0], max(finds[1], ceil(doubt.high * min(HORIZON / max(unread, 1), 1)))
     found, undecided = sum(urn.relevant), _undecided(coverage)
+    # Having found nothing says little, if the user may just not have hit on the right words.
+    unsearched = not found or any(_is_unsearched_language(coverage, spot) for spot in uncovered)
+    foreseeable = len(served) >= _FEWEST_TO_FORECAST and not (unsearched and finds[1] <= FEW_FINDS)
+    dry = foreseeable and finds[1] <= FEW_FINDS and not doubt and _all_dry(coverage, len(served), uncovered)
     explored = sum(j.exploring and not j.relevant for j in coverage.judgements)
     # Why some marks do not count is of no interest once the rest are enough.
     uncounted = sum(not (j.relevant or j.ranked or j.exploring) for j in coverage.judgements) if more else 0
@@ -103,9 +107,16 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
         statement = Message("Some documents are not indexed yet, so it is too early to say when to stop.")
     elif not coverage.covered:
         statement = Message("There are no documents to read.")
+    elif not unread and coverage.covered < coverage.snapshot.count(Scope()):
+        statement = Message("Every document that passes the filters has been read.")
     elif not unread:
         statement = Message("Every document has been read.")
-    elif more and found and dry and not aim.strict:
+    elif doubt:
+        statement = Message(
+            "Keep reading. The random check suggests about %(left)d relevant documents still unread.",
+            left=doubt.left,
+        )
+    elif more and dry and not aim.strict:
         statement = Message(
             "The finds have run dry, and more reading is unlikely to pay. "
             "That does not show that all are found."
@@ -123,12 +134,12 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
     else:
         statement = _passed(aim, found, undecided)
     return Stopping(
-        can_stop=bool(coverage.judged) and not (more or uncovered or undecided or behind),
+        can_stop=bool(coverage.judged) and not (more or uncovered or undecided or behind or doubt),
         statement=statement,
         notes=notes,
         blind_spots=[_described(coverage, spots, spot) for spot in uncovered],
         forecast=finds,
-        outlook=_outlook(*finds, unread) if unread and len(served) >= _FEWEST_TO_FORECAST else None,
+        outlook=_outlook(*finds, unread) if unread and foreseeable else None,
         dry=dry,
         target=aim.target,
         confidence=aim.confidence,
@@ -145,6 +156,18 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
         undecided=undecided,
         late=[id_ for scope in late for id_ in coverage.first_ids(scope)][:100],
     )
+
+
+def _doubt(coverage: Coverage, aim: Aimed, missed: int) -> sampling.Estimate | None:
+    """The latest random check's estimate, if it leaves so many misses. It owes nothing to the ranking."""
+    checks = (sampling.check(coverage, draw, aim.confidence) for draw in reversed(coverage.state.draws))
+    estimate = next(filter(None, (check.estimate for check in checks)), None)
+    return estimate if estimate and min(estimate.left, coverage.unread) >= missed else None
+
+
+def _is_unsearched_language(coverage: Coverage, spot: Uncovered) -> bool:
+    asked = {"zh" if HAN_RUN.search(query) else "en" for query in coverage.state.queries}
+    return spot.part.kind is PartKind.LANGUAGE and not any(spot.outcomes) and spot.part.name not in asked
 
 
 def _all_dry(coverage: Coverage, served: int, uncovered: list[Uncovered]) -> bool:

@@ -3,9 +3,10 @@ from playwright.sync_api import expect
 
 def test_the_notice_follows_each_mark_both_ways(page, sample):
     session = sample.start_session("jaguar", filters={"category": ["Cars 汽车"]})
-    session.mark_many({hit.id: "irrelevant" for hit in session.next_round(100).hits[1:]})
+    _, found, *others = session.next_ids(100)
+    session.mark_many({found: "relevant"} | dict.fromkeys(others, "irrelevant"))
     page.goto(f"/sessions/{session.id}")
-    notice = page.locator("#stopping .notice.good")
+    notice = page.locator("#can-stop .notice.good")
     expect(page.locator("#stopping")).to_contain_text("The next 1 should")
     page.keyboard.press("r")
     expect(notice).to_be_visible()

@@ -89,3 +89,21 @@ def test_a_small_subject_runs_dry_without_a_claim_of_recall(collection):
     assert stopping.outlook.startswith("The next 100 should bring")
     session.mark("other-en-999" if "other-en-999" not in session.marks else "other-en-998", "relevant")
     assert not review.stopping().dry
+
+
+def test_finds_do_not_run_dry_until_the_other_language_has_had_a_query(collection):
+    collection.add([*records("en", ENGLISH, 900, "owl talons night", 8), *records("zh", CHINESE, 400)])
+    session = collection.start_session("owl")
+    review = collection.review(session)
+
+    def dry_after(pages):
+        for _ in range(pages):
+            session.mark_many(
+                {i: "relevant" if "wanted" in i else "irrelevant" for i in session.next_ids(20)}
+            )
+        return review.stopping().dry
+
+    assert not dry_after(10)
+    assert review.stopping().outlook is None
+    session.add_query("猫头鹰")
+    assert dry_after(1)

@@ -172,3 +172,35 @@ def test_a_bad_target_or_confidence_is_refused(user, share):
     for name in ("target", "confidence"):
         with pytest.raises(SearchAppError, match=name):
             user.review.stopping(**{name: share})
+
+
+def test_a_random_check_that_finds_many_withdraws_the_statement(sample):
+    session = sample.start_session("jaguar")
+    review, wanted = sample.review(session), set(sample.matching_ids("jaguar"))
+    while not review.stopping(0.8).can_stop:
+        session.mark_many(
+            {id_: "relevant" if id_ in wanted else "irrelevant" for id_ in session.next_ids(20)}
+        )
+    first, *others = review.draw_sample(3)
+    review.mark_many_sampled({first: "relevant"} | dict.fromkeys(others, "irrelevant"))
+    doubted = review.stopping(0.8)
+    assert (doubted.can_stop, doubted.dry) == (False, False)
+    assert "random check suggests" in doubted.statement
+    assert doubted.forecast[1] > 20
+    review.mark_many_sampled(dict.fromkeys(review.draw_sample(60), "irrelevant"))
+    assert "random check" not in review.stopping(0.8).statement
+
+
+def test_nothing_is_said_to_have_run_dry_before_a_find(sample):
+    session = sample.start_session("jaguar 病毒")
+    session.mark_many(dict.fromkeys(session.next_ids(60), "irrelevant"))
+    stopping = sample.review(session).stopping()
+    assert (stopping.outlook, stopping.dry) == (None, False)
+
+
+def test_reading_all_that_passes_a_filter_is_not_called_everything(sample):
+    session = sample.start_session("jaguar", filters={"category": "Cars 汽车"})
+    session.mark_many(dict.fromkeys(session.next_ids(100), "irrelevant"))
+    assert (
+        sample.review(session).stopping().statement == "Every document that passes the filters has been read."
+    )
