@@ -13,7 +13,7 @@ from searchapp.formats.base import ReadRecord
 from searchapp.formats.fields import as_text, parse_json, storable
 from searchapp.records import Document, Mark
 
-REVIEW_COLUMNS = ("rank", "mark", "note", "cluster", "category")
+REVIEW_COLUMNS = ("rank", "mark", "reason", "note", "cluster", "category")
 _SHOWN = ("authors", "year", "journal", "keywords", "doi", "url", "source")
 COLUMNS = (*REVIEW_COLUMNS, "title", "text", *_SHOWN, "label", "id", "duplicate_of", "other")
 
@@ -32,6 +32,7 @@ class ExportedRecord:
     cluster: str | None = None
     category: str | None = None
     duplicate_of: str | None = None
+    reason: str = ""
 
 
 def escape(text: str) -> str:

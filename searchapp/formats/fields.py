@@ -117,6 +117,12 @@ def _role_of(name: str) -> tuple[str, int] | None:
     return next(filter(None, (_ROLE_OF_NAME.get(name_key(part)) for part in (name, *halves[::-1]))), None)
 
 
+def cell_named(cells: Mapping[str, Any], *names: str) -> Any:
+    """The first of these that is filled in, however its name is spelled."""
+    filled = {name_key(name): cell for name, cell in cells.items() if cell}
+    return next(filter(None, (cells.get(name) or filled.get(name_key(name)) for name in names)), None)
+
+
 def storable(text: str) -> str:
     return text if text.isprintable() else _UNSTORABLE.sub("", text)
 

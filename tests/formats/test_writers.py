@@ -72,11 +72,52 @@ def test_any_text_survives_the_round_trip(read, extension, texts):
         ("Synthesis", "JOUR"),
         ("phdthesis", "THES"),
         ("Book Review", "JOUR"),
+        ("Article; Book Chapter", "CHAP"),
+        ("Article; Proceedings Paper", "JOUR"),
+        ("Dissertations/Theses - Doctoral Dissertations", "THES"),
+        ("UNPB", "MANSCPT"),
     ],
 )
 def test_ris_has_the_records_own_type(kind, code):
     document = Document("a", "Owls", metadata={"type": kind, "journal": "Night Studies"})
     assert written([document], ".ris").startswith(f"TY  - {code}\r".encode())
+
+
+def ris_lines(title="Owls", **metadata):
+    return set(written([Document("a", title, metadata=metadata)], ".ris").decode().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("record", "lines"),
+    [
+        ({"SrcDatabase-来源库": "硕士", "journal": "某大学"}, ["TY  - THES", "PB  - 某大学"]),
+        ({"Document Identifier": "IEEE Conferences", "journal": "Night 2020"}, ["TY  - CONF"]),
+        ({"DocumentType": "Conference Paper", "journal": "Night 2020"}, ["TY  - CPAPER"]),
+        ({"title": "民法典 第一千零七十九条"}, ["TY  - STAT"]),
+        ({"source": "saved/owls.HTML"}, ["TY  - ELEC"]),
+        ({"pmid": 12345678}, ["TY  - JOUR", "AN  - 12345678", "M2  - PMID: 12345678"]),
+        ({"pages": "16", "End Page": "26", "ISSN": "1234-5678"}, ["SP  - 16", "EP  - 26", "SN  - 1234-5678"]),
+        (
+            {"authors": ["Li W", "van Dam J.C.", "P. Núñez"]},
+            ["AU  - Li, W", "AU  - van Dam, J.C.", "AU  - Núñez, P."],
+        ),
+        (
+            {"authors": ["Owl Research UK", "张三", "Li, Wei"]},
+            ["AU  - Owl Research UK", "AU  - 张三", "AU  - Li, Wei"],
+        ),
+    ],
+)
+def test_ris_has_each_value_where_zotero_and_endnote_look_for_it(record, lines):
+    assert ris_lines(**record) >= set(lines)
+
+
+def test_ris_has_the_reason_and_the_note_as_notes_that_cannot_pass_for_html():
+    record = ExportedRecord(
+        Document("a", "Owls"), mark="irrelevant", reason="Wrong bird", note="n<limit,\np<0.05"
+    )
+    writer_for(".ris").write([record], output := io.BytesIO())
+    notes = [line[6:] for line in output.getvalue().decode().splitlines() if line.startswith("N1")]
+    assert notes == ["Mark: irrelevant", "Reason: Wrong bird", "Note: n< limit, p<0.05"]
 
 
 def test_a_program_that_drops_our_own_tag_keeps_the_pubmed_id_and_the_notes(read):
@@ -97,4 +138,4 @@ def test_spreadsheets_see_chinese_and_never_a_formula():
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
     sheet = openpyxl.load_workbook(io.BytesIO(written(documents, ".xlsx"))).active
     assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
-    assert sheet["F3"].value == "=1+1"
+    assert sheet["G3"].value == "=1+1"
