@@ -51,6 +51,12 @@ def checked_mark(value: object) -> Mark:
     return Mark(value)
 
 
+def checked_reason(value: object, mark: Mark | None) -> str:
+    if (reason := " ".join(checked_text(value, "reason").split())) and mark is not Mark.IRRELEVANT:
+        raise SearchAppError("Only an irrelevant mark can have a reason.")
+    return reason
+
+
 def checked_filters(filters: object, category: object = None) -> Filters:
     """`category` is short for a filter on that facet. A single value stands for a list of it."""
     if not isinstance(filters := filters or {}, Mapping) or not set(filters) <= set(FACETS):

@@ -25,7 +25,7 @@ from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.review import Review
 from searchapp.session import Session
-from searchapp.session.sessions import Sessions
+from searchapp.session.second_readings import SecondReadings
 from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal, unknown
 from searchapp.store.spooling import spooled
@@ -54,7 +54,7 @@ def _opened(folder: Path) -> tuple[Store, Index]:
     return store, OpenSearchIndex(folder / "derived", store)
 
 
-class Collection(Sessions):
+class Collection(SecondReadings):
     """Documents, their index and their sessions, in one folder. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:

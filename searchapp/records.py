@@ -108,6 +108,7 @@ class Hit:
     verdict: Verdict | None = None
     why: Explanation | None = None
     exploring: bool = False
+    reason: str = ""
 
 
 @dataclass(frozen=True)

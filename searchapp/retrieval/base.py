@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -57,6 +57,10 @@ class Scope:
     after: int = 0
     among: Collection[int] | None = None
     within: "Scope | None" = None
+
+    def inside(self, other: "Scope | None") -> "Scope":
+        """Those of its documents that are also in the other."""
+        return replace(self, within=self.within.inside(other) if self.within else other)
 
 
 class Found(NamedTuple):

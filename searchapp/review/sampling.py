@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Mark
-from searchapp.retrieval.base import Scope
 from searchapp.review.hypergeometric import relevant_interval
 from searchapp.session.coverage import Coverage
 from searchapp.session.events import Sampled
@@ -86,7 +85,7 @@ def _estimate(
 ) -> Estimate:
     """What there was at the draw, less what has been found since. A skipped document could go either way."""
     clusters = coverage.clusters
-    covered = coverage.among(clusters.marked, draw.constraints.scope)
+    covered = coverage.among(clusters.marked, clusters.scope(draw.constraints))
     judged = [
         marking
         for number, marking in clusters.marked.items()
@@ -106,7 +105,8 @@ def _estimate(
 def _notes(coverage: Coverage, draw: Draw, skipped: int) -> Iterator[Message]:
     if skipped:
         yield Message("Skipped documents widen the range, since they could go either way.")
-    if coverage.snapshot.count(draw.constraints.scope) < coverage.snapshot.count(Scope()):
+    count, clusters = coverage.snapshot.count, coverage.clusters
+    if count(clusters.scope(draw.constraints)) < count(clusters.unfiltered):
         yield Message("The sample covers only what passed the filters and conditions when it was drawn.")
-    if coverage.snapshot.count(replace(coverage.unread_scope, after=draw.last_number)):
+    if count(replace(coverage.unread_scope, after=draw.last_number)):
         yield Message("The sample says nothing about the documents imported since it was drawn.")

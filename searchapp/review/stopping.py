@@ -107,7 +107,7 @@ def assess(coverage: Coverage, aim: Aimed) -> Stopping:
         statement = Message("Some documents are not indexed yet, so it is too early to say when to stop.")
     elif not coverage.covered:
         statement = Message("There are no documents to read.")
-    elif not unread and coverage.covered < coverage.snapshot.count(Scope()):
+    elif not unread and coverage.covered < coverage.snapshot.count(coverage.clusters.unfiltered):
         statement = Message("Every document that passes the filters has been read.")
     elif not unread:
         statement = Message("Every document has been read.")
@@ -266,7 +266,7 @@ def _described(coverage: Coverage, spots: BlindSpots, spot: Uncovered) -> BlindS
 
 
 def _notes(coverage: Coverage, uncounted: int, late: int) -> Iterator[Message]:
-    covered, total = coverage.covered, coverage.snapshot.count(Scope())
+    covered, total = coverage.covered, coverage.snapshot.count(coverage.clusters.unfiltered)
     if covered < total:
         yield Message(
             "This covers only what passes the session's filters and conditions: "

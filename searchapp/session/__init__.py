@@ -1,6 +1,8 @@
 """A search that learns: its log, its clusters and its rounds."""
 
 from searchapp.session.actions import Subject, Undoable
+from searchapp.session.agreement import AgreedDecision
+from searchapp.session.comparison import Comparison
 from searchapp.session.session import Session
 
-__all__ = ["Session", "Subject", "Undoable"]
+__all__ = ["AgreedDecision", "Comparison", "Session", "Subject", "Undoable"]

@@ -38,19 +38,26 @@ class Change:
         return self.author in self.state.requests
 
     def mark(
-        self, marks: Mapping[str, Mark | None], origin: Origin | None, *, only_unmarked: bool = False
+        self,
+        marks: Mapping[str, Mark | None],
+        reasons: Mapping[str, str],
+        origin: Origin | None,
+        *,
+        only_unmarked: bool = False,
     ) -> dict[str, Mark]:
-        """Returns the marks that `only_unmarked` left standing."""
+        """Returns the marks that `only_unmarked` left standing. A reason stays until another is given."""
         kept: dict[str, Mark] = {}
         for work, records in map_reduce(marks, self.grouping.work).items():
-            if only_unmarked and (old := self.grouping.marking(self.state, work)):
+            if (old := self.grouping.marking(self.state, work)) and only_unmarked:
                 kept |= dict.fromkeys(records, old.mark)
-            else:
-                given = [mark for record in records if (mark := marks[record])]
-                self._mark_work(records, highest(given) if given else None, origin)
+                continue
+            given = [mark for record in records if (mark := marks[record])]
+            mark = highest(given) if given else None
+            reason = next((reasons[id_] for id_ in records if id_ in reasons), old.reason if old else "")
+            self._mark_work(records, mark, reason if mark is Mark.IRRELEVANT else "", origin)
         return kept
 
-    def _mark_work(self, named: list[str], mark: Mark | None, origin: Origin | None) -> None:
+    def _mark_work(self, named: list[str], mark: Mark | None, reason: str, origin: Origin | None) -> None:
         """Every copy that has a mark takes this one, so that none can outrank it."""
         state, copies = self.state, self.grouping.records(named[0])
         origin = origin or (Origin.RANKED if any(id_ in state.served for id_ in copies) else Origin.CHOSEN)
@@ -58,8 +65,8 @@ class Change:
             old = state.markings.get(record)
             # Agreeing with someone else is logged, so that the mark outlasts their Undo.
             agrees = old and state.mark_layers[record][-1].actor != self.author.actor
-            if agrees or mark != (old.mark if old else None):
-                self.events.append(Marked(record, mark, origin))
+            if agrees or (mark, reason) != ((old.mark, old.reason) if old else (None, "")):
+                self.events.append(Marked(record, mark, origin, reason))
 
     def note(self, record: str, text: str, seen: str | None, *, imported: bool = False) -> str:
         """Without `seen`, the actor is taken to know only a note that they wrote. Returns the work's note."""

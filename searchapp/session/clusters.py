@@ -15,10 +15,10 @@ from searchapp.retrieval.base import Scope, Snapshot
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
 from searchapp.session.events import ServedHit, Steered
-from searchapp.session.log import Marking, State
+from searchapp.session.log import Constraints, Marking, State
 from searchapp.session.naming import cluster_keywords, cluster_labels
 from searchapp.store import Store
-from searchapp.text.query import Query, parse
+from searchapp.text.query import And, Query, hard_constraints, parse
 
 FOLDED_PAIR_SHARE = 0.1  # one or two documents need this share to be shown as a subtopic
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
@@ -56,7 +56,9 @@ class SessionClusters:
         self, state: State, snapshot: Snapshot, store: Store, previous: "SessionClusters | None"
     ) -> None:
         self.state, self.snapshot, self.store = state, snapshot, store
-        known = previous.numbers if previous and previous.snapshot is snapshot else {}
+        same = previous if previous and previous.snapshot is snapshot else None
+        self._confinements: dict[frozenset[str], frozenset[int]] = same._confinements if same else {}  # noqa: SLF001
+        known = same.numbers if same else {}
         self.numbers: dict[str, int] = known | store.works.numbers(state.markings.keys() - known.keys())
         shown = snapshot.shown(self.numbers.values())
         self.marked: dict[int, Marking] = {
@@ -88,10 +90,23 @@ class SessionClusters:
     def queries(self) -> list[Query]:
         return [parse(text) for text in self.state.queries]
 
+    def scope(self, constraints: Constraints) -> Scope:
+        conditions = dict.fromkeys(hard_constraints(parse(text).tree) for text in constraints.queries)
+        if (ids := constraints.among) is not None and ids not in self._confinements:
+            self._confinements[ids] = frozenset(self.store.works.numbers(ids).values())
+        # Not as its own `among`, which callers replace to ask about a few documents.
+        within = None if ids is None else Scope(among=self._confinements[ids])
+        return Scope(And(tuple(conditions)), dict(constraints.filters), within=within)
+
+    @cached_property
+    def unfiltered(self) -> Scope:
+        """All that the session could cover: the collection, or the documents that it is confined to."""
+        return self.scope(Constraints((), (), self.state.among))
+
     @cached_property
     def remaining(self) -> Scope:
         """The unmarked documents that pass the session's conditions and filters."""
-        return replace(self.state.conditions.constraints.scope, without=self.marked.keys())
+        return replace(self.scope(self.state.conditions.constraints), without=self.marked.keys())
 
     def _list_steps(self) -> list[Step]:
         steps = [Step(p, self.relevant[row], float(self.grades[row])) for p, row in self._rows.items()]

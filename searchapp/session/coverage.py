@@ -42,7 +42,7 @@ class Coverage:
     def __init__(self, clusters: SessionClusters) -> None:
         self.clusters, self.snapshot, self.store = clusters, clusters.snapshot, clusters.store
         self.state, self.conditions = clusters.state, clusters.state.conditions
-        self.scope = self.conditions.constraints.scope
+        self.scope = clusters.scope(self.conditions.constraints)
         self.covered = self.snapshot.count(self.scope)
         marked = self.among(clusters.marked, self.scope)
         self.decided = {n: m for n, m in clusters.marked.items() if m.mark is not Mark.SKIP}
@@ -125,7 +125,7 @@ class Coverage:
             if self.is_steered(conditions):
                 return False
             return conditions.constraints == self.conditions.constraints or (
-                snapshot.count(replace(self.unmarked_scope, within=conditions.constraints.scope))
+                snapshot.count(self.unmarked_scope.inside(self.clusters.scope(conditions.constraints)))
                 == self.unmarked
             )
 

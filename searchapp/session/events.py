@@ -1,7 +1,8 @@
 """What can happen in a session. Events name records by id. `stored.py` has their form on disk."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Marked:
     document: str
     mark: Mark | None
     origin: Origin
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,53 @@ class Highlighted:
 
 
 @dataclass(frozen=True)
+class Confined:
+    """From now on the session covers only the works of these records."""
+
+    documents: list[str]
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What is to be included, in the user's words, and the `reasons` on offer for excluding."""
+
+    text: str = ""
+    reasons: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Seconded:
+    """The session is a second reading of `first`: of a `share` of what that has marked, or else of all."""
+
+    first: str
+    share: float | None = None
+
+
+class Pairing(StrEnum):
+    BLIND = "blind"
+    COMPARED = "compared"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True)
+class Paired:
+    """In the log of a first reading: how it stands with a `second`."""
+
+    second: str
+    pairing: Pairing
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """In the log of a first reading: what was agreed `over` these marks, which are by session."""
+
+    document: str
+    mark: Mark | None
+    reason: str
+    over: Mapping[str, Mark | None]
+
+
+@dataclass(frozen=True)
 class Undid:
     """`action` is where in the log it began. Format 1 has none, and means the last that changed marks."""
 
@@ -161,7 +210,9 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Event = Setting | Marked | Noted | Served | Continued | Sampled | Aimed | Undid
+Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved
+"""Undo passes over these. Each is changed by another of its kind."""
+Event = Setting | Arrangement | Marked | Noted | Served | Continued | Sampled | Undid
 
 
 class Author(NamedTuple):

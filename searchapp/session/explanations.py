@@ -131,9 +131,6 @@ def session_hits(served: Sequence[ServedHit], clusters: SessionClusters) -> list
                 words=[word for word in record.words if word not in state.struck],
             )
             mark, note = marking.mark if marking else None, state.notes.get(hit.id, "")
-            hits.append(
-                replace(
-                    hit, mark=mark, note=note, verdict=record.verdict, why=why, exploring=record.exploring
-                )
-            )
+            hit = replace(hit, mark=mark, note=note, reason=marking.reason if marking else "")
+            hits.append(replace(hit, verdict=record.verdict, why=why, exploring=record.exploring))
     return hits

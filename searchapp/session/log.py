@@ -8,24 +8,18 @@ from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from searchapp.records import Filters, Mark, Origin
-from searchapp.retrieval.base import Scope
 from searchapp.session import events
 from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
-from searchapp.text.query import And, hard_constraints, parse
 
 _Value = TypeVar("_Value")
 
 
 class Constraints(NamedTuple):
-    """The queries and filters that decide which documents a session may show."""
+    """The queries and filters that decide which documents a session may show, `among` all or some records."""
 
     queries: tuple[str, ...]
     filters: tuple[tuple[str, tuple[str, ...]], ...]
-
-    @property
-    def scope(self) -> Scope:
-        conditions = dict.fromkeys(hard_constraints(parse(text).tree) for text in self.queries)
-        return Scope(And(tuple(conditions)), dict(self.filters))
+    among: frozenset[str] | None = None
 
 
 class PageConditions(NamedTuple):
@@ -62,6 +56,14 @@ class Marking:
     position: int
     round: int
     time: float
+    reason: str = ""
+
+
+class Link(NamedTuple):
+    """To a second reading, as it has been `since` this time."""
+
+    pairing: events.Pairing
+    since: float
 
 
 class Layer(NamedTuple, Generic[_Value]):
@@ -79,7 +81,9 @@ def _without(action: int, layers: Iterable[Layer[_Value]]) -> tuple[Layer[_Value
 def _over(old: Marking | None, layer: Layer[Marking | None]) -> Marking | None:
     """A correction keeps the document's place in the order of reading."""
     new = layer.value
-    return replace(old, mark=new.mark, time=new.time) if old and new and old.mark is not Mark.SKIP else new
+    if old and new and old.mark is not Mark.SKIP:
+        return replace(old, mark=new.mark, time=new.time, reason=new.reason)
+    return new
 
 
 def _can_be_undone(position: int, event: Event) -> bool:
@@ -110,6 +114,12 @@ class State:
     fresh_query: str | None = None
     round_query: str | None = None
     filters: Filters = field(default_factory=dict)
+    among: frozenset[str] | None = None
+    criteria: events.Criteria = field(default_factory=events.Criteria)
+    first_reading: str = ""
+    share: float | None = None
+    second_readings: dict[str, Link] = field(default_factory=dict)
+    resolutions: dict[str, events.Resolved] = field(default_factory=dict)
     markings: dict[str, Marking] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     pages: list[Served] = field(default_factory=list)
@@ -138,7 +148,8 @@ class State:
         for steering in self.steerings.values():
             muted = (muted.union if steering.muted else muted.difference)(steering.members)
         filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
-        return PageConditions(Constraints(tuple(self.narrowing), filters), muted.union(self.focus))
+        constraints = Constraints(tuple(self.narrowing), filters, self.among)
+        return PageConditions(constraints, muted.union(self.focus))
 
     def last_action(self, actor: str) -> int | None:
         """The position of what this actor's Undo would take back."""
@@ -161,9 +172,9 @@ class State:
 
     def _apply(self, event: Event, action: int, author: Author) -> None:
         match event:
-            case Marked(id_, mark, origin):
+            case Marked(id_, mark, origin, reason):
                 when = self.length, len(self.pages), self.updated
-                marking = Marking(id_, mark, origin, *when) if mark else None
+                marking = Marking(id_, mark, origin, *when, reason) if mark else None
                 self._lay_marks(id_, (*self.mark_layers.get(id_, ()), Layer(action, author.actor, marking)))
             case Noted(id_, text):
                 self._lay_notes(id_, (*self.note_layers.get(id_, ()), Layer(action, author.actor, text)))
@@ -182,12 +193,12 @@ class State:
                 constraints = self.conditions.constraints
                 self.draws.append(Draw(self.length, constraints, documents, population, last_number))
                 self.mentioned.update(documents)
-            case events.Aimed():
-                self.aim = event
             case events.Undid(position):
                 position = self._last_marking() if position is None else position
                 undone = position, self._undo(position)
                 self.requests |= {author: undone} if author.request else {}
+            case _ if isinstance(event, events.Arrangement):
+                self._arrange(event)
             case _:
                 self.setting_layers.append(Layer(action, author.actor, (self.length, event)))
                 if isinstance(event, events.QueryAdded) and self.pages and event.text not in self.queries:
@@ -211,6 +222,22 @@ class State:
             del self.served[hit.document]
             if earlier := self.served_before.pop(hit.document, None):
                 self.served[hit.document] = earlier
+
+    def _arrange(self, arrangement: events.Arrangement) -> None:
+        match arrangement:
+            case events.Aimed():
+                self.aim = arrangement
+            case events.Confined(documents):
+                self.among = frozenset(documents)
+            case events.Criteria():
+                self.criteria = arrangement
+            case events.Seconded(first, share):
+                self.first_reading, self.share = first, share
+            case events.Paired(second, pairing):
+                self.second_readings[second] = Link(pairing, self.updated)
+            case events.Resolved(document):
+                self.resolutions[document] = arrangement
+                self.mentioned.add(document)
 
     def _set(self, position: int, setting: Setting) -> None:
         match setting:

@@ -53,7 +53,7 @@ def sources(coverage: Coverage) -> Iterator[Part]:
 
 def _part(coverage: Coverage, kind: PartKind, name: str, scope: Scope) -> Iterator[Part]:
     """Nothing, if it has all been marked or is the whole."""
-    count, unmarked = coverage.snapshot.count, replace(coverage.unmarked_scope, within=scope)
+    count, unmarked = coverage.snapshot.count, coverage.unmarked_scope.inside(scope)
     if (left := count(unmarked)) and count(replace(unmarked, without=())) < coverage.covered:
         yield Part(kind, name, coverage.among(coverage.judged, scope), left, scope)
 

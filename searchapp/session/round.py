@@ -59,7 +59,9 @@ class Round:
         ranker, explainer = None, Explainer(self._clusters, self._irrelevant)
         for condition, without, count, evidence, among, blind_spot in self._pools(limit, fresh=fresh):
             allowed = And((remaining.condition, condition))
-            scope = Scope(allowed, remaining.filters, taken | without, among=among, within=blind_spot)
+            scope = replace(remaining, condition=allowed, without=taken | without, among=among).inside(
+                blind_spot
+            )
             if (count := min(count, limit - len(hits))) and self._snapshot.count(scope):
                 ranker = Ranker(evidence, count)
                 candidates, spans = self._snapshot.propose(ranker.probes(), scope)
@@ -127,7 +129,7 @@ def round_page(number: int, served: Served, clusters: SessionClusters) -> Page:
     state, snapshot, queries = clusters.state, clusters.snapshot, clusters.queries
     hints = [hint for query in queries for hint in query.hints] if number == 1 else []
     by_words = queries and not clusters.relevant and not snapshot.features.embedding_dims
-    if by_words and not any(snapshot.count(Scope(query.tree)) for query in queries):
+    if by_words and not any(snapshot.count(replace(clusters.unfiltered, condition=q.tree)) for q in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
     return Page(
         query=state.queries[0] if state.queries else "",

@@ -1,6 +1,6 @@
 """The public face of a session: mark, steer, and ask for the next round."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -10,6 +10,7 @@ from searchapp.checks import (
     checked_count,
     checked_filters,
     checked_mark,
+    checked_reason,
     checked_text,
     checked_texts,
 )
@@ -19,12 +20,14 @@ from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.results import matching_ids
 from searchapp.session import events
 from searchapp.session.actions import Subject, Undoable, undoable
+from searchapp.session.agreement import AgreedDecision
 from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Served, ServedHit, Steered
 from searchapp.session.explanations import session_hits
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
 from searchapp.session.one_at_a_time import OneAtATime
+from searchapp.session.readers import Readers
 from searchapp.session.round import Round, round_page
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
@@ -33,14 +36,17 @@ from searchapp.text.query import EVERYTHING, hard_constraints, parse, plain_word
 
 MAX_QUERIES = 50
 MAX_ROUND = 1000
+MAX_REASONS = 30
 
 
 class Session:
     """Every change is on disk when its method returns. Safe to share between threads."""
 
-    def __init__(self, session_id: str, store: Store, index: Index) -> None:
+    def __init__(
+        self, session_id: str, store: Store, index: Index, journal_of: Callable[[str], Journal]
+    ) -> None:
         self.id = session_id
-        self._store, self._index = store, index
+        self._store, self._index, self._journal_of = store, index, journal_of
         self.journal = Journal(session_id, store, index)
         self.author = Author()
         self.one_at_a_time = OneAtATime(self.journal)
@@ -89,6 +95,46 @@ class Session:
     def marks(self) -> dict[str, Mark]:
         """By the id that is shown for each work, in the order made."""
         return {document: marking.mark for document, marking in self.state.markings.items()}
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Why each was excluded, where that was said."""
+        return {document: m.reason for document, m in self.state.markings.items() if m.reason}
+
+    @property
+    def readers(self) -> Readers:
+        return Readers(self.id, self.journal, self._journal_of)
+
+    def agreed_decisions(self) -> dict[str, AgreedDecision]:
+        """Its own marks, together with any resolutions and the marks of readers it has been compared with."""
+        return self.readers.decisions()
+
+    @property
+    def criteria(self) -> events.Criteria:
+        return self.journal.state().criteria
+
+    def set_criteria(self, text: str, reasons: Sequence[str] = ()) -> None:
+        """What is to be included, and the reasons on offer for excluding. They hold for every reader."""
+        tidied = (checked_reason(reason, Mark.IRRELEVANT) for reason in checked_texts(reasons, "reasons"))
+        if len(listed := list(dict.fromkeys(filter(None, tidied)))) > MAX_REASONS:
+            raise SearchAppError("A session can list %(limit)d reasons at most.", limit=MAX_REASONS)
+        criteria = events.Criteria(checked_text(text, "criteria", MAX_NOTE_LENGTH).strip(), listed)
+        with self._store.database.transaction():
+            for reader in (self.readers.first, *self.readers.seconds):
+                self.readers.journal(reader).append(Author(), criteria)
+
+    @property
+    def confined_to(self) -> list[str] | None:
+        """The only documents that it covers, or None if it covers the collection."""
+        among = self.journal.state().among
+        return None if among is None else sorted(set(self._store.works.shown_as(among).values()))
+
+    def confine(self, ids: Iterable[str]) -> None:
+        """Cover only these documents from now on. Marks on others are kept."""
+        among = frozenset(checked_texts(ids, "ids"))
+        with self.journal.changing(Author()) as change:
+            if among != change.state.among:
+                change.events.append(events.Confined(sorted(among)))
 
     @property
     def notes(self) -> dict[str, str]:
@@ -200,14 +246,22 @@ class Session:
         ]
         return session_hits(served, clusters)
 
-    def mark(self, document_id: str, mark: Mark | str | None, *, origin: Origin | None = None) -> None:
-        """Set a mark, or with None take it away."""
-        self.mark_many({checked_texts([document_id], "id")[0]: mark}, origin=origin)
+    def mark(
+        self,
+        document_id: str,
+        mark: Mark | str | None,
+        *,
+        reason: str | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        """Set a mark, or with None take it away. An irrelevant one keeps its `reason` until given another."""
+        self.mark_many({checked_texts([document_id], "id")[0]: mark}, reason=reason, origin=origin)
 
     def mark_many(
         self,
         marks: Mapping[str, Mark | str | None],
         *,
+        reason: str | None = None,
         origin: Origin | None = None,
         only_unmarked: bool = False,
     ) -> None:
@@ -216,8 +270,9 @@ class Session:
             raise SearchAppError("“marks” must map document ids to marks.")
         given = (None if mark is None else checked_mark(mark) for mark in marks.values())
         checked = dict(zip(checked_texts(marks.keys(), "id"), given, strict=True))
+        reasons = {id_: checked_reason(reason, mark) for id_, mark in checked.items() if reason is not None}
         with self.journal.changing(self.author, checked) as change:
-            change.mark(checked, origin, only_unmarked=only_unmarked)
+            change.mark(checked, reasons, origin, only_unmarked=only_unmarked)
 
     def marks_of(self, ids: Iterable[str]) -> dict[str, Mark | None]:
         """The mark that holds for each of these records, and for the other copies of their works."""
@@ -239,10 +294,12 @@ class Session:
                 return current
             return change.note(record, text, seen if seen is None else checked_text(seen, "seen", 10**7))
 
-    def take_in(self, marks: Mapping[str, Mark], notes: Mapping[str, str]) -> dict[str, Mark]:
+    def take_in(
+        self, marks: Mapping[str, Mark], notes: Mapping[str, str], reasons: Mapping[str, str] | None = None
+    ) -> dict[str, Mark]:
         """Marks and notes from elsewhere, as one action that replaces nothing. Returns the marks kept."""
         with self.journal.changing(self.author, [*marks, *notes]) as change:
-            kept = change.mark(marks, Origin.IMPORTED, only_unmarked=True)
+            kept = change.mark(marks, reasons or {}, Origin.IMPORTED, only_unmarked=True)
             for record, text in notes.items():
                 change.note(record, text, "", imported=True)
         return kept

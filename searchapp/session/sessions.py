@@ -17,7 +17,8 @@ from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.base import Index, Scope
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
-from searchapp.session.events import Action, Author, Began, Event, Marked, QueryAdded, Steered
+from searchapp.session.events import Action, Author, Began, Event, Highlighted, Marked, QueryAdded, Steered
+from searchapp.session.journal import Journal
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sqlite.sessions import Head
@@ -47,7 +48,11 @@ class Sessions:
         self._starting = Lock()
 
     def _open_session(self, session_id: str) -> Session:
-        return self._in_use.setdefault(session_id, Session(session_id, self._store, self._index))
+        session = Session(session_id, self._store, self._index, self._journal_of)
+        return self._in_use.setdefault(session_id, session)
+
+    def _journal_of(self, session_id: str) -> Journal:
+        return self._recent_session(session_id).journal
 
     def session(self, session_id: str) -> Session:
         self._store.sessions.describe(session_id)
@@ -144,6 +149,17 @@ class Sessions:
         query, filters = query.strip(), checked_filters(filters)
         began = Began(covariance, filters, snapshot.last_number, None if from_examples else query)
         return [began, QueryAdded(query)] if query else [began]
+
+    def _same_question(self, earlier: Session, *, limited: bool) -> list[Event]:
+        """An opening with its queries, criteria and highlighted words and, if `limited`, its filters."""
+        state, last_number = earlier.journal.state(), self._index.snapshot().last_number
+        return [
+            Began(state.covariance, state.filters if limited else {}, last_number),
+            *(QueryAdded(query, narrows=limited and query in state.narrowing) for query in state.queries),
+            Highlighted(state.include_words, state.exclude_words),
+            state.criteria,
+            state.aim,
+        ]
 
     def _create_session(self, names: Iterable[str], actor: str, *actions: Sequence[Event]) -> Session:
         name = next((" ".join(text.split())[:_NAME_LENGTH] for text in names if text.strip()), "…")

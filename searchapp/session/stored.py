@@ -19,7 +19,7 @@ _Value = TypeVar("_Value", bound=Event | ServedHit)
 
 # The kind of each event, and a key for each of its fields, in their order.
 _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
-    events.Marked: ("mark", ["document", "mark", "origin"]),
+    events.Marked: ("mark", ["document", "mark", "origin", "reason"]),
     events.Noted: ("note", ["document", "text", "imported"]),
     events.Served: ("page", ["hits", "words_for", "words_against", "last_number", "rewrites"]),
     events.Continued: ("continue", ["kept", "page", "seen"]),
@@ -29,6 +29,11 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.QueryRemoved: ("unquery", ["text"]),
     events.Steered: ("steer", ["members", "label", "muted", "boosted"]),
     events.WordStruck: ("strike", ["word", "struck"]),
+    events.Confined: ("confine", ["documents"]),
+    events.Criteria: ("criteria", ["text", "reasons"]),
+    events.Seconded: ("second", ["first", "share"]),
+    events.Paired: ("pair", ["second", "pairing"]),
+    events.Resolved: ("resolution", ["document", "mark", "reason", "over"]),
     events.Undid: ("undo", ["action"]),
     # These are of one kind, and the first whose first key is there is meant.
     events.Began: ("set", ["covariance", "filters", "last_number", "search"]),
@@ -54,6 +59,8 @@ _HIT = [
 # For the keys whose values JSON has no type for.
 _READERS: dict[str, Callable[[Any], Any]] = {
     "mark": lambda mark: mark and Mark(mark),
+    "over": lambda marks: {session: mark and Mark(mark) for session, mark in marks.items()},
+    "pairing": events.Pairing,
     "origin": Origin,
     "verdict": Verdict,
     "vote": Verdict,

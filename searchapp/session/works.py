@@ -64,8 +64,9 @@ class Grouping:
         if not (found := [state.markings[id_] for id_ in self.records(record) if id_ in state.markings]):
             return None
         mark = highest(marking.mark for marking in found)
-        alike = (m for m in found if m.mark is mark or m.mark.is_relevant)
-        return replace(min(alike, key=lambda m: m.position), document=self.work(record), mark=mark)
+        alike = sorted((m for m in found if m.mark is mark or m.mark.is_relevant), key=lambda m: m.position)
+        reason = next((m.reason for m in alike if m.reason), "")
+        return replace(alike[0], document=self.work(record), mark=mark, reason=reason)
 
     def note(self, state: State, record: str) -> str:
         """Every note of its work, the oldest first."""

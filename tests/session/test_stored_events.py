@@ -21,9 +21,22 @@ FORMS = [
     (
         events.Marked("a", Mark.HIGHLY_RELEVANT, Origin.RANKED),
         "mark",
-        '{"document": "a", "mark": "highly_relevant", "origin": "ranked"}',
+        '{"document": "a", "mark": "highly_relevant", "origin": "ranked", "reason": ""}',
     ),
-    (events.Marked("a", None, Origin.CHOSEN), "mark", '{"document": "a", "mark": null, "origin": "chosen"}'),
+    (
+        events.Marked("a", None, Origin.CHOSEN),
+        "mark",
+        '{"document": "a", "mark": null, "origin": "chosen", "reason": ""}',
+    ),
+    (events.Confined(["a"]), "confine", '{"documents": ["a"]}'),
+    (events.Criteria("Owls", ["Bats"]), "criteria", '{"text": "Owls", "reasons": ["Bats"]}'),
+    (events.Seconded("one", 0.2), "second", '{"first": "one", "share": 0.2}'),
+    (events.Paired("two", events.Pairing.BLIND), "pair", '{"second": "two", "pairing": "blind"}'),
+    (
+        events.Resolved("a", Mark.IRRELEVANT, "Bats", {"one": Mark.RELEVANT, "two": None}),
+        "resolution",
+        '{"document": "a", "mark": "irrelevant", "reason": "Bats", "over": {"one": "relevant", "two": null}}',
+    ),
     (events.Noted("a", "见表", True), "note", '{"document": "a", "text": "见表", "imported": true}'),
     (
         events.Served([HIT], ["owl"], ["bat"], 7, 2),
@@ -77,6 +90,7 @@ def test_every_event_and_every_stored_word_is_pinned():
     assert {type(event) for event, *_ in FORMS} == set(get_args(events.Event))
     assert list(Mark) == ["highly_relevant", "relevant", "irrelevant", "skip"]
     assert set(Origin) == {"ranked", "chosen", "sampled", "imported"}
+    assert set(events.Pairing) == {"blind", "compared", "ended"}
     assert set(Verdict) == {"likely_relevant", "likely_irrelevant", "undecided"}
 
 
