@@ -218,10 +218,24 @@ class Collection(SecondReadings):
 
         return import_marks(self._given(session_id), self._store, Path(path), all_relevant=all_relevant)
 
-    def export_session(self, session_id: str, output: BinaryIO, extension: str) -> int:
-        from searchapp.exporting import export_session
+    def export_session(
+        self,
+        session_id: str,
+        output: BinaryIO,
+        extension: str,
+        *,
+        marks: Iterable[str] | None = None,
+        clusters: Iterable[str] | None = None,
+        filters: Filters | None = None,
+        duplicates: bool | None = None,
+        own: bool = False,
+    ) -> int:
+        """Every record, or only the works that are chosen. See `Selection`."""
+        from searchapp.exporting import Selection, export_session
 
-        return export_session(self.session(session_id), self._store, output, extension)
+        among = set(self.matching_ids("", filters)) if filters else None
+        selection = Selection(marks, clusters, among, duplicates, own)
+        return export_session(self.session(session_id), self._store, output, extension, selection)
 
     def export_search(self, query: str, filters: Filters | None, output: BinaryIO, extension: str) -> int:
         from searchapp.exporting import export_documents

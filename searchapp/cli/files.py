@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from searchapp import Collection, SearchAppError
+from searchapp import Collection, Mark, SearchAppError
 from searchapp.cli import options
 from searchapp.cli.options import EXISTING, FILE, CollectionCommand, say
+from searchapp.exporting import UNMARKED
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 
@@ -30,14 +31,34 @@ def _session_id(collection: Collection, session: str) -> str:
     "--output", required=True, type=FILE, help=f"A file whose name ends in one of {', '.join(WRITERS)}."
 )
 @click.option("--query", help="Export this search instead of a session. An empty one matches everything.")
-@options.repeated("--category", help="With --query: only this category.")
-@options.repeated("--year", help="With --query: only this year.")
-@options.repeated("--source", help="With --query: only this file's records.")
+@click.option("--finds", is_flag=True, help="Only what is marked relevant or highly relevant.")
+@options.repeated("--mark", "marks", type=click.Choice([*map(str, Mark), UNMARKED]), help="Only this mark.")
+@options.repeated("--cluster", "clusters", help="Only this cluster, by its name or its id.")
+@options.repeated("--category", help="Only this category.")
+@options.repeated("--year", help="Only this year.")
+@options.repeated("--source", help="Only this file's records.")
+@click.option(
+    "--duplicates/--no-duplicates",
+    default=None,
+    help="Whether to write the duplicate copies too. By default only an export of everything has them.",
+)
+@click.option("--own", is_flag=True, help="This reader's own marks, and not the agreed ones.")
 def export(
-    session: str | None, output: Path, query: str | None, folder: Path, **filters: tuple[str, ...]
+    session: str | None,
+    output: Path,
+    query: str | None,
+    finds: bool,
+    marks: tuple[str, ...],
+    clusters: tuple[str, ...],
+    duplicates: bool | None,
+    own: bool,
+    folder: Path,
+    **facets: tuple[str, ...],
 ) -> None:
-    """Write every record with its mark, note, cluster, category and rank in SESSION (an id or a name)."""
-    if (session is None) == (query is None) or (session and any(filters.values())):
+    """Write the records of SESSION (an id or a name), with their marks, reasons, notes and clusters."""
+    marks += (Mark.HIGHLY_RELEVANT, Mark.RELEVANT) if finds else ()
+    filters = {name: values for name, values in facets.items() if values}
+    if (session is None) == (query is None) or (session is None and (marks or clusters or duplicates or own)):
         raise click.UsageError("Give either a session, or --query with any filters.")
     writer_for(output.suffix)
     # An export that fails must not destroy an earlier one.
@@ -47,7 +68,18 @@ def export(
             if session is None:
                 count = collection.export_search(query or "", filters, file, output.suffix)
             else:
-                count = collection.export_session(_session_id(collection, session), file, output.suffix)
+                session_id = _session_id(collection, session)
+                named = {c.label: c.id for c in collection.session(session_id).clusters}
+                count = collection.export_session(
+                    session_id,
+                    file,
+                    output.suffix,
+                    marks=marks or None,
+                    clusters=[named.get(cluster, cluster) for cluster in clusters] or None,
+                    filters=filters,
+                    duplicates=duplicates,
+                    own=own,
+                )
             options.warn_of_index(collection)
         partial.replace(output)
     except OSError as error:

@@ -15,7 +15,7 @@ from searchapp.records import Document, Mark
 
 REVIEW_COLUMNS = ("rank", "mark", "reason", "note", "cluster", "category")
 _SHOWN = ("authors", "year", "journal", "keywords", "doi", "url", "source")
-COLUMNS = (*REVIEW_COLUMNS, "title", "text", *_SHOWN, "label", "id", "duplicate_of", "other")
+COLUMNS = (*REVIEW_COLUMNS, "title", "text", *_SHOWN, "label", "id", "duplicate_of", "conflict", "other")
 
 # Spreadsheets take a cell that starts like this for a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
@@ -33,6 +33,7 @@ class ExportedRecord:
     category: str | None = None
     duplicate_of: str | None = None
     reason: str = ""
+    conflict: str | None = None
 
 
 def escape(text: str) -> str:
@@ -94,6 +95,7 @@ def to_row(record: ExportedRecord, *, flat: bool) -> dict[str, Any]:
             value = "; ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
         row[name] = value
     row |= {"label": document.label, "id": document.id, "duplicate_of": record.duplicate_of}
+    row["conflict"] = record.conflict
     as_read = {name: str(cell) if flat and cell is not None else cell for name, cell in row.items()}
     other = remainder(document, _shown(as_read))
     row["other"] = other if not flat else json.dumps(other, ensure_ascii=False) if other else None

@@ -33,7 +33,7 @@ _TAGS = {
     "PB": ["publisher"],
     "LA": ["language", "Language of Original Document"],
 }
-_AS_NOTES = ("mark", "reason", "note", "cluster", "category", "duplicate_of")
+_AS_NOTES = ("mark", "reason", "conflict", "note", "cluster", "category", "duplicate_of")
 _IN_OUR_TAG = ("rank", "mark", "reason", "note", "duplicate_of")
 
 _SURNAME = r"(?P<surname>(?:(?i:van|von|de|der|den|da|di|du|la|le) )*[^\W\d][\w'’-]*[^\W\dA-Z])"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from searchapp.checks import MAX_NAME_LENGTH
 from searchapp.errors import Message
 from searchapp.formats.archives import InputFile
 from searchapp.formats.base import Fault, Item, ReadRecord, TableReport
@@ -20,10 +21,12 @@ _COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
 _MARK_NAMES = """mark asreviewlabel included finalincluded labelincluded include decision relevant relevance
 标记 纳入 是否纳入 是否相关"""
 _MARK_COLUMNS = _MARK_NAMES.split()
+_REASON_COLUMN = re.compile(r"(?:exclusion)?reasons?(?:forexclusion)?|(?:排除)?(?:原因|理由)")
 _NOTE_COLUMN = re.compile(
     r"(?:asreview|exported|my|user|reviewer|research|screening)?(?:note|comment|remark)s?\d*"
-    r"|(?:exclusion)?reasons?(?:forexclusion)?|备注|笔记|批注|说明|(?:排除)?(?:原因|理由)"
+    rf"|备注|笔记|批注|说明|{_REASON_COLUMN.pattern}"
 )
+_REASON_IN_NOTES = re.compile(r"RAYYAN-EXCLUSION-REASONS: *([^|\n]+)|^Exclusion reason: *([^;\n]+)")
 # Lines that a program, and not a reader, wrote among a record's notes.
 _BOOKKEEPING = re.compile(
     r"(?i)asreview_\w+(?::|$)|RAYYAN-INCLUSION:"
@@ -52,6 +55,7 @@ class FileMark(NamedTuple):
     mark: Mark | None
     note: str = ""
     doubt: Message | None = None
+    reason: str = ""
 
 
 def _mark(cell: object) -> FileMark:
@@ -101,6 +105,13 @@ def _note(cells: Mapping[str, object]) -> str:
     return "\n".join(line for text in dict.fromkeys(texts) for line in _written(text)).strip()
 
 
+def _reason(cells: Mapping[str, object], notes: str) -> str:
+    """From a column of the user's own, or as Rayyan and Covidence write it among the notes."""
+    texts = [as_text(cell) for name, cell in cells.items() if _REASON_COLUMN.fullmatch(name)]
+    texts += map("".join, _REASON_IN_NOTES.findall(notes))
+    return " ".join(next(filter(None, texts), "").split())[:MAX_NAME_LENGTH]
+
+
 def _id_column(names: Sequence[str]) -> str | None:
     """In a table of marks or notes, the first column that holds neither."""
     keys = zip(names, map(name_key, names), strict=True)
@@ -123,15 +134,18 @@ def mark_column(records: Iterable[ReadRecord]) -> str | None:
 def judgement(record: ReadRecord, column: str | None, *, in_table: bool = True) -> FileMark:
     cells = {name_key(name): cell for name, cell in record.cells.items()}
     if record.exported:  # its note is as it was typed, but the user may have added columns
+        found, reason = _mark(cells.get("mark")), _reason(cells, "")
+        if found.mark is Mark.IRRELEVANT and reason == as_text(cells.get("reason")):
+            cells.pop("reason", None)  # any other stays as a note, and so is not lost
         notes = as_text(cells.pop("note", "")), _note(cells)
-        return _mark(cells.get("mark"))._replace(note="\n".join(filter(None, notes)))
+        return found._replace(note="\n".join(filter(None, notes)), reason=reason)
     # Older ASReview data has its decisions under `label`, where others have a category.
     label = record.document.label if record.document.label in ("0", "1", *Mark) else None
     notes_field = as_text(cells.get("notes") or cells.get("note"))
     found = _mark(cells.get(column)) if column else _mark_in_notes(notes_field) or _mark(label)
     # The notes of a citation that nobody has screened are its database's.
     screened = in_table or found.mark or re.search("(?i)asreview_note:|USER-NOTES:", notes_field)
-    return found._replace(note=_note(cells)) if screened else found
+    return found._replace(note=_note(cells), reason=_reason(cells, notes_field)) if screened else found
 
 
 def _listed_papers(lines: Iterable[str]) -> Iterator[ReadRecord]:
@@ -207,4 +221,4 @@ def marks_in(name: str, items: list[Item]) -> Iterator[tuple[ReadRecord, FileMar
         column = mark_column(records)
         for record in records:
             given = judgement(record, column, in_table=is_table)
-            yield record, FileMark(listed, given.note) if listed and not given.mark else given
+            yield record, given._replace(mark=listed, doubt=None) if listed and not given.mark else given

@@ -157,14 +157,17 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
 
     finder = _WorkFinder(store, [one.record for one in judged], id_columns)
     marks: dict[str, Mark] = {}
+    reasons: dict[str, str] = {}
     notes: dict[str, dict[str, None]] = {}
-    for file, record, (mark, note, _) in judged:
+    for file, record, (mark, note, _, reason) in judged:
         try:
             id_ = finder.find(record)
         except SearchAppError as error:
             report.unmatched += 1
             report.problems.append(Problem(file, record.line, error.message))
             continue
+        if reason:
+            reasons.setdefault(id_, reason)
         if note:
             notes.setdefault(id_, {})[note] = None
         if mark and marks.setdefault(id_, mark) != mark:
@@ -176,7 +179,7 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
             )
             report.problems.append(Problem(file, record.line, message))
 
-    kept = session.take_in(marks, {id_: "\n".join(texts) for id_, texts in notes.items()})
+    kept = session.take_in(marks, {id_: "\n".join(texts) for id_, texts in notes.items()}, reasons)
     new = [mark for id_, mark in marks.items() if id_ not in kept]
     report.marked, report.relevant = len(new), sum(mark.is_relevant for mark in new)
     report.kept, report.notes = len(kept), len(notes)

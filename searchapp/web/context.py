@@ -80,6 +80,13 @@ def whole_number(name: str, default: int, lowest: int = 1, highest: int = 10**8)
     return checked_count(int(text) if text.isdecimal() and len(text) < 12 else text, name, lowest, highest)
 
 
+def asked_flag(name: str) -> bool | None:
+    """The last value counts, since a form says false before the box that may say true."""
+    if (text := ["", *request.values.getlist(name)][-1].lower()) not in ("", "true", "false"):
+        raise SearchAppError("“%(name)s” must be true or false.", name=name)
+    return text == "true" if text else None
+
+
 def asked_aim() -> dict[str, Any]:
     """Any `target`, `confidence` and `strict`. What cannot be read is left for the review to refuse."""
     values = request.values

@@ -1,7 +1,9 @@
 """Steering, sessions, files and every page's accessibility, in Chromium."""
 
+import io
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -78,8 +80,17 @@ def test_naming_copying_exporting_and_deleting_a_session(page, sample, session):
     page.keyboard.press("Enter")
     expect(page.locator(".session-name")).to_have_text("果树")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Excel").click()
+        page.get_by_role("link", name="Excel").first.click()
     assert download.value.suggested_filename == "果树.xlsx"
+    assert (
+        openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active.max_row
+        == 1 + session.summary().relevant
+    )
+    page.get_by_text("Choose what to export").click()
+    page.get_by_label("Irrelevant").check()
+    with page.expect_download() as download:
+        button(page, "JSON Lines").click()
+    assert download.value.path().read_bytes().count(b"\n") == len(session.marks)
     button(page, "Make a copy").click()
     expect(page.locator(".session-name")).to_have_text("果树 (2)")
     button(page, "Delete this session").click()

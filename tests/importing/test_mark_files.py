@@ -133,6 +133,24 @@ def test_a_files_own_marks_beat_the_word_that_all_are_relevant(
     assert titled(session.marks) == {BATS: "irrelevant"}
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.csv",
+            f"title,decision,Reason for exclusion\n{BATS},exclude,wrong animal\n{OWLS},include,a bird\n",
+        ),
+        ("rayyan.csv", RAYYAN),
+        ("covidence.csv", COVIDENCE.format(BATS, "Exclusion reason: wrong animal; ")),
+    ],
+)
+def test_another_programs_reason_for_excluding_is_one_here_too(
+    collection, session, write, titled, name, content
+):
+    collection.import_marks(session.id, write(name, content))
+    assert titled(session.reasons) == {BATS: "wrong animal"}
+
+
 def test_disagreements_are_listed_and_nothing_is_replaced(collection, session, write, titled):
     owls, bats, _ = (document.id for document in collection.documents())
     session.mark_many({owls: "highly_relevant", bats: "relevant"})

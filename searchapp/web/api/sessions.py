@@ -1,12 +1,23 @@
 """The JSON calls for sessions."""
 
 from dataclasses import asdict
+from typing import BinaryIO
 
 from flask import Blueprint, request
 from werkzeug import Response
 
 from searchapp import SearchAppError, Session
-from searchapp.web.context import Body, Json, acting_in, actor, asked_aim, collection
+from searchapp.web.context import (
+    Body,
+    Json,
+    acting_in,
+    actor,
+    asked_aim,
+    asked_flag,
+    chosen_filters,
+    collection,
+    is_api,
+)
 from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")
@@ -190,5 +201,18 @@ def draw_sample(session_id: str) -> Json:
 
 @routes.get("/sessions/<session_id>/export")
 def export(session_id: str) -> Response:
-    name = acting_in(session_id).name
-    return download(name, lambda output, extension: collection.export_session(session_id, output, extension))
+    def write(output: BinaryIO, extension: str) -> None:
+        count = collection.export_session(
+            session_id,
+            output,
+            extension,
+            marks=request.args.getlist("marks") or None,
+            clusters=request.args.getlist("clusters") or None,
+            filters=chosen_filters(),
+            duplicates=asked_flag("duplicates"),
+            own=bool(asked_flag("own")),
+        )
+        if not (count or is_api()):
+            raise SearchAppError("No record fits what was chosen, so there is nothing to export.")
+
+    return download(acting_in(session_id).name, write)

@@ -66,7 +66,15 @@ def history(session_id: str) -> str:
 @routes.get("/<session_id>/manage")
 def manage(session_id: str) -> str:
     session = acting_in(session_id)
-    return render_session("manage.html", session, last=session.last_action)
+    return render_session(
+        "manage.html",
+        session,
+        last=session.last_action,
+        decided=Counter(decision.mark for decision in session.agreed_decisions().values()),
+        compared=len(session.readers.compared) > 1,
+        clusters=session.clusters,
+        page=collection.search(limit=1),
+    )
 
 
 @routes.post("/<session_id>/name")
