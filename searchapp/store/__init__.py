@@ -8,6 +8,7 @@ from searchapp.errors import NotFoundError, using
 from searchapp.store.base import Documents, Predictions
 from searchapp.store.lock import WriterLock
 from searchapp.store.sqlite import migrations
+from searchapp.store.sqlite.attachments import AttachmentTable
 from searchapp.store.sqlite.database import Settings
 from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions, Revisions
 from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
@@ -36,6 +37,7 @@ def store_folder(folder: Path, create: bool) -> Path:
 class Store:
     def __init__(self, path: Path) -> None:
         self.database = migrations.opened(path)
+        self.attachments = AttachmentTable(self.database)
         self.documents: Documents = LocalDocuments(self.database)
         self.imports = ImportTable(self.database)
         self.labels = Labels(self.database)

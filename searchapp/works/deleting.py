@@ -1,4 +1,4 @@
-"""The one rule for deleting: what the user has marked, noted or labelled goes only when it is named."""
+"""The one rule for deleting: what the user has marked, noted, labelled or given a PDF goes only if named."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext
@@ -16,7 +16,7 @@ _MOST_HEIRS = 25  # to choose among, so that a work of thousands of copies takes
 
 @dataclass(frozen=True)
 class Deletion:
-    """So many records go, and so many are `kept` for a mark, a note or a label.
+    """So many records go, and so many are `kept` for a mark, a note, a label or a PDF.
 
     When an import is undone, the records that it changed or removed are `restored`, and those that it
     `shared` with a later import stay.
@@ -44,7 +44,8 @@ class Deleter:
     def _valued(self) -> set[str]:
         """The shown records of the works that hold something of the user's."""
         labelled = (id_ for id_, label in self._store.labels.chosen().items() if label)
-        return set(self._store.works.shown_as({*self._annotated(), *labelled}).values())
+        attached = (each.document for each in self._store.attachments.attached() if each.document)
+        return set(self._store.works.shown_as({*self._annotated(), *labelled, *attached}).values())
 
     def dispensable(self, ids: Collection[str]) -> set[str]:
         """Those that are stored, but for the last copy of each valued work."""
@@ -62,7 +63,9 @@ class Deleter:
             # So that one of them is known again even if it returns edited.
             valued = store.documents.find(stored.keys() & chain(*store.works.members(self._valued())))
             store.register.set_sketches({id_: sketch(document) for id_, document in valued.items()})
+            gone = [id_ for work in store.works.members(stored) if stored.keys() >= set(work) for id_ in work]
             self.withdraw(stored.keys())
+            store.attachments.remove_from([*gone, *store.works.forebears(gone)])
             store.imports.forget_changes(stored)
         return len(stored)
 

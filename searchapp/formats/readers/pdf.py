@@ -4,7 +4,8 @@ import math
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -22,11 +23,32 @@ _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
 # Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
 _INVENTED = re.compile(r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名")
 _STAMP_CHARACTERS = 150  # a library stamps its name on each page that it scans
-_FIRST_PAGE_CHARACTERS = 20_000
+_PAGE_CHARACTERS = 20_000
 _SIZE_TOLERANCE = 0.03
 
 
-def _lines(layer: Any) -> Iterator[Line]:
+@contextmanager
+def opened(source: Path | bytes) -> Iterator[Any]:
+    import pypdfium2
+
+    try:
+        with _PDFIUM_LOCK, closing(pypdfium2.PdfDocument(source)) as pdf:
+            yield pdf
+    except (pypdfium2.PdfiumError, UnicodeError) as error:
+        if "password" in str(error).lower():
+            raise SearchAppError("The PDF is locked with a password.") from None
+        raise SearchAppError("The PDF is damaged.") from None
+
+
+def characters(layer: Any) -> str:
+    """Each at the place by which the library knows it."""
+    from pypdfium2 import raw
+
+    codes = (raw.FPDFText_GetUnicode(layer, n) for n in range(min(layer.count_chars(), _PAGE_CHARACTERS)))
+    return "".join(chr(code) if code < 0x110000 else " " for code in codes)
+
+
+def lines(layer: Any) -> Iterator[Line]:
     """Each at the size of most of its characters. Text up the margin has no height, and so no size."""
     from pypdfium2 import raw
 
@@ -34,11 +56,7 @@ def _lines(layer: Any) -> Iterator[Line]:
         raw.FPDFText_GetMatrix(layer, place, matrix := raw.FS_MATRIX())
         return math.fabs(raw.FPDFText_GetFontSize(layer, place) * matrix.d)
 
-    codes = (
-        raw.FPDFText_GetUnicode(layer, n) for n in range(min(layer.count_chars(), _FIRST_PAGE_CHARACTERS))
-    )
-    characters = (chr(code) if code < 0x110000 else " " for code in codes)
-    for line in split_at(enumerate(characters), lambda pair: pair[1] == "\n"):
+    for line in split_at(enumerate(characters(layer)), lambda pair: pair[1] == "\n"):
         if sizes := [size(place) for place, character in line if not character.isspace()]:
             yield Line(storable("".join(character for _, character in line)), median(sizes))
 
@@ -57,7 +75,7 @@ def _page(page: Any, *, first: bool) -> Page:
     with closing(page.get_textpage()) as layer:
         coded = layout.mended(storable(layer.get_text_range()).replace("\r\n", "\n"))
         text = coded if layout.is_legible(coded) else ""
-        heading = layout.largest_heading(list(_lines(layer)), _SIZE_TOLERANCE) if first and text else ""
+        heading = layout.largest_heading(list(lines(layer)), _SIZE_TOLERANCE) if first and text else ""
     if text and (len(text) > _STAMP_CHARACTERS or not _is_picture(page)):
         return Page(text, heading)
     if next(page.get_objects(), None) is None:
@@ -98,15 +116,8 @@ def sniff(file: OpenFile) -> Claim:
 
 
 def read(file: OpenFile) -> Iterator[Item]:
-    import pypdfium2
-
-    try:
-        with _PDFIUM_LOCK, closing(pypdfium2.PdfDocument(file.path)) as pdf:
-            pages, stated = list(_pages(pdf)), pdf.get_metadata_dict()
-    except (pypdfium2.PdfiumError, UnicodeError) as error:
-        if "password" in str(error).lower():
-            raise SearchAppError("The PDF is locked with a password.") from None
-        raise SearchAppError("The PDF is damaged.") from None
+    with opened(file.path) as pdf:
+        pages, stated = list(_pages(pdf)), pdf.get_metadata_dict()
     if not (text := "\n\n".join(page.text for page in pages if page.text)):
         if ocr.is_installed():
             raise SearchAppError("The PDF has no text, and none was recognised in its scanned pages.")
