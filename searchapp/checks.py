@@ -52,7 +52,7 @@ def checked_mark(value: object) -> Mark:
 
 
 def checked_reason(value: object, mark: Mark | None) -> str:
-    if (reason := " ".join(checked_text(value, "reason").split())) and mark is not Mark.IRRELEVANT:
+    if (reason := " ".join(checked_text(value, "reason").split())) and not (mark and mark.allows(reason)):
         raise SearchAppError("Only an irrelevant mark can have a reason.")
     return reason
 

@@ -25,7 +25,7 @@ from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.review import Review
 from searchapp.session import Session
-from searchapp.session.second_readings import SecondReadings
+from searchapp.session.stages import Stages
 from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal, unknown
 from searchapp.store.spooling import spooled
@@ -35,6 +35,7 @@ from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
 
 if TYPE_CHECKING:
+    from searchapp.attachments import Attachments, FullTexts
     from searchapp.importing import ImportReport, Imports
     from searchapp.importing.marks import MarksReport
 
@@ -54,7 +55,7 @@ def _opened(folder: Path) -> tuple[Store, Index]:
     return store, OpenSearchIndex(folder / "derived", store)
 
 
-class Collection(SecondReadings):
+class Collection(Stages):
     """Documents, their index and their sessions, in one folder. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
@@ -210,6 +211,18 @@ class Collection(SecondReadings):
     def review(self, session_id: str | Session) -> Review:
         """How far a session has come: its pictures, its report and whether it can stop."""
         return Review(self._given(session_id))
+
+    def stage(self, session_id: str | Session) -> "FullTexts":
+        """What a next stage has sought and retrieved, with the calls that give it PDFs."""
+        from searchapp.attachments import FullTexts
+
+        return FullTexts(self._given(session_id), self.attachments, self.session)
+
+    @cached_property
+    def attachments(self) -> "Attachments":
+        from searchapp.attachments import Attachments
+
+        return Attachments(self._store, self._index)
 
     def import_marks(
         self, session_id: str | Session, path: AnyPath, *, all_relevant: bool = False

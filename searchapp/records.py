@@ -9,6 +9,8 @@ Span = tuple[int, int]
 
 FACETS = ("category", "year", "source")
 UNCATEGORISED = "uncategorised"
+NOT_RETRIEVED = "Not retrieved"
+"""The reason for skipping a work whose full text could not be had."""
 
 Filters = Mapping[str, Sequence[str]]
 """Facet name to chosen values. A document must have one of the values of every facet named."""
@@ -51,6 +53,9 @@ class Mark(StrEnum):
     @property
     def is_relevant(self) -> bool:
         return self in (Mark.RELEVANT, Mark.HIGHLY_RELEVANT)
+
+    def allows(self, reason: str) -> bool:
+        return self is Mark.IRRELEVANT or (self, reason) == (Mark.SKIP, NOT_RETRIEVED)
 
 
 class Origin(StrEnum):

@@ -9,6 +9,7 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from searchapp.attachments.matching import Doubt, Match, Paper
+from searchapp.checks import checked_list
 from searchapp.duplicates import Citation
 from searchapp.errors import Message, SearchAppError, using
 from searchapp.formats import limits, pdf_pages
@@ -58,7 +59,9 @@ class Attachments:
         """By the id that is shown for each work, the oldest first."""
         attached = self._table.attached()
         shown = self._store.works.shown_as({each.document for each in attached if each.document})
-        current = (replace(each, document=shown[each.document]) for each in attached if each.document in shown)
+        current = (
+            replace(each, document=shown[each.document]) for each in attached if each.document in shown
+        )
         return dict(map_reduce(current, lambda each: str(each.document)))
 
     def of(self, document_id: str) -> list[Attachment]:
@@ -78,27 +81,34 @@ class Attachments:
     def printed(self, attachment_id: int, pages: Iterable[int], find: Finder) -> list[PrintedPage]:
         return pdf_pages.printed(self.content(attachment_id), pages, find)
 
-    def attach(self, document_id: str, path: str | PathLike[str], *, replacing: int | None = None) -> Attachment:
-        """Give a work this PDF, whatever it says. The one that it is `replacing` goes only if that works."""
+    def attach(
+        self, document_id: str, path: str | PathLike[str], *, replacing: Iterable[int] = ()
+    ) -> Attachment:
+        """Give a work this PDF, whatever it says. Those that it is `replacing` go only if that works."""
         work, [file, *_] = self._work(document_id), find_files(Path(path))
         if Path(path).is_dir():
             raise SearchAppError("This is not a PDF.")
-        (content, front), own = _read(file), {each.checksum: each for each in self.of(work)}
-        if replacing is not None and replacing not in [each.id for each in self.of(work)]:
-            raise SearchAppError("The PDF to replace is not one of this document's.")
+        content, front = _read(file)
+        outdated = self._outdated(work, checksum(content), replacing)
         with self._store.database.transaction():
-            new = own.get(checksum(content)) or self._table.add(file.name, content, front.pages, document=work)
-            self._table.remove({replacing} - {new.id} if replacing else ())
-        return new
+            self._table.remove(outdated)
+            return self._table.add(file.name, content, front.pages, document=work)
 
-    def assign(self, attachment_id: int, document_id: str) -> Attachment:
+    def assign(self, attachment_id: int, document_id: str, *, replacing: Iterable[int] = ()) -> Attachment:
         """Say which work a waiting PDF belongs to, or move one to another work."""
         attachment, work = self.get(attachment_id), self._work(document_id)
-        same = [each.id for each in self.of(work) if each.checksum == attachment.checksum]
+        outdated = self._outdated(work, attachment.checksum, replacing)
         with self._store.database.transaction():
+            self._table.remove(outdated - {attachment.id})
             self._table.assign(attachment.id, work)
-            self._table.remove(set(same) - {attachment.id})
             return self.get(attachment.id)
+
+    def _outdated(self, work: str, digest: str, replacing: Iterable[int]) -> set[int]:
+        """The work's PDFs that give way to a new one: those named, and the same file."""
+        own, named = self.of(work), list(checked_list(replacing, "replacing"))
+        if any(id_ not in [each.id for each in own] for id_ in named):
+            raise SearchAppError("The PDF to replace is not one of this document's.")
+        return {each.id for each in own if each.id in named or each.checksum == digest}
 
     def remove(self, attachment_id: int) -> None:
         self._table.remove([self.get(attachment_id).id])
@@ -127,8 +137,8 @@ class Attachments:
                 report.known.append(known[0])
                 continue
             work, suggestions = self._match(Paper(front, file.name), records)
-            if work in attached:
-                work, suggestions = None, {work: Doubt.HAS_ANOTHER}
+            if work and work in attached:
+                suggestions, work = {work: Doubt.HAS_ANOTHER}, None
             with self._store.database.transaction():
                 self._store.sessions.describe(session_id)
                 # It is matched afresh, since its record may have been included meanwhile.

@@ -35,10 +35,12 @@ _SIZE_TOLERANCE = 0.03
 _FOOTNOTE = re.compile(r"(?<=[^\W\d])\d$|[*∗＊†‡☆①②]")
 _REFERENCES = re.compile(r"\W*(?:references?|bibliography|literature cited|参考文献|上接第.*)\W*")
 # Chinese journals print it after the article's other numbers.
-_LONE_DOI = re.compile(r"(?:.*(?:分类号|文章编号).*?)?(?:doi号?:?)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/\S+")
+_LONE_DOI = re.compile(
+    r"(?:.*(?:分类号|文章编号).*?)?(?:doi号?:?)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/\S+"
+)
 _SUPPLEMENT = re.compile(
-    r"(?i)\W*(?:(?:online |electronic )?(?:supplement\w*|supporting information|appendi)|peer review (?:file|hist)"
-    r"|(?:study |trial )?protocol\b|correction\W*$|补充材料|附\s*录)"
+    r"(?i)\W*(?:(?:online |electronic )?(?:supplement\w*|supporting information|appendi)"
+    r"|peer review (?:file|hist)|(?:study |trial )?protocol\b|correction\W*$|补充材料|附\s*录)"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -134,7 +136,9 @@ class Paper:
         if self._stated_doi or any(map(_REFERENCES.fullmatch, self._unspaced)):
             return self._stated_doi
         lone = min(map(find_doi, filter(_LONE_DOI.fullmatch, self._unspaced)), key=len, default="")
-        return lone if all(doi.startswith(lone) for doi in filter(None, map(find_doi, self._unspaced))) else ""
+        return (
+            lone if all(doi.startswith(lone) for doi in filter(None, map(find_doi, self._unspaced))) else ""
+        )
 
     @cached_property
     def _is_supplement(self) -> bool:
@@ -173,11 +177,15 @@ class Paper:
         title = _record_title(record.title)
         by_doi = bool(record.doi) and (record.doi == self._stated_doi or self._prints(record.doi))
         likeness = max((fuzz.ratio(title, heading) for heading in self._titles | self._headings), default=0)
-        titled = title in self._titles or (title in self._headings and (by_doi or self._names(record.authors)))
-        owned = by_doi and record.doi == self._own_doi and not self._bears_other_title(record, title, likeness)
+        titled = title in self._titles or (
+            title in self._headings and (by_doi or self._names(record.authors))
+        )
+        owned = (
+            by_doi and record.doi == self._own_doi and not self._bears_other_title(record, title, likeness)
+        )
         if not (titled or owned):
             doubt = self._resemblance(record, title, likeness, by_doi=by_doi)
-            return doubt and Fit(doubt, by_doi, likeness)
+            return Fit(doubt, by_doi, likeness) if doubt else None
         if self._is_supplement and not (_accompanies(record.title) or "protocol" in title):
             return Fit(Doubt.SUPPLEMENT, by_doi, likeness)
         differs = self._stated_doi not in ("", record.doi) if by_doi else self._contradicts(record, title)
@@ -192,7 +200,11 @@ class Paper:
         if likeness >= _ALIKE or resembles(_letters(self._heading)) or resembles(self._stated_title):
             return Doubt.SIMILAR_TITLE
         doi = _letters(record.doi)
-        if resembles(self._file_name) or (title and title == self._file_name) or (doi and doi in self._file_name):
+        if (
+            resembles(self._file_name)
+            or (title and title == self._file_name)
+            or (doi and doi in self._file_name)
+        ):
             return Doubt.FILE_NAME
         mentioned = len(title.encode()) >= _SHORT_TITLE and _letters(record.title) in self._front
         return Doubt.ONLY_MENTIONED if by_doi or mentioned else None

@@ -4,5 +4,6 @@ from searchapp.session.actions import Subject, Undoable
 from searchapp.session.agreement import AgreedDecision
 from searchapp.session.comparison import Comparison
 from searchapp.session.session import Session
+from searchapp.session.stages import Stage
 
-__all__ = ["AgreedDecision", "Comparison", "Session", "Subject", "Undoable"]
+__all__ = ["AgreedDecision", "Comparison", "Session", "Stage", "Subject", "Undoable"]

@@ -53,8 +53,9 @@ class Change:
                 continue
             given = [mark for record in records if (mark := marks[record])]
             mark = highest(given) if given else None
-            reason = next((reasons[id_] for id_ in records if id_ in reasons), old.reason if old else "")
-            self._mark_work(records, mark, reason if mark is Mark.IRRELEVANT else "", origin)
+            standing = old.reason if old and old.mark is mark else ""
+            reason = next((reasons[id_] for id_ in records if id_ in reasons), standing)
+            self._mark_work(records, mark, reason if mark and mark.allows(reason) else "", origin)
         return kept
 
     def _mark_work(self, named: list[str], mark: Mark | None, reason: str, origin: Origin | None) -> None:

@@ -36,6 +36,7 @@ def agreed(markings: Mapping[str, Marking | None], resolutions: Iterable[Resolve
     marks = {reader: marking.mark if marking else None for reader, marking in markings.items()}
     rulings = [(r.mark, r.reason) for r in resolutions if r.mark and _stands(r, marks)]
     votes = rulings or [(m.mark, m.reason) for m in markings.values() if m and m.mark is not Mark.SKIP]
+    votes = votes or [(m.mark, m.reason) for m in markings.values() if m]
     mark = highest(mark for mark, _ in votes) if votes else Mark.SKIP
     if len({mark.is_relevant for mark, _ in votes}) > 1:
         return AgreedDecision(mark, unresolved=True)

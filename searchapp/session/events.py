@@ -201,6 +201,21 @@ class Resolved:
 
 
 @dataclass(frozen=True)
+class Staged:
+    """The session covers what `earlier` has included. A review's first stage has the `number` 1."""
+
+    earlier: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Advanced:
+    """In the log of an earlier stage: the session that is its next."""
+
+    later: str
+
+
+@dataclass(frozen=True)
 class Undid:
     """`action` is where in the log it began. Format 1 has none, and means the last that changed marks."""
 
@@ -210,7 +225,7 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved
+Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved | Staged | Advanced
 """Undo passes over these. Each is changed by another of its kind."""
 Event = Setting | Arrangement | Marked | Noted | Served | Continued | Sampled | Undid
 

@@ -1,9 +1,10 @@
 """Read and extend a session's log, keeping what was last derived from it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from threading import Lock
 from typing import Self
 
@@ -25,15 +26,24 @@ class _Latest:
 
     state: State = field(default_factory=State)
     grouping: Grouping = field(default_factory=Grouping)
-    resolved: tuple[State, Grouping, State] | None = None
+    resolved: tuple[State, Grouping, frozenset[str] | None, State] | None = None
     clusters: SessionClusters | None = None
+
+
+def _staged(works: State, included: frozenset[str]) -> State:
+    """What has been decided in a stage stays in it, whatever the earlier stage says later."""
+    decided = (work for work, marking in works.markings.items() if marking.mark is not Mark.SKIP)
+    return replace(works, among=(included if works.among is None else included & works.among).union(decided))
 
 
 class Journal:
     """Every read first catches up with the log, so other tabs, threads and processes need no other state."""
 
-    def __init__(self, session_id: str, store: Store, index: Index) -> None:
-        self._id, self._store, self._index = session_id, store, index
+    def __init__(
+        self, session_id: str, store: Store, index: Index, included_by: Callable[[str], frozenset[str] | None]
+    ) -> None:
+        """`included_by` gives what an earlier stage has included, or None if that has been deleted."""
+        self._id, self._store, self._index, self._included_by = session_id, store, index, included_by
         self._latest = _Latest()
         self._moment: tuple[State, Grouping] | None = None
         self.serving = Lock()
@@ -41,7 +51,7 @@ class Journal:
     def paused(self) -> Self:
         """One whose reads all answer for this moment."""
         journal = copy(self)
-        journal._moment = self.grouped()  # noqa: SLF001
+        journal._moment, journal._included_by = self.grouped(), cache(self._included_by)  # noqa: SLF001
         return journal
 
     def release(self) -> None:
@@ -88,9 +98,13 @@ class Journal:
     def works(self) -> State:
         """By work, as the collection is now."""
         (state, grouping), last = self.grouped(), self._latest.resolved
-        if not (last and last[0] is state and last[1] is grouping):
-            last = self._latest.resolved = state, grouping, grouping.resolved(state)
-        return last[2]
+        included = self._included_by(state.stage.earlier) if state.stage else None
+        if not (last and last[0] is state and last[1] is grouping and last[2] == included):
+            works = grouping.resolved(state)
+            if included is not None:
+                works = _staged(works, included)
+            last = self._latest.resolved = state, grouping, included, works
+        return last[3]
 
     def _works_of(self, ids: Collection[str]) -> Grouping:
         """What the log names is never refused, so it can be marked while OpenSearch is down."""

@@ -120,6 +120,8 @@ class State:
     share: float | None = None
     second_readings: dict[str, Link] = field(default_factory=dict)
     resolutions: dict[str, events.Resolved] = field(default_factory=dict)
+    stage: events.Staged | None = None
+    later_stage: str = ""
     markings: dict[str, Marking] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     pages: list[Served] = field(default_factory=list)
@@ -235,6 +237,10 @@ class State:
                 self.first_reading, self.share = first, share
             case events.Paired(second, pairing):
                 self.second_readings[second] = Link(pairing, self.updated)
+            case events.Staged():
+                self.stage = arrangement
+            case events.Advanced(later):
+                self.later_stage = later
             case events.Resolved(document):
                 self.resolutions[document] = arrangement
                 self.mentioned.add(document)

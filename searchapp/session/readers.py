@@ -69,3 +69,7 @@ class Readers:
             )
             for work in works
         }
+
+    def included(self) -> list[str]:
+        """The works that go on to the next stage."""
+        return [work for work, decision in self.decisions().items() if decision.mark.is_relevant]

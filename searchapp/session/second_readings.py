@@ -17,6 +17,8 @@ class SecondReadings(Sessions):
         opening = self._same_question(first, limited=True)
         if (among := first.journal.state().among) is not None:
             opening.append(Confined(sorted(among)))
+        if stage := first.journal.state().stage:
+            opening.append(stage)
         with self._store.database.transaction():
             names = [checked_text(name, "name"), f"{first.name} (2)"]
             second = self._create_session(names, "", [*opening, Seconded(first.id)])
@@ -28,6 +30,8 @@ class SecondReadings(Sessions):
         one, other = self._given(first_id), self._given(second_id)
         if one.id == other.id:
             raise SearchAppError("Choose two different sessions to compare.")
+        if len({(stage := each.journal.state().stage) and stage.number for each in (one, other)}) > 1:
+            raise SearchAppError("These sessions are at different stages, and cannot be compared.")
         with self._store.database.transaction():
             self._join(self.session(one.id), self.session(other.id))
         return Comparison(one, other)

@@ -1,8 +1,10 @@
 """The public face of a session: mark, steer, and ask for the next round."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from searchapp.checks import (
@@ -43,11 +45,11 @@ class Session:
     """Every change is on disk when its method returns. Safe to share between threads."""
 
     def __init__(
-        self, session_id: str, store: Store, index: Index, journal_of: Callable[[str], Journal]
+        self, session_id: str, store: Store, index: Index, session_of: Callable[[str], "Session"]
     ) -> None:
         self.id = session_id
-        self._store, self._index, self._journal_of = store, index, journal_of
-        self.journal = Journal(session_id, store, index)
+        self._store, self._index, self._session_of = store, index, session_of
+        self.journal = Journal(session_id, store, index, partial(_included_by, session_of))
         self.author = Author()
         self.one_at_a_time = OneAtATime(self.journal)
 
@@ -103,7 +105,28 @@ class Session:
 
     @property
     def readers(self) -> Readers:
-        return Readers(self.id, self.journal, self._journal_of)
+        return Readers(self.id, self.journal, lambda other: self._session_of(other).journal)
+
+    @property
+    def earlier_stage(self) -> "Session | None":
+        """The session whose inclusions this one covers, unless that has been deleted."""
+        stage = self.journal.state().stage
+        return self._existing(stage.earlier) if stage else None
+
+    @property
+    def later_stage(self) -> "Session | None":
+        """The next stage, if it has been begun. As with readers, both logs must name each other."""
+        for reader in self.readers.compared:
+            later = self._existing(self.readers.journal(reader).state().later_stage)
+            if later and (stage := later.journal.state().stage) and stage.earlier == reader:
+                return later
+        return None
+
+    def _existing(self, session_id: str) -> "Session | None":
+        with suppress(NotFoundError):
+            self._store.sessions.describe(session_id)
+            return self._session_of(session_id)
+        return None
 
     def agreed_decisions(self) -> dict[str, AgreedDecision]:
         """Its own marks, together with any resolutions and the marks of readers it has been compared with."""
@@ -126,7 +149,7 @@ class Session:
     @property
     def confined_to(self) -> list[str] | None:
         """The only documents that it covers, or None if it covers the collection."""
-        among = self.journal.state().among
+        among = self.state.among
         return None if among is None else sorted(set(self._store.works.shown_as(among).values()))
 
     def confine(self, ids: Iterable[str]) -> None:
@@ -449,6 +472,12 @@ class Session:
             if member in cluster.members:
                 return cluster
         raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
+
+
+def _included_by(session_of: Callable[[str], Session], session_id: str) -> frozenset[str] | None:
+    with suppress(NotFoundError):
+        return frozenset(session_of(session_id).readers.included())
+    return None
 
 
 def _require_query(state: State, query: str) -> None:

@@ -18,7 +18,6 @@ from searchapp.retrieval.base import Index, Scope
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import Action, Author, Began, Event, Highlighted, Marked, QueryAdded, Steered
-from searchapp.session.journal import Journal
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sqlite.sessions import Head
@@ -48,11 +47,8 @@ class Sessions:
         self._starting = Lock()
 
     def _open_session(self, session_id: str) -> Session:
-        session = Session(session_id, self._store, self._index, self._journal_of)
+        session = Session(session_id, self._store, self._index, self._recent_session)
         return self._in_use.setdefault(session_id, session)
-
-    def _journal_of(self, session_id: str) -> Journal:
-        return self._recent_session(session_id).journal
 
     def session(self, session_id: str) -> Session:
         self._store.sessions.describe(session_id)

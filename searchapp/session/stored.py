@@ -34,6 +34,8 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.Seconded: ("second", ["first", "share"]),
     events.Paired: ("pair", ["second", "pairing"]),
     events.Resolved: ("resolution", ["document", "mark", "reason", "over"]),
+    events.Staged: ("stage", ["earlier", "number"]),
+    events.Advanced: ("advance", ["later"]),
     events.Undid: ("undo", ["action"]),
     # These are of one kind, and the first whose first key is there is meant.
     events.Began: ("set", ["covariance", "filters", "last_number", "search"]),

@@ -125,6 +125,8 @@ def test_every_listed_call_exists_with_its_keywords(sample):
         "Collection": sample,
         "Imports": sample.imports,
         "Duplicates": sample.duplicates,
+        "Stage": sample.stage(sample.next_stage(session.id)),
+        "Attachments": sample.attachments,
         "Session": session,
         "Review": sample.review(session.id),
     }

@@ -30,6 +30,8 @@ FORMS = [
     ),
     (events.Confined(["a"]), "confine", '{"documents": ["a"]}'),
     (events.Criteria("Owls", ["Bats"]), "criteria", '{"text": "Owls", "reasons": ["Bats"]}'),
+    (events.Staged("one", 2), "stage", '{"earlier": "one", "number": 2}'),
+    (events.Advanced("two"), "advance", '{"later": "two"}'),
     (events.Seconded("one", 0.2), "second", '{"first": "one", "share": 0.2}'),
     (events.Paired("two", events.Pairing.BLIND), "pair", '{"second": "two", "pairing": "blind"}'),
     (

@@ -36,7 +36,9 @@ class AttachmentTable(Tables):
         sql = f"""SELECT id, document, suggestions, name, checksum, size, pages FROM attachments
                   WHERE {condition} ORDER BY id"""
         rows = self._database.read(sql, parameters)
-        return [Attachment(id_, record, json.loads(suggested), *rest) for id_, record, suggested, *rest in rows]
+        return [
+            Attachment(id_, record, json.loads(suggested), *rest) for id_, record, suggested, *rest in rows
+        ]
 
     def get(self, attachment_id: int) -> Attachment:
         # As text, which SQLite takes however many digits it has.
@@ -68,7 +70,9 @@ class AttachmentTable(Tables):
     ) -> Attachment:
         row = document, session, json.dumps(suggestions or {}), name, checksum(content), len(content), pages
         with self._database.transaction() as connection:
-            id_ = connection.execute("INSERT INTO attachments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            id_ = connection.execute(
+                "INSERT INTO attachments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row
+            ).lastrowid
             connection.execute("INSERT INTO attachment_contents VALUES (?, ?)", [id_, content])
             return self.get(id_ or 0)
 
