@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from searchapp.errors import SearchAppError
-from searchapp.records import FACETS, Document, Filters, Mark
+from searchapp.records import Document, Filters, Mark
 
 MAX_DOCUMENT_LENGTH = 5_000_000
 MAX_NAME_LENGTH = 1000
@@ -59,8 +59,8 @@ def checked_reason(value: object, mark: Mark | None) -> str:
 
 def checked_filters(filters: object, category: object = None) -> Filters:
     """`category` is short for a filter on that facet. A single value stands for a list of it."""
-    if not isinstance(filters := filters or {}, Mapping) or not set(filters) <= set(FACETS):
-        raise SearchAppError("Filters map these facets to values: %(facets)s.", facets=", ".join(FACETS))
+    if not isinstance(filters := filters or {}, Mapping):
+        raise SearchAppError("Filters map the names of facets to their values.")
     chosen = {**filters, "category": category} if category else filters
     return {n: checked_texts([v] if isinstance(v, str | int) else v, n) for n, v in chosen.items() if v}
 

@@ -12,7 +12,6 @@ from searchapp.categories import Categories, TrainingReport, TrainingSettings
 from searchapp.checks import (
     checked_count,
     checked_document,
-    checked_filters,
     checked_list,
     checked_text,
     checked_texts,
@@ -21,6 +20,7 @@ from searchapp.errors import SearchAppError, StorageError
 from searchapp.records import Document, Filters, Page, Prediction, Progress, Status, no_progress
 from searchapp.retrieval import results
 from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.facets import Facets, known_filters
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
 from searchapp.review import Review
@@ -68,6 +68,7 @@ class Collection(Stages):
         """What the names of its indexes there begin with."""
         self._deleter = Deleter(self._store, self._annotated_ids)
         self.duplicates = Duplicates(self._store, self._changing)
+        self.facets = Facets(self._store, self._index)
         self.categories = Categories(self._store, self._index, folder / "classifier")
         if not self._store.is_settled:
             # If it is busy the writer will see to this, and if it cannot be written it must still open.
@@ -190,12 +191,12 @@ class Collection(Stages):
         sort: str = "relevance",
     ) -> Page:
         """The documents that match, best first or, with `sort="year"`, newest first. No query matches all."""
-        filters = checked_filters(filters, category)
+        filters = known_filters(self._index, filters, category)
         return results.search(self._store, self._index, query, filters, offset, limit, sort)
 
     def matching_ids(self, query: str = "", filters: Filters | None = None) -> list[str]:
         """Every match of a search, best first."""
-        return results.matching_ids(self._store, self._index, query, checked_filters(filters))
+        return results.matching_ids(self._store, self._index, query, known_filters(self._index, filters))
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Ways to finish the last word of a query."""
@@ -203,8 +204,10 @@ class Collection(Stages):
 
     def highlighter(self, queries: Iterable[str]) -> Highlighter:
         """Finds these queries' words in any text. It has no further need of the collection."""
-        wanted = [leaf for query in queries for leaf in parse(query).wanted]
-        return Highlighter(self._index.snapshot().analyzer, wanted)
+        snapshot = self._index.snapshot()
+        return Highlighter(
+            snapshot.analyzer, [leaf for query in queries for leaf in snapshot.parse(query).wanted]
+        )
 
     # Sessions, beyond the calls that it inherits
 

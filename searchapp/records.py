@@ -7,7 +7,12 @@ from typing import Any
 
 Span = tuple[int, int]
 
-FACETS = ("category", "year", "source")
+FACETS = ("topic", "category", "year", "source")
+"""The built-in ones. Any column of the documents can be a facet too."""
+COLUMN_SUFFIX = " (column)"
+"""Follows the name of a column that is called like a built-in facet."""
+SUBTOPIC_SEPARATOR = "."
+"""In a document's topic, between the topic's id and the rest of its subtopic's."""
 UNCATEGORISED = "uncategorised"
 NOT_RETRIEVED = "Not retrieved"
 """The reason for skipping a work whose full text could not be had."""
@@ -31,7 +36,8 @@ class Document:
     """One record.
 
     These `metadata` keys are shown and searched: `authors` and `keywords` (lists of strings), `year`
-    (an integer), `journal`, `doi`, `url` and `source` (the file it came from). Others are only kept.
+    (an integer), `journal`, `doi`, `url` and `source` (the file it came from). Others are columns,
+    whose short values can be filtered by.
     `fields` holds the parts of a web page that count for more: `heading`, `subheading`,
     `description`, `keywords`, `emphasis` and `anchor`.
     """
@@ -136,6 +142,14 @@ class Cluster:
     boosted: bool = False
     focused: bool = False
     folded: bool = False
+
+
+@dataclass(frozen=True)
+class Facet:
+    """Something to filter by. One that is `shown` is counted on every page."""
+
+    name: str
+    shown: bool
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from searchapp.errors import SearchAppError
-from searchapp.formats.fields import ROLES, as_text, name_key, role_of
+from searchapp.formats.fields import ROLES, as_text, role_of
+from searchapp.text.fields import name_key
 
 CONTENT = ("title", "abstract", "text")
 # Names that have a role only in one database's tables, and the columns by which those are known.

@@ -11,7 +11,8 @@ from urllib.parse import unquote
 
 from searchapp.formats.references import read_reference
 from searchapp.records import Document
-from searchapp.text.folding import HAN, HAN_RUN, fold
+from searchapp.text.fields import name_key
+from searchapp.text.folding import HAN, HAN_RUN
 
 # Best first. Two-letter names are the tags that head Web of Science's and EBSCO's tables. A name with dots
 # is a path into nested JSON, and OpenAlex heads its tables with those too.
@@ -92,11 +93,6 @@ _JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _TITLE_BYTES = 200
 WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
-
-
-@lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(name).replace("(s)", "s"))
 
 
 _ROLE_OF_NAME = {

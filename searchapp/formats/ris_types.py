@@ -3,8 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from searchapp.formats.fields import as_text, cell_named, name_key
+from searchapp.formats.fields import as_text, cell_named
 from searchapp.records import Document
+from searchapp.text.fields import name_key
 
 # What EndNote, BibTeX, CSL, Zotero and the databases call each type.
 _NAMES = {

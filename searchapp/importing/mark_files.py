@@ -12,9 +12,10 @@ from searchapp.formats.archives import InputFile
 from searchapp.formats.base import Fault, Item, ReadRecord, TableReport
 from searchapp.formats.columns import CONTENT, Choice, Columns
 from searchapp.formats.encoding import text_lines
-from searchapp.formats.fields import as_text, find_doi, name_key
+from searchapp.formats.fields import as_text, find_doi
 from searchapp.formats.registry import FileReader
 from searchapp.records import Document, Mark
+from searchapp.text.fields import name_key
 
 _COLUMNS = Columns(needed=(*CONTENT, "doi", "pmid", "id"))
 # Best first. ASReview's own decision outranks the one that came with its data.

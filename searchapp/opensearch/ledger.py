@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from searchapp.opensearch.client import Client
@@ -25,6 +25,8 @@ class Generation:
     last_number: int = 0
     passages: int = 0
     is_categorised: bool = False
+    columns: list[list[Any]] = field(default_factory=list)
+    """Pairs, in order: each column's name, and whether it is suggested as a facet."""
 
 
 @dataclass

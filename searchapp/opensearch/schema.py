@@ -25,13 +25,16 @@ RECORDS = {
 # The state, and the parts of each generation's statistics, whose name is in `model`.
 LEDGER = {"properties": {"part": _NUMBER, "model": _WORD}}
 
+CELL_FIELDS = [f"cells_{n}" for n in range(64)]
+"""Shared by the documents' own columns. See `index/facets.py`."""
+
 # Conditions hold for whole documents, and passages are scored. See `postings.py`.
 SEARCH = {
     "_source": {"enabled": False},
     "properties": {
         **dict.fromkeys(("number", "lot", "year", "passage_count", "end"), _NUMBER),
-        **dict.fromkeys(("category", "source"), _WORD),
-        **dict.fromkeys(("folded_category", "folded_source"), _FOLDED),
+        **dict.fromkeys(("topic", "category", "source", "columns", *CELL_FIELDS), _WORD),
+        **dict.fromkeys(("folded_category", "folded_source", "folded_cells"), _FOLDED),
         "chinese": {"type": "boolean"},
         "phrases": {"properties": dict.fromkeys((*TEXT_FIELDS, "headings"), _SEQUENCE)},
         **dict.fromkeys(("keys", "placed_words"), _SET),

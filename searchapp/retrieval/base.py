@@ -10,7 +10,8 @@ import numpy as np
 
 from searchapp.embeddings.embedder import Embedder
 from searchapp.errors import Message
-from searchapp.records import Filters, Progress, Span, no_progress
+from searchapp.records import FACETS, Filters, Progress, Span, no_progress
+from searchapp.retrieval.columns import FACET_VALUES
 from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
@@ -18,11 +19,12 @@ from searchapp.store import Store
 from searchapp.store.base import unknown
 from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
+from searchapp.text.fields import ColumnFields
 from searchapp.text.folding import fold
-from searchapp.text.query import EVERYTHING, Node, Query
+from searchapp.text.query import EVERYTHING, Node, Query, parse
 from searchapp.text.terms import Keys, TermCounts, own_keys
 
-Facets = dict[str, dict[str, int]]
+FacetCounts = dict[str, dict[str, int]]
 
 FEEDBACK_METRIC = "feedback_metric"
 """A setting that names the latest training, if feedback is to use a learned metric."""
@@ -63,6 +65,16 @@ class Scope:
         return replace(self, within=self.within.inside(other) if self.within else other)
 
 
+class Counted(NamedTuple):
+    """The facets to count, and how many of each one's commonest values are wanted at the least."""
+
+    names: tuple[str, ...] = FACETS
+    most: int = FACET_VALUES
+
+
+BUILT_IN, UNCOUNTED = Counted(), Counted(())
+
+
 class Found(NamedTuple):
     """A document, by its best passage."""
 
@@ -75,7 +87,7 @@ class Found(NamedTuple):
 class Results(NamedTuple):
     found: list[Found]
     total: int
-    facets: Facets
+    facets: FacetCounts
     hints: Sequence[str] = ()
 
 
@@ -136,6 +148,9 @@ class Snapshot(Protocol):
     analyzer: Analyzer
     features: FeatureSource
     speller: Speller
+    columns: dict[str, bool]
+    """The documents' own, and whether each is suggested as a facet."""
+    fields: ColumnFields
     last_number: int
     """Documents added later have higher numbers."""
     is_categorised: bool
@@ -147,10 +162,22 @@ class Snapshot(Protocol):
     warnings: Sequence[Message] = ()
     """That it is `BEHIND` the store, and why, if that is known."""
 
+    def parse(self, text: str) -> Query:
+        """With the columns as fields."""
+        return parse(text, self.fields)
+
     def shown(self, numbers: Iterable[int]) -> set[int]:
         """Those that results can hold: indexed, and neither deleted nor hidden as duplicates."""
 
-    def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
+    def search(
+        self,
+        query: Query,
+        filters: Filters,
+        count: int,
+        *,
+        newest_first: bool = False,
+        counted: Counted = UNCOUNTED,
+    ) -> Results:
         """The best `count` matches."""
 
     def count(self, scope: Scope) -> int:
@@ -162,8 +189,8 @@ class Snapshot(Protocol):
     def draw(self, scope: Scope, size: int, seed: int | None = None) -> list[int]:
         """A random sample, in random order. Without a `seed` it is a new one."""
 
-    def facets(self, scope: Scope) -> Facets:
-        """Each facet's counts obey every filter but its own."""
+    def facets(self, scope: Scope, counted: Counted = BUILT_IN) -> FacetCounts:
+        """Each facet's counts obey every filter but its own. `topic` is left out if it has no counts."""
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         """The passages that suit any probe best: of `depth` documents for each, if the scope has so many."""

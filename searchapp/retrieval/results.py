@@ -7,10 +7,11 @@ import numpy as np
 from searchapp.checks import checked_count
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import UNCATEGORISED, Filters, Hit, Page
-from searchapp.retrieval.base import Found, Index, Results, Snapshot
+from searchapp.retrieval.base import UNCOUNTED, Counted, Found, Index, Results, Snapshot
+from searchapp.retrieval.facets import on_page
 from searchapp.scoring.senses import MOST_RIVALS, count_rivals, order_by_turns
 from searchapp.store import Store
-from searchapp.text.query import Query, Wanted, parse
+from searchapp.text.query import Query, Wanted
 from searchapp.text.snippets import Highlighter
 
 
@@ -23,10 +24,13 @@ def rivals_by_turns(snapshot: Snapshot, found: Sequence[Found]) -> list[Found]:
     return [] if order is None else [rivals[place] for place in order]
 
 
-def _ranked(snapshot: Snapshot, query: Query, filters: Filters, count: int, sort: str) -> Results:
+def _ranked(
+    snapshot: Snapshot, query: Query, filters: Filters, count: int, sort: str, counted: Counted = UNCOUNTED
+) -> Results:
     if not (count and query.wanted and sort == "relevance"):
-        return snapshot.search(query, filters, count, newest_first=sort == "year")
-    results = snapshot.search(query, filters, max(count, MOST_RIVALS))  # so that every page has one order
+        return snapshot.search(query, filters, count, newest_first=sort == "year", counted=counted)
+    enough = max(count, MOST_RIVALS)  # so that every page has one order
+    results = snapshot.search(query, filters, enough, counted=counted)
     rivals = rivals_by_turns(snapshot, results.found)
     return results._replace(found=[*rivals, *results.found[len(rivals) :]][:count])
 
@@ -37,8 +41,8 @@ def search(
     count = checked_count(limit, "limit", 0, 10**9) + checked_count(offset, "offset", 0, 10**9)
     if sort not in ("relevance", "year"):
         raise SearchAppError("Results are sorted by relevance or by year.")
-    parsed, snapshot = parse(query), index.snapshot()
-    results = _ranked(snapshot, parsed, filters, count, sort)
+    parsed = (snapshot := index.snapshot()).parse(query)
+    results = _ranked(snapshot, parsed, filters, count, sort, on_page(store, snapshot, filters))
     hits = make_hits(store, snapshot, results.found[offset:], parsed.wanted)
     hints = [*snapshot.warnings, *parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
@@ -48,7 +52,7 @@ def search(
 
 def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:
     snapshot = index.snapshot()
-    found = _ranked(snapshot, parse(query), filters, snapshot.last_number, "relevance").found
+    found = _ranked(snapshot, snapshot.parse(query), filters, snapshot.last_number, "relevance").found
     ids = store.documents.ids(document.number for document in found)
     return [ids[document.number] for document in found if document.number in ids]
 

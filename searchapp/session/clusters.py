@@ -18,7 +18,7 @@ from searchapp.session.events import ServedHit, Steered
 from searchapp.session.log import Constraints, Marking, State
 from searchapp.session.naming import cluster_keywords, cluster_labels
 from searchapp.store import Store
-from searchapp.text.query import And, Query, hard_constraints, parse
+from searchapp.text.query import And, Query, hard_constraints
 
 FOLDED_PAIR_SHARE = 0.1  # one or two documents need this share to be shown as a subtopic
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
@@ -88,10 +88,12 @@ class SessionClusters:
 
     @cached_property
     def queries(self) -> list[Query]:
-        return [parse(text) for text in self.state.queries]
+        return [self.snapshot.parse(text) for text in self.state.queries]
 
     def scope(self, constraints: Constraints) -> Scope:
-        conditions = dict.fromkeys(hard_constraints(parse(text).tree) for text in constraints.queries)
+        conditions = dict.fromkeys(
+            hard_constraints(self.snapshot.parse(text).tree) for text in constraints.queries
+        )
         if (ids := constraints.among) is not None and ids not in self._confinements:
             self._confinements[ids] = frozenset(self.store.works.numbers(ids).values())
         # Not as its own `among`, which callers replace to ask about a few documents.

@@ -10,6 +10,7 @@ from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.records import Page
 from searchapp.retrieval.base import Found, Scope
+from searchapp.retrieval.facets import on_page
 from searchapp.retrieval.results import rivals_by_turns
 from searchapp.scoring.senses import MOST_RIVALS
 from searchapp.session import blind_spots
@@ -25,7 +26,6 @@ from searchapp.text.query import (
     hard_constraints,
     is_loose,
     is_plain_words,
-    parse,
 )
 
 
@@ -84,7 +84,7 @@ class Round:
         passed_over = state.served.keys() - state.markings.keys() if fresh else set()
         seen = set(self._store.works.numbers(passed_over).values())
         if state.fresh_query and not self._focused:
-            query = parse(state.fresh_query)
+            query = self._snapshot.parse(state.fresh_query)
             own = evidence.of_query(self._features.of_queries([query]))
             condition = hard_constraints(query.tree) if self._goes_by_embedding(query) else query.tree
             yield CandidatePool(condition, seen, (limit + 1) // 2, own)
@@ -135,7 +135,7 @@ def round_page(number: int, served: Served, clusters: SessionClusters) -> Page:
         query=state.queries[0] if state.queries else "",
         hits=session_hits(served.hits, clusters),
         total=snapshot.count(clusters.remaining),
-        facets=snapshot.facets(clusters.remaining),
+        facets=snapshot.facets(clusters.remaining, on_page(clusters.store, snapshot, state.filters)),
         hints=[*snapshot.warnings, *hints],
         round=number,
         clusters=clusters.described,

@@ -10,7 +10,6 @@ from typing import Self
 from searchapp.checks import (
     MAX_NOTE_LENGTH,
     checked_count,
-    checked_filters,
     checked_mark,
     checked_reason,
     checked_text,
@@ -19,6 +18,7 @@ from searchapp.checks import (
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.facets import all_values, holding, known_filters
 from searchapp.retrieval.results import matching_ids
 from searchapp.session import events
 from searchapp.session.actions import Subject, Undoable, undoable
@@ -34,7 +34,7 @@ from searchapp.session.round import Round, round_page
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
 from searchapp.text.folding import fold
-from searchapp.text.query import EVERYTHING, hard_constraints, parse, plain_words
+from searchapp.text.query import EVERYTHING, Node, hard_constraints, plain_words
 
 MAX_QUERIES = 50
 MAX_ROUND = 1000
@@ -90,7 +90,7 @@ class Session:
     def narrowing(self) -> dict[str, bool]:
         """The queries that have exclusions or field conditions, and whether those hold in every round."""
         state = self.journal.state()
-        able = (query for query in state.queries if hard_constraints(parse(query).tree) != EVERYTHING)
+        able = (query for query in state.queries if hard_constraints(self._tree(query)) != EVERYTHING)
         return {query: query in state.narrowing for query in able}
 
     @property
@@ -202,7 +202,7 @@ class Session:
 
     def find(self, text: str) -> list[str]:
         """The documents that have all these words, best first, and then those whose notes have them."""
-        words = plain_words(text, self._index.snapshot().analyzer)
+        words = plain_words(text, (snapshot := self._index.snapshot()).analyzer, snapshot.fields)
         # A word is required even if it is the only one, so that nothing matches by meaning alone.
         query = " AND ".join(word if "*" in word else f'"{word}"' for word in words) or text
         wanted = [word.strip("*") for word in words] or [fold(text)]
@@ -354,9 +354,12 @@ class Session:
             change.events.append(events.Undid(position))
         return action
 
+    def _tree(self, query: str) -> Node:
+        return self._index.snapshot().parse(query).tree
+
     def add_query(self, query: str) -> None:
         """Its matches get half of the next page. Marks are kept, and nothing leaves the session."""
-        self._index.snapshot().count(Scope(parse(query).tree))  # refuses now what could not be answered later
+        self._index.snapshot().count(Scope(self._tree(query)))  # refuses now what could not be answered later
         if not (query := query.strip()):
             raise SearchAppError("The query has no words to search for.")
         with self.journal.changing(self.author) as change:
@@ -369,12 +372,12 @@ class Session:
     def count_unread(self, query: str) -> int:
         """How many of its matches a round could still show."""
         return self._index.snapshot().count(
-            Scope(parse(query).tree, within=self.journal.clusters().remaining)
+            Scope(self._tree(query), within=self.journal.clusters().remaining)
         )
 
     def narrow_by(self, query: str, narrows: bool = True) -> None:
         """Make the exclusions and field conditions of one of its queries hold in every round, or not."""
-        self._index.snapshot().count(Scope(hard_constraints(parse(query).tree)))
+        self._index.snapshot().count(Scope(hard_constraints(self._tree(query))))
         with self.journal.changing(self.author) as change:
             _require_query(change.state, query)
             if narrows != (query in change.state.narrowing):
@@ -387,7 +390,12 @@ class Session:
 
     def set_filters(self, filters: Filters) -> None:
         """They hold in every later round, and say nothing about relevance."""
-        self.journal.append(self.author, events.Filtered(checked_filters(filters)))
+        self.journal.append(self.author, events.Filtered(known_filters(self._index, filters)))
+
+    def facet_values(self, name: str, containing: str = "", *, limit: int = 50) -> dict[str, int]:
+        """Search among a facet's values, counted among the unmarked documents that are left."""
+        counted, clusters = all_values(self._index, name), self.journal.clusters()
+        return holding(clusters.snapshot.facets(clusters.remaining, counted).get(name, {}), containing, limit)
 
     def set_highlight_words(self, include: Sequence[str], exclude: Sequence[str]) -> None:
         """The user's own words to look out for. They do not change the ranking."""

@@ -11,10 +11,11 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from searchapp.checks import checked_filters, checked_text, checked_texts
+from searchapp.checks import checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.base import Index, Scope
+from searchapp.retrieval.facets import known_filters
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import Action, Author, Began, Event, Highlighted, Marked, QueryAdded, Steered
@@ -140,9 +141,9 @@ class Sessions:
         self, query: str, filters: Filters | None, covariance: str, *, from_examples: bool
     ) -> list[Event]:
         snapshot = self._index.snapshot()
-        for condition in (tree := parse(query).tree, hard_constraints(tree)):
+        for condition in (tree := snapshot.parse(query).tree, hard_constraints(tree)):
             snapshot.count(Scope(condition))  # refuses now what could not be answered later
-        query, filters = query.strip(), checked_filters(filters)
+        query, filters = query.strip(), known_filters(self._index, filters)
         began = Began(covariance, filters, snapshot.last_number, None if from_examples else query)
         return [began, QueryAdded(query)] if query else [began]
 

@@ -16,10 +16,12 @@ from string import ascii_letters
 
 from searchapp.errors import Message, SearchAppError
 from searchapp.text.analyzer import STOP_WORDS, Analyzer, is_chinese, runs
+from searchapp.text.fields import NO_COLUMNS, ColumnFields, name_key
 from searchapp.text.folding import HAN_RUN, fold
 
 MAX_QUERY_LENGTH = 10_000
 MAX_DEPTH = 20
+MAX_COLUMN_VALUES = 200  # each may be compared with all that its column has
 SHORTEST_ABSTRACT = 25  # characters: more than "[No abstract available]"
 
 TEXT_FIELDS = ("title", "text", "authors", "journal", "keywords", "doi", "url")
@@ -34,6 +36,8 @@ _SYNTAX |= {ord(letter) + 0xFEE0: ord(letter) for letter in ascii_letters}  # th
 # A field's colon has no space after it. `Abstract: ...` in pasted text is split so as not to look like one.
 _FIELD = f"(?i:{'|'.join(_FIELD_NAMES)})"
 _LEXEME = re.compile(rf'"[^"]*"|["()]|{_FIELD}:(?=[^\s)])|{_FIELD}(?=:)|[^\s"()]+')
+# A column's name may have spaces, with or without quotation marks.
+_COLUMN = re.compile(r'("[^"]{1,110}"|\w[^":()]{0,99}(?<! )):(?!//)(?=("[^"]*"|\(|[^\s"()]+))')
 _CHUNK = re.compile(r'[^\s"()*]+')
 _OPERATORS = ("AND", "OR", "NOT")
 _CAPITALS = re.compile(r"(?<![A-Za-z0-9*?/_-])(AND|OR|NOT)(?![A-Za-z0-9*?/_-])")
@@ -72,6 +76,14 @@ class FacetValue:
 
 
 @dataclass(frozen=True)
+class ColumnValue:
+    """Any of these folded values in one of the documents' own columns."""
+
+    column: str
+    values: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Years:
     first: int
     last: int
@@ -100,7 +112,7 @@ class Not:
 
 
 Wanted = Words | Phrase | Wildcard
-Node = Wanted | FacetValue | Years | Trait | And | Or | Not
+Node = Wanted | FacetValue | ColumnValue | Years | Trait | And | Or | Not
 EVERYTHING, NOTHING = And(()), Or(())
 
 
@@ -171,6 +183,13 @@ def _is_condition(node: Node) -> bool:
     return hard_constraints(node) != EVERYTHING
 
 
+def _is_value(node: Node) -> bool:
+    """Whether it is one value of a field, which may stand for several columns of one name."""
+    if isinstance(node, Or):
+        return all(isinstance(part, ColumnValue) for part in node.parts)
+    return isinstance(node, Phrase | Wildcard | FacetValue | ColumnValue | Years)
+
+
 def _any_of(parts: list[Node]) -> Node:
     """Stop words are no alternative to other words."""
     parts = [part for part in parts if not isinstance(part, Words) or _has_content_word(part.text)] or parts
@@ -187,10 +206,30 @@ def _exact(node: Node) -> Node:
     return node
 
 
-def _lexemes(text: str) -> Iterator[str]:
+def _names_column(found: re.Match[str], typed: str, fields: ColumnFields) -> bool:
+    """Chinese prose has no space after its own colon, so there the column must have the value."""
+    name, value = found.groups()
+    if name_key(name) in _FIELD_NAMES or not (columns := fields.named(name)):
+        return False
+    is_prose = typed[found.end() - 1] == "：" and value != "("
+    return not is_prose or any(fields.meant(column, fold(value.strip('"'))) for column in columns)
+
+
+def _split(typed: str, fields: ColumnFields) -> Iterator[str]:
+    """A column's name comes in quotation marks, with its colon."""
+    text, place = typed.translate(_SYNTAX), 0
+    while found := _LEXEME.search(text, place):
+        if (column := _COLUMN.match(text, found.start())) and _names_column(column, typed, fields):
+            lexeme, place = f'"{name_key(column[1])}":', column.end()
+        else:
+            lexeme, place = found[0], found.end()
+        yield lexeme
+
+
+def _lexemes(text: str, fields: ColumnFields) -> Iterator[str]:
     """Chinese has no spaces, so an operator needs none beside it. But `OR值` by itself is a word."""
     previous = "("
-    for lexeme in _LEXEME.findall(text):
+    for lexeme in _split(text, fields):
         parts = [part for part in _CAPITALS.split(lexeme) if part]
         begins = previous in ("(", *_OPERATORS) or previous.endswith(":")
         if lexeme.startswith('"') or not HAN_RUN.search(lexeme):
@@ -206,9 +245,9 @@ class _SyntaxError(SearchAppError):
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._lexemes: list[str] = list(_lexemes(text.translate(_SYNTAX)))[::-1]
-        self._depth = self._negations = 0
+    def __init__(self, text: str, fields: ColumnFields) -> None:
+        self._fields, self._lexemes = fields, list(_lexemes(text, fields))[::-1]
+        self._depth = self._negations = self._column_values = 0
         self.wanted: list[Wanted] = []
         self.hints: list[str] = []
 
@@ -228,7 +267,7 @@ class _Parser:
             node = self._negated(field, whole=True) if self._take("NOT") else self._either(field)
             if node != NOTHING:
                 (loose if is_loose(node) else required).append(node)
-        if field and all(isinstance(node, Phrase | Wildcard | FacetValue | Years) for node in required):
+        if field and all(map(_is_value, required)):
             return _any_of(required)
         # Beside a phrase or an AND, plain words only rank.
         if loose and all(map(_is_condition, required)):
@@ -259,14 +298,15 @@ class _Parser:
             raise _SyntaxError("AND, OR and NOT each need a word to act on.")
         if lexeme == '"':
             raise _SyntaxError("A quotation mark is not closed.")
-        names_field = lexeme.endswith(":") and lexeme[:-1].lower() in _FIELD_NAMES
-        if lexeme != "(" and not names_field:
+        name = lexeme[:-1].lower() if lexeme.endswith(":") else ""
+        named = name if name.startswith('"') else _FIELD_NAMES.get(name)
+        if lexeme != "(" and not named:
             return self._leaf(fold(lexeme.strip('"')), field, quoted=lexeme.startswith('"'))
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise _SyntaxError("Brackets can be nested %(limit)d deep at most.", limit=MAX_DEPTH)
-        node = self._operand(_FIELD_NAMES[lexeme[:-1].lower()]) if names_field else self._query(field)
-        if not names_field and not self._take(")"):
+        node = self._operand(named) if named else self._query(field)
+        if not named and not self._take(")"):
             raise _SyntaxError("A bracket is not closed.")
         self._depth -= 1
         return node
@@ -278,6 +318,10 @@ class _Parser:
             return Years(int(years[1] or years[2] or 0), int(years[1] or years[3] or 9999))
         if field in ("category", "source"):
             return FacetValue(field, text.strip())
+        if field and field.startswith('"'):
+            return _any_of(
+                [self._value(column, " ".join(text.split())) for column in self._fields.named(field)]
+            )
         if not any(runs(text)):
             return NOTHING
         leaf: Wanted = Phrase(text, field) if quoted or field else Words(text)
@@ -289,6 +333,14 @@ class _Parser:
         if not self._negations:
             self.wanted.append(leaf)
         return leaf
+
+    def _value(self, column: str, text: str) -> ColumnValue:
+        self._column_values += 1
+        if self._column_values > MAX_COLUMN_VALUES:
+            raise SearchAppError(
+                "A query can name %(limit)d values of columns at most.", limit=MAX_COLUMN_VALUES
+            )
+        return ColumnValue(column, self._fields.meant(column, text) | {text})
 
     def _wildcard(self, pattern: str, field: str | None) -> Phrase | Wildcard | None:
         inner = pattern.strip("*")
@@ -304,9 +356,9 @@ class _Parser:
         return None
 
 
-def plain_words(text: str, analyzer: Analyzer) -> list[str]:
+def plain_words(text: str, analyzer: Analyzer, fields: ColumnFields) -> list[str]:
     """If a query is nothing but plain words, those that a record needs in order to have them all."""
-    if not is_loose(parse(text).tree) or "OR" in _lexemes(text.translate(_SYNTAX)):
+    if not is_loose(parse(text, fields).tree) or "OR" in _lexemes(text, fields):
         return []
     chunks = text.translate(_SYNTAX).replace('"', " ").split()
     words = [w for chunk in chunks for w in _split_chinese(fold(chunk), analyzer)]
@@ -317,7 +369,7 @@ def _split_chinese(chunk: str, analyzer: Analyzer) -> list[str]:
     return [token.word for token in analyzer.tokens(chunk)] if HAN_RUN.search(chunk) else [chunk]
 
 
-def parse(text: str) -> Query:
+def parse(text: str, fields: ColumnFields = NO_COLUMNS) -> Query:
     """An empty query matches everything. One that does not parse is read as plain words, with a hint."""
     if not isinstance(text, str):
         raise SearchAppError("A query must be text.")
@@ -325,7 +377,7 @@ def parse(text: str) -> Query:
         raise SearchAppError("A query can be %(limit)d characters long at most.", limit=MAX_QUERY_LENGTH)
     if not text.strip():
         return Query(text, EVERYTHING)
-    parser = _Parser(text)
+    parser = _Parser(text, fields)
     try:
         tree, wanted, hints = parser.parse(), parser.wanted, list(dict.fromkeys(parser.hints))
     except _SyntaxError as error:

@@ -25,7 +25,7 @@ _ROUTED = (
     "auth", "context", "errors", "preferences", "api.collection", "api.sessions",
     "views.search", "views.rounds", "views.sessions", "views.review", "views.documents",
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
-    "views.jobs",
+    "views.jobs", "views.facets",
 )  # fmt: skip
 
 

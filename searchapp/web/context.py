@@ -14,12 +14,13 @@ from werkzeug.local import LocalProxy
 from searchapp import Collection, SearchAppError, Session
 from searchapp.accounts import Attempts
 from searchapp.checks import checked_count, checked_text
-from searchapp.records import FACETS
+from searchapp.records import FACETS, Filters
 from searchapp.text.query import MAX_QUERY_LENGTH
 from searchapp.web.jobs import Jobs
 
 routes = Blueprint("context", __name__)
 
+_COLUMN_PREFIX = "column."
 _ACTOR_COOKIE = "actor"
 _ACTOR_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
@@ -53,8 +54,19 @@ def is_htmx() -> bool:
     return bool(request.htmx)  # type: ignore[attr-defined]
 
 
+def filter_parameter(name: str) -> str:
+    """A column's name takes a prefix, since it may be `page` or `q`."""
+    return name if name in FACETS else _COLUMN_PREFIX + name
+
+
+def filter_parameters(filters: Filters) -> dict[str, Any]:
+    return {filter_parameter(name): values for name, values in filters.items()}
+
+
 def chosen_filters() -> dict[str, Any]:
-    chosen = {name: [value for value in request.values.getlist(name) if value] for name in FACETS}
+    columns = (p.removeprefix(_COLUMN_PREFIX) for p in request.values if p.startswith(_COLUMN_PREFIX))
+    names = (*FACETS, *sorted(columns))
+    chosen = {name: list(filter(None, request.values.getlist(filter_parameter(name)))) for name in names}
     return {name: values for name, values in chosen.items() if values}
 
 

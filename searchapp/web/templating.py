@@ -17,9 +17,9 @@ from markupsafe import Markup, escape
 from searchapp import Hit, Session
 from searchapp.formats.registry import FORMATS
 from searchapp.formats.writers import WRITERS
-from searchapp.records import UNCATEGORISED, Span
+from searchapp.records import FACETS, UNCATEGORISED, Span
 from searchapp.text.folding import HAN_RUN
-from searchapp.web.context import collection, site
+from searchapp.web.context import collection, filter_parameter, filter_parameters, site
 from searchapp.web.i18n import language, translate
 
 _HUES = 12  # as in base.css
@@ -98,7 +98,8 @@ def here(**changes: Any) -> str:
 
 def render_session(template: str, session: Session | None, **values: Any) -> str:
     """A page within a session, which the template knows by its summary as `current`."""
-    return render_template(template, current=session and session.summary(), **values)
+    current, hidden = session and session.summary(), collection.facets.hidden()
+    return render_template(template, current=current, hidden_facets=hidden, **values)
 
 
 def render_hits(template: str, session: Session, ids: Iterable[str], find: str = "", **values: Any) -> str:
@@ -120,6 +121,8 @@ def cluster_panel(session: Session | None) -> dict[str, Any]:
 def install(app: Flask) -> None:
     for function in (number, percent, ago, duration, day, script, plain, commands, category_name, translate):
         app.add_template_filter(function)
+    app.jinja_env.filters.update(filter_parameter=filter_parameter, filter_parameters=filter_parameters)
+    app.jinja_env.globals.update(built_in_facets=FACETS)
     app.jinja_env.globals.update(here=here, language=language, web_address=web_address)
     app.jinja_env.globals.update(import_formats=FORMATS, export_formats=WRITERS)
     app.context_processor(lambda: {"running_job": site.jobs.running()})

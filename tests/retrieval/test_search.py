@@ -256,3 +256,10 @@ def test_any_query_gets_a_sound_page(cases, query):
     page = cases.search(query)
     assert len(page.hits) == min(page.total, 10)
     assert all(0 <= start < end <= len(hit.snippet) for hit in page.hits for start, end in hit.highlights)
+
+
+def test_a_value_beyond_a_pages_counts_can_be_found(collection):
+    collection.add({"text": "ruling", "id": n, "court": f"Court {n // 2}"} for n in range(2100))
+    assert "Court 999" not in collection.search().facets["court"]
+    assert collection.facets.values("court", "999") == {"Court 999": 2}
+    assert collection.search("court:999").total == 2

@@ -14,6 +14,7 @@ from pathlib import Path
 from searchapp.errors import StorageError
 from searchapp.opensearch import schema
 from searchapp.opensearch.dsl import Json, all_of, bounded
+from searchapp.opensearch.index.facets import survey_columns
 from searchapp.opensearch.index.postings import postings
 from searchapp.opensearch.index.snapshot import OpenSearchSnapshot
 from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
@@ -30,7 +31,7 @@ from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
 
 # Raise it whenever the search index or the statistics change their layout.
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 BATCH_DOCUMENTS = 2000
 # New statistics mean indexing everything again. A large collection gets them only when it has doubled.
 LARGE = 100_000
@@ -142,11 +143,13 @@ class OpenSearchWriter:
             with self._ledger.changing() as noted:
                 noted.done = rows[-1]["number"]
             self._progress("Indexing", done := done + len(rows), total)
+        self._client.refresh(pending.name)
+        if self._records.count(bounded("written", gt=state.since)):  # a new label changes no column
+            pending.columns = [list(pair) for pair in survey_columns(self._client, pending.name).items()]
         self._publish(pending)
 
     def _publish(self, pending: Generation) -> None:
         client, name = self._client, pending.name
-        client.refresh(name)
         passages = client.aggregate(name, {"match_all": {}}, {"sum": {"field": "passage_count"}})
         pending.passages = int(passages["value"])
         categorised = all_of({"match_all": {}}, but=[{"term": {"category": UNCATEGORISED}}])

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.opensearch.dsl import Json
+from searchapp.opensearch.index.facets import cell_fields
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, analyse
@@ -128,6 +129,7 @@ def _facets(entry: StoredDocument) -> Json:
         "year": year_of(entry.document) or None,
         "source": entry.sources,
         "folded_source": [fold(source) for source in entry.sources],
+        **cell_fields(entry.document),
     }
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from searchapp.opensearch.dsl import Json, all_of, any_of, bounded, one_of
+from searchapp.opensearch.index.facets import filter_queries, with_folded
 from searchapp.opensearch.index.postings import GAP, PIVOT, phrase_tokens, term_name
-from searchapp.records import Filters
 from searchapp.retrieval.base import Scope
 from searchapp.retrieval.query_terms import alternatives, any_word, joined_up, phrase_keys, too_broad
 from searchapp.scoring.arrays import Floats, top_k
@@ -15,6 +15,7 @@ from searchapp.text.analyzer import Analyzer, is_chinese
 from searchapp.text.query import (
     SHORTEST_ABSTRACT,
     And,
+    ColumnValue,
     FacetValue,
     Node,
     Not,
@@ -46,13 +47,6 @@ def scoring(keys: Keys, weights: Floats) -> list[Json]:
 
 def best_passage(query: Json, **options: Json) -> Json:
     return {"nested": {"path": "passages", "score_mode": "max", "query": query, **options}}
-
-
-def filter_queries(filters: Filters) -> dict[str, Json]:
-    queries = {name: one_of(name, chosen) for name, chosen in filters.items() if chosen}
-    if "year" in queries:
-        queries["year"] = one_of("year", [v for v in filters["year"] if re.fullmatch("[1-9][0-9]{0,3}", v)])
-    return queries
 
 
 def _in_order(parts: Sequence[Json], gaps: int = 0) -> Json:
@@ -101,6 +95,9 @@ class QueryBuilder:
                 return {"term": {"chinese": True}}
             case Trait.NO_ABSTRACT:
                 return bounded("end", lt=SHORTEST_ABSTRACT)
+            case ColumnValue(column, values):
+                self._spend()
+                return with_folded(column, values)
             case FacetValue("source", value):
                 self._spend()
                 return {"wildcard": {"folded_source": "*" + re.sub(r"[*?\\]", r"\\\g<0>", value) + "*"}}

@@ -8,29 +8,42 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from more_itertools import chunked
 
-from searchapp.opensearch.dsl import Json, all_of, any_of, bucket_counts, one_of
+from searchapp.opensearch.dsl import Json, all_of, any_of, one_of
+from searchapp.opensearch.index.facets import MOST_BUCKETS, counting, counts_in, filter_queries
 from searchapp.opensearch.index.features import OpenSearchFeatures
 from searchapp.opensearch.index.postings import TermRow
-from searchapp.opensearch.index.query import QueryBuilder, best_passage, filter_queries, scoring
+from searchapp.opensearch.index.query import QueryBuilder, best_passage, scoring
 from searchapp.opensearch.index.searcher import Searcher
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.opensearch.ledger import Generation
 from searchapp.opensearch.store import OpenSearchStore
-from searchapp.records import FACETS, Filters, Span
-from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot, in_facet_order
+from searchapp.records import Filters, Span
+from searchapp.retrieval.base import (
+    BUILT_IN,
+    UNCOUNTED,
+    Candidates,
+    Counted,
+    FacetCounts,
+    Found,
+    Results,
+    Scope,
+    Snapshot,
+    in_facet_order,
+)
+from searchapp.retrieval.columns import MOST_VALUES
 from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import idf, query_weights
+from searchapp.text.fields import ColumnFields
 from searchapp.text.query import Query
 from searchapp.text.terms import Keys
 
 DIRECTION_TERMS = 60  # that stand in for a probe's direction in the dense space
 _VERBATIM_LENGTH = 100  # a longer one could use up the clauses
 
-FACET_VALUES = 1000
-_MOST_VALUES = 20_000  # of each of the three facets, within OpenSearch's 65,535 buckets
 _REMEMBERED = 64
 
 
@@ -49,6 +62,8 @@ class OpenSearchSnapshot(Snapshot):
         self.is_categorised = generation.is_categorised
         self._searcher = searcher = Searcher(store.client, generation)
         self._remembered = lru_cache(_REMEMBERED)(lambda request: searcher.search(**json.loads(request)))
+        self.columns = dict(generation.columns)
+        self.fields = ColumnFields(self.columns, lambda n: self._values(Scope(), [n], MOST_VALUES)[n])
         self.features = OpenSearchFeatures(store, searcher, statistics, self.passages)
         self.speller = Speller(searcher.beginning_with, searcher.similar, self.features.frequency_of)
 
@@ -64,27 +79,32 @@ class OpenSearchSnapshot(Snapshot):
             return max(self.count(whole) - self.count(left_out), 0)
         return self._ask(scope, self._query(scope), track_total_hits=True)["hits"]["total"]["value"]
 
-    def facets(self, scope: Scope) -> Facets:
-        """The commonest values of each."""
+    def facets(self, scope: Scope, counted: Counted = BUILT_IN) -> FacetCounts:
         whole, left_out = _split(scope)
-        counts = self._values(whole, FACET_VALUES)
+        counts = self._values(whole, *counted)
         if scope.without:
-            for name, less in self._values(left_out, _MOST_VALUES).items():
+            for name, less in self._values(left_out, counted.names, MOST_VALUES).items():
                 counts[name] -= less
-        facets = {name: in_facet_order(name, counts[name].items()) for name in FACETS}
-        return facets if self.is_categorised else facets | {"category": {}}
-
-    def _values(self, scope: Scope, size: int) -> dict[str, Counter[str]]:
-        filters = filter_queries(scope.filters)
-        aggregations = {
-            name: {
-                "filter": all_of(*(query for other, query in filters.items() if other != name)),
-                "aggs": {"values": {"terms": {"field": name, "size": size}}},
-            }
-            for name in FACETS
+        if "category" in counts and not self.is_categorised:
+            counts["category"].clear()
+        return {
+            name: in_facet_order(name, own.items()) for name, own in counts.items() if own or name != "topic"
         }
-        answer = self._ask(scope, QueryBuilder(self.analyzer).unfiltered(scope), aggs=aggregations)
-        return {name: bucket_counts(answer["aggregations"][name]["values"]) for name in FACETS}
+
+    def _values(self, scope: Scope, names: Sequence[str], size: int) -> dict[str, Counter[str]]:
+        filters, query = filter_queries(scope.filters), QueryBuilder(self.analyzer).unfiltered(scope)
+        counts: dict[str, Counter[str]] = {}
+        for chunk in chunked(names, MOST_BUCKETS // size):
+            aggregations = {
+                str(place): {
+                    "filter": all_of(*(own for other, own in filters.items() if other != name)),
+                    "aggs": {"values": counting(name, size)},
+                }
+                for place, name in enumerate(chunk)
+            }
+            answers = self._ask(scope, query, aggs=aggregations)["aggregations"]
+            counts |= {name: counts_in(name, answers[str(n)]["values"]) for n, name in enumerate(chunk)}
+        return counts
 
     def _ask(self, scope: Scope, query: Json, **options: object) -> Json:
         if scope.among is not None:  # quick, and seldom asked twice
@@ -100,7 +120,15 @@ class OpenSearchSnapshot(Snapshot):
         query = {"bool": {"must": random, "filter": self._query(scope)}}
         return [hit["number"] for hit in self._searcher.top(query, size)]
 
-    def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
+    def search(
+        self,
+        query: Query,
+        filters: Filters,
+        count: int,
+        *,
+        newest_first: bool = False,
+        counted: Counted = UNCOUNTED,
+    ) -> Results:
         scope, builder = Scope(query.tree, filters), QueryBuilder(self.analyzer)
         terms, frequency = self.features.query_terms(query)
         weights = query_weights(terms) * idf(frequency, max(self.passages, 1))
@@ -115,7 +143,7 @@ class OpenSearchSnapshot(Snapshot):
         long = self._searcher.best_passages(hits, clauses, "start", "end")
         spans = {number: (passage["start"], passage["end"]) for number, passage in long.items()}
         found = [Found(h["number"], h["score"], spans.get(h["number"], (0, h["end"]))) for h in hits]
-        return Results(found, self.count(scope), self.facets(scope))
+        return Results(found, self.count(scope), self.facets(scope, counted))
 
     def propose(self, probes: Sequence[Probe], scope: Scope) -> Candidates:
         allowed, found = self._query(scope), dict[tuple[int, Span], TermRow]()

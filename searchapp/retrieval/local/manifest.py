@@ -16,7 +16,7 @@ from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION
 
 # Raise it whenever a file's layout changes. An index of another version is rebuilt.
-INDEX_VERSION = 6
+INDEX_VERSION = 7
 _VERSIONS = [INDEX_VERSION, ANALYSIS_VERSION]
 FOLDER_NAME = re.compile(r"[a-z]+-[0-9a-f]{12}")
 
@@ -34,6 +34,7 @@ class Manifest:
     origin: str
     revision: int = -1
     facet_table: FacetTable = field(default_factory=FacetTable)
+    columns: dict[str, bool] = field(default_factory=dict)
     segments: list[str] = field(default_factory=list)
     space: str | None = None
     vectors: dict[str, str] = field(default_factory=dict)

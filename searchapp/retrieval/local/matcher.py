@@ -13,9 +13,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from searchapp.records import FACETS
 from searchapp.retrieval import query_terms
-from searchapp.retrieval.local.facets import FacetTable, Mask
+from searchapp.retrieval.local.columns import Columns, Mask
+from searchapp.retrieval.local.facets import FacetTable
 from searchapp.retrieval.local.matrix import Matrix
 from searchapp.retrieval.local.whoosh_index import Shard, Spread, UnreadableIndexError
 from searchapp.retrieval.query_terms import scoring_terms, too_broad
@@ -23,7 +23,20 @@ from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
-from searchapp.text.query import And, FacetValue, Node, Not, Or, Phrase, Query, Trait, Wildcard, Words, Years
+from searchapp.text.query import (
+    And,
+    ColumnValue,
+    FacetValue,
+    Node,
+    Not,
+    Or,
+    Phrase,
+    Query,
+    Trait,
+    Wildcard,
+    Words,
+    Years,
+)
 from searchapp.text.terms import TermCounts, word_key
 
 # Work is counted in postings searched by Whoosh, each some 2.5 microseconds, and not by the clock, so that
@@ -51,8 +64,13 @@ def _reading_cost(documents: int, size: int) -> float:
 class LocalMatcher:
     """Answers one query. Masks are indexed by document number."""
 
-    def __init__(self, matrix: Matrix, facet_table: FacetTable, analyzer: Analyzer) -> None:
-        self._matrix, self._facet_table, self._analyzer = matrix, facet_table, analyzer
+    def __init__(self, matrix: Matrix, facet_table: FacetTable, columns: Columns, analyzer: Analyzer) -> None:
+        self._matrix, self._facet_table, self._columns, self._analyzer = (
+            matrix,
+            facet_table,
+            columns,
+            analyzer,
+        )
         self._spent = 0.0
         # However large the collection, any one phrase can be answered.
         everything = (_reading_cost(len(s.numbers), int(s.text_starts[-1])) for s in matrix.segments)
@@ -103,13 +121,15 @@ class LocalMatcher:
                 return among & self._where("year", lambda year: first <= int(year) <= last)
             case Trait():
                 return among & self._gather(segment.having(node) for segment in self._matrix.segments)
+            case ColumnValue(column, values):
+                return among & self._columns.having(column, values, folded=True)
             case FacetValue("source", value):
                 return among & self._where("source", lambda source: value in fold(source))
             case FacetValue(facet, value):
                 return among & self._where(facet, lambda category: value == fold(category))
 
     def _where(self, facet: str, accepts: Callable[[str], bool]) -> Mask:
-        values = self._facet_table.values[FACETS.index(facet)]
+        values = self._facet_table.values_of(facet)
         self._spend(len(values) / 2 + 2 * _ARRAY_COST * len(self._facet_table.shown))
         return self._facet_table.where(facet, accepts)
 
@@ -192,6 +212,7 @@ class Lookup:
 
     matrix: Matrix
     facet_table: FacetTable
+    columns: Columns
     analyzer: Analyzer
     rebuilt: Callable[[], "Lookup"]
 
@@ -227,4 +248,4 @@ class Lookup:
             return question(self.rebuilt())
 
     def matcher(self) -> LocalMatcher:
-        return LocalMatcher(self.matrix, self.facet_table, self.analyzer)
+        return LocalMatcher(self.matrix, self.facet_table, self.columns, self.analyzer)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.retrieval.analysis import AnalysedBatch
-from searchapp.retrieval.local.facets import Mask
+from searchapp.retrieval.local.columns import Columns, Mask, SegmentColumns
 from searchapp.retrieval.local.whoosh_index import Shard
 from searchapp.scoring.arrays import (
     Floats,
@@ -95,6 +95,7 @@ class Segment:
         self._common_keys = map_array(folder, "common_keys")
         self._common = map_array(folder, "common_impacts")
         self._text = map_bytes(folder / "text.bin")
+        self.columns = SegmentColumns(folder)
         self.text_starts = map_array(folder, "text_starts")
         bounds = enumerate(pairwise(map_array(folder, "shard_starts").tolist()))
         self.shards = [(start, Shard(folder / f"whoosh-{n}", end - start)) for n, (start, end) in bounds]
@@ -144,6 +145,10 @@ def owners(segments: Sequence[Segment], shown: Mask) -> Ints:
         owner[segment.numbers] = place
     owner[~shown] = -1
     return owner
+
+
+def shown_columns(segments: Sequence[Segment], shown: Mask) -> Columns:
+    return Columns([segment.columns for segment in segments], owners(segments, shown))
 
 
 class Matrix:

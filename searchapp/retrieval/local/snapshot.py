@@ -9,19 +9,32 @@ import numpy as np
 from searchapp.embeddings.embedder import Embedder, or_words_alone
 from searchapp.errors import Message
 from searchapp.feedback import signals
-from searchapp.records import FACETS, Filters
-from searchapp.retrieval.base import Candidates, Facets, Found, Results, Scope, Snapshot
-from searchapp.retrieval.local.facets import Mask
+from searchapp.records import Filters
+from searchapp.retrieval.base import (
+    BUILT_IN,
+    UNCOUNTED,
+    Candidates,
+    Counted,
+    FacetCounts,
+    Found,
+    Results,
+    Scope,
+    Snapshot,
+)
+from searchapp.retrieval.columns import MOST_VALUES
+from searchapp.retrieval.local.columns import Columns, Mask
+from searchapp.retrieval.local.facets import Faceting
 from searchapp.retrieval.local.features import LocalFeatures, PassageVectors
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
-from searchapp.retrieval.local.matrix import Matrix, Segment
+from searchapp.retrieval.local.matrix import Matrix, Segment, shown_columns
 from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese, transfer_scores
 from searchapp.scoring.features import Probe
 from searchapp.scoring.weights import query_weights
 from searchapp.store import Store
+from searchapp.text.fields import ColumnFields
 from searchapp.text.query import Query, hard_constraints, is_plain_words
 from searchapp.text.terms import TermCounts, kinds
 
@@ -54,7 +67,14 @@ class LocalSnapshot(Snapshot):
         segments = [opened.get(name) or Segment(folder / name) for name in manifest.segments]
         kept = previous and previous.matrix.segments == segments and previous.facet_table.shows_as(table)
         self.matrix: Matrix = previous.matrix if previous and kept else Matrix(segments, table.shown)
-        self.lookup: Lookup = Lookup(self.matrix, table, self.analyzer, lambda: rebuilt(manifest).lookup)
+        columns: Columns = (
+            previous.lookup.columns if previous and kept else shown_columns(segments, table.shown)
+        )
+        self.columns, self._faceting = manifest.columns, Faceting(table, columns)
+        self.fields = ColumnFields(self.columns, lambda name: columns.count(name, table.shown, MOST_VALUES))
+        self.lookup: Lookup = Lookup(
+            self.matrix, table, columns, self.analyzer, lambda: rebuilt(manifest).lookup
+        )
         self.speller = Speller(self.lookup.beginning_with, self.lookup.similar, self.matrix.frequency_of)
         # A session asks for the same conditions in every round.
         self._match = lru_cache(_CACHED_MASKS)(self.lookup.match)
@@ -64,7 +84,7 @@ class LocalSnapshot(Snapshot):
         else:
             vectors = PassageVectors(folder, manifest, self.matrix, embedder)
             self.features = LocalFeatures(store, self.lookup, vectors)
-        self.last_number, self.is_categorised = len(table.shown) - 1, table.used[FACETS.index("category")]
+        self.last_number, self.is_categorised = len(table.shown) - 1, table.used["category"]
         self.passages = int(np.count_nonzero(self.matrix.numbers))
         self.unembedded = sum(manifest.embeddings.waiting.values())
 
@@ -74,8 +94,8 @@ class LocalSnapshot(Snapshot):
     def count(self, scope: Scope) -> int:
         return int(np.count_nonzero(self._mask(scope)))
 
-    def facets(self, scope: Scope) -> Facets:
-        return self.facet_table.narrow(self._unfiltered(scope), scope.filters)[1]
+    def facets(self, scope: Scope, counted: Counted = BUILT_IN) -> FacetCounts:
+        return self._faceting.narrow(self._unfiltered(scope), scope.filters, counted)[1]
 
     def listed(self, scope: Scope, limit: int) -> list[int]:
         return np.flatnonzero(self._mask(scope))[:limit].tolist()
@@ -85,7 +105,7 @@ class LocalSnapshot(Snapshot):
         return np.random.default_rng(seed).choice(numbers, min(size, len(numbers)), replace=False).tolist()
 
     def _mask(self, scope: Scope) -> Mask:
-        return self.facet_table.passing(self._unfiltered(scope), scope.filters)
+        return self._faceting.passing(self._unfiltered(scope), scope.filters)
 
     def _unfiltered(self, scope: Scope) -> Mask:
         mask = self._match(scope.condition).copy()
@@ -97,7 +117,15 @@ class LocalSnapshot(Snapshot):
             mask &= among
         return mask & self._mask(scope.within) if scope.within else mask
 
-    def search(self, query: Query, filters: Filters, count: int, *, newest_first: bool = False) -> Results:
+    def search(
+        self,
+        query: Query,
+        filters: Filters,
+        count: int,
+        *,
+        newest_first: bool = False,
+        counted: Counted = UNCOUNTED,
+    ) -> Results:
         numbers, terms = self.matrix.numbers, self.lookup.query_terms(query)
         matches = by_words = self.lookup.match(query.tree)
         scores = self.matrix.bm25(terms.keys, query_weights(terms))
@@ -106,7 +134,7 @@ class LocalSnapshot(Snapshot):
             with or_words_alone(hints):
                 by_meaning, scores = self._hybrid_search(query, terms, scores)
                 matches = by_words | by_meaning
-        matches, facets = self.facet_table.narrow(matches, filters)
+        matches, facets = self._faceting.narrow(matches, filters, counted)
         if query.verbatim:
             scores += self._match(query.verbatim).take(numbers) * scores.max(initial=0)
         order = scores

@@ -13,10 +13,12 @@ from searchapp.embeddings.embedder import or_words_alone
 from searchapp.records import Progress
 from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse, in_batches
 from searchapp.retrieval.base import FEEDBACK_METRIC
+from searchapp.retrieval.columns import Column, columns_of
+from searchapp.retrieval.local.columns import write_columns
 from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter, SegmentEmbeddings
 from searchapp.retrieval.local.features import write_vectors
 from searchapp.retrieval.local.manifest import Manifest
-from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, write_segment
+from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, shown_columns, write_segment
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
 from searchapp.retrieval.workers import in_parallel
@@ -54,11 +56,11 @@ def _characters(numbered: Numbered) -> int:
 
 def _analyse_into(
     shard: Path, analyzer: Analyzer, documents: Sequence[Numbered]
-) -> tuple[Path, AnalysedBatch]:
+) -> tuple[Path, AnalysedBatch, dict[str, Column]]:
     """Count the terms of each passage, and write the Whoosh shard from the same tokens."""
     batch, words = analyse(analyzer, documents)
     write_shard(shard, words)
-    return shard, batch
+    return shard, batch, columns_of(documents)
 
 
 class LocalWriter:
@@ -88,6 +90,8 @@ class LocalWriter:
         segments += self._write_segments(old, np.flatnonzero(table.shown & ~np.isin(owner, kept)), segments)
 
         new = replace(old, revision=revision, facet_table=table, drift=old.drift + changed)
+        if changed or not table.shows_as(old.facet_table):
+            new = replace(new, columns=shown_columns(segments, table.shown).survey())
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
         new = replace(new, embeddings=self._embeddings(old, new, segments))
         sums = {name: old.checksums.get(name) or checksum_files(self._folder / name) for name in new.folders}
@@ -117,6 +121,7 @@ class LocalWriter:
         shards = self._new_folder("shards")
         segments: list[Segment] = []
         batches: dict[Path, AnalysedBatch] = {}
+        columns: list[dict[str, Column]] = []
 
         def flush() -> None:
             folder = self._new_folder("segment")
@@ -124,14 +129,17 @@ class LocalWriter:
                 move(shard, folder / f"whoosh-{place}")
             lengths = joined([segment.lengths for segment in others + segments], np.float32)
             write_segment(folder, [*batches.values()], lengths)
+            write_columns(folder, columns)
             segments.append(Segment(folder))
             batches.clear()
+            columns.clear()
 
         self._progress("Indexing", done := 0, len(numbers))
         shares = enumerate(in_batches(self._documents(numbers), _characters))
         jobs = ((shards / f"whoosh-{n}", manifest.analyzer, documents) for n, documents in shares)
-        for shard, batch in in_parallel(_analyse_into, jobs):
+        for shard, batch, own_columns in in_parallel(_analyse_into, jobs):
             batches[shard] = batch
+            columns.append(own_columns)
             self._progress("Indexing", done := done + len(batch.numbers), len(numbers))
             if sum(batch.terms.counts.nnz for batch in batches.values()) >= SEGMENT_POSTINGS:
                 flush()

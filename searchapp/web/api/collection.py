@@ -7,7 +7,7 @@ from flask import Blueprint, request
 from searchapp import SearchAppError
 from searchapp.checks import MAX_PAGE, checked_texts
 from searchapp.importing import ImportReport
-from searchapp.records import no_progress
+from searchapp.records import FACETS, no_progress
 from searchapp.web.context import Body, Json, chosen_filters, collection, whole_number
 from searchapp.web.i18n import translate
 from searchapp.web.transfers import receive_import
@@ -26,16 +26,44 @@ def clear_classifier() -> Json:
     return status()
 
 
+def _filters() -> Json:
+    """A column may go by its bare name here, unless that is one of the request's own parameters."""
+    others = request.args.keys() - {"q", "limit", "offset", "sort", "name", "containing", *FACETS}
+    bare = [facet.name for facet in collection.facets.list() if facet.name in others] if others else []
+    return {name: list(filter(None, request.args.getlist(name))) for name in bare} | chosen_filters()
+
+
 @routes.get("/search")
 def search() -> Json:
     page = collection.search(
         request.args.get("q", ""),
         whole_number("limit", 10, 0, MAX_PAGE),
         offset=whole_number("offset", 0, 0),
-        filters=chosen_filters(),
+        filters=_filters(),
         sort=request.args.get("sort") or "relevance",
     )
     return asdict(page)
+
+
+@routes.get("/facets")
+def list_facets() -> Json:
+    return {"facets": collection.facets.list()}
+
+
+@routes.put("/facets")
+def show_facet() -> Json:
+    body = Body()
+    collection.facets.show(body.text("name"), body.flag("shown") is not False)
+    return list_facets()
+
+
+@routes.get("/facets/values")
+def facet_values() -> Json:
+    name, containing, query = (request.args.get(key, "") for key in ("name", "containing", "q"))
+    limit = whole_number("limit", 50)
+    return {
+        "values": collection.facets.values(name, containing, query=query, filters=_filters(), limit=limit)
+    }
 
 
 @routes.get("/documents/<id:document_id>")

@@ -3,7 +3,6 @@
 import re
 import time
 from dataclasses import asdict
-from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -37,7 +36,7 @@ _SEPARATORS = re.compile(r"[,，、;；\n]")
 
 
 def round_address(session: Session, number: int | None) -> str:
-    filters: dict[str, Any] = dict(session.filters)
+    filters = context.filter_parameters(session.filters)
     return url_for("rounds.show_round", session_id=session.id, round=number, **filters)
 
 
@@ -101,7 +100,9 @@ def show_round(session_id: str) -> ResponseReturnValue:
         collection.session(session_id).one_at_a_time.fill_round()
     session = viewed(session_id)
     if not session.rounds:
-        return go("search.search", q=session.query, session=session.id, **session.filters)
+        return go(
+            "search.search", q=session.query, session=session.id, **context.filter_parameters(session.filters)
+        )
     if "round" not in request.args:  # Back and undo need an address that stays with this round
         return _go_to_round(session, session.rounds)
     page = session.page(whole_number("round", session.rounds))

@@ -1,0 +1,93 @@
+"""Which facets a page has, by suggestion and by the user's choice, and the search among their values."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from searchapp.checks import checked_count, checked_filters, checked_text
+from searchapp.errors import SearchAppError
+from searchapp.records import FACETS, Facet, Filters
+from searchapp.retrieval.base import Counted, Index, Snapshot
+from searchapp.retrieval.columns import MOST_VALUES
+from searchapp.store import Store
+from searchapp.text.folding import fold
+
+_CHOICES = "facets"  # the setting that says, by name, whether the user wants a facet shown
+
+
+def _shown(store: Store, snapshot: Snapshot) -> dict[str, bool]:
+    choices, suggested = store.settings.get(_CHOICES, {}), dict.fromkeys(FACETS, True) | snapshot.columns
+    return {name: choices.get(name, is_suggested) for name, is_suggested in suggested.items()}
+
+
+def on_page(store: Store, snapshot: Snapshot, filters: Filters) -> Counted:
+    """The built-in facets, the columns that are shown, and any that is filtered by."""
+    shown = (name for name, is_shown in _shown(store, snapshot).items() if is_shown)
+    return Counted(tuple(dict.fromkeys((*FACETS, *shown, *filters))))
+
+
+def _require(index: Index, name: object) -> None:
+    if name not in FACETS and checked_text(name, "facet") not in (columns := index.snapshot().columns):
+        raise SearchAppError(
+            "There is no facet or column called “%(name)s”. These are some: %(facets)s.",
+            name=name,
+            facets=", ".join(islice((*FACETS, *columns), 20)),
+        )
+
+
+def known_filters(index: Index, filters: object, category: object = None) -> Filters:
+    """A misspelled name is refused, since it would silently match nothing."""
+    for name in (checked := checked_filters(filters, category)):
+        _require(index, name)
+    return checked
+
+
+def all_values(index: Index, name: str) -> Counted:
+    _require(index, name)
+    return Counted((name,), MOST_VALUES)
+
+
+def holding(counts: Mapping[str, int], text: str, limit: int) -> dict[str, int]:
+    """The first values that hold every word of `text`. One that is `text` itself leads."""
+    words = fold(checked_text(text, "containing")).split()
+    folded = {value: fold(value) for value in counts}
+    found = [value for value in counts if all(word in folded[value] for word in words)]
+    found.sort(key=lambda value: folded[value].split() != words)
+    return {value: counts[value] for value in found[: checked_count(limit, "limit", 1, MOST_VALUES)]}
+
+
+class Facets:
+    """A collection's facets. What is hidden can still be filtered by, and named in a query."""
+
+    def __init__(self, store: Store, index: Index) -> None:
+        self._store, self._index = store, index
+
+    def list(self) -> Sequence[Facet]:
+        """The built-in ones and every column, those that are suggested first."""
+        return [Facet(*pair) for pair in _shown(self._store, self._index.snapshot()).items()]
+
+    def values(
+        self,
+        name: str,
+        containing: str = "",
+        *,
+        query: str = "",
+        filters: Filters | None = None,
+        limit: int = 50,
+    ) -> dict[str, int]:
+        """Search among a facet's values, counted as on the page of this `query` and these `filters`."""
+        counted, filters = all_values(self._index, name), known_filters(self._index, filters)
+        snapshot = self._index.snapshot()
+        facets = snapshot.search(snapshot.parse(query), filters, 0, counted=counted).facets
+        return holding(facets.get(name, {}), containing, limit)
+
+    def show(self, name: str, shown: bool = True) -> None:
+        _require(self._index, name)
+        with self._store.database.transaction():
+            self._store.settings.set(_CHOICES, self._store.settings.get(_CHOICES, {}) | {name: bool(shown)})
+
+    def hidden(self) -> Sequence[str]:
+        """Those that the user has hidden."""
+        return [name for name, shown in self._store.settings.get(_CHOICES, {}).items() if not shown]
+
+    def hide(self, name: str) -> None:
+        self.show(name, False)

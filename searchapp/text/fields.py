@@ -1,0 +1,49 @@
+"""A collection's own columns as fields of the query language, as in `law:民法典`."""
+
+import re
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from more_itertools import map_reduce
+
+from searchapp.records import COLUMN_SUFFIX
+from searchapp.text.analyzer import runs
+from searchapp.text.folding import fold
+from searchapp.text.patterns import phrase_pattern
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """What names share if they differ only in case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", fold(name).replace("(s)", "s"))
+
+
+class ColumnFields:
+    """`values_of` lists a column's values, or of very many the commonest."""
+
+    def __init__(self, names: Iterable[str], values_of: Callable[[str], Iterable[str]]) -> None:
+        spellings = {
+            (name_key(n), name): None for name in names for n in (name, name.removesuffix(COLUMN_SUFFIX))
+        }
+        # The columns of a table without a header are numbered, and `3:1` is no condition.
+        named = (pair for pair in spellings if pair[0] and not pair[0].isdigit())
+        self._columns = dict(map_reduce(named, lambda pair: pair[0], lambda pair: pair[1]))
+        self._folded = lru_cache(16)(lambda name: frozenset(map(fold, values_of(name))))
+        self.meant = lru_cache(256)(self._meant)
+
+    def named(self, typed: str) -> list[str]:
+        """The columns of this name. Two files may spell one differently."""
+        return self._columns.get(name_key(typed), [])
+
+    def _meant(self, column: str, typed: str) -> frozenset[str]:
+        """The folded value that is `typed`. If there is none, those that hold its words."""
+        values = self._folded(column)
+        if typed in values:
+            return frozenset([typed])
+        if "*" in typed:
+            return frozenset(value for value in values if fnmatchcase(value, typed.replace("[", "[[]")))
+        return frozenset(filter(phrase_pattern(typed).search, values) if any(runs(typed)) else ())
+
+
+NO_COLUMNS = ColumnFields((), lambda _: ())
