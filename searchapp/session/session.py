@@ -321,6 +321,7 @@ class Session:
         self, marks: Mapping[str, Mark], notes: Mapping[str, str], reasons: Mapping[str, str] | None = None
     ) -> dict[str, Mark]:
         """Marks and notes from elsewhere, as one action that replaces nothing. Returns the marks kept."""
+        marks = {record: checked_mark(mark) for record, mark in marks.items()}
         with self.journal.changing(self.author, [*marks, *notes]) as change:
             kept = change.mark(marks, reasons or {}, Origin.IMPORTED, only_unmarked=True)
             for record, text in notes.items():
