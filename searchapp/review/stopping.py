@@ -10,10 +10,11 @@ from searchapp.review import hypergeometric, sampling
 from searchapp.review.forecast import HORIZON, forecast
 from searchapp.review.progress import RECENT, dry_clusters
 from searchapp.review.sampling import percent
+from searchapp.scoring.naming import distinct_labels
 from searchapp.session.blind_spots import BlindSpots, Uncovered
 from searchapp.session.coverage import Coverage
 from searchapp.session.events import Aimed
-from searchapp.session.naming import cluster_keywords, cluster_labels
+from searchapp.session.naming import cluster_keywords
 from searchapp.session.parts import PartKind
 from searchapp.text.folding import HAN_RUN
 
@@ -252,7 +253,7 @@ def _described(coverage: Coverage, spots: BlindSpots, spot: Uncovered) -> BlindS
     if kind is PartKind.REGION:
         members, centre = spots.regions.sampled(spot.part), spots.regions.centres[int(name)]
         words = cluster_keywords(coverage.snapshot, coverage.store, members, centre, coverage.clusters.struck)
-        [name] = cluster_labels([words], [None])
+        [name] = distinct_labels([words], [None])
         statement = Message("Too few documents about “%(name)s” have been read.", name=name)
     elif kind is PartKind.SOURCE:
         statement = Message("Too few records from %(name)s have been read.", name=name)

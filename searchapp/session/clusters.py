@@ -14,9 +14,10 @@ from searchapp.records import Cluster, Mark
 from searchapp.retrieval.base import Scope, Snapshot
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features
+from searchapp.scoring.naming import distinct_labels
 from searchapp.session.events import ServedHit, Steered
 from searchapp.session.log import Constraints, Marking, State
-from searchapp.session.naming import cluster_keywords, cluster_labels
+from searchapp.session.naming import cluster_keywords
 from searchapp.store import Store
 from searchapp.text.query import And, Query, hard_constraints
 
@@ -213,7 +214,7 @@ class SessionClusters:
             cluster.steering.label or (None if words else cluster.id)
             for cluster, words in zip(self.all, keywords, strict=True)
         ]
-        labels = cluster_labels(keywords, given)
+        labels = distinct_labels(keywords, given)
         described = [
             Cluster(
                 id=cluster.id,

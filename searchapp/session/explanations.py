@@ -15,9 +15,10 @@ from searchapp.retrieval.results import make_hits
 from searchapp.scoring.arrays import Floats, Ints, top_k
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.features import Features
+from searchapp.scoring.naming import readable_text
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import ServedHit
-from searchapp.session.naming import best_words, readable_text, stored_texts
+from searchapp.session.naming import best_words, stored_texts
 from searchapp.text.query import Or
 
 WHY_WORDS = 5

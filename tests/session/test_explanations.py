@@ -2,16 +2,16 @@
 
 from searchapp.feedback.verdicts import trusted_verdicts
 from searchapp.records import Verdict
-from searchapp.session.naming import cluster_labels
+from searchapp.scoring.naming import distinct_labels
 
 
 def test_clusters_with_the_same_keywords_get_different_names():
-    labels = cluster_labels([["a", "b", "c", "d"], ["c", "b", "a", "d"], ["e"], ["e"]], [None] * 4)
+    labels = distinct_labels([["a", "b", "c", "d"], ["c", "b", "a", "d"], ["e"], ["e"]], [None] * 4)
     assert labels == ["a · b · c", "c · b · d", "e", "e (2)"]
 
 
 def test_a_given_name_comes_first_and_is_not_repeated():
-    assert cluster_labels([["owl"], ["bat"], ["cat"]], [None, "Owl", "Owl"]) == ["owl (3)", "Owl", "Owl (2)"]
+    assert distinct_labels([["owl"], ["bat"], ["cat"]], [None, "Owl", "Owl"]) == ["owl (3)", "Owl", "Owl (2)"]
 
 
 def test_a_hit_is_explained_by_what_it_resembles_and_counts_for_what_proposed_it(sample):
