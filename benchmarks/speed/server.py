@@ -52,6 +52,9 @@ class Client:
     def mark(self, session: str, document: str, mark: str) -> None:
         self._ask("PUT", f"sessions/{session}/marks/{quote(document, safe='')}", {"mark": mark})
 
+    def clusters(self, session: str) -> Any:
+        return self._ask("GET", f"sessions/{session}")["clusters"]
+
     def _ask(self, method: str, path: str, body: object = None) -> Any:
         try:
             self._connection.request(method, f"/api/{path}", None if body is None else json.dumps(body))

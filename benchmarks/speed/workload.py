@@ -99,9 +99,9 @@ class Workload:
         return Build(folder / "index", size, *json.loads(figures.read_text()))
 
     @contextmanager
-    def copy(self) -> Iterator[Path]:
+    def copy(self, size: int | None = None) -> Iterator[Path]:
         """An index that may be changed."""
-        built = self.build(self.size).folder
+        built = self.build(size or self.size).folder
         with TemporaryDirectory(dir=self.keep) as folder:
             yield shutil.copytree(built, Path(folder, "index"))
 

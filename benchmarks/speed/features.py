@@ -1,0 +1,202 @@
+"""Every feature through the page, the HTTP API and the command line, at a size and at a tenth of it.
+
+python -m benchmarks.speed.features SET... [--documents N] [--keep FOLDER] [--only WORD]
+
+The session has a mark for every twentieth document. One more is made before each request, and each
+request has a query of its own, so that nothing is answered from memory unless it would be for a user.
+"""
+
+import json
+import shlex
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count, islice
+from pathlib import Path
+from statistics import median
+from string import Template
+from typing import NamedTuple
+from urllib.parse import quote
+from urllib.request import ProxyHandler, Request, build_opener
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
+
+from benchmarks.speed.memory import megabytes, tree_memory
+from benchmarks.speed.server import LOOPBACK, SEARCHAPP, Client, Server, serving
+from benchmarks.speed.workload import (
+    Workload,
+    accept_some,
+    chosen_workload,
+    command_line,
+    milliseconds,
+    timed,
+    write_records,
+)
+from searchapp import Collection
+from searchapp.evaluation.markdown import Table
+
+DOCUMENTS_FOR_A_MARK = 20
+ROUND = 50
+COPIES = 5  # of the session, for the list of sessions
+IMPORTED = 100
+REPEATS = 3
+_POLL_SECONDS = 0.02
+
+
+class Feature(NamedTuple):
+    """A request is its method, its path and any form or JSON. `before` is an API request that is not timed."""
+
+    name: str
+    page: str = ""
+    api: str = ""
+    command: str = ""
+    before: str = ""
+    repeats: int = REPEATS
+
+
+_SESSION = "/sessions/$session"
+_NEXT_ROUND = "POST /rounds session=$session", f"POST {_SESSION}/rounds {{}}"
+PLAIN_ROUND = Feature("Round", *_NEXT_ROUND)
+FEATURES = [
+    Feature("First list of sessions", "GET /sessions", repeats=1),
+    Feature("First page of a session", f"GET {_SESSION}", repeats=1),
+    Feature("Home", "GET /"),
+    Feature("Search", "GET /?q=$query", "GET /search?q=$query", "search $query"),
+    Feature("Search in a session", "GET /?q=$query&session=$session"),
+    Feature("Browse", "GET /?q=", "GET /search"),
+    Feature("Suggestions", "GET /suggestions?q=$query"),
+    Feature("Document", "GET /document?id=$document&session=$session", "GET /documents/$document"),
+    Feature("Start a session", "POST /rounds q=$query", 'POST /sessions {"query": "$query"}'),
+    PLAIN_ROUND,
+    Feature("Round after an undo", *_NEXT_ROUND, before=f"POST {_SESSION}/undo"),
+    Feature("Mark", api=f'PUT {_SESSION}/marks/$document {{"mark": "irrelevant"}}'),
+    Feature("Note", api=f'PATCH {_SESSION}/notes {{"id": "$document", "note": "$query"}}'),
+    Feature("One at a time", f"GET {_SESSION}/upcoming?after=$document"),
+    Feature("Clusters", "GET /clusters?session=$session", f"GET {_SESSION}"),
+    Feature("Stopping", f"GET {_SESSION}/stopping", f"GET {_SESSION}/stopping"),
+    Feature("Progress", f"GET {_SESSION}/progress"),
+    Feature("Pictures", f"GET {_SESSION}/pictures"),
+    Feature("Report", f"GET {_SESSION}/report", f"GET {_SESSION}/report"),
+    Feature("Random check", f"POST {_SESSION}/sample size=50", f'POST {_SESSION}/samples {{"size": 50}}'),
+    Feature("History", f"GET {_SESSION}/history"),
+    Feature("Find in History", f"GET {_SESSION}/history?find=$query"),
+    Feature("Sessions", "GET /sessions", "GET /sessions"),
+    Feature("Collection", "GET /collection", "GET /status", "status"),
+    Feature("Duplicates", "GET /duplicates", "GET /duplicates", "duplicates"),
+    Feature("Categories", "GET /categories"),
+    Feature(f"Import {IMPORTED}", "POST /imports $file", "POST /imports $file", "index $file"),
+    Feature(
+        "Export a session",
+        f"GET {_SESSION}/export?format=csv",
+        f"GET {_SESSION}/export?format=ris",
+        "export $session --output $new.xlsx",
+        repeats=1,
+    ),
+    Feature("Back up", command="backup $new", repeats=1),
+]
+
+
+class Visitor:
+    """Uses one long session of a collection that is being served."""
+
+    def __init__(self, workload: Workload, folder: Path, server: Server, session: str) -> None:
+        self._folder, self._server, self._session = folder, server, session
+        self._queries, self._records = iter(workload.queries * 10), workload.recombined("imported")
+        self._numbers = count()
+        self._open = build_opener(ProxyHandler({})).open
+
+    def seconds(self, feature: Feature, interface: str) -> float:
+        use = {"page": self._request, "api": self._call, "command": self._run}[interface]
+        times = []
+        for _ in range(feature.repeats):
+            values = self._fresh_values(marking=feature.repeats > 1)
+            if feature.before:
+                self._call(feature.before, values)
+            times += timed(lambda given: use(getattr(feature, interface), given), [values])
+        return median(times)
+
+    def _fresh_values(self, *, marking: bool) -> dict[str, str]:
+        new = self._folder.with_name(f"file-{next(self._numbers)}")
+        write_records(file := new.with_suffix(".jsonl"), islice(self._records, IMPORTED))
+        values = {"session": self._session, "query": next(self._queries), "new": str(new), "file": str(file)}
+        if marking:
+            client = Client(self._server)
+            marked, values["document"], *_ = client.next_round(self._session)
+            client.mark(self._session, marked, "relevant")
+            client.clusters(self._session)  # as the page does after each mark
+        return values
+
+    def _call(self, request: str, values: dict[str, str]) -> None:
+        self._request(request.replace(" /", " /api/", 1), values)
+
+    def _request(self, request: str, values: dict[str, str]) -> None:
+        """Until the page that it leads to has arrived, and any job that it began has ended."""
+        method, path, body = [*request.split(" ", 2), ""][:3]
+        quoted, headers = {name: quote(value, safe="") for name, value in values.items()}, {}
+        if body == "$file":
+            with Path(values["file"]).open("rb") as file:
+                boundary, content = encode_multipart({"files": FileStorage(file, Path(file.name).name)})
+            headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
+        else:
+            escaped = {name: json.dumps(value)[1:-1] for name, value in values.items()}
+            content = Template(body).substitute(escaped if body.startswith("{") else quoted).encode()
+        address = f"http://{LOOPBACK}:{self._server.port}{Template(path).substitute(quoted)}"
+        asked = Request(address, content or None, headers, method=method)
+        while True:
+            with self._open(asked) as answer:
+                answer.read()
+            if "/jobs/" not in answer.url:
+                return
+            asked = Request(answer.url)
+            time.sleep(_POLL_SECONDS)
+
+    def _run(self, command: str, values: dict[str, str]) -> None:
+        words = [Template(word).substitute(values) for word in shlex.split(command)]
+        subprocess.run([*SEARCHAPP, *words, "--index", str(self._folder)], capture_output=True, check=True)
+
+
+@contextmanager
+def with_long_session(workload: Workload, size: int) -> Iterator[tuple[Path, str]]:
+    with workload.copy(size) as folder:
+        with Collection.open(folder) as collection:
+            session = collection.start_session(workload.queries[0])
+            for _ in range(max(size // DOCUMENTS_FOR_A_MARK // ROUND, 1)):
+                accept_some(session, session.next_ids(ROUND))
+            for _ in range(COPIES):
+                collection.copy_session(session.id)
+        yield folder, session.id
+
+
+def measure(workload: Workload, size: int, features: list[Feature]) -> tuple[dict[tuple[str, str], float], int]:
+    """The seconds for each feature and interface, and the server's memory at the end."""
+    with with_long_session(workload, size) as (folder, session), serving(folder) as server:
+        visitor = Visitor(workload, folder, server, session)
+        times = {
+            (feature.name, interface): visitor.seconds(feature, interface)
+            for feature in features
+            for interface in ("page", "api", "command")
+            if getattr(feature, interface)
+        }
+        return times, tree_memory(server.pid).unmapped
+
+
+def table(workload: Workload, only: str = "") -> Table:
+    features = [f for f in FEATURES if only.lower() in f.name.lower() or f is PLAIN_ROUND]
+    sizes = workload.size // 10, workload.size
+    (small, little), (large, much) = (measure(workload, size, features) for size in sizes)
+    a_round = large[PLAIN_ROUND.name, "page"]
+    rows = [
+        [*key, milliseconds(small[key]), milliseconds(own), f"{own / small[key]:.1f}", f"{own / a_round:.1f}"]
+        for key, own in large.items()
+    ]
+    rows.append(["Memory without mapped files", "server", *map(megabytes, (little, much)), f"{much / little:.1f}", ""])
+    return Table(workload.name, ["Feature", "Through", *(f"{n:,}" for n in sizes), "Growth", "In rounds"], rows)
+
+
+if __name__ == "__main__":
+    parser = command_line(__doc__)
+    parser.add_argument("--only", default="", help="only the features with this in their name")
+    with chosen_workload(arguments := parser.parse_args()) as workload:
+        print(table(workload, arguments.only))
