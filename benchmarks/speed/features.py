@@ -46,7 +46,7 @@ _POLL_SECONDS = 0.02
 
 
 class Feature(NamedTuple):
-    """A request is its method, its path and any form or JSON. `before` is an API request that is not timed."""
+    """A request is its method, its path and any form or JSON. One made `before` it is not timed."""
 
     name: str
     page: str = ""
@@ -169,7 +169,9 @@ def with_long_session(workload: Workload, size: int) -> Iterator[tuple[Path, str
         yield folder, session.id
 
 
-def measure(workload: Workload, size: int, features: list[Feature]) -> tuple[dict[tuple[str, str], float], int]:
+def measure(
+    workload: Workload, size: int, features: list[Feature]
+) -> tuple[dict[tuple[str, str], float], int]:
     """The seconds for each feature and interface, and the server's memory at the end."""
     with with_long_session(workload, size) as (folder, session), serving(folder) as server:
         visitor = Visitor(workload, folder, server, session)
@@ -191,8 +193,12 @@ def table(workload: Workload, only: str = "") -> Table:
         [*key, milliseconds(small[key]), milliseconds(own), f"{own / small[key]:.1f}", f"{own / a_round:.1f}"]
         for key, own in large.items()
     ]
-    rows.append(["Memory without mapped files", "server", *map(megabytes, (little, much)), f"{much / little:.1f}", ""])
-    return Table(workload.name, ["Feature", "Through", *(f"{n:,}" for n in sizes), "Growth", "In rounds"], rows)
+    rows.append(
+        ["Memory without mapped files", "server", *map(megabytes, (little, much)), f"{much / little:.1f}", ""]
+    )
+    return Table(
+        workload.name, ["Feature", "Through", *(f"{n:,}" for n in sizes), "Growth", "In rounds"], rows
+    )
 
 
 if __name__ == "__main__":

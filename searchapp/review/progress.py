@@ -76,18 +76,18 @@ def timeline(clusters: SessionClusters) -> Timeline:
     positions = sorted(m.position for m in clusters.marked.values() if m.mark is not Mark.SKIP)
     strands: dict[str, Strand] = {}
     living: set[str] = set()
-    for position, groups in clusters.history():
-        read, sizes = bisect_right(positions, position), {members[0]: len(members) for members in groups}
-        for ended in living - sizes.keys():
-            heir = next(members[0] for members in groups if ended in members)
+    for step, sizes, heirs in clusters.replay.outlines:
+        read = bisect_right(positions, step.position)
+        for ended, heir in (map(clusters.member_id, pair) for pair in heirs.items()):
             strands[ended] = replace(strands[ended], end=read, merged_into=heir)
-        for founder, size in sizes.items():
+            living.remove(ended)
+        for founder, size in zip(map(clusters.member_id, sizes), sizes.values(), strict=True):
             if founder not in living:  # one that merged and has split off again starts anew
                 strands.pop(founder, None)
                 strands[founder] = Strand(founder, founder, read, len(positions), [(read, size)])
+                living.add(founder)
             elif (growth := strands[founder].sizes)[-1][1] != size:
                 growth.append((read, size))
-        living = set(sizes)
     founders = clusters.store.documents.find(strands)
     labels = {id_: short_title(document) for id_, document in founders.items()}
     labels |= {cluster.id: cluster.label for cluster in clusters.described}

@@ -1,10 +1,8 @@
 """A session's clusters, as a function of its log and the collection, and the words that name them."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -18,20 +16,12 @@ from searchapp.scoring.naming import distinct_labels
 from searchapp.session.events import ServedHit, Steered
 from searchapp.session.log import Constraints, Marking, State
 from searchapp.session.naming import cluster_keywords
+from searchapp.session.replay import Replay, Step
 from searchapp.store import Store
 from searchapp.text.query import And, Query, hard_constraints
 
 FOLDED_PAIR_SHARE = 0.1  # one or two documents need this share to be shown as a subtopic
 GRADES = {Mark.RELEVANT: 1.0, Mark.HIGHLY_RELEVANT: 2.0}
-
-
-class Step(NamedTuple):
-    """At this place in the log a relevant document arrived, or else these members were pinned together."""
-
-    position: int
-    number: int = 0
-    grade: float = 0
-    members: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +65,8 @@ class SessionClusters:
         vectors, grades = self.features.vectors, self.grades.tolist()
         origins = [self.marked[number].origin for number in self.relevant]
         self.points = dict(zip(self._rows, map(Point, vectors, grades, origins), strict=True))
-        self._steps: list[Step] = self._list_steps()
-        self.clustering: Clustering = self._resume(previous)
+        self.replay: Replay = self._resumable(previous).to(self._list_steps(), self.points)
+        self.clustering = self.replay.clustering
         # A group that no new mark has touched is the same object, and keeps its words.
         kept = previous._keywords.copy() if previous and previous.state.struck == state.struck else {}  # noqa: SLF001
         self._keywords: dict[Group, list[str]] = {g: kept[g] for g in self.clustering.groups if g in kept}
@@ -119,36 +109,18 @@ class SessionClusters:
             steps.append(Step(position, members=tuple(p for p in members if p < position)))
         return sorted(steps)
 
-    def _start(self) -> Clustering:
-        sample = self.snapshot.features.sample.vectors
+    def _resumable(self, previous: "SessionClusters | None") -> Replay:
+        """The previous replay, unless its points lay in another space."""
+        features, covariance = self.snapshot.features, self.state.covariance
+        if previous and previous.snapshot.features is features and previous.state.covariance == covariance:
+            return previous.replay
+        sample = features.sample.vectors
         centre = sample.sum(axis=0) / max(len(sample), 1)
-        return Clustering(collection_prior(sample, full=self.state.covariance == "full"), centre)
+        return Replay({0: Clustering(collection_prior(sample, full=covariance == "full"), centre)})
 
-    def _advance(self, clustering: Clustering, step: Step) -> Clustering:
-        if step.number:
-            return clustering.add(step.position, self.points)
-        return clustering.pin(step.members, self.points, step.position)
-
-    def _resume(self, previous: "SessionClusters | None") -> Clustering:
-        """Only the new steps are replayed, when nothing before them has changed."""
-        if (
-            previous
-            and previous.snapshot.features is self.snapshot.features
-            and previous.state.covariance == self.state.covariance
-            and previous._steps == self._steps[: len(previous._steps)]  # noqa: SLF001
-        ):
-            return reduce(self._advance, self._steps[len(previous._steps) :], previous.clustering)  # noqa: SLF001
-        return reduce(self._advance, self._steps, self._start())
-
-    def history(self) -> Iterator[tuple[int, list[list[str]]]]:
-        """After each step: its place in the log, and the members of each cluster then."""
-        clustering = self._start()
-        for step in self._steps:
-            clustering = self._advance(clustering, step)
-            yield step.position, [self._ids(group) for group in clustering.groups]
-
-    def _ids(self, group: Group) -> list[str]:
-        return [self.marked[self.relevant[self._rows[member]]].document for member in group.members]
+    def member_id(self, member: int) -> str:
+        """The id of a member of the clustering."""
+        return self.marked[self.relevant[self._rows[member]]].document
 
     @cached_property
     def outcomes(self) -> list[tuple[ServedHit, bool]]:
@@ -163,7 +135,7 @@ class SessionClusters:
     @cached_property
     def all(self) -> list[SessionCluster]:
         groups, state = self.clustering.groups, self.state
-        members = [self._ids(group) for group in groups]
+        members = [list(map(self.member_id, group.members)) for group in groups]
         owner = {member: place for place, ids in enumerate(members) for member in ids}
         shown = Counter(owner.get(hit.cluster or "") for hit, _ in self.outcomes)
         accepted = Counter(owner.get(hit.cluster or "") for hit, relevant in self.outcomes if relevant)

@@ -1,13 +1,15 @@
 """How a session is going: when to stop, its pictures, a random check, and the report."""
 
+from collections.abc import Iterable
 from itertools import count
-from math import cos, hypot, radians, sin
+from math import ceil, cos, hypot, radians, sin
 
 from flask import Blueprint, url_for
+from more_itertools import unique_everseen
 from werkzeug import Response
 
 from searchapp import NotFoundError, Session
-from searchapp.review import Map, RecallCurve, Timeline
+from searchapp.review import Map, RecallCurve, Strand, Timeline
 from searchapp.web.context import acting_in, asked_aim, collection, go, paged, viewed, whole_number
 from searchapp.web.templating import cluster_panel, render_hits, render_session
 
@@ -16,6 +18,8 @@ routes = Blueprint("review", __name__, url_prefix="/sessions/<session_id>")
 _PAGE_SIZE = 20
 _MOST_TICKS = 5
 _MOST_STRANDS = 24
+_MOST_POINTS = 1000
+_DOT_WIDTH = 0.4  # per cent
 
 
 class Axis:
@@ -55,9 +59,16 @@ class TimelineChart:
             heir = strand.merged_into
             self.owners[strand.id] = self.owners.get(heir, heir) if heir else strand.id
 
+    def dots(self, strand: Strand) -> Iterable[float]:
+        """Where it grew. Of those that would hide one another, the first is drawn."""
+        return unique_everseen((self.x.at(read) for read, _ in strand.sizes), key=lambda x: x // _DOT_WIDTH)
+
 
 class MapChart:
-    """Zooms the map so that its points and ellipses fill a square `size` across."""
+    """Zooms the map so that its points and ellipses fill a square `size` across.
+
+    Where there are too many marks to tell apart, its `points` have only one in every `thinning`.
+    """
 
     size = 500
 
@@ -70,7 +81,10 @@ class MapChart:
             xs += shape.x - width, shape.x + width
             ys += shape.y - height, shape.y + height
         span = 1.15 * max(max(xs) - min(xs), max(ys) - min(ys), 0.2)
-        self.map = map_
+        self.map, self.thinning = map_, ceil(len(map_.points) / _MOST_POINTS)
+        self.points = [
+            point for n, point in enumerate(map_.points) if point.on_page or n % self.thinning == 0
+        ]
         self.left, self.top = (max(xs) + min(xs) - span) / 2, (max(ys) + min(ys) - span) / 2
         self.zoom = self.size / span
 
@@ -102,7 +116,7 @@ def aim(session_id: str) -> Response:
 
 @routes.get("/pictures")
 def pictures(session_id: str) -> str:
-    """They replay the clustering, so the progress page does not wait for them."""
+    """Apart, so that the progress page does not wait for them."""
     review = collection.review(session := viewed(session_id))
     return render_session(
         "parts/pictures.html",
