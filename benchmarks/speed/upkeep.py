@@ -66,7 +66,7 @@ def longest(parts: Iterable[str], separator: str = " ") -> str:
 
 def slow_queries(workload: Workload) -> dict[str, str]:
     """Made of the collection's commonest words, which cost the most."""
-    analyzer, records = Analyzer("jieba", ()), workload.records(min(workload.size, 1000))
+    analyzer, records = Analyzer(), workload.records(min(workload.size, 1000))
     texts = [[token.word for token in analyzer.tokens(fold(record["text"]))] for record in records]
     words = [word for word, _ in Counter(word for text in texts for word in text).most_common(5000)]
     pairs = [pair for pair, _ in Counter(pair for text in texts for pair in pairwise(text)).most_common(2000)]

@@ -77,12 +77,12 @@ class Workload:
     @cached_property
     def queries(self) -> list[str]:
         """Three words from each of some documents."""
-        draw, analyzer = random.Random(0), Analyzer("jieba", ())
+        draw, analyzer = random.Random(0), Analyzer()
         texts = (record["text"] for record in draw.choices(self._originals, k=QUERIES))
         wordings = (sorted({word for word in analyzer.words(fold(text)) if len(word) > 1}) for text in texts)
         return [" ".join(draw.sample(words, 3)) for words in wordings if len(words) >= 3]
 
-    def build(self, size: int, segmenter: str = "jieba") -> Build:
+    def build(self, size: int, segmenter: str = Analyzer.segmenter) -> Build:
         """In a process of its own, which reads the documents from a file, so that only its costs count."""
         folder = self.keep / f"{self.name}-{size}-{segmenter}"
         if not (figures := folder / "build.json").exists():

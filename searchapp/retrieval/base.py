@@ -208,7 +208,7 @@ class Index(ABC):
 
     def analyzer(self) -> Analyzer:
         settings = self._store.settings
-        return Analyzer(settings.get("segmenter", "jieba"), tuple(settings.get("dictionary", ())))
+        return Analyzer(settings.get("segmenter", Analyzer.segmenter), tuple(settings.get("dictionary", ())))
 
     def set_analyzer(self, analyzer: Analyzer) -> None:
         """The next update indexes everything again, if this is a change."""

@@ -35,7 +35,8 @@ _CHINESE = """
 STOP_WORDS = frozenset(f"{_ENGLISH} {_CHINESE}".split())
 
 
-SEGMENTERS = ("jieba", "rjieba")
+# They cut text alike, and the first is several times as fast.
+SEGMENTERS = ("rjieba", "jieba")
 
 # A run of Chinese, or a word of any other script. `c++` and `c#` keep their signs; `'s` is dropped.
 _RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?)(?:'s(?![a-z]))?")
@@ -100,10 +101,8 @@ class _Segmenter(NamedTuple):
 def _segmenter(name: str, words: tuple[str, ...]) -> _Segmenter:
     engine: Any
     if name == "rjieba":
-        try:
-            import rjieba
-        except ImportError:
-            raise SearchAppError("The rjieba segmenter needs searchapp's `fast` extra.") from None
+        import rjieba
+
         engine = rjieba.Jieba()
     else:
         frequencies, total = _jieba_dictionary()
@@ -131,7 +130,7 @@ def _segmenter(name: str, words: tuple[str, ...]) -> _Segmenter:
 class Analyzer:
     """A choice of segmenter, and the user's dictionary of Chinese words to keep whole."""
 
-    segmenter: str = "jieba"
+    segmenter: str = SEGMENTERS[0]
     dictionary: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -142,9 +141,7 @@ class Analyzer:
         """With another segmenter, or the Chinese words of these lines as its dictionary. None keeps each."""
         lines = self.dictionary if lines is None else lines
         words = {word for line in lines for word in HAN_RUN.findall(fold(line))}
-        analyzer = Analyzer(segmenter or self.segmenter, tuple(sorted(words)))
-        analyzer.tokens("词")  # a segmenter that is not installed fails here, before it is recorded
-        return analyzer
+        return Analyzer(segmenter or self.segmenter, tuple(sorted(words)))
 
     def tokens(self, folded: str) -> list[Token]:
         """Every word in order, stop words included."""

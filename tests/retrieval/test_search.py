@@ -220,10 +220,11 @@ def test_the_user_dictionary_keeps_a_word_whole(collection):
     assert ids(collection.search("度普利尤"))[0] == "drug"
 
 
-def test_rjieba_is_a_recorded_choice(collection):
-    collection.configure(segmenter="rjieba")
-    collection.add([{"id": id_, "text": TEXTS[id_]} for id_ in ("law", "apart", "amount")])
+def test_jieba_is_a_recorded_choice(collection):
     assert collection.status().segmenter == "rjieba"
+    collection.configure(segmenter="jieba")
+    collection.add([{"id": id_, "text": TEXTS[id_]} for id_ in ("law", "apart", "amount")])
+    assert collection.status().segmenter == "jieba"
     assert ids(collection.search("数据安全")) == ["law", "apart"]
 
 
