@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
@@ -252,6 +252,19 @@ class Collection(Stages):
         among = set(self.matching_ids("", filters)) if filters else None
         selection = Selection(marks, clusters, among, duplicates, own)
         return export_session(self.session(session_id), self._store, output, extension, selection)
+
+    def export_reading(self, session_id: str, output: BinaryIO) -> None:
+        """For another laptop: the question, the criteria and the records to read, without any marks."""
+        from searchapp.importing.readings import export_reading
+
+        export_reading(self.session(session_id).paused(), self._store, output)
+
+    def start_reading(self, path: AnyPath) -> Session:
+        """A session over the records of such a file. Those that the collection lacks are imported."""
+        from searchapp.importing.readings import take_reading
+
+        add_file = partial(self.add_files, uploaded=True)
+        return self._reading_for(*take_reading(self._store, Path(path), add_file))
 
     def export_search(self, query: str, filters: Filters | None, output: BinaryIO, extension: str) -> int:
         from searchapp.exporting import export_documents

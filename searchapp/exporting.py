@@ -86,7 +86,7 @@ def _copies(store: Store, works: Sequence[str]) -> Iterator[ExportedRecord]:
 
 def _session_records(session: Session, store: Store, selection: Selection) -> Iterator[ExportedRecord]:
     marks, decisions = _checked_marks(selection.marks), _decisions(session, selection.own)
-    notes = session.notes
+    notes = session.notes if selection.own else session.agreed_notes()
     labels = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     ahead = session.preview(RANKED_AHEAD) if UNMARKED in marks else []
     labels |= {hit.document: labels[hit.nearest] for hit in ahead if hit.nearest in labels}

@@ -176,16 +176,22 @@ class Page:
 
 @dataclass(frozen=True)
 class SessionSummary:
-    """A session as a list shows it. Times are seconds since the epoch."""
+    """A session as a list shows it. Times are seconds since the epoch.
+
+    Among several readings it is the "first" or a "second" `reading`. It is `blind` while it holds decisions
+    that another reader is not to see yet, and a list then has None for its counts.
+    """
 
     id: str
     name: str
     query: str
     created: float
     updated: float
-    rounds: int
-    marked: int
-    relevant: int
+    rounds: int | None
+    marked: int | None
+    relevant: int | None
+    reading: str | None = None
+    blind: bool = False
 
 
 @dataclass(frozen=True)

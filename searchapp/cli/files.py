@@ -13,7 +13,7 @@ from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 
 
-def _session_id(collection: Collection, session: str) -> str:
+def id_of_session(collection: Collection, session: str) -> str:
     """A session may be given by its name, if no other has it."""
     summaries = collection.sessions()
     found = [s.id for s in summaries if s.id == session] or [s.id for s in summaries if s.name == session]
@@ -68,7 +68,7 @@ def export(
             if session is None:
                 count = collection.export_search(query or "", filters, file, output.suffix)
             else:
-                session_id = _session_id(collection, session)
+                session_id = id_of_session(collection, session)
                 named = {c.label: c.id for c in collection.session(session_id).clusters}
                 count = collection.export_session(
                     session_id,
@@ -101,13 +101,17 @@ def export(
 def import_marks(session: str, file: Path, all_relevant: bool, folder: Path) -> None:
     """Bring the marks in FILE, exported by searchapp, ASReview or Rayyan, into SESSION (an id or a name)."""
     with Collection.open(folder) as collection:
-        session_id = _session_id(collection, session)
+        session_id = id_of_session(collection, session)
         try:
             report = collection.import_marks(session_id, file, all_relevant=all_relevant)
         except NoMarksError as error:
             raise click.ClickException(f"{error} Add --all-relevant.") from None
+        blind = collection.session(session_id).summary().blind
     for problem in report.problems:
         say(problem, err=True)
+    if blind:
+        say(f"The marks were imported, and stay hidden until you compare. Not found: {report.unmatched:,}.")
+        return
     for item in report.disagreements:
         say(f"{item.id}  {item.title}: kept as {item.kept}, though the file says {item.given}.", err=True)
     say(

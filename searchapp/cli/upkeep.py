@@ -43,7 +43,12 @@ def status(as_json: bool, folder: Path) -> None:
         shown = _listing(value) if isinstance(value, dict) else "none" if value is None else value
         click.echo(f"{name + ':':<18}{shown}")
     for session in sessions:
-        click.echo(f"  {session.id}  {session.name}: {session.relevant} relevant of {session.marked} marked")
+        counts = (
+            "blind until compared"
+            if session.blind
+            else f"{session.relevant} relevant of {session.marked} marked"
+        )
+        click.echo(f"  {session.id}  {session.name}: {counts}")
 
 
 @click.command(cls=CollectionCommand)

@@ -82,7 +82,7 @@ def _is_match(kind: str, listed: Document, stored: Document) -> bool:
     return kind == "pmid" or not contradict(listed, stored)
 
 
-class _WorkFinder:
+class WorkFinder:
     """Finds records among the stored documents, in one pass over them.
 
     `id_columns` are the user's own, which a file of marks shares with the file that the records came from.
@@ -99,18 +99,24 @@ class _WorkFinder:
     def _record_keys(self, record: ReadRecord) -> list[_Key]:
         return _keys(record.document, record.cells.get("id"), self._id_columns)
 
-    def find(self, record: ReadRecord) -> str:
-        """The id of the document that is shown for this record."""
-        several = False
+    def candidates(self, record: ReadRecord) -> set[str]:
+        """The shown id of the one work that some key leads to, or else of all that the strongest does."""
+        several: set[str] = set()
         for key in self._record_keys(record):
             found = self._store.documents.find(self._ids[key][:100]).values()
             matches = [stored.id for stored in found if _is_match(key[0], record.document, stored)]
             shown = set(self._store.works.shown_as(matches).values())
             if len(shown) == 1:
-                return shown.pop()
-            several = several or bool(shown)
+                return shown
+            several = several or shown
+        return several
+
+    def find(self, record: ReadRecord) -> str:
+        """The id of the document that is shown for this record."""
+        if len(works := self.candidates(record)) == 1:
+            return works.pop()
         raise SearchAppError(
-            "Several documents match “%(record)s”." if several else "No document matches “%(record)s”.",
+            "Several documents match “%(record)s”." if works else "No document matches “%(record)s”.",
             record=name_of(record.document),
         )
 
@@ -155,7 +161,7 @@ def import_marks(session: Session, store: Store, path: Path, *, all_relevant: bo
             "The file holds no marks. If it lists papers that you know to be relevant, say so."
         )
 
-    finder = _WorkFinder(store, [one.record for one in judged], id_columns)
+    finder = WorkFinder(store, [one.record for one in judged], id_columns)
     marks: dict[str, Mark] = {}
     reasons: dict[str, str] = {}
     notes: dict[str, dict[str, None]] = {}

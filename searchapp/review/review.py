@@ -57,14 +57,18 @@ class Review:
         self.mark_many_sampled({checked_texts([document_id], "id")[0]: mark})
 
     def mark_many_sampled(
-        self, marks: Mapping[str, Mark | str | None], *, only_unmarked: bool = False
+        self,
+        marks: Mapping[str, Mark | str | None],
+        *,
+        reason: str | None = None,
+        only_unmarked: bool = False,
     ) -> None:
         """All or none. An earlier sample counts too, since another may be drawn while its page is open."""
         state, grouping = self._journal.grouped(marks)
         drawn = {grouping.work(record) for draw in state.draws for record in draw.documents}
         if others := [record for record in marks if grouping.work(record) not in drawn]:
             raise NotFoundError("%(id)r is not in the sample.", id=others[0])
-        self._session.mark_many(marks, origin=Origin.SAMPLED, only_unmarked=only_unmarked)
+        self._session.mark_many(marks, reason=reason, origin=Origin.SAMPLED, only_unmarked=only_unmarked)
 
     def sample_check(self, confidence: float = _KEPT) -> sampling.SampleCheck | None:
         """What the latest sample says, if one has been drawn."""

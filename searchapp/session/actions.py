@@ -37,6 +37,12 @@ class Change:
         """This request has been carried out before, and its answer was lost."""
         return self.author in self.state.requests
 
+    def is_imported(self, record: str) -> bool:
+        """Whether its work has a mark from a file, which nobody has changed here."""
+        marked = (id_ for id_ in self.grouping.records(record) if id_ in self.state.markings)
+        latest = (self.state.mark_layers[id_][-1].value for id_ in marked)
+        return {marking.origin for marking in latest if marking} == {Origin.IMPORTED}
+
     def mark(
         self,
         marks: Mapping[str, Mark | None],

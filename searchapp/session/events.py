@@ -201,6 +201,13 @@ class Resolved:
 
 
 @dataclass(frozen=True)
+class Copied:
+    """The log up to here came from the `original` session, which may be in another collection."""
+
+    original: str
+
+
+@dataclass(frozen=True)
 class Staged:
     """The session covers what `earlier` has included. A review's first stage has the `number` 1."""
 
@@ -225,7 +232,7 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved | Staged | Advanced
+Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved | Copied | Staged | Advanced
 """Undo passes over these. Each is changed by another of its kind."""
 Event = Setting | Arrangement | Marked | Noted | Served | Continued | Sampled | Undid
 

@@ -1,6 +1,6 @@
 """The state that reading a session's log in order gives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from searchapp.records import Filters, Mark, Origin
 from searchapp.session import events
-from searchapp.session.events import Action, Author, Event, Marked, Noted, Served, ServedHit, Setting
+from searchapp.session.events import Action, Author, Event, Marked, Noted, Pairing, Served, ServedHit, Setting
 
 _Value = TypeVar("_Value")
 
@@ -62,8 +62,20 @@ class Marking:
 class Link(NamedTuple):
     """To a second reading, as it has been `since` this time."""
 
-    pairing: events.Pairing
+    pairing: Pairing
     since: float
+
+
+@dataclass(frozen=True)
+class Ties:
+    """The sessions that a log names: its `first` reading, and its `seconds` with whether each is compared.
+
+    Its `origins` are those that it is a copy or the next stage of.
+    """
+
+    first: str = ""
+    seconds: Mapping[str, bool] = field(default_factory=dict)
+    origins: tuple[str, ...] = ()
 
 
 class Layer(NamedTuple, Generic[_Value]):
@@ -120,6 +132,7 @@ class State:
     share: float | None = None
     second_readings: dict[str, Link] = field(default_factory=dict)
     resolutions: dict[str, events.Resolved] = field(default_factory=dict)
+    originals: tuple[str, ...] = ()
     stage: events.Staged | None = None
     later_stage: str = ""
     markings: dict[str, Marking] = field(default_factory=dict)
@@ -152,6 +165,14 @@ class State:
         filters = tuple((facet, tuple(values)) for facet, values in self.filters.items())
         constraints = Constraints(tuple(self.narrowing), filters, self.among)
         return PageConditions(constraints, muted.union(self.focus))
+
+    @property
+    def ties(self) -> Ties:
+        links = self.second_readings.items()
+        seconds = {id_: way is Pairing.COMPARED for id_, (way, _) in links if way is not Pairing.ENDED}
+        return Ties(
+            self.first_reading, seconds, self.originals + ((self.stage.earlier,) if self.stage else ())
+        )
 
     def last_action(self, actor: str) -> int | None:
         """The position of what this actor's Undo would take back."""
@@ -237,6 +258,8 @@ class State:
                 self.first_reading, self.share = first, share
             case events.Paired(second, pairing):
                 self.second_readings[second] = Link(pairing, self.updated)
+            case events.Copied(original):
+                self.originals = (original, *self.originals)
             case events.Staged():
                 self.stage = arrangement
             case events.Advanced(later):

@@ -11,51 +11,70 @@ from more_itertools import map_reduce
 
 from searchapp.errors import NotFoundError
 from searchapp.session.agreement import AgreedDecision, agreed
-from searchapp.session.events import Pairing
 from searchapp.session.journal import Journal
-from searchapp.session.log import State
+from searchapp.session.log import Ties
 
 
-class Readers:
-    """As one of the sessions sees them."""
+class Team:
+    """The readings that one session belongs with. It needs only their `Ties`, so a list can afford it."""
 
-    def __init__(self, session_id: str, journal: Journal, journal_of: Callable[[str], Journal]) -> None:
-        self._id, self._journal, self._journal_of = session_id, journal, journal_of
-
-    def journal(self, session_id: str) -> Journal:
-        return self._journal if session_id == self._id else self._journal_of(session_id)
-
-    def _state(self, session_id: str) -> State:
-        with suppress(NotFoundError):
-            return self.journal(session_id).state()
-        return State()
-
-    def _pairing(self, second: str) -> Pairing:
-        """Between this second reading and the first that it names."""
-        first = self._state(second).first_reading
-        link = self._state(first).second_readings.get(second) if first else None
-        return link.pairing if link else Pairing.ENDED
+    def __init__(self, session_id: str, ties_of: Callable[[str], Ties]) -> None:
+        self._id, self._ties_of = session_id, ties_of
 
     @property
     def first(self) -> str:
         """The id of the first reading, which may be this session."""
-        return self._id if self._pairing(self._id) is Pairing.ENDED else self._state(self._id).first_reading
+        first = self._ties_of(self._id).first
+        return first if first and self._id in self._ties_of(first).seconds else self._id
 
     @property
     def seconds(self) -> dict[str, bool]:
         """The ids of its second readings, and whether each has been compared with it."""
         first = self.first
-        return {
-            second: link.pairing is Pairing.COMPARED
-            for second, link in self._state(first).second_readings.items()
-            if link.pairing is not Pairing.ENDED and self._state(second).first_reading == first
-        }
+        named = self._ties_of(first).seconds.items()
+        return {second: compared for second, compared in named if self._ties_of(second).first == first}
+
+    @property
+    def all(self) -> list[str]:
+        return [self.first, *self.seconds]
 
     @property
     def compared(self) -> list[str]:
         """The sessions whose marks make this one's agreed decisions, the first reading first."""
         together = [self.first, *(second for second, compared in self.seconds.items() if compared)]
         return together if self._id in together else [self._id]
+
+    @property
+    def role(self) -> str | None:
+        """Whether this is the "first" or a "second" reading, if there are several."""
+        return ("first" if self.first == self._id else "second") if self.seconds else None
+
+    @property
+    def blind_reading(self) -> str | None:
+        """The reading that this session would give away while another reader is still blind to it.
+
+        That is the session itself, or one that it is a copy or a later stage of.
+        """
+        if not all(self.seconds.values()):
+            return self._id
+        origins = (Team(origin, self._ties_of) for origin in self._ties_of(self._id).origins)
+        return next(filter(None, (origin.blind_reading for origin in origins)), None)
+
+
+class Readers(Team):
+    """With what they have decided."""
+
+    def __init__(self, session_id: str, journal: Journal, journal_of: Callable[[str], Journal]) -> None:
+        super().__init__(session_id, self._ties)
+        self._journal, self._journal_of = journal, journal_of
+
+    def journal(self, session_id: str) -> Journal:
+        return self._journal if session_id == self._id else self._journal_of(session_id)
+
+    def _ties(self, session_id: str) -> Ties:
+        with suppress(NotFoundError):
+            return self.journal(session_id).state().ties
+        return Ties()
 
     def decisions(self) -> dict[str, AgreedDecision]:
         readers = self.compared

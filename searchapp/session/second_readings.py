@@ -1,29 +1,99 @@
 """Start a second reading, and compare it with the first."""
 
+from collections.abc import Set
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
+
 from searchapp.checks import checked_text
 from searchapp.errors import SearchAppError
 from searchapp.session.comparison import Comparison
-from searchapp.session.events import Author, Confined, Paired, Pairing, Seconded
+from searchapp.session.events import (
+    Author,
+    Confined,
+    Copied,
+    Highlighted,
+    Paired,
+    Pairing,
+    QueryAdded,
+    Seconded,
+)
 from searchapp.session.session import Session
 from searchapp.session.sessions import Sessions
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a reader in another collection needs to know of the session with this `id`."""
+
+    id: str
+    name: str
+    queries: list[str]
+    criteria: str
+    reasons: list[str]
+    include: list[str]
+    exclude: list[str]
+
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        criteria, words = session.criteria, session.highlight_words
+        return cls(session.id, session.name, session.queries, criteria.text, criteria.reasons, **words)
+
+
+def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:
+    """That share of the marked works, with any that were drawn `earlier`. Their order says nothing.
+
+    Each work has a lot that never changes, so the share stays a random one as the first reader reads on.
+    """
+    if isinstance(share, bool) or not isinstance(share, int | float) or not 0 < share <= 1:
+        raise SearchAppError("“share” must be a number above 0, and 1 at most.")
+    if not (read := first.marks):
+        raise SearchAppError("The first reader has marked nothing yet.")
+    by_lot = sorted(read, key=lambda work: blake2b(f"{first.id} {work}".encode()).digest())
+    return sorted({*earlier, *by_lot[: max(round(share * len(read)), 1)]})
 
 
 class SecondReadings(Sessions):
     """The part of a `Collection` that lets several people screen for one question."""
 
-    def second_reading(self, session_id: str, name: str = "") -> Session:
-        """A session with the same question, criteria and filters, and no marks."""
+    def second_reading(self, session_id: str, name: str = "", *, share: float | None = None) -> Session:
+        """A session with the same question, criteria and filters, and no marks.
+
+        With a `share`, it covers just that random part of what the first reading has marked.
+        """
         first = self.session(self.session(session_id).readers.first)
-        opening = self._same_question(first, limited=True)
-        if (among := first.journal.state().among) is not None:
-            opening.append(Confined(sorted(among)))
-        if stage := first.journal.state().stage:
-            opening.append(stage)
+        state, names = first.journal.state(), [checked_text(name, "name"), f"{first.name} (2)"]
+        # Filters that were set late would hide some of what the first reader saw.
+        opening = self._same_question(first, limited=share is None) + ([state.stage] if state.stage else [])
+        if share is not None:
+            opening.append(Confined(_drawn(first, share, set())))
+        elif state.among is not None:
+            opening.append(Confined(sorted(state.among)))
         with self._store.database.transaction():
-            names = [checked_text(name, "name"), f"{first.name} (2)"]
-            second = self._create_session(names, "", [*opening, Seconded(first.id)])
+            second = self._create_session(names, "", [*opening, Seconded(first.id, share)])
             first.journal.append(Author(), Paired(second.id, Pairing.BLIND))
         return second
+
+    def confine_reading(self, second_id: str, share: float) -> None:
+        """Make a second reading cover this share of what the first has marked by now. Earlier draws stay."""
+        second = self.session(second_id)
+        if (first := second.readers.first) == second.id:
+            raise SearchAppError("This session is not a second reading.")
+        earlier = set(second.confined_to or ()) if second.state.share else set()
+        drawn = _drawn(self.session(first), share, earlier)
+        second.journal.append(Author(), Confined(drawn), Seconded(first, share))
+
+    def _reading_for(self, question: Question, ids: Set[str]) -> Session:
+        """A session for a reading from another collection. One that has come before is brought up to date."""
+        come = (each.summary.id for each in self._listings() if each.ties.origins[:1] == (question.id,))
+        if not (session := next(map(self.session, come), None)):
+            opening = self._opening("", None, "diagonal", from_examples=True)
+            opening += [QueryAdded(query, narrows=False) for query in question.queries]
+            opening += [Highlighted(question.include, question.exclude), Confined([]), Copied(question.id)]
+            session = self._create_session([question.name], "", opening)
+        session.confine({*ids, *(session.confined_to or ())})
+        session.set_criteria(question.criteria, question.reasons)
+        return session
 
     def compare(self, first_id: str | Session, second_id: str | Session) -> Comparison:
         """From now on the agreed decisions of each count the other's marks."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -16,32 +15,32 @@ from searchapp.checks import (
     checked_texts,
 )
 from searchapp.errors import NotFoundError, SearchAppError
-from searchapp.records import Cluster, Filters, Hit, Mark, Origin, Page, SessionSummary
-from searchapp.retrieval.base import Index, Scope
-from searchapp.retrieval.facets import all_values, holding, known_filters
+from searchapp.records import Hit, Mark, Origin, Page, SessionSummary
+from searchapp.retrieval.base import Index
 from searchapp.retrieval.results import matching_ids
 from searchapp.session import events
 from searchapp.session.actions import Subject, Undoable, undoable
 from searchapp.session.agreement import AgreedDecision
-from searchapp.session.clusters import SessionCluster, SessionClusters
-from searchapp.session.events import Author, Served, ServedHit, Steered
+from searchapp.session.clusters import SessionClusters
+from searchapp.session.comparison import Comparison
+from searchapp.session.events import Author, Served, ServedHit
 from searchapp.session.explanations import session_hits
 from searchapp.session.journal import Journal
 from searchapp.session.log import Marking, State
 from searchapp.session.one_at_a_time import OneAtATime
 from searchapp.session.readers import Readers
 from searchapp.session.round import Round, round_page
+from searchapp.session.steering import Steering
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
 from searchapp.text.folding import fold
-from searchapp.text.query import EVERYTHING, Node, hard_constraints, plain_words
+from searchapp.text.query import plain_words
 
-MAX_QUERIES = 50
 MAX_ROUND = 1000
 MAX_REASONS = 30
 
 
-class Session:
+class Session(Steering):
     """Every change is on disk when its method returns. Safe to share between threads."""
 
     def __init__(
@@ -76,22 +75,6 @@ class Session:
     @property
     def name(self) -> str:
         return self._store.sessions.describe(self.id)[0]
-
-    @property
-    def query(self) -> str:
-        """The first query, or nothing if the session began from examples."""
-        return next(iter(self.queries), "")
-
-    @property
-    def queries(self) -> list[str]:
-        return list(self.journal.state().queries)
-
-    @property
-    def narrowing(self) -> dict[str, bool]:
-        """The queries that have exclusions or field conditions, and whether those hold in every round."""
-        state = self.journal.state()
-        able = (query for query in state.queries if hard_constraints(self._tree(query)) != EVERYTHING)
-        return {query: query in state.narrowing for query in able}
 
     @property
     def marks(self) -> dict[str, Mark]:
@@ -132,6 +115,23 @@ class Session:
         """Its own marks, together with any resolutions and the marks of readers it has been compared with."""
         return self.readers.decisions()
 
+    def agreed_notes(self) -> dict[str, str]:
+        """The notes of those same readers. A second reader's begin with that reader's name."""
+        first, *seconds = map(self._reading, self.readers.compared)
+        notes = first.notes
+        for second, name in ((second, second.name) for second in seconds):
+            for work, note in second.notes.items():
+                notes[work] = f"{notes.get(work, '')}\n\n{name}: {note}".lstrip()
+        return notes
+
+    def comparisons(self) -> list[Comparison]:
+        """Of the first reading with each second one, where the readers have chosen to compare."""
+        first, *seconds = map(self._reading, self.readers.compared)
+        return [Comparison(first, second) for second in seconds]
+
+    def _reading(self, session_id: str) -> "Session":
+        return self if session_id == self.id else self._session_of(session_id)
+
     @property
     def criteria(self) -> events.Criteria:
         return self.journal.state().criteria
@@ -143,7 +143,7 @@ class Session:
             raise SearchAppError("A session can list %(limit)d reasons at most.", limit=MAX_REASONS)
         criteria = events.Criteria(checked_text(text, "criteria", MAX_NOTE_LENGTH).strip(), listed)
         with self._store.database.transaction():
-            for reader in (self.readers.first, *self.readers.seconds):
+            for reader in self.readers.all:
                 self.readers.journal(reader).append(Author(), criteria)
 
     @property
@@ -167,34 +167,18 @@ class Session:
     def rounds(self) -> int:
         return len(self.journal.state().pages)
 
-    @property
-    def filters(self) -> Filters:
-        return dict(self.journal.state().filters)
-
-    @property
-    def struck_words(self) -> list[str]:
-        return list(self.journal.state().struck)
-
-    @property
-    def highlight_words(self) -> dict[str, list[str]]:
-        """Those to "include", and those to "exclude"."""
-        state = self.journal.state()
-        return {"include": list(state.include_words), "exclude": list(state.exclude_words)}
-
     def served_ids(self) -> list[list[str]]:
         """What each round showed, of the works that the collection still holds."""
         return [[hit.document for hit in page.hits] for page in self.state.pages]
-
-    @property
-    def clusters(self) -> list[Cluster]:
-        return self.journal.clusters().described
 
     def summary(self) -> SessionSummary:
         (name, created), state = self._store.sessions.describe(self.id), self.state
         marks = [marking.mark for marking in state.markings.values() if marking.mark is not Mark.SKIP]
         relevant, updated = sum(mark.is_relevant for mark in marks), max(state.updated, created)
-        rounds = len(state.pages)
-        return SessionSummary(self.id, name, self.query, created, updated, rounds, len(marks), relevant)
+        counts, team = (len(state.pages), len(marks), relevant), self.readers
+        return SessionSummary(
+            self.id, name, self.query, created, updated, *counts, team.role, bool(team.blind_reading)
+        )
 
     def history(self) -> list[Marking]:
         """The standing marks, in the order made."""
@@ -299,9 +283,15 @@ class Session:
 
     def marks_of(self, ids: Iterable[str]) -> dict[str, Mark | None]:
         """The mark that holds for each of these records, and for the other copies of their works."""
+        return {record: marking.mark if marking else None for record, marking in self._markings_of(ids)}
+
+    def reasons_of(self, ids: Iterable[str]) -> dict[str, str]:
+        """In the same way, for those that have one."""
+        return {record: each.reason for record, each in self._markings_of(ids) if each and each.reason}
+
+    def _markings_of(self, ids: Iterable[str]) -> list[tuple[str, Marking | None]]:
         state, grouping = self.journal.grouped(ids := checked_texts(ids, "ids"))
-        markings = ((grouping.records(id_), grouping.marking(state, id_)) for id_ in ids)
-        return {record: marking.mark if marking else None for work, marking in markings for record in work}
+        return [(record, grouping.marking(state, id_)) for id_ in ids for record in grouping.records(id_)]
 
     def note(self, document_id: str, text: str, *, seen: str | None = None) -> str:
         """Write over the note as it was `seen`, or else over one's own. Returns the note as it stands.
@@ -320,10 +310,17 @@ class Session:
     def take_in(
         self, marks: Mapping[str, Mark], notes: Mapping[str, str], reasons: Mapping[str, str] | None = None
     ) -> dict[str, Mark]:
-        """Marks and notes from elsewhere, as one action that replaces nothing. Returns the marks kept."""
-        marks = {record: checked_mark(mark) for record, mark in marks.items()}
+        """Marks and notes from elsewhere, as one action. Returns the marks that were kept instead.
+
+        It replaces nothing, except that a second reader's file replaces the marks of their earlier files.
+        """
+        marks = {id_: checked_mark(mark) for id_, mark in marks.items()}
+        is_second = self.readers.role == "second"
         with self.journal.changing(self.author, [*marks, *notes]) as change:
-            kept = change.mark(marks, reasons or {}, Origin.IMPORTED, only_unmarked=True)
+            again = {id_: mark for id_, mark in marks.items() if is_second and change.is_imported(id_)}
+            change.mark(again, dict.fromkeys(again, "") | dict(reasons or {}), Origin.IMPORTED)
+            others = {id_: mark for id_, mark in marks.items() if id_ not in again}
+            kept = change.mark(others, reasons or {}, Origin.IMPORTED, only_unmarked=True)
             for record, text in notes.items():
                 change.note(record, text, "", imported=True)
         return kept
@@ -355,147 +352,8 @@ class Session:
             change.events.append(events.Undid(position))
         return action
 
-    def _tree(self, query: str) -> Node:
-        return self._index.snapshot().parse(query).tree
-
-    def add_query(self, query: str) -> None:
-        """Its matches get half of the next page. Marks are kept, and nothing leaves the session."""
-        self._index.snapshot().count(Scope(self._tree(query)))  # refuses now what could not be answered later
-        if not (query := query.strip()):
-            raise SearchAppError("The query has no words to search for.")
-        with self.journal.changing(self.author) as change:
-            if query in change.state.queries:
-                return
-            if len(change.state.queries) >= MAX_QUERIES:
-                raise SearchAppError("A session can hold %(limit)d queries at most.", limit=MAX_QUERIES)
-            change.events.append(events.QueryAdded(query, narrows=False))
-
-    def count_unread(self, query: str) -> int:
-        """How many of its matches a round could still show."""
-        return self._index.snapshot().count(
-            Scope(self._tree(query), within=self.journal.clusters().remaining)
-        )
-
-    def narrow_by(self, query: str, narrows: bool = True) -> None:
-        """Make the exclusions and field conditions of one of its queries hold in every round, or not."""
-        self._index.snapshot().count(Scope(hard_constraints(self._tree(query))))
-        with self.journal.changing(self.author) as change:
-            _require_query(change.state, query)
-            if narrows != (query in change.state.narrowing):
-                change.events.append(events.QueryAdded(query, bool(narrows)))
-
-    def remove_query(self, query: str) -> None:
-        with self.journal.changing(self.author) as change:
-            _require_query(change.state, query)
-            change.events.append(events.QueryRemoved(query))
-
-    def set_filters(self, filters: Filters) -> None:
-        """They hold in every later round, and say nothing about relevance."""
-        self.journal.append(self.author, events.Filtered(known_filters(self._index, filters)))
-
-    def facet_values(self, name: str, containing: str = "", *, limit: int = 50) -> dict[str, int]:
-        """Search among a facet's values, counted among the unmarked documents that are left."""
-        counted, clusters = all_values(self._index, name), self.journal.clusters()
-        return holding(clusters.snapshot.facets(clusters.remaining, counted).get(name, {}), containing, limit)
-
-    def set_highlight_words(self, include: Sequence[str], exclude: Sequence[str]) -> None:
-        """The user's own words to look out for. They do not change the ranking."""
-        words = checked_texts(include, "include"), checked_texts(exclude, "exclude")
-        if max(map(len, words)) > 200:
-            raise SearchAppError("Up to %(limit)d words of each kind can be highlighted.", limit=200)
-        self.journal.append(self.author, events.Highlighted(*words))
-
-    def strike_word(self, word: str, struck: bool = True) -> None:
-        """Stop counting a word for or against any document, or count it again."""
-        if word := checked_text(word, "word").strip():
-            self.journal.append(self.author, events.WordStruck(word, bool(struck)))
-
-    def steer_cluster(
-        self,
-        cluster_id: str,
-        *,
-        label: str | None = None,
-        muted: bool | None = None,
-        boosted: bool | None = None,
-        focused: bool | None = None,
-    ) -> None:
-        """Several changes as one action. Muting ends a boost and a focus, and either of those ends it."""
-        cluster, changes = self._cluster(cluster_id), list[events.Event]()
-        steered = _together([cluster])
-        if focused and (muted or steered.muted):
-            muted = False
-        if label is not None:
-            steered = replace(steered, label=checked_text(label, "label").strip() or None)
-        if (muted, boosted) != (None, None):
-            steered = replace(steered, muted=bool(muted and not boosted), boosted=bool(boosted))
-        if (label, muted, boosted) != (None, None, None):
-            changes.append(steered)
-        if focused is not None:
-            changes.append(events.Focused(cluster.members if focused else []))
-        self.journal.append(self.author, *changes)
-
-    def rename_cluster(self, cluster_id: str, label: str) -> None:
-        """An empty label brings back the automatic one."""
-        self.steer_cluster(cluster_id, label=checked_text(label, "label"))
-
-    def mute_cluster(self, cluster_id: str, muted: bool = True) -> None:
-        """Its marks stand, but documents like them go to the back."""
-        self.steer_cluster(cluster_id, muted=bool(muted))
-
-    def boost_cluster(self, cluster_id: str, boosted: bool = True) -> None:
-        self.steer_cluster(cluster_id, boosted=bool(boosted))
-
-    def merge_clusters(self, cluster_ids: Sequence[str]) -> None:
-        """The result keeps the first name that any was given, and any boost, unless the first is muted."""
-        if len(set(ids := checked_texts(cluster_ids, "clusters"))) < 2:
-            raise SearchAppError("Choose two or more clusters to merge.")
-        self.journal.append(self.author, _together(list(map(self._cluster, ids))))
-
-    def focus_cluster(self, cluster_id: str | None) -> None:
-        """Draw every result from this cluster alone, or with None from all again."""
-        if cluster_id is None:
-            self.journal.append(self.author, events.Focused([]))
-        else:
-            self.steer_cluster(cluster_id, focused=True)
-
-    def cluster(self, cluster_id: str) -> Cluster:
-        clusters = self.journal.clusters()
-        return clusters.by_member()[self._cluster(cluster_id, clusters).id]
-
-    def cluster_left_by(self, document_id: str) -> Cluster | None:
-        """The cluster that a document is in, or was in until its mark was changed, if any of it remains."""
-        now, work = (
-            self.journal.clusters().by_member(),
-            self.journal.grouped([document_id])[1].work(document_id),
-        )
-        if work in now:
-            return now[work]
-        before = self.journal.supposing_mark(work, Mark.RELEVANT).clusters().all
-        members = (member for cluster in before if work in cluster.members for member in cluster.members)
-        return next((now[member] for member in members if member in now), None)
-
-    def _cluster(self, cluster_id: str, among: SessionClusters | None = None) -> SessionCluster:
-        """By any copy of any member, so that an id still works after a merge or a regrouping."""
-        member = self.journal.grouped()[1].work(checked_text(cluster_id, "cluster"))
-        for cluster in (among or self.journal.clusters()).all:
-            if member in cluster.members:
-                return cluster
-        raise NotFoundError("This session has no cluster %(id)r.", id=cluster_id)
-
 
 def _included_by(session_of: Callable[[str], Session], session_id: str) -> frozenset[str] | None:
     with suppress(NotFoundError):
         return frozenset(session_of(session_id).readers.included())
     return None
-
-
-def _require_query(state: State, query: str) -> None:
-    if query not in state.queries:
-        raise NotFoundError("This session has no query %(query)r.", query=query)
-
-
-def _together(clusters: Sequence[SessionCluster]) -> Steered:
-    steerings = [cluster.steering for cluster in clusters]
-    members = list(dict.fromkeys(member for cluster in clusters for member in cluster.members))
-    label, muted = next((s.label for s in steerings if s.label), None), steerings[0].muted
-    return Steered(members, label, muted, boosted=not muted and any(s.boosted for s in steerings))

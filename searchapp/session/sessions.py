@@ -1,5 +1,6 @@
 """A collection's sessions: start, find, copy, delete, and recall those like a new query."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +19,19 @@ from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.facets import known_filters
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
-from searchapp.session.events import Action, Author, Began, Event, Highlighted, Marked, QueryAdded, Steered
+from searchapp.session.events import (
+    Action,
+    Author,
+    Began,
+    Copied,
+    Event,
+    Highlighted,
+    Marked,
+    QueryAdded,
+    Steered,
+)
+from searchapp.session.log import Ties
+from searchapp.session.readers import Team
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sqlite.sessions import Head
@@ -33,7 +46,15 @@ class _Listing(NamedTuple):
 
     summary: SessionSummary
     queries: list[str]
+    ties: Ties
     revision: Hashable
+
+
+def _as_listed(listing: _Listing, team: Team) -> _Listing:
+    """Its team can change while its own log does not."""
+    summary = replace(listing.summary, reading=team.role, blind=bool(team.blind_reading))
+    hidden = replace(summary, rounds=None, marked=None, relevant=None)
+    return listing._replace(summary=hidden if summary.blind else summary)
 
 
 class Sessions:
@@ -60,7 +81,7 @@ class Sessions:
         return session if isinstance(session, Session) else self.session(session)
 
     def sessions(self) -> list[SessionSummary]:
-        """The most recently used first."""
+        """The most recently used first. Those that are `blind` come without their counts."""
         return [listing.summary for listing in self._listings()]
 
     def _annotated_ids(self) -> set[str]:
@@ -84,9 +105,11 @@ class Sessions:
             with suppress(NotFoundError):  # deleted meanwhile
                 # Past the cache, or a long list would push out those in use.
                 session = self._open_session(head.id)
-                listed[head] = _Listing(session.summary(), session.queries, revision)
+                listed[head] = _Listing(session.summary(), session.queries, session.state.ties, revision)
         self._listed = listed
-        return sorted(listed.values(), key=lambda listing: -listing.summary.updated)
+        ties = defaultdict(Ties, {head.id: listing.ties for head, listing in listed.items()})
+        shown = (_as_listed(listing, Team(head.id, ties.__getitem__)) for head, listing in listed.items())
+        return sorted(shown, key=lambda listing: -listing.summary.updated)
 
     def start_session(
         self,
@@ -179,7 +202,7 @@ class Sessions:
         taken = set(self._store.sessions.heads().values())
         numbered = (f"{original.name} ({number})" for number in count(2))
         name = checked_text(name or next(free for free in numbered if free not in taken), "name")
-        log = self._store.sessions.events(session_id)
+        log = [*self._store.sessions.events(session_id), *stored.write(Action([Copied(original.id)]))]
         return self._recent_session(self._store.sessions.create(name, log))
 
     def delete_session(self, session_id: str) -> None:

@@ -34,6 +34,7 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.Seconded: ("second", ["first", "share"]),
     events.Paired: ("pair", ["second", "pairing"]),
     events.Resolved: ("resolution", ["document", "mark", "reason", "over"]),
+    events.Copied: ("copy", ["original"]),
     events.Staged: ("stage", ["earlier", "number"]),
     events.Advanced: ("advance", ["later"]),
     events.Undid: ("undo", ["action"]),

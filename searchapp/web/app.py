@@ -22,10 +22,10 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg
 
 # `auth` comes first, so that nothing else sees a request from another site.
 _ROUTED = (
-    "auth", "context", "errors", "preferences", "api.collection", "api.sessions",
+    "auth", "context", "errors", "preferences", "blindness", "api.collection", "api.sessions",
     "views.search", "views.rounds", "views.sessions", "views.review", "views.documents",
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
-    "views.jobs", "views.facets",
+    "views.jobs", "views.facets", "api.readers", "views.readers", "views.comparison",
 )  # fmt: skip
 
 

@@ -18,10 +18,15 @@ def preference(name: str) -> str:
     return chosen if chosen in _CHOICES[name] else _CHOICES[name][0]
 
 
+def keep(response: Response, name: str, choice: str) -> Response:
+    response.set_cookie(name, choice, max_age=_YEAR_SECONDS, httponly=True, samesite="Lax")
+    return response
+
+
 @routes.post("/preferences")
 def choose() -> Response:
     response = go_back()
     for name, choices in _CHOICES.items():
         if (chosen := request.form.get(name, "")) in choices:
-            response.set_cookie(name, chosen, max_age=_YEAR_SECONDS, httponly=True, samesite="Lax")
+            keep(response, name, chosen)
     return response

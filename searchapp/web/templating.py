@@ -99,7 +99,8 @@ def here(**changes: Any) -> str:
 def render_session(template: str, session: Session | None, **values: Any) -> str:
     """A page within a session, which the template knows by its summary as `current`."""
     current, hidden = session and session.summary(), collection.facets.hidden()
-    return render_template(template, current=current, hidden_facets=hidden, **values)
+    criteria = session.criteria if session and (session.criteria.text or session.criteria.reasons) else None
+    return render_template(template, current=current, criteria=criteria, hidden_facets=hidden, **values)
 
 
 def render_hits(template: str, session: Session, ids: Iterable[str], find: str = "", **values: Any) -> str:

@@ -70,9 +70,9 @@ def receive_import() -> Callable[[Progress], ImportReport]:
     return run
 
 
-def download(name: str, write: Callable[[BinaryIO, str], object]) -> Response:
+def download(name: str, write: Callable[[BinaryIO, str], object], only: str = "") -> Response:
     """`write` gets a file and the extension asked for. It finishes first, so a failure is no half file."""
-    extension = "." + request.args.get("format", "csv").lower()
+    extension = "." + (only or request.args.get("format", "csv")).lower()
     with writing_to(gettempdir()), ExitStack() as on_failure:
         output = on_failure.enter_context(TemporaryFile())
         write(output, extension)

@@ -25,6 +25,9 @@ const IN_RESULTS = {
   v: () => press("[data-other-view]"),
   "?": () => document.getElementById("keys").togglePopover(),
 };
+for (let place = 1; place <= 9; place++) {
+  IN_RESULTS[place] = () => press(`[data-because]:nth-child(${place})`);
+}
 
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || !event.key || belongsToInputMethod(event)) return;

@@ -17,8 +17,10 @@ let current = null;
 // Set in the latest round, one at a time, where `hits` grows by one record after another.
 let takeNext = null;
 let furthestRound = Number(workspace?.dataset.round);
-// The marks as the server last gave them.
-const confirmed = new Map(hits.map((hit) => [hit, hit.dataset.mark]));
+const menuOf = (hit) => hit.querySelector("select.reason");
+const decisionOf = (hit) => ({ mark: hit.dataset.mark, reason: menuOf(hit)?.value ?? "" });
+// The marks and reasons as the server last gave them.
+const confirmed = new Map(hits.map((hit) => [hit, decisionOf(hit)]));
 // Where the cursor was at each marking. Undo itself is the server's: this only says where to put the cursor.
 const cursorHistory = [];
 
@@ -56,34 +58,47 @@ function showAddress(round) {
   refresh();
 }
 
-/** Show the server's `marks`, under whatever is still on its way there. */
-function showMarks(marks = {}) {
+/** An exclusion that is given no `reason` keeps the one that it has. */
+function showDecision(hit, { mark, reason = decisionOf(hit).reason }) {
+  hit.dataset.mark = mark ?? "";
+  const [menu, shown] = [menuOf(hit), mark === "irrelevant" ? reason : ""];
+  if (!menu || menu.value === shown) return;
+  if (![...menu.options].some(({ value }) => value === shown)) menu.add(new Option(shown));
+  menu.value = shown;
+}
+
+/** Show the server's `marks` and `reasons`, under whatever is still on its way there. */
+function showMarks({ marks = {}, reasons = {} } = {}) {
   for (const hit of hits) {
-    if (Object.hasOwn(marks, idOf(hit))) confirmed.set(hit, marks[idOf(hit)] ?? "");
-    hit.dataset.mark = confirmed.get(hit);
+    const id = idOf(hit);
+    if (Object.hasOwn(marks, id)) confirmed.set(hit, { mark: marks[id], reason: Object.hasOwn(reasons, id) ? reasons[id] : "" });
+    showDecision(hit, confirmed.get(hit));
   }
   for (const change of waiting()) change.foresee?.();
   draw();
 }
 
 /** Always sent, even if the page shows that mark already: another tab may have changed it. */
-function mark(targets, given, { onlyUnmarked = false } = {}) {
+function mark(targets, given, { reason, onlyUnmarked = false } = {}) {
   if (!targets.length) return;
   const affected = () => targets.filter((hit) => !(onlyUnmarked && hit.dataset.mark));
   const expected = affected();
-  const changed = expected.find((hit) => (hit.dataset.mark || null) !== given);
+  const changed = expected.find((hit) => {
+    return (hit.dataset.mark || null) !== given || (reason !== undefined && reason !== confirmed.get(hit).reason);
+  });
   if (changed) cursorHistory.push(changed);
   const body = {
     marks: Object.fromEntries(targets.map((hit) => [idOf(hit), given])),
+    reason,
     only_unmarked: onlyUnmarked,
     sampled: "sampled" in workspace.dataset,
   };
   save({
     hits: expected,
     request: (session) => ["PATCH", `/api/sessions/${session}/marks`, body],
-    foresee: () => affected().forEach((hit) => (hit.dataset.mark = given ?? "")),
-    onSaved({ marks }) {
-      showMarks(marks);
+    foresee: () => affected().forEach((hit) => showDecision(hit, { mark: given, reason })),
+    onSaved({ marks, reasons }) {
+      showMarks({ marks, reasons });
       if (expected.some((hit) => marks[idOf(hit)] !== given)) say(workspace.dataset.marksKept);
     },
     onRefused: showMarks,
@@ -100,8 +115,8 @@ function undo() {
   save({
     hits: likely ? [likely] : [],
     request: (session) => ["POST", `/sessions/${session}/undo`, {}],
-    onSaved({ undone, message, documents, marks, address }) {
-      showMarks(marks);
+    onSaved({ undone, message, documents, marks, reasons, address }) {
+      showMarks({ marks, reasons });
       say(message);
       const shown = hits.find((hit) => Object.hasOwn(marks, idOf(hit)));
       if (shown && shown !== likely && !waiting().length) goTo(shown);
@@ -123,13 +138,13 @@ function reportShown(hit, ifRelevant = false) {
   save({
     hits: [],
     request: (session) => ["POST", `/sessions/${session}/shown`, body],
-    onSaved({ round, marks }) {
-      if (marks[idOf(hit)] && !confirmed.get(hit)) say(workspace.dataset.markedElsewhere);
+    onSaved({ round, marks, reasons }) {
+      if (marks[idOf(hit)] && !confirmed.get(hit).mark) say(workspace.dataset.markedElsewhere);
       for (const later of hits.slice(hits.indexOf(hit))) later.dataset.round = round;
       onward.form.elements.after.value = round;
       if (current) showAddress(current.dataset.round);
       while (hits[0].dataset.round < round - 1 && hits[0] !== current) forget(hits.shift());
-      showMarks(marks);
+      showMarks({ marks, reasons });
     },
   });
 }
@@ -146,7 +161,7 @@ function showNext() {
     hit.dataset.round = hits.at(-1).dataset.round;
     hits.at(-1).after(hit);
     hits.push(hit);
-    confirmed.set(hit, hit.dataset.mark);
+    confirmed.set(hit, decisionOf(hit));
     watchNote(hit, idOf(hit));
     reportShown(hit, ifRelevant);
     for (const notice of document.querySelectorAll(".flashed")) notice.remove(); // as a new page would
@@ -182,9 +197,9 @@ function moveOn() {
 }
 
 /** Mark the current result and move on. */
-export function markCurrent(given) {
+export function markCurrent(given, reason) {
   if (!current || workspace.ariaBusy === "true") return;
-  mark([current], given);
+  mark([current], given, { reason });
   if (oneAtATime) moveOn();
   else goTo(hits[hits.indexOf(current) + 1] ?? (onward ? null : current));
 }
@@ -216,14 +231,24 @@ export const commands = {
 
 function onClick(event) {
   const hit = event.target.closest(".hit");
-  const { give, do: command } = event.target.closest("button")?.dataset ?? {};
+  const { give, because, do: command } = event.target.closest("button")?.dataset ?? {};
   if (hit) current = hit;
   draw();
   // The second half of a double click would land on the next document, or undo twice.
-  if (event.detail > 1 && (give || command === "undo")) return;
+  if (event.detail > 1 && (give || because || command === "undo")) return;
   if (give && hit) mark([hit], give);
   else if (give) markCurrent(give);
+  else if (because) markCurrent("irrelevant", because);
   else commands[command]?.();
+}
+
+/** The menu's first line takes a reason away, and leaves the mark. */
+function onReasonChosen({ target }) {
+  if (!target.matches("select.reason")) return;
+  const [hit, reason] = [target.closest(".hit"), target.value];
+  hit.focus({ preventScroll: true }); // keys do nothing in a menu
+  if (oneAtATime && reason) markCurrent("irrelevant", reason);
+  else mark([hit], "irrelevant", { reason });
 }
 
 if (workspace) {
@@ -237,6 +262,7 @@ if (workspace) {
   if (current && hits.length > 1 && (wanted || returning)) goTo(current);
   for (const hit of hits) watchNote(hit, idOf(hit));
   workspace.addEventListener("click", onClick);
+  workspace.addEventListener("change", onReasonChosen);
   document.getElementById("next-round")?.addEventListener("submit", () => {
     workspace.ariaBusy = true; // a key pressed now is meant for a document that has not arrived
     setTimeout(() => (workspace.ariaBusy = false), LEAVING_MS);

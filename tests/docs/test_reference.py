@@ -128,6 +128,7 @@ def test_every_listed_call_exists_with_its_keywords(sample):
         "Stage": sample.stage(sample.next_stage(session.id)),
         "Attachments": sample.attachments,
         "Session": session,
+        "Comparison": sample.compare(session.id, sample.second_reading(session.id).id),
         "Review": sample.review(session.id),
     }
     for heading, owner in sections.items():

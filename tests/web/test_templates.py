@@ -68,6 +68,16 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
     client.get("/nowhere")
     client.post("/document/label", data={"id": owls, "label": "Birds"}, headers={"HX-Request": "true"})
     client.post(f"{within}/marks", data={"files": (io.BytesIO(OWLS.encode()), "a.csv"), "all_relevant": ""})
+    second = sample.second_reading(session.id, "Reader B")
+    client.post(f"/readings/{session.id}")
+    client.post(f"{within}/comparison", data={"other": second.id})
+    for address in (
+        f"/readings/{second.id}",
+        f"{within}/criteria",
+        f"{within}/readers",
+        f"{within}/comparison/{second.id}",
+    ):
+        assert client.get(address).status_code == 200, address
     sample.delete(document.id for document in sample.documents())
     client.get("/")
     sample.access().set_password("long enough")

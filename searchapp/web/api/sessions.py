@@ -30,10 +30,19 @@ def _described(session: Session) -> Json:
         "narrowing": session.narrowing,
         "filters": session.filters,
         "marks": session.marks,
+        "reasons": session.reasons,
         "notes": session.notes,
+        "criteria": session.criteria,
+        "readers": session.readers.all,
         "clusters": session.clusters,
         "struck_words": session.struck_words,
     }
+
+
+def standing(session: Session, ids: list[str]) -> Json:
+    """The session's counts, with the marks and reasons that these documents have now."""
+    session = session.paused()
+    return asdict(session.summary()) | {"marks": session.marks_of(ids), "reasons": session.reasons_of(ids)}
 
 
 @routes.get("/sessions")
@@ -109,8 +118,10 @@ def show_round(session_id: str, number: int) -> Json:
 @routes.route("/sessions/<session_id>/marks/<id:document_id>", methods=["PUT", "DELETE"])
 def mark(session_id: str, document_id: str) -> Json:
     session = acting_in(session_id)
-    given = Body().get("mark") if request.method == "PUT" else None
-    session.mark(document_id, given)
+    given, reason = (
+        ((body := Body()).get("mark"), body.get("reason", None)) if request.method == "PUT" else (None, None)
+    )
+    session.mark(document_id, given, reason=reason)
     return {"id": document_id, "mark": given}
 
 
@@ -120,9 +131,8 @@ def mark_many(session_id: str) -> Json:
     if not isinstance(marks := body.get("marks"), dict):
         raise SearchAppError("“marks” must map document ids to marks.")
     give = collection.review(session).mark_many_sampled if body.flag("sampled") else session.mark_many
-    give(marks, only_unmarked=bool(body.flag("only_unmarked")))
-    session = session.paused()
-    return asdict(session.summary()) | {"marks": session.marks_of(list(marks))}
+    give(marks, reason=body.get("reason", None), only_unmarked=bool(body.flag("only_unmarked")))
+    return standing(session, list(marks))
 
 
 @routes.post("/sessions/<session_id>/undo")

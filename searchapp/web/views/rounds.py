@@ -2,7 +2,6 @@
 
 import re
 import time
-from dataclasses import asdict
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,6 +12,7 @@ from searchapp import Mark, Session
 from searchapp.records import Filters
 from searchapp.session import Subject, Undoable
 from searchapp.web import context
+from searchapp.web.api.sessions import standing
 from searchapp.web.context import (
     Body,
     Json,
@@ -99,6 +99,8 @@ def show_round(session_id: str) -> ResponseReturnValue:
     if not is_htmx():  # which only asks for the counts and names
         collection.session(session_id).one_at_a_time.fill_round()
     session = viewed(session_id)
+    if not session.rounds and (session.readers.role == "second" or session.confined_to is not None):
+        return _go_to_round(session, acting_in(session_id).advance(after=0))  # no search began it
     if not session.rounds:
         return go(
             "search.search", q=session.query, session=session.id, **context.filter_parameters(session.filters)
@@ -116,6 +118,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         page=page,
         filters=session.filters,
         seen=session.state.seen,
+        for_another=bool(session.state.originals and session.state.among and not session.state.stage),
         narrowing=session.narrowing,
         added_query=session.state.round_query,
         painter=Painter(session, page.hits),
@@ -147,7 +150,7 @@ def upcoming(session_id: str) -> Json:
 def shown(session_id: str) -> Json:
     session, body = collection.session(session_id), Body()
     number = session.one_at_a_time.show(record := body.text("id"), if_relevant=bool(body.flag("if_relevant")))
-    return asdict(session.summary()) | {"round": number, "marks": session.marks_of([record])}
+    return standing(session, [record]) | {"round": number}
 
 
 def _panel(session: Session | None) -> str:
@@ -265,10 +268,9 @@ def undo(session_id: str) -> ResponseReturnValue:
         flash(_undo_message(session, undone))
         return go_back()
     by_hand = undone.documents if undone and undone.subject is not Subject.IMPORTED_MARKS else []
-    return asdict(session.summary()) | {
+    return standing(session, by_hand) | {
         "undone": bool(undone),
         "message": _undo_message(session, undone),
         "documents": by_hand,
-        "marks": session.marks_of(by_hand),
         "address": undone and _undo_address(session, undone),
     }

@@ -19,8 +19,11 @@ _OFFERS = 2
 
 
 def _with_marks(hits: list[Hit], session: Session) -> list[Hit]:
-    marks, notes = session.marks, session.notes
-    return [replace(hit, mark=marks.get(hit.id), note=notes.get(hit.id, "")) for hit in hits]
+    marks, reasons, notes = session.marks, session.reasons, session.notes
+    return [
+        replace(hit, mark=marks.get(hit.id), reason=reasons.get(hit.id, ""), note=notes.get(hit.id, ""))
+        for hit in hits
+    ]
 
 
 @routes.get("/")

@@ -18,6 +18,7 @@ from searchapp.web.transfers import save_uploads
 routes = Blueprint("sessions", __name__, url_prefix="/sessions")
 
 _PAGE_SIZE = 20
+_BECAUSE = "reason:"
 
 
 @routes.get("")
@@ -30,6 +31,9 @@ def _headings(session: Session) -> dict[str, list[str]]:
     *earlier, on_screen = session.served_ids() or [[]]
     headings = {id_: ["", mark] for id_, mark in reversed(session.marks.items())}
     headings |= {id_: ["passed"] for id_ in chain(*earlier) if id_ not in headings and id_ not in on_screen}
+    for marking in session.history():
+        if marking.reason and marking.mark is Mark.IRRELEVANT:
+            headings[marking.document].append(_BECAUSE + marking.reason)
     for id_ in session.notes:
         headings.setdefault(id_, [""]).append("note")
     return headings
@@ -56,6 +60,7 @@ def history(session_id: str) -> str:
         words,
         paging=paging,
         counts=counts,
+        reasons=[(name, name.removeprefix(_BECAUSE)) for name in sorted(counts) if name.startswith(_BECAUSE)],
         cluster=cluster,
         shown=shown,
         words=words,

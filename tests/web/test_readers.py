@@ -1,0 +1,140 @@
+"""What each reader's browser is shown before they compare, and the JSON calls for a second reading."""
+
+import io
+
+import pytest
+
+from searchapp.web import create_app
+
+SECRET = "Only I know this"
+
+
+@pytest.fixture
+def app(sample):
+    return create_app(sample)
+
+
+def browser_of(app, name):
+    client = app.test_client()
+    client.set_cookie("actor", name)
+    return client
+
+
+@pytest.fixture
+def pair(sample):
+    """The first reader has made 17 marks in her browser, and 13 of them are finds."""
+    first = sample.start_session("sleep").acting_as("first")
+    ids = first.next_ids(17)
+    first.mark_many(dict.fromkeys(ids[:13], "relevant"))
+    first.mark_many(dict.fromkeys(ids[13:], "irrelevant"), reason=SECRET)
+    first.note(ids[0], SECRET)
+    return first, sample.second_reading(first.id, "Reader B")
+
+
+def addresses_in(app, session, document):
+    """Every page that takes a session."""
+    rules = (
+        rule.rule
+        for rule in app.url_map.iter_rules()
+        if "GET" in rule.methods and rule.arguments == {"session_id"}
+    )
+    own = [
+        rule.replace("<session_id>", session.id) + f"?after={document}"
+        for rule in rules
+        if "/api/" not in rule
+    ]
+    return [*own, f"/?q=sleep&session={session.id}", f"/document?id={document}&session={session.id}"]
+
+
+def test_no_page_shows_the_second_reader_anything_of_the_first(app, sample, pair):
+    (first, second), client = pair, browser_of(app, "second")
+    document, copy = next(iter(first.marks)), sample.copy_session(first.id)
+    shared = [
+        "/",
+        "/sessions",
+        "/?q=sleep",
+        "/api/sessions",
+        "/api/sessions?like=sleep",
+        f"/sessions/{second.id}/comparison/{second.id}",
+    ]
+    for address in [*shared, *addresses_in(app, second, document)]:
+        text = client.get(address, follow_redirects=True).text
+        for sign in (
+            SECRET,
+            "13 relevant",
+            ">13</b>",
+            '"relevant":13',
+            '<article class="hit" data-mark="relevant"',
+            '"relevant","',
+        ):
+            assert sign not in text, address
+    for address in addresses_in(app, first, document) + addresses_in(app, copy, document):
+        assert client.get(address).location.startswith(f"/readings/{first.id}"), address
+        assert client.get(address, headers={"HX-Request": "true"}).status_code == 403, address
+    assert second.comparisons() == []
+
+
+def test_a_browser_keeps_to_the_reading_that_it_has_marked_in_until_it_says_otherwise(app, pair, read):
+    (first, second), client = pair, browser_of(app, "first")
+    assert SECRET in client.get(f"/sessions/{first.id}/history").text
+    asked = read(client.get(f"/sessions/{second.id}/history", follow_redirects=True))
+    assert (asked.css_first("h1").text(), asked.css("#tally")) == ("Which reader are you?", [])
+    answer = client.post(asked.css(".rows form")[1].attributes["action"])
+    assert (answer.location, client.get(answer.location).status_code) == (
+        f"/sessions/{second.id}/history",
+        200,
+    )
+    assert client.get(f"/sessions/{first.id}/history").status_code == 303
+
+
+def test_taking_in_the_other_readers_file_says_nothing_of_their_marks_and_can_be_undone(app, pair, read):
+    (first, second), client = pair, browser_of(app, "first")
+    table = "id,mark\ns001,relevant\ns002,relevant\ns003,irrelevant\nnone,relevant\n"
+    within = f"/sessions/{first.id}/readers/{second.id}"
+    page = read(
+        client.post(
+            f"{within}/marks", data={"files": (io.BytesIO(table.encode()), "b.csv")}, follow_redirects=True
+        )
+    )
+    assert [notice.text() for notice in page.css(".flashed")] == [
+        "The marks were imported.",
+        "Marked records that could not be matched in this collection: 1.",
+    ]
+    assert len(second.marks) == 3
+    client.post(f"{within}/undo")
+    assert second.marks == {}
+
+
+def test_a_second_reading_over_http(client, sample):
+    first = f"/api/sessions/{sample.start_session('sleep', ['s001', 's002'], ['s003']).id}"
+    client.put(f"{first}/criteria", json={"text": "Sleep", "reasons": ["Mice"]})
+    made = client.post(f"{first}/second-readings", json={"name": "B", "share": 1}).json
+    assert (made["criteria"], made["reading"], made["blind"]) == (
+        {"text": "Sleep", "reasons": ["Mice"]},
+        "second",
+        True,
+    )
+    second, comparison = f"/api/sessions/{made['id']}", f"{first}/comparisons/{made['id']}"
+    client.put(f"{second}/marks/s001", json={"mark": "irrelevant", "reason": "Mice"})
+    assert client.patch(f"{second}/marks", json={"marks": {"s003": "irrelevant"}, "reason": "Old"}).json[
+        "reasons"
+    ] == {"s003": "Old"}
+    assert client.get(comparison).status_code == 404
+    compared = client.put(comparison).json
+    assert (compared["conflicts"], compared["only_first"], compared["table"]) == (
+        ["s001"],
+        ["s002"],
+        [[0, 1], [0, 1]],
+    )
+    assert (
+        client.patch(comparison, json={"id": "s001", "mark": "irrelevant", "reason": "Mice"}).json[
+            "conflicts"
+        ]
+        == []
+    )
+    assert client.get(f"{first}/decisions").json["decisions"]["s001"]["reason"] == "Mice"
+    assert client.delete(comparison).json["blind"]
+    sent = {"files": (io.BytesIO(client.get(f"{second}/reading").data), "b.jsonl")}
+    assert client.post("/api/readings", data=sent).json["name"] == "B"
+    for share in (0, 2, "half", True):
+        assert client.put(f"{second}/share", json={"share": share}).status_code == 400
