@@ -112,13 +112,22 @@ class Paper:
         return line.size > 1.05 * self._body
 
     @cached_property
-    def _headings(self) -> set[str]:
-        """Each block of large type, alone and with the lines after it, which may be its subtitle."""
+    def _large_blocks(self) -> dict[int, list[layout.Line]]:
+        """Neighbouring lines in one size of large type, by the place of the first."""
         blocks = list(split_when(self._lines, lambda a, b: abs(a.size - b.size) > _SIZE_TOLERANCE * a.size))
+        starts = accumulate(map(len, blocks), initial=0)
+        return {start: block for start, block in zip(starts, blocks, strict=False) if self._is_large(block[0])}
+
+    @cached_property
+    def _large_print(self) -> set[str]:
+        return set().union(*map(_spellings, self._large_blocks.values())) or self._titles
+
+    @cached_property
+    def _headings(self) -> set[str]:
+        """Each of those blocks, alone and with the lines after it, which may be its subtitle."""
         return {
             spelling
-            for start, block in zip(accumulate(map(len, blocks), initial=0), blocks, strict=False)
-            if self._is_large(block[0])
+            for start, block in self._large_blocks.items()
             for count in range(len(block), _TITLE_LINES + 1)
             for spelling in _spellings(self._lines[start : start + count])
         }
@@ -176,7 +185,7 @@ class Paper:
     def fit(self, record: Citation) -> Fit | None:
         title = _record_title(record.title)
         by_doi = bool(record.doi) and (record.doi == self._stated_doi or self._prints(record.doi))
-        likeness = max((fuzz.ratio(title, heading) for heading in self._titles | self._headings), default=0)
+        likeness = max((fuzz.ratio(title, heading) for heading in self._large_print), default=0)
         titled = title in self._titles or (
             title in self._headings and (by_doi or self._names(record.authors))
         )

@@ -1,6 +1,7 @@
 """A PDF as it is printed: pictures of its pages, and where their words stand. No script in it is run."""
 
 import io
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -99,7 +100,7 @@ def _around(boxes: list[Box]) -> Box:
 def _printed(page: Any, number: int, find: Finder) -> PrintedPage:
     from pypdfium2 import PdfPosConv
 
-    width, height = (max(round(side * _scale(page)), 1) for side in page.get_size())
+    width, height = (math.ceil(side * _scale(page)) for side in page.get_size())
     place = PdfPosConv(page, (0, 0, width, height, 0)).to_bitmap
     with closing(page.get_textpage()) as layer:
         characters = pdf.characters(layer)
