@@ -120,3 +120,20 @@ def import_marks(session: str, file: Path, all_relevant: bool, folder: Path) -> 
         f"{len(report.disagreements):,} marked differently, "
         f"{report.unmatched:,} not found, {report.unjudged:,} without a mark."
     )
+
+
+@click.command(cls=CollectionCommand)
+@click.argument("session")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def attach(session: str, paths: tuple[Path, ...], folder: Path) -> None:
+    """Match the PDFs in PATHS to what SESSION (an id or a name) has included, in its full-text stage."""
+    with Collection.open(folder) as collection:
+        given = collection.session(_session_id(collection, session))
+        stage = given if given.state.stage else collection.next_stage(given.id)
+        report = collection.stage(stage).add_pdfs(paths)
+    for name, problem in report.problems:
+        say(f"{name}: {problem}", err=True)
+    say(
+        f"{len(report.attached):,} attached, {len(report.waiting):,} waiting to be checked on the Full texts "
+        f"page, {len(report.known):,} attached already, {len(report.problems):,} not usable."
+    )
