@@ -174,7 +174,7 @@ class Collection(Stages):
             return self._deleter.delete(checked_texts(ids, "ids"))
 
     def delete_source(self, name: str, *, dry_run: bool = False) -> Deletion:
-        """All but the last copy of what is marked, noted or labelled. A `dry_run` only counts."""
+        """All but the last copy of what is marked, noted, labelled or has a PDF. A `dry_run` only counts."""
         with nullcontext() if dry_run else self._changing(embed_new=False):
             return self._deleter.delete_source(checked_text(name, "source", 10**4), dry_run=dry_run)
 

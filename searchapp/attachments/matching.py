@@ -116,7 +116,9 @@ class Paper:
         """Neighbouring lines in one size of large type, by the place of the first."""
         blocks = list(split_when(self._lines, lambda a, b: abs(a.size - b.size) > _SIZE_TOLERANCE * a.size))
         starts = accumulate(map(len, blocks), initial=0)
-        return {start: block for start, block in zip(starts, blocks, strict=False) if self._is_large(block[0])}
+        return {
+            start: block for start, block in zip(starts, blocks, strict=False) if self._is_large(block[0])
+        }
 
     @cached_property
     def _large_print(self) -> set[str]:

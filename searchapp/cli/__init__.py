@@ -84,6 +84,7 @@ def _allow_many_open_files() -> None:
         "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),
         "export": ("files", "Write a session or a search to a file."),
         "import-marks": ("files", "Bring earlier marks into a session."),
+        "attach": ("files", "Attach PDFs to what a session has included."),
         "second-reading": ("readers", "Start a blind second reading of a session."),
         "start-reading": ("readers", "Read for someone who has sent a file."),
         "compare": ("readers", "Compare two readings."),

@@ -1,4 +1,4 @@
-"""`searchapp export` and `import-marks`."""
+"""`searchapp export`, `import-marks` and `attach`."""
 
 import secrets
 from pathlib import Path
@@ -128,7 +128,7 @@ def import_marks(session: str, file: Path, all_relevant: bool, folder: Path) -> 
 def attach(session: str, paths: tuple[Path, ...], folder: Path) -> None:
     """Match the PDFs in PATHS to what SESSION (an id or a name) has included, in its full-text stage."""
     with Collection.open(folder) as collection:
-        given = collection.session(_session_id(collection, session))
+        given = collection.session(id_of_session(collection, session))
         stage = given if given.state.stage else collection.next_stage(given.id)
         report = collection.stage(stage).add_pdfs(paths)
     for name, problem in report.problems:

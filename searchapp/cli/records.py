@@ -19,7 +19,7 @@ def outcome(deletion: Deletion, *, coming: bool = False) -> str:
     verbs = ("to delete", "To keep", "To restore") if coming else ("deleted", "Kept", "Restored")
     deleted, kept, restored = verbs
     others = {
-        f"{kept} for a mark, a note or a label": deletion.kept,
+        f"{kept} for a mark, a note, a label or a PDF": deletion.kept,
         f"{kept} for a later import": deletion.shared,
         restored: deletion.restored,
     }
@@ -38,8 +38,8 @@ def confirm(subject: str, deletion: Deletion) -> None:
     "--source",
     "sources",
     metavar="NAME",
-    help="The records from this file, as `status` names it, but for the last copy of what is marked, noted "
-    "or labelled.",
+    help="The records from this file, as `status` names it, but for the last copy of what is marked, noted, "
+    "labelled or has a PDF.",
 )
 @options.yes
 def delete(ids: tuple[str, ...], sources: tuple[str, ...], yes: bool, folder: Path) -> None:

@@ -19,8 +19,9 @@ LONGEST_SIDE = 2000
 """In pixels. Boxes are measured in the same."""
 
 _FRONT_PAGES = 3
-_LINE = re.compile(r"[^\r\n\x02\ufffe]+")
+_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # the last are hyphens that end a line
 _WITHIN_WORD = re.compile(rf"[\x02\ufffe](?:\r\n)?|\u2043\r\n|(?<=[{HAN}])\s+(?=[{HAN}])")
+_WRAP = re.compile(r"(?<=[^\n]{35}[^\n.:?!。：？！])\n")  # a long line that ends in mid-sentence
 
 Finder = Callable[[str], Mapping[str, Iterable[Span]]]
 """Gives the spans of a text that are to be highlighted, by colour."""
@@ -119,7 +120,7 @@ def _printed(page: Any, number: int, find: Finder) -> PrintedPage:
     text = layout.mended(storable(characters).replace("\r\n", "\n"))
     if not layout.is_legible(text):
         return PrintedPage(number, width, height, [], [], "")
-    return PrintedPage(number, width, height, lines, highlights, text)
+    return PrintedPage(number, width, height, lines, highlights, _WRAP.sub(" ", layout.running(text)))
 
 
 def printed(content: bytes, numbers: Iterable[int], find: Finder) -> list[PrintedPage]:

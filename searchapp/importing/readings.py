@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from more_itertools import chunked
 
-from searchapp.checks import MAX_NOTE_LENGTH, checked_text, checked_texts
+from searchapp.checks import MAX_NOTE_LENGTH, checked_count, checked_text, checked_texts
 from searchapp.errors import SearchAppError, using
 from searchapp.formats.base import ReadRecord
 from searchapp.formats.export_row import ExportedRecord, from_row, is_ours
@@ -49,6 +49,7 @@ def _question(given: Any) -> Question:
     return Question(
         id=checked_text(given["id"], "id"),
         name=checked_text(given["name"], "name"),
+        stage=checked_count(given["stage"], "stage", 1),
         queries=[parse(query).text for query in given["queries"]],
         criteria=checked_text(given["criteria"], "criteria", MAX_NOTE_LENGTH),
         **{name: checked_texts(given[name], name) for name in ("reasons", "include", "exclude")},

@@ -209,7 +209,10 @@ class Copied:
 
 @dataclass(frozen=True)
 class Staged:
-    """The session covers what `earlier` has included. A review's first stage has the `number` 1."""
+    """The session covers what `earlier` has included, unless that is in another collection and so empty.
+
+    A review's first stage has the `number` 1.
+    """
 
     earlier: str
     number: int

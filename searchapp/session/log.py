@@ -174,6 +174,10 @@ class State:
             self.first_reading, seconds, self.originals + ((self.stage.earlier,) if self.stage else ())
         )
 
+    @property
+    def stage_number(self) -> int:
+        return self.stage.number if self.stage else 1
+
     def last_action(self, actor: str) -> int | None:
         """The position of what this actor's Undo would take back."""
         return next((p for p, action in reversed(self.actions.items()) if action.author.actor == actor), None)

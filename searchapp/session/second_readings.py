@@ -17,6 +17,7 @@ from searchapp.session.events import (
     Pairing,
     QueryAdded,
     Seconded,
+    Staged,
 )
 from searchapp.session.session import Session
 from searchapp.session.sessions import Sessions
@@ -33,11 +34,12 @@ class Question:
     reasons: list[str]
     include: list[str]
     exclude: list[str]
+    stage: int
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        criteria, words = session.criteria, session.highlight_words
-        return cls(session.id, session.name, session.queries, criteria.text, criteria.reasons, **words)
+        criteria, words, stage = session.criteria, session.highlight_words, session.state.stage_number
+        return cls(session.id, session.name, session.queries, criteria.text, criteria.reasons, **words, stage=stage)
 
 
 def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:
@@ -90,6 +92,7 @@ class SecondReadings(Sessions):
             opening = self._opening("", None, "diagonal", from_examples=True)
             opening += [QueryAdded(query, narrows=False) for query in question.queries]
             opening += [Highlighted(question.include, question.exclude), Confined([]), Copied(question.id)]
+            opening += [Staged("", question.stage)] if question.stage > 1 else []
             session = self._create_session([question.name], "", opening)
         session.confine({*ids, *(session.confined_to or ())})
         session.set_criteria(question.criteria, question.reasons)
@@ -100,7 +103,7 @@ class SecondReadings(Sessions):
         one, other = self._given(first_id), self._given(second_id)
         if one.id == other.id:
             raise SearchAppError("Choose two different sessions to compare.")
-        if len({(stage := each.journal.state().stage) and stage.number for each in (one, other)}) > 1:
+        if one.journal.state().stage_number != other.journal.state().stage_number:
             raise SearchAppError("These sessions are at different stages, and cannot be compared.")
         with self._store.database.transaction():
             self._join(self.session(one.id), self.session(other.id))

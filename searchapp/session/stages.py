@@ -61,12 +61,12 @@ class Stages(SecondReadings):
         """A session over what this one's agreed decisions include. If there is one already, that one."""
         given = self.session(session_id)
         earlier = self.session(given.readers.compared[0])
-        number = (own.number if (own := earlier.journal.state().stage) else 1) + 1
+        number = earlier.journal.state().stage_number + 1
         opening = [*self._same_question(earlier, limited=False), Staged(earlier.id, number)]
         with self._store.database.transaction():
             if begun := given.later_stage:
                 return self.session(begun.id)
-            stage = self._create_session([checked_text(name, "name"), earlier.name], "", opening)
+            stage = self._create_session([checked_text(name, "name"), f"{earlier.name[:60]} · full texts"], "", opening)
             earlier.journal.append(Author(), Advanced(stage.id))
         return stage
 

@@ -26,6 +26,7 @@ _ROUTED = (
     "views.search", "views.rounds", "views.sessions", "views.review", "views.documents",
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
     "views.jobs", "views.facets", "api.readers", "views.readers", "views.comparison",
+    "api.stages", "views.stages",
 )  # fmt: skip
 
 

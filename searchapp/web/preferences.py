@@ -8,7 +8,12 @@ from searchapp.web.i18n import LANGUAGES
 
 routes = Blueprint("preferences", __name__)
 
-_CHOICES = {"language": LANGUAGES, "theme": ("auto", "light", "dark"), "view": ("list", "one")}
+_CHOICES = {
+    "language": LANGUAGES,
+    "theme": ("auto", "light", "dark"),
+    "view": ("list", "one"),
+    "full_text": ("pages", "text"),
+}
 _YEAR_SECONDS = 365 * 24 * 3600
 
 

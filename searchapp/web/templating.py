@@ -100,6 +100,9 @@ def render_session(template: str, session: Session | None, **values: Any) -> str
     """A page within a session, which the template knows by its summary as `current`."""
     current, hidden = session and session.summary(), collection.facets.hidden()
     criteria = session.criteria if session and (session.criteria.text or session.criteria.reasons) else None
+    values |= (
+        {"is_stage": bool(session.state.stage), "has_stage": bool(session.later_stage)} if session else {}
+    )
     return render_template(template, current=current, criteria=criteria, hidden_facets=hidden, **values)
 
 
@@ -145,12 +148,15 @@ class Painter:
         self._own = {colour: collection.highlighter(_as_queries(words)) for colour, words in own if words}
         self.openings = {hit.id: self._opening(hit) for hit in hits if any(hit.clipped)}
 
+    def spans(self, text: str, matches: Sequence[Span] | None = None) -> dict[str, Sequence[Span]]:
+        """By colour, the lowest layer first."""
+        own = {colour: highlighter.spans(text) for colour, highlighter in self._own.items()}
+        return {"query": self._query.spans(text) if matches is None else matches, **own}
+
     def paint(self, text: str, matches: Sequence[Span] | None = None) -> Markup:
         """`matches` are the query's, if they are known. The user's own words are painted over them."""
-        layers = {"query": self._query.spans(text) if matches is None else matches}
-        layers |= {colour: highlighter.spans(text) for colour, highlighter in self._own.items()}
         colours = [""] * len(text)
-        for colour, spans in layers.items():
+        for colour, spans in self.spans(text, matches).items():
             for start, end in spans:
                 colours[start:end] = [colour] * (end - start)
         pieces, start = [], 0

@@ -70,6 +70,10 @@ def receive_import() -> Callable[[Progress], ImportReport]:
     return run
 
 
+def download_name(name: str, extension: str) -> str:
+    return ("-".join(re.findall(r"\w+", name))[:_NAME_LENGTH] or "searchapp") + extension
+
+
 def download(name: str, write: Callable[[BinaryIO, str], object], only: str = "") -> Response:
     """`write` gets a file and the extension asked for. It finishes first, so a failure is no half file."""
     extension = "." + (only or request.args.get("format", "csv")).lower()
@@ -78,6 +82,5 @@ def download(name: str, write: Callable[[BinaryIO, str], object], only: str = ""
         write(output, extension)
         output.seek(0)
         on_failure.pop_all()
-    stem = "-".join(re.findall(r"\w+", name))[:_NAME_LENGTH] or "searchapp"
     media_type = WRITERS[extension].media_type
-    return send_file(output, media_type, as_attachment=True, download_name=stem + extension)
+    return send_file(output, media_type, as_attachment=True, download_name=download_name(name, extension))

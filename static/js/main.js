@@ -4,3 +4,4 @@ import "./uploads.js";
 import "./jobs.js";
 import "./keys.js";
 import "./live.js";
+import "./highlights.js";

@@ -1,4 +1,4 @@
-// Send chosen or dropped files, then go to the import's own page.
+// Send chosen or dropped files, then go to the page that says what became of them.
 
 import { complain, say } from "./page.js";
 
@@ -21,7 +21,7 @@ function send(files) {
   if (bytes > mostBytes || files.length > mostFiles) return say(tooMuch);
 
   const body = new FormData();
-  body.append("encoding", form.elements.encoding.value);
+  if (form.elements.encoding) body.append("encoding", form.elements.encoding.value);
   for (const [path, file] of files) body.append("files", file, path);
 
   // Unlike fetch, XMLHttpRequest reports how much has been sent.

@@ -63,20 +63,25 @@ def test_joined_works_share_their_pdfs_and_part_with_their_own(collection, stage
     assert [each.name for each in collection.attachments.of("other gulls")] == ["other gulls.pdf"]
 
 
+def test_a_word_is_highlighted_across_two_lines(collection):
+    words = collection.highlighter(["feathers"])
+    [page] = pdf_pages.printed(
+        pdf("an owl and its feath-", "ers"), [1], lambda text: {"own": words.spans(text)}
+    )
+    (_, upper), (_, lower) = page.highlights
+    assert (upper.x > lower.x + lower.width, lower) == (True, page.lines[1][1])
+
+
 @pytest.mark.parametrize("rotation", [0, 90])
-def test_highlights_lie_on_their_words_even_across_lines(collection, rotation):
+def test_boxes_cover_the_ink_of_a_page_that_is_cropped_or_turned(rotation):
     document = pypdfium2.PdfDocument(pdf("an owl and its feath-", "ers"))
     document[0].set_rotation(rotation)
     document[0].set_cropbox(20, 300, 500, 780)
     document.save(content := io.BytesIO())
-    words = collection.highlighter(["an owl and its feathers"])
-    [page] = pdf_pages.printed(content.getvalue(), [1], lambda text: {"query": words.spans(text)})
+    [page] = pdf_pages.printed(content.getvalue(), [1], lambda text: {"own": [(0, len(text))]})
     picture = Image.open(io.BytesIO(pdf_pages.picture(content.getvalue(), 1))).convert("L")
     assert picture.size == (page.width, page.height)
-    assert len(page.highlights) >= 3
-    [whole] = pdf_pages.printed(content.getvalue(), [1], lambda text: {"query": [(0, len(text))]})
-    assert whole.highlights[-1] == page.highlights[-1]
-    for _, (x, y, width, height) in whole.highlights:
+    for _, (x, y, width, height) in page.highlights:
         assert picture.crop((x, y, x + width, y + height)).getextrema()[0] < 100
         picture.paste(255, (x - 3, y - 3, x + width + 3, y + height + 3))
     assert picture.getextrema()[0] > 200
@@ -86,7 +91,9 @@ def test_over_http_a_pdf_is_only_ever_a_download_or_a_picture(collection, stage)
     client, within = create_app(collection).test_client(), f"/api/sessions/{stage.session.id}"
     content = paper("<script>alert(1)</script>")
     assert client.put(f"{within}/not-retrieved/owls").json["not_retrieved"] == ["owls"]
-    [waiting] = client.post(f"{within}/attachments", data={"files": (io.BytesIO(content), "a.html")}).json["waiting"]
+    [waiting] = client.post(f"{within}/attachments", data={"files": (io.BytesIO(content), "a.html")}).json[
+        "waiting"
+    ]
     client.patch(f"{within}/attachments/{waiting['id']}", json={"document": "owls"})
     lists = client.get(f"{within}/stage").json
     assert (lists["sought"], lists["not_retrieved"], lists["waiting"]) == (["owls", "gulls"], [], [])

@@ -37,7 +37,10 @@ def match(*lines, name="file.pdf"):
     [
         (OWL_TITLE, "owls"),
         ([(20, "Northern Ornithology Quarterly"), *OWL_TITLE, (10, "T. Alba")], "owls"),
-        ([(16, OWLS.upper()[:33]), (16, OWLS.upper()[34:] + "*"), (8, "Birds 2020; doi:10.1000/OWL.1.")], "owls"),
+        (
+            [(16, OWLS.upper()[:33]), (16, OWLS.upper()[34:] + "*"), (8, "Birds 2020; doi:10.1000/OWL.1.")],
+            "owls",
+        ),
         ([(10, OWLS)], "owls"),
         ([(16, RECORDS["part 2"][0])], "part 2"),
         ([(18, "丹頂鶴研究綜述"), (10, "张 三 李 四")], "cranes"),
@@ -54,7 +57,11 @@ def test_its_own_title_or_doi_settles_it(lines, work):
     ("lines", "work", "doubt"),
     [
         ([OTHER, (10, "Alba T (2019)"), (10, OWLS), (10, "doi:10.1000/owl.1")], "owls", Doubt.ONLY_MENTIONED),
-        ([(10, "References"), (10, "1. Birds 2019"), (10, "doi:10.1000/owl.1")], "owls", Doubt.ONLY_MENTIONED),
+        (
+            [(10, "References"), (10, "1. Birds 2019"), (10, "doi:10.1000/owl.1")],
+            "owls",
+            Doubt.ONLY_MENTIONED,
+        ),
         ([(18, "苍鹭的食性"), (9, "另见 10.1000/heron 的结果")], "translated", Doubt.ONLY_MENTIONED),
         ([(16, "Correction to:"), *OWL_TITLE], "owls", Doubt.SIMILAR_TITLE),
         ([(9, "ERRATUM"), *OWL_TITLE], "owls", Doubt.SUPPLEMENT),

@@ -112,7 +112,7 @@ def test_only_real_marks_keep_a_record(page, upload, collection):
     link(page, "Delete").click()
     expect(page.locator(".deletion b")).to_have_text(["3", "1"])
     button(page, "Delete for good").click()
-    expect(page.get_by_role("status")).to_contain_text("Kept for a mark, a note or a label: 1.")
+    expect(page.get_by_role("status")).to_contain_text("Kept for a mark, a note, a label or a PDF: 1.")
     assert [document.id for document in collection.documents()] == list(session.marks)
 
 

@@ -91,7 +91,7 @@ def test_deleting_sources_keeps_the_last_marked_copy_until_it_is_named(run, writ
     run("delete", "absent", "--source", "a.csv", code=1)
     assert len(collection) == 3
     counts, advice = run("delete", "--source", "a.csv", "--source", "b.csv").splitlines()
-    assert counts == "Documents deleted: 2. Kept for a mark, a note or a label: 1."
+    assert counts == "Documents deleted: 2. Kept for a mark, a note, a label or a PDF: 1."
     assert (run("delete", advice.split()[-1]), len(collection)) == ("Documents deleted: 1.\n", 0)
 
 

@@ -91,6 +91,21 @@ def test_not_retrieved_is_no_decision_and_ends_with_a_pdf(birds, screening, writ
     assert (attached.document, lists.not_retrieved, stage.next_ids()) == ("owl", [], ["owl"])
 
 
+def test_a_stage_is_read_on_another_laptop(birds, screening, tmp_path):
+    second = birds.second_reading(birds.next_stage(screening.id).id)
+    with (reading := tmp_path / "reading").open("wb") as file:
+        birds.export_reading(second.id, file)
+    with Collection.open(tmp_path / "laptop", create=True) as laptop, (marks := tmp_path / "m.csv").open("wb") as file:
+        lists = laptop.stage(away := laptop.start_reading(reading))
+        owl, hawk = (laptop.matching_ids(word)[0] for word in ("owls", "sparrowhawks"))
+        assert set(lists.sought) == {owl, hawk}
+        lists.mark_not_retrieved(owl)
+        away.mark(hawk, "irrelevant", reason="Captive")
+        laptop.export_session(away.id, file, ".csv", own=True)
+    birds.import_marks(second.id, marks)
+    assert (birds.stage(second).not_retrieved, second.reasons["hawk"]) == (["owl"], "Captive")
+
+
 def test_a_pdf_stays_with_its_work_until_that_is_deleted(birds, write):
     birds.add_files(
         [write(name, "title,doi\nWrens roost together,10.1000/wrens\n") for name in ("a.csv", "b.csv")]

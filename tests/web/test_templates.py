@@ -8,6 +8,7 @@ import pytest
 from flask import before_render_template, render_template_string, template_rendered
 
 from searchapp.web import create_app
+from tests.formats.samples import pdf
 
 LIVE = ("Collection.", "Session.", "Review.", "Database.")
 OWLS = "title,year,doi\nBarn owls hunt voles by ear,2019,10.1000/owls\n"
@@ -77,6 +78,11 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
         f"{within}/readers",
         f"{within}/comparison/{second.id}",
     ):
+        assert client.get(address).status_code == 200, address
+    assert client.get(f"{within}/full-texts").status_code == 200
+    staged = f"/sessions/{sample.next_stage(session.id).id}"
+    client.post(f"{staged}/attachments", data={"files": (io.BytesIO(pdf("Owls")), "a.pdf"), "document": owls})
+    for address in (f"{staged}/full-texts", f"{staged}/full-text?id={owls}"):
         assert client.get(address).status_code == 200, address
     sample.delete(document.id for document in sample.documents())
     client.get("/")

@@ -24,7 +24,7 @@ def announce(deletion: Deletion) -> None:
     deleted, kept, restored, shared = deletion.deleted, deletion.kept, deletion.restored, deletion.shared
     sentences = [
         gettext("Records deleted: %(count)s.", count=number(deleted)),
-        kept and gettext("Kept for a mark, a note or a label: %(count)s.", count=number(kept)),
+        kept and gettext("Kept for a mark, a note, a label or a PDF: %(count)s.", count=number(kept)),
         shared and gettext("Kept for a later import: %(count)s.", count=number(shared)),
         restored and gettext("Restored: %(count)s.", count=number(restored)),
     ]

@@ -51,6 +51,7 @@ def show() -> str:
         passage=document.text[place:end],
         paging=paged(document.text, _PART_LENGTH, number=number),
         copies=copies,
+        pdfs=collection.attachments.of(record.id),
         group=[*work.copies[:1], *copies.items],
         own_decision=own_last_decision(),
         labels=collection.search(limit=0).facets["category"],

@@ -98,7 +98,8 @@ def next_round() -> Response:
 def show_round(session_id: str) -> ResponseReturnValue:
     if not is_htmx():  # which only asks for the counts and names
         collection.session(session_id).one_at_a_time.fill_round()
-    session = viewed(session_id)
+    if (session := viewed(session_id)).state.stage:
+        return go("stages.overview", session_id=session_id)
     if not session.rounds and (session.readers.role == "second" or session.confined_to is not None):
         return _go_to_round(session, acting_in(session_id).advance(after=0))  # no search began it
     if not session.rounds:
@@ -118,7 +119,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         page=page,
         filters=session.filters,
         seen=session.state.seen,
-        for_another=bool(session.state.originals and session.state.among and not session.state.stage),
+        for_another=bool(session.state.originals and session.state.among),
         narrowing=session.narrowing,
         added_query=session.state.round_query,
         painter=Painter(session, page.hits),
@@ -225,7 +226,7 @@ def highlight(session_id: str) -> Response:
     return go_back()
 
 
-def _undo_message(session: Session, undone: Undoable | None) -> str:
+def undo_message(undone: Undoable | None) -> str:
     if not undone:
         return str(gettext("You have nothing to undo in this browser. History has every mark."))
     marks = gettext("Your last marking was undone.")
@@ -265,12 +266,12 @@ def undo(session_id: str) -> ResponseReturnValue:
     session = acting_in(session_id)
     undone = session.take_back(Subject.IMPORTED_MARKS if "imported" in request.form else None)
     if not is_htmx():
-        flash(_undo_message(session, undone))
+        flash(undo_message(undone))
         return go_back()
     by_hand = undone.documents if undone and undone.subject is not Subject.IMPORTED_MARKS else []
     return standing(session, by_hand) | {
         "undone": bool(undone),
-        "message": _undo_message(session, undone),
+        "message": undo_message(undone),
         "documents": by_hand,
         "address": undone and _undo_address(session, undone),
     }

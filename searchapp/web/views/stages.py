@@ -68,7 +68,7 @@ def overview(session_id: str) -> ResponseReturnValue:
     statuses = _statuses(session, pdfs := collection.attachments.by_work())
     shown = request.args.get("show", "")
     paging = paged([work for work, status in statuses.items() if shown in ("", status)], _ROWS_PER_PAGE)
-    waiting = paged(collection.stage(session).waiting, _QUESTIONS_PER_PAGE, "questions")
+    waiting = paged(unmatched := collection.stage(session).waiting, _QUESTIONS_PER_PAGE, "questions")
     suggested = [work for pdf in waiting.items for work in pdf.suggestions]
     return render_session(
         "stages/overview.html",
@@ -78,8 +78,12 @@ def overview(session_id: str) -> ResponseReturnValue:
         shown=shown,
         paging=paging,
         waiting=waiting,
-        hits={hit.id: hit for hit in session.hits([*statuses, *suggested] if waiting.total else paging.items)},
+        newest=max((pdf.id for pdf in unmatched), default=0),
+        hits={
+            hit.id: hit for hit in session.hits([*statuses, *suggested] if waiting.total else paging.items)
+        },
         pdfs=pdfs,
+        for_another=bool(session.state.originals and not session.earlier_stage),
         **_remarks(session),
     )
 
@@ -140,7 +144,10 @@ def _printed(pdf: Attachment, painter: Painter) -> dict[str, Any]:
     """A PDF that is damaged further on can still be downloaded, replaced and decided on."""
     paging = paged(range(1, pdf.pages + 1), _PRINTED_PER_PAGE)
     try:
-        return {"paging": paging, "pages": collection.attachments.printed(pdf.id, paging.items, painter.spans)}
+        return {
+            "paging": paging,
+            "pages": collection.attachments.printed(pdf.id, paging.items, painter.spans),
+        }
     except SearchAppError as error:
         return {"paging": paging, "pages": [], "problem": error.message}
 
