@@ -39,7 +39,9 @@ class Question:
     @classmethod
     def of(cls, session: Session) -> Self:
         criteria, words, stage = session.criteria, session.highlight_words, session.state.stage_number
-        return cls(session.id, session.name, session.queries, criteria.text, criteria.reasons, **words, stage=stage)
+        return cls(
+            session.id, session.name, session.queries, criteria.text, criteria.reasons, **words, stage=stage
+        )
 
 
 def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:

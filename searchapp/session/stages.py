@@ -66,7 +66,9 @@ class Stages(SecondReadings):
         with self._store.database.transaction():
             if begun := given.later_stage:
                 return self.session(begun.id)
-            stage = self._create_session([checked_text(name, "name"), f"{earlier.name[:60]} · full texts"], "", opening)
+            stage = self._create_session(
+                [checked_text(name, "name"), f"{earlier.name[:60]} · full texts"], "", opening
+            )
             earlier.journal.append(Author(), Advanced(stage.id))
         return stage
 

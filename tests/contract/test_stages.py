@@ -95,7 +95,10 @@ def test_a_stage_is_read_on_another_laptop(birds, screening, tmp_path):
     second = birds.second_reading(birds.next_stage(screening.id).id)
     with (reading := tmp_path / "reading").open("wb") as file:
         birds.export_reading(second.id, file)
-    with Collection.open(tmp_path / "laptop", create=True) as laptop, (marks := tmp_path / "m.csv").open("wb") as file:
+    with (
+        Collection.open(tmp_path / "laptop", create=True) as laptop,
+        (marks := tmp_path / "m.csv").open("wb") as file,
+    ):
         lists = laptop.stage(away := laptop.start_reading(reading))
         owl, hawk = (laptop.matching_ids(word)[0] for word in ("owls", "sparrowhawks"))
         assert set(lists.sought) == {owl, hawk}
