@@ -32,7 +32,7 @@ from searchapp.store.spooling import spooled
 from searchapp.store.sqlite.database import OPENSEARCH
 from searchapp.text.query import parse
 from searchapp.text.snippets import Highlighter
-from searchapp.works import Deleter, Deletion, Duplicates, put, set_label, settle
+from searchapp.works import Deleter, Deletion, Duplicates, Splits, follow_wholes, put, set_label, settle
 
 if TYPE_CHECKING:
     from searchapp.attachments import Attachments, FullTexts
@@ -68,6 +68,7 @@ class Collection(Stages):
         """What the names of its indexes there begin with."""
         self._deleter = Deleter(self._store, self._annotated_ids)
         self.duplicates = Duplicates(self._store, self._changing)
+        self.splits = Splits(self._store, self._deleter, self._changing)
         self.facets = Facets(self._store, self._index)
         self.categories = Categories(self._store, self._index, folder / "classifier")
         if not self._store.is_settled:
@@ -398,6 +399,7 @@ class Collection(Stages):
             settle(self._store)
             yield
             settle(self._store)
+            follow_wholes(self._store, self._deleter)
             self._store.copies.sweep()
             self._index.update(progress)
         self._catch_up(progress, embed_new=embed_new)

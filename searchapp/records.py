@@ -13,6 +13,12 @@ COLUMN_SUFFIX = " (column)"
 """Follows the name of a column that is called like a built-in facet."""
 SUBTOPIC_SEPARATOR = "."
 """In a document's topic, between the topic's id and the rest of its subtopic's."""
+PAGE_BREAK = "\f"
+"""Between the pages of a PDF's text."""
+FIRST_PAGE = "first_page"
+"""The metadata key for the page on which a part of a PDF begins."""
+OUTLINE = "outline"
+"""The field that lists a long document's headings, one on each line. It is not searched."""
 UNCATEGORISED = "uncategorised"
 NOT_RETRIEVED = "Not retrieved"
 """The reason for skipping a work whose full text could not be had."""
@@ -48,6 +54,12 @@ class Document:
     label: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     fields: Mapping[str, str] = field(default_factory=dict)
+
+    def page_at(self, place: int) -> int | None:
+        """The page that holds this character of its text, if it has pages."""
+        if type(first := self.metadata.get(FIRST_PAGE)) is not int:
+            first = 1 if PAGE_BREAK in self.text else None
+        return first and first + self.text.count(PAGE_BREAK, 0, place)
 
 
 class Mark(StrEnum):
@@ -98,8 +110,8 @@ class Hit:
 
     `clipped` says whether the text goes on before, and after, the snippet. `confidence` is set when
     the category is a prediction. `sources` names every file that held the record or a duplicate of
-    it. A hit found `by_meaning` has none of the query's words. The fields from `mark` on are set in a
-    session, where one that is `exploring` was chosen to check a blind spot.
+    it. `page` is the snippet's, in a PDF. A hit found `by_meaning` has none of the query's words. The fields
+    from `mark` on are set in a session, where one that is `exploring` was chosen to check a blind spot.
     """
 
     id: str
@@ -114,6 +126,7 @@ class Hit:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     by_meaning: bool = False
+    page: int | None = None
     mark: Mark | None = None
     note: str = ""
     verdict: Verdict | None = None

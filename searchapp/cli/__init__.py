@@ -89,6 +89,7 @@ def _allow_many_open_files() -> None:
         "start-reading": ("readers", "Read for someone who has sent a file."),
         "compare": ("readers", "Compare two readings."),
         "duplicates": ("records", "List, join or separate duplicates."),
+        "split": ("splits", "Split statutes and books into articles or chapters."),
         "delete": ("records", "Remove documents."),
         "password": ("serve", "Set the password for sharing a collection."),
         "status": ("upkeep", "Show what the collection holds."),

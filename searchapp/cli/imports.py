@@ -143,6 +143,7 @@ def index(
             paths, encoding=encoding, columns=columns, remove_missing=remove_missing, progress=progress
         )
         total = len(collection)
+        offer = next(collection.splits.offers_after(report.id), None)
         warn_of_embeddings(collection)
     failed = report.rejected and not (report.added or report.updated or report.unchanged or report.removed)
     if failed and len(report.problems) == 1:
@@ -151,6 +152,8 @@ def index(
     say_files(report)
     for step in next_steps(report):
         say(step)
+    if offer:
+        say(f"{offer.title} can be split at its {offer.by}. To list all that can: {command_line('split')}")
     say(f"In all: {counts(report)}. Records in the collection: {total:,}.")
     if failed:
         raise SystemExit(1)

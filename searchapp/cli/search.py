@@ -24,7 +24,8 @@ def _styled(text: str, spans: Sequence[Span] = (), style: str = "") -> Text:
 def _print(page: Page) -> None:
     console = Console(highlight=False)
     for rank, hit in enumerate(page.hits, page.offset + 1):
-        parts = hit.by_meaning and "matched by meaning", hit.category, hit.metadata.get("year"), hit.id
+        notes = hit.by_meaning and "matched by meaning", hit.page and f"page {hit.page}"
+        parts = *notes, hit.category, hit.metadata.get("year"), hit.id
         details = " · ".join(str(part) for part in parts if part)
         title = _styled(hit.title, hit.title_highlights, "bold")
         gap = "  " if hit.title else ""

@@ -4,13 +4,14 @@ import html
 import json
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
 from searchapp.formats.references import read_reference
-from searchapp.records import Document
+from searchapp.records import OUTLINE, Document
 from searchapp.text.fields import name_key
 from searchapp.text.folding import HAN, HAN_RUN
 
@@ -90,7 +91,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 # NaN, which pandas writes for an empty cell, is no value. Raw tabs in a string do no harm.
 _JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-_TITLE_BYTES = 200
+_TITLE_BYTES, _OUTLINED_BYTES = 200, 500
 WORDS = re.compile(rf"[{HAN}]{{4}}|[A-Za-z]{{2}}[ _-][A-Za-z]{{2}}")
 _WRAPPED = re.compile(f"(?<=[{HAN}，。；：、（）“”《》])\n(?=[{HAN}，。；：、（）“”《》])")
 
@@ -250,6 +251,14 @@ def make_document(values: Mapping[str, list[str]], others: Mapping[str, Any], *,
     # A column that is kept under its own name gives way only to one that has that role.
     found = {name: value for name, value in found.items() if name in values or name not in others}
     return Document("", title, text, label, {**others, **found})
+
+
+def with_outline(document: Document, headings: Iterable[str]) -> Document:
+    """Only one that is long enough to be split keeps a list of its headings."""
+    lines = [line for heading in headings if (line := " ".join(heading.split()))]
+    if len(lines) < 2 or len(document.text.encode(errors="replace")) < _OUTLINED_BYTES:
+        return document
+    return replace(document, fields={**document.fields, OUTLINE: "\n".join(lines)})
 
 
 def guess_title(text: str, stem: str) -> str:

@@ -10,14 +10,16 @@ from more_itertools import split_when
 
 from searchapp.formats.fields import unwrap
 from searchapp.text.folding import HAN, RADICALS
+from searchapp.text.numerals import CHINESE_NUMBER
 
 _CHINESE = f"[{HAN}，。、；：？！（）《》“”]"
 # Justified Chinese is set with gaps, which come out as spaces.
 _GAP = re.compile(rf"(?<={_CHINESE})[^\S\n]+(?={_CHINESE})")
 # PDFium marks the hyphen that breaks a word across lines, except that of Founder's typesetter.
 _BROKEN_WORD = re.compile("[\x02\ufffe]\n?|\u2043\n")
-# A full line of Chinese runs on into the next; a short one is a heading.
-_BROKEN_LINE = re.compile(rf"(?<=[^\n]{{14}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
+# A full line of Chinese runs on into the next; a short one is a heading, and so is a chapter's.
+_CHAPTER = rf"^第{CHINESE_NUMBER}[编章节][^\n，。]*\n(?=第)"
+_BROKEN_LINE = re.compile(rf"(?m)({_CHAPTER})|(?<=[^\n]{{14}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
 # A font that does not say which characters it draws gives private ones, controls or a run of signs.
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff!\"#$%&'*+<>@\\\\^`~]")
 _TITLE_CHARACTERS = 300
@@ -56,7 +58,7 @@ def mended(text: str) -> str:
 
 
 def running(text: str) -> str:
-    return _BROKEN_LINE.sub("", text)
+    return _BROKEN_LINE.sub(r"\1", text)
 
 
 def by_column(lines: Sequence[Line], edges: Sequence[tuple[float, float]]) -> list[Line]:

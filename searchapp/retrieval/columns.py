@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from searchapp.records import COLUMN_SUFFIX, FACETS, Document
+from searchapp.records import COLUMN_SUFFIX, FACETS, FIRST_PAGE, Document
 from searchapp.scoring.arrays import Ints
 from searchapp.text.terms import OTHER_WORDING, TRANSLATIONS
 
@@ -23,7 +23,7 @@ _LONGEST_NAME, _LONGEST_CELL, _LONGEST_LIST = (
     300,
     50,
 )  # anything longer is prose, or a list of references
-_NOT_COLUMNS = frozenset(("year", "source", "doi", "url", *TRANSLATIONS, OTHER_WORDING))
+_NOT_COLUMNS = frozenset(("year", "source", "doi", "url", FIRST_PAGE, *TRANSLATIONS, OTHER_WORDING))
 _BETWEEN_VALUES = re.compile("[;；\n]")
 
 _EXAMINED, _SUGGESTED = 60, 8

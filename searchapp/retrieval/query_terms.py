@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from searchapp.errors import SearchAppError
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
+from searchapp.text.numerals import spellings, without_references
 from searchapp.text.query import Node, Query, Wildcard, Words
 from searchapp.text.terms import TermCounts, character_key, compounds, count_query, pair_key, word_key
 
@@ -25,7 +26,8 @@ def scoring_terms(analyzer: Analyzer, query: Query, expand: Callable[[str], Coun
         if isinstance(leaf, Wildcard):
             texts += [word for word, _ in expand(leaf.pattern).most_common(_WILDCARD_WORDS)] or [leaf.pattern]
         else:
-            texts.append(leaf.text)
+            references = without_references(leaf.text)[1]
+            texts += [leaf.text, *(other for reference in references for other in spellings(reference)[1:])]
     return count_query(analyzer, " ".join(texts))
 
 
@@ -38,13 +40,14 @@ def alternatives(parts: Sequence[Node]) -> list[Node]:
 
 def any_word(analyzer: Analyzer, text: str) -> tuple[list[int], list[str]]:
     """The terms, any of which is a match; and the Chinese words that also match as phrases."""
+    text, references = without_references(text)
     tokens = analyzer.tokens(text)
     words = set(analyzer.words(text) or [token.word for token in tokens])
     words.update(compound.word for compound in compounds(text, tokens))
     short = {word for word in words if is_chinese(word) and len(word) <= 2}
     # A longer Chinese word may be segmented otherwise in a document, or be part of another.
     long = sorted(word for word in words if is_chinese(word) and not any(part in word for part in short))
-    return [character_key(word) if word in short else word_key(word) for word in words], long
+    return [character_key(word) if word in short else word_key(word) for word in words], long + references
 
 
 def character_keys(text: str) -> list[int]:
@@ -61,7 +64,7 @@ def phrase_keys(text: str) -> list[int]:
     return keys + [pair_key(word_key(first), word_key(second)) for first, second in pairs]
 
 
-def joined_up(text: str) -> str | None:
-    """The one word that also matches a phrase, if it has one: `il6` for `il-6`."""
+def phrase_forms(text: str) -> list[str]:
+    """A phrase, and what also matches it: `il6` for `il-6`, and 第十条 for 第10条."""
     words = list(runs(text))
-    return next((compound.word for compound in compounds(text, words)), None) if len(words) == 2 else None
+    return spellings(text) + [compound.word for compound in compounds(text, words) if len(words) == 2]

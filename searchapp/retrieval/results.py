@@ -80,6 +80,7 @@ def make_hits(store: Store, snapshot: Snapshot, found: list[Found], wanted: Iter
                 metadata=document.metadata,
                 sources=entry.sources,
                 by_meaning=by_meaning,
+                page=document.page_at(snippet.place),
             )
             hits.append(hit)
     return hits

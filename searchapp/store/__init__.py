@@ -16,6 +16,7 @@ from searchapp.store.sqlite.imports import ImportTable
 from searchapp.store.sqlite.register import Register
 from searchapp.store.sqlite.rewrites import Rewrites
 from searchapp.store.sqlite.sessions import SessionTable
+from searchapp.store.sqlite.splits import SplitTable
 from searchapp.store.sqlite.works import Labels, Links, Works
 from searchapp.store.table_copies import TableCopies
 
@@ -49,6 +50,7 @@ class Store:
         self.rewrites = Rewrites(self.database)
         self.sessions = SessionTable(self.database)
         self.settings = Settings(self.database)
+        self.splits = SplitTable(self.database)
         self.writer = WriterLock(path.parent)
 
     @property

@@ -23,6 +23,7 @@ class StoredDocument:
     predicted: str | None
     confidence: float | None
     copies: Sequence[Document] = ()
+    is_split: bool = False
 
     @classmethod
     def of(
@@ -32,10 +33,22 @@ class StoredDocument:
         sources = list(dict.fromkeys(filter(None, map(source_of, group))))
         return cls(number, _completed(group), sources, predicted, confidence, group if len(group) > 1 else ())
 
+    def before_its_parts(self, fronts: Mapping[str, int]) -> Self:
+        """If a copy is split, only its opening stands for the work. `fronts` gives its length, by id."""
+        for copy in self.copies or [self.document]:
+            if copy.id in fronts:
+                opening = replace(self.document, text=copy.text[: fronts[copy.id]].rstrip(), fields={})
+                return replace(self, document=opening, is_split=True)
+        return self
+
     @property
     def indexed(self) -> Document:
         """With what its copies say in other words."""
-        return with_other_wording(self.document, self.copies) if self.copies else self.document
+        return (
+            with_other_wording(self.document, self.copies)
+            if self.copies and not self.is_split
+            else self.document
+        )
 
 
 class Standing(NamedTuple):

@@ -18,10 +18,12 @@ from searchapp.errors import Message, SearchAppError
 from searchapp.text.analyzer import STOP_WORDS, Analyzer, is_chinese, runs
 from searchapp.text.fields import NO_COLUMNS, ColumnFields, name_key
 from searchapp.text.folding import HAN_RUN, fold
+from searchapp.text.numerals import closed_up, without_references
 
 MAX_QUERY_LENGTH = 10_000
 MAX_DEPTH = 20
 MAX_COLUMN_VALUES = 200  # each may be compared with all that its column has
+_LONGEST_LAW = 30  # characters of a name, beside the number of an article
 SHORTEST_ABSTRACT = 25  # characters: more than "[No abstract available]"
 
 TEXT_FIELDS = ("title", "text", "authors", "journal", "keywords", "doi", "url")
@@ -133,7 +135,15 @@ class Query:
 
     @property
     def verbatim(self) -> Phrase | None:
-        """Documents that have all of one unspaced run, such as 数据安全, rank above the rest."""
+        """Documents that have all of one unspaced run, such as 数据安全, rank above the rest.
+
+        So does the article that a query ends by naming, above those that only refer to it.
+        """
+        match self.wanted:
+            case (*_, Words(text) | Phrase(text, None)) if text.endswith("条"):
+                law, references = without_references(self.wanted_text)
+                if references and len(law) <= _LONGEST_LAW:
+                    return Phrase(references[-1], "title")
         match self.wanted:
             case (Words(text),) if len(text) > 2 and not text.isascii():
                 return Phrase(text)
@@ -217,6 +227,7 @@ def _names_column(found: re.Match[str], typed: str, fields: ColumnFields) -> boo
 
 def _split(typed: str, fields: ColumnFields) -> Iterator[str]:
     """A column's name comes in quotation marks, with its colon."""
+    typed = closed_up(typed)
     text, place = typed.translate(_SYNTAX), 0
     while found := _LEXEME.search(text, place):
         if (column := _COLUMN.match(text, found.start())) and _names_column(column, typed, fields):
@@ -360,13 +371,16 @@ def plain_words(text: str, analyzer: Analyzer, fields: ColumnFields) -> list[str
     """If a query is nothing but plain words, those that a record needs in order to have them all."""
     if not is_loose(parse(text, fields).tree) or "OR" in _lexemes(text, fields):
         return []
-    chunks = text.translate(_SYNTAX).replace('"', " ").split()
+    chunks = closed_up(text).translate(_SYNTAX).replace('"', " ").split()
     words = [w for chunk in chunks for w in _split_chinese(fold(chunk), analyzer)]
     return [word for word in words if _has_content_word(word)] or words
 
 
 def _split_chinese(chunk: str, analyzer: Analyzer) -> list[str]:
-    return [token.word for token in analyzer.tokens(chunk)] if HAN_RUN.search(chunk) else [chunk]
+    rest, references = without_references(chunk)
+    return (
+        [*(token.word for token in analyzer.tokens(rest)), *references] if HAN_RUN.search(chunk) else [chunk]
+    )
 
 
 def parse(text: str, fields: ColumnFields = NO_COLUMNS) -> Query:

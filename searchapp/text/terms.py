@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from searchapp.records import Document
+from searchapp.records import OUTLINE, Document
 from searchapp.text.analyzer import STOP_WORDS, Analyzer, Token, is_chinese, runs, stem
 from searchapp.text.folding import fold
 
@@ -232,12 +232,12 @@ def keyword_keys(document: Document) -> list[int]:
 
 
 def title_weight(document: Document) -> int:
-    return PAGE_TITLE_WEIGHT if document.fields else TITLE_WEIGHT
+    return PAGE_TITLE_WEIGHT if document.fields.keys() - {OUTLINE} else TITLE_WEIGHT
 
 
 def weighted_fields(document: Document) -> list[tuple[str, int]]:
     """The parts of a web page, the translations that Chinese databases supply, and what duplicates add."""
-    pieces = [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items()]
+    pieces = [(text, FIELD_WEIGHTS.get(name, 1)) for name, text in document.fields.items() if name != OUTLINE]
     pieces += [(metadata_text(document, name), 1) for name in (*TRANSLATIONS, OTHER_WORDING)]
     return [(text, weight) for text, weight in pieces if text and weight]
 

@@ -17,9 +17,10 @@ Work = Callable[[Progress], object]
 
 @dataclass
 class Job:
-    """`kind` is "import", "columns", "training" or "embedding". It ends with a `result` or a `problem`.
+    """`kind` is "import", "columns", "splitting", "training" or "embedding".
 
-    Once it is `stopping` it embeds no more. An import then still ends with its report.
+    It ends with a `result` or a `problem`. Once it is `stopping` it embeds no more, and an import then still
+    ends with its report.
     """
 
     kind: str

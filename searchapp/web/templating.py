@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from searchapp import Hit, Session
 from searchapp.formats.registry import FORMATS
 from searchapp.formats.writers import WRITERS
-from searchapp.records import FACETS, UNCATEGORISED, Span
+from searchapp.records import FACETS, PAGE_BREAK, UNCATEGORISED, Span
 from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import collection, filter_parameter, filter_parameters, site
 from searchapp.web.i18n import language, translate
@@ -29,6 +29,7 @@ _DOI = re.compile(r"10\.\d{4,9}/\S+")
 # Any abstract fits. Past it, a result links to the document's own page.
 _OPENING_LENGTH = 6000
 
+_PAGE_RULE = Markup('<span class="page-break"></span>')
 _TAGS = {
     "query": Markup("<mark>%s</mark>"),
     "include": Markup('<mark class="include">%s</mark>'),
@@ -164,7 +165,7 @@ class Painter:
             end = start + len(list(run))
             pieces.append(_TAGS[colour] % text[start:end] if colour else escape(text[start:end]))
             start = end
-        return Markup().join(pieces)
+        return Markup().join(pieces).replace(PAGE_BREAK, _PAGE_RULE)
 
     def _opening(self, hit: Hit) -> tuple[Markup, int | None]:
         """The start of a hit's text and, if there is more, where in it the snippet lies."""

@@ -1,7 +1,19 @@
-"""Keep works whole while their records come, change and go: grouping, labels and deletion."""
+"""Keep works whole while their records come, change and go: grouping, labels, parts and deletion."""
 
 from searchapp.works.deciding import Decision, Duplicates
 from searchapp.works.deleting import Deleter, Deletion
 from searchapp.works.grouping import put, set_label, settle
+from searchapp.works.parts import follow_wholes
+from searchapp.works.splitting import Splits
 
-__all__ = ["Decision", "Deleter", "Deletion", "Duplicates", "put", "set_label", "settle"]
+__all__ = [
+    "Decision",
+    "Deleter",
+    "Deletion",
+    "Duplicates",
+    "Splits",
+    "follow_wholes",
+    "put",
+    "set_label",
+    "settle",
+]

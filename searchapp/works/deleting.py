@@ -80,6 +80,8 @@ class Deleter:
                 )
             going = self.dispensable(ids)
             if not dry_run:
+                kept = store.splits.of(set(ids) - going)  # their parts go, so they must be whole again
+                store.splits.put(split._replace(way=None, stale=True) for split in kept)
                 self.delete(going)
         return Deletion(len(going), len(ids) - len(going))
 
@@ -94,6 +96,7 @@ class Deleter:
         with store.database.transaction():
             store.labels.keep_own({id_: standing.label for id_, standing in copies.items()})
             store.links.unlink(going)
+            store.splits.expect_change(going)
             store.links.unsettle(chain(*works))
             store.works.bequeath(heirs)
         store.documents.delete(going)

@@ -85,6 +85,7 @@ def put(store: Store, documents: Sequence[Document]) -> dict[str, str]:
     ids = [document.id for document in documents]
     with store.transaction():
         store.links.unlink(ids)
+        store.splits.expect_change(ids)
         store.links.unsettle(store.works.heirs(ids).values())  # they give back what they inherited
         store.labels.replace_own({document.id: document.label for document in documents})
         chosen = store.labels.chosen(ids)

@@ -125,6 +125,7 @@ def test_every_listed_call_exists_with_its_keywords(sample):
         "Collection": sample,
         "Imports": sample.imports,
         "Duplicates": sample.duplicates,
+        "Splits": sample.splits,
         "Stage": sample.stage(sample.next_stage(session.id)),
         "Attachments": sample.attachments,
         "Session": session,

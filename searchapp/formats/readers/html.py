@@ -8,7 +8,7 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from searchapp.formats.base import Claim, OpenFile, ReadRecord
-from searchapp.formats.fields import guess_title
+from searchapp.formats.fields import guess_title, with_outline
 from searchapp.formats.tables import TABLE_SUFFIXES
 from searchapp.records import Document
 
@@ -76,7 +76,10 @@ def read_html(markup: str) -> Document:
             parts[field].append(text if field == previous else "\n" + text)
         previous = field
     fields = {name: text for name, pieces in parts.items() if (text := _lines(pieces))}
-    return Document("", title or fields.get("heading", "").partition("\n")[0], _lines(body), fields=fields)
+    document = Document(
+        "", title or fields.get("heading", "").partition("\n")[0], _lines(body), fields=fields
+    )
+    return with_outline(document, (node.text() for node in page.css("h1, h2, h3")))
 
 
 def is_html(file: OpenFile) -> bool:

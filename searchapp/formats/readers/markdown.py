@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from searchapp.formats.base import OpenFile, ReadRecord
-from searchapp.formats.fields import guess_title, make_document
+from searchapp.formats.fields import guess_title, make_document, with_outline
 from searchapp.formats.readers.html import read_html
+from searchapp.records import OUTLINE
 
 _FRONT_MATTER = re.compile(r"\A--- *\n(.*?)\n--- *\n", re.DOTALL)
 _ROLES = {"author": "authors", "date": "year", "tags": "keywords", "category": "label"}
@@ -22,4 +23,5 @@ def read(file: OpenFile) -> list[ReadRecord]:
     markup = MarkdownIt("js-default").render(text[front.end() :] if front and stated else text)
     page, document = read_html(markup), make_document(stated, {}, cited=False)
     title = document.title or page.title or guess_title(page.text, file.stem)
-    return [ReadRecord(None, replace(document, title=title, text=page.text))]
+    outline = page.fields.get(OUTLINE, "").splitlines()
+    return [ReadRecord(None, with_outline(replace(document, title=title, text=page.text), outline))]

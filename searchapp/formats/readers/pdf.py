@@ -14,9 +14,10 @@ from more_itertools import split_at
 from searchapp.errors import Message, SearchAppError
 from searchapp.formats import layout, ocr
 from searchapp.formats.base import Claim, Fault, Item, OpenFile, ReadRecord
-from searchapp.formats.fields import find_doi, guess_title, make_document, storable
+from searchapp.formats.fields import find_doi, guess_title, make_document, storable, with_outline
 from searchapp.formats.layout import Line, Page
 from searchapp.formats.limits import check_length
+from searchapp.records import PAGE_BREAK
 from searchapp.text.folding import fold
 
 _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
@@ -25,6 +26,7 @@ _INVENTED = re.compile(r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w
 _STAMP_CHARACTERS = 150  # a library stamps its name on each page that it scans
 _PAGE_CHARACTERS = 20_000
 _SIZE_TOLERANCE = 0.03
+_BOOKMARK_LEVELS = 2
 
 
 @contextmanager
@@ -118,7 +120,9 @@ def sniff(file: OpenFile) -> Claim:
 def read(file: OpenFile) -> Iterator[Item]:
     with opened(file.path) as pdf:
         pages, stated = list(_pages(pdf)), pdf.get_metadata_dict()
-    if not (text := "\n\n".join(page.text for page in pages if page.text)):
+        bookmarks = [storable(mark.get_title()) for mark in pdf.get_toc() if mark.level < _BOOKMARK_LEVELS]
+    text = f"\n{PAGE_BREAK}\n".join(page.text.replace(PAGE_BREAK, "\n") for page in pages).rstrip()
+    if not text:
         if ocr.is_installed():
             raise SearchAppError("The PDF has no text, and none was recognised in its scanned pages.")
         raise SearchAppError(
@@ -135,7 +139,7 @@ def read(file: OpenFile) -> Iterator[Item]:
     # Only a DOI that the file states as its own: one in the text may be a citation.
     if doi := find_doi(stated.get("Subject", "")):
         values["doi"] = [doi]
-    yield ReadRecord(None, make_document(values, {}, cited=False))
+    yield ReadRecord(None, with_outline(make_document(values, {}, cited=False), bookmarks))
 
     if guessed := sum(page.guessed for page in pages):
         message = Message(

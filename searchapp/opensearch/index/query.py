@@ -9,7 +9,7 @@ from searchapp.opensearch.dsl import Json, all_of, any_of, bounded, one_of
 from searchapp.opensearch.index.facets import filter_queries, with_folded
 from searchapp.opensearch.index.postings import GAP, PIVOT, phrase_tokens, term_name
 from searchapp.retrieval.base import Scope
-from searchapp.retrieval.query_terms import alternatives, any_word, joined_up, phrase_keys, too_broad
+from searchapp.retrieval.query_terms import alternatives, any_word, phrase_forms, phrase_keys, too_broad
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.text.analyzer import Analyzer, is_chinese
 from searchapp.text.query import (
@@ -110,6 +110,9 @@ class QueryBuilder:
         return any_of(self._with_any(keys), *(self._phrase(word, None) for word in phrases))
 
     def _phrase(self, text: str, field: str | None) -> Json:
+        return any_of(*(self._as_spelled(form, field) for form in phrase_forms(text)))
+
+    def _as_spelled(self, text: str, field: str | None) -> Json:
         keys = phrase_keys(text)
         if not field and len(keys) == 1:
             return self._with_any(keys)
@@ -125,7 +128,7 @@ class QueryBuilder:
         pairs = np.compress(kinds(np.array(keys)) == Kind.CHARACTER_PAIR, keys).tolist()
         if pairs and field != "url":
             phrase = all_of(self._with_any(pairs[:1]), phrase)
-        return any_of(phrase, self._phrase(joined, field)) if (joined := joined_up(text)) else phrase
+        return phrase
 
     def _wildcard(self, pattern: str, field: str | None) -> Json:
         if not is_chinese(pattern):

@@ -27,7 +27,7 @@ class OpenSearchStore(Store):
         self.client = Client(Address.recorded(self.settings.get(OPENSEARCH)))
         self.ledger = Ledger(self.client, self.writer)
         self.records = Records(self.client, self.ledger)
-        self.documents = OpenSearchDocuments(self.records)
+        self.documents = OpenSearchDocuments(self.records, self.splits)
         self.predictions = OpenSearchPredictions(self.records)
 
     def revision(self) -> Hashable:

@@ -15,6 +15,7 @@ from searchapp.opensearch.ledger import Ledger
 from searchapp.records import Document, Prediction
 from searchapp.retrieval.base import sample_key
 from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of
+from searchapp.store.sqlite.splits import SplitTable
 
 # A document's postings travel in one request, and those of a longer one could pass OpenSearch's 100 MB.
 MAX_CHARACTERS = 1_000_000
@@ -123,8 +124,8 @@ def _even_quotas(sizes: Mapping[str, int], total: int) -> dict[str, int]:
 
 
 class OpenSearchDocuments(Documents):
-    def __init__(self, records: Records) -> None:
-        self._records = records
+    def __init__(self, records: Records, splits: SplitTable) -> None:
+        self._records, self._splits = records, splits
 
     def __len__(self) -> int:
         return self._records.count(STORED)
@@ -157,7 +158,7 @@ class OpenSearchDocuments(Documents):
         rows = list(self._records.scan(query)) if wanted else []
         copies = map_reduce(rows, lambda row: row.get("duplicate_of"))
         asked = {row["number"]: row for row in rows if row["number"] in wanted}
-        return {number: _entry(row, copies.get(number, [])) for number, row in asked.items()}
+        return self._splits.cut_short({n: _entry(row, copies.get(n, [])) for n, row in asked.items()})
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
         given = {document.id: row_for(document) for document in documents}

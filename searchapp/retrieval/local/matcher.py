@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
+from operator import or_
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +24,7 @@ from searchapp.retrieval.query_terms import scoring_terms, too_broad
 from searchapp.scoring.arrays import Ints
 from searchapp.text.analyzer import Analyzer, is_chinese, runs
 from searchapp.text.folding import fold
+from searchapp.text.numerals import spellings
 from searchapp.text.patterns import Pattern, phrase_pattern, wildcard_pattern
 from searchapp.text.query import (
     And,
@@ -114,7 +117,9 @@ class LocalMatcher:
             case Words(text):
                 return self._any_word(text, among)
             case Phrase(text, field):
-                return self._phrase(text, field, among)
+                return reduce(
+                    or_, (self._phrase(form, field, among) for form in query_terms.phrase_forms(text))
+                )
             case Wildcard(pattern, field):
                 return self._wildcard(pattern, field, among)
             case Years(first, last):
@@ -136,8 +141,8 @@ class LocalMatcher:
     def _any_word(self, text: str, among: Mask) -> Mask:
         keys, phrases = query_terms.any_word(self._analyzer, text)
         mask = self._matrix.with_any(keys) & among
-        for word in phrases:
-            candidates = self._with_all(query_terms.character_keys(word)) & among & ~mask
+        for word in chain.from_iterable(map(spellings, phrases)):
+            candidates = self._with_all(query_terms.phrase_keys(word)) & among & ~mask
             mask |= self._confirmed(candidates, phrase_pattern(word), None)
         return mask
 
@@ -159,7 +164,7 @@ class LocalMatcher:
             mask = mask & self._with_all(keys)
         if field or len(keys) > 1:
             mask = self._confirmed(mask, phrase_pattern(text), field)
-        return mask | self._phrase(joined, field, among) if (joined := query_terms.joined_up(text)) else mask
+        return mask
 
     def _wildcard(self, pattern: str, field: str | None, among: Mask) -> Mask:
         if is_chinese(pattern):

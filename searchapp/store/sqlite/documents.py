@@ -12,6 +12,7 @@ from more_itertools import map_reduce
 from searchapp.records import Document, Prediction
 from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of, year_of
 from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
+from searchapp.store.sqlite.splits import SplitTable
 
 _CHANGES, _WHOLE_BATCH = 50_000, 1000  # rows at a time
 _COLUMNS = "id, title, text, label, metadata, fields"
@@ -112,7 +113,7 @@ class LocalDocuments(Tables, Documents):
         for number, predicted, confidence, *row in self._database.read(sql, wanted):
             group = [document_in(row), *duplicates.get(number, ())]
             entries[number] = StoredDocument.of(number, group, predicted, confidence)
-        return entries
+        return SplitTable(self._database).cut_short(entries)
 
     def put(self, documents: Sequence[Document]) -> dict[str, str]:
         with self._database.transaction() as connection:

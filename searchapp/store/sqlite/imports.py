@@ -164,6 +164,11 @@ class ImportTable(Tables):
                  AND file IN (SELECT file FROM readings WHERE import = ?1 AND missing)"""
         return self._database.column(sql, [import_id])
 
+    def whole_files(self, import_id: int) -> list[str]:
+        sql = """SELECT id FROM readings JOIN records USING (file)
+                 WHERE import = ? AND line IS NULL AND NOT deleted ORDER BY position"""
+        return self._database.column(sql, [import_id])
+
     def count_removed(self, import_id: int, by_file: Mapping[int, int]) -> None:
         self._database.write(
             """UPDATE readings SET removed = removed + ?3, missing = max(missing - ?3, 0)

@@ -53,6 +53,8 @@ def show() -> str:
         copies=copies,
         pdfs=collection.attachments.of(record.id),
         group=[*work.copies[:1], *copies.items],
+        contents=collection.splits.contents(record.id),
+        proposal=None if work.is_split else collection.splits.propose(record.id),
         own_decision=own_last_decision(),
         labels=collection.search(limit=0).facets["category"],
         hit=hits[0] if hits else {"id": work.document.id, "mark": None, "note": ""},

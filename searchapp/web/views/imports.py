@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -24,6 +25,7 @@ _PROSE_BYTES = 100
 _FORMS_PER_PAGE = 5
 _GUESSES_PER_PAGE = 10
 _ROWS_PER_PAGE = 50
+_NAMED_OFFERS = 4
 
 
 def _beginnings(columns: Sequence[str]) -> list[str]:
@@ -121,6 +123,7 @@ def report(import_id: int) -> str:
         problems=paged(problems, _ROWS_PER_PAGE, "problems"),
         files=paged(report.files, _ROWS_PER_PAGE, "files"),
         garbled=any("encoding" in problem.message.template for problem in problems),
+        splittable=list(islice(collection.splits.offers_after(report.id), _NAMED_OFFERS)) if stands else [],
         **embedding_panel(),
     )
 

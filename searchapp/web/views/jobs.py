@@ -1,6 +1,6 @@
 """The page that follows a background job, and the notice that follows it on other pages."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 from werkzeug import Response
@@ -19,6 +19,8 @@ def _outcome(job: Job) -> Response | None:
         return go("collection.overview", _anchor="meaning")
     if job.problem:
         return None
+    if job.kind == "splitting":
+        return redirect(str(job.result), 303)
     return go("categories.overview") if job.kind == "training" else go("imports.report", import_id=job.result)
 
 

@@ -152,6 +152,11 @@ def use_format_2(collection):
     [larks], [buns], [storks] = (titled(collection, start) for start in ("Larks", "Buns", "Storks"))
     collection.duplicates.undo(collection.duplicates.join(larks, buns).id)
     collection.duplicates.join(larks, storks)
+    rules = "".join(
+        f"Article {n}\nNo {bird} shall be netted.\n" for n, bird in enumerate(("snipe", "teal"), 1)
+    )
+    collection.add([{"id": "rules", "title": "Netting", "text": rules}])
+    collection.splits.split("rules")
 
     session = collection.start_session("cranes", name="Two readers", actor="first")
     first, second = session.acting_as("first", "request"), session.acting_as("second")
