@@ -35,12 +35,14 @@ def agreed(markings: Mapping[str, Marking | None], resolutions: Iterable[Resolve
     """`markings` are by reader, the first reader's first. Each copy of a work may bring a resolution."""
     marks = {reader: marking.mark if marking else None for reader, marking in markings.items()}
     rulings = [(r.mark, r.reason) for r in resolutions if r.mark and _stands(r, marks)]
-    votes = rulings or [(m.mark, m.reason) for m in markings.values() if m and m.mark is not Mark.SKIP]
-    votes = votes or [(m.mark, m.reason) for m in markings.values() if m]
-    mark = highest(mark for mark, _ in votes) if votes else Mark.SKIP
-    if len({mark.is_relevant for mark, _ in votes}) > 1:
+    own = [(marking.mark, marking.reason) for marking in markings.values() if marking]
+    votes = [mark for mark, _ in rulings or own]
+    mark = highest(votes)
+    if mark.is_relevant and Mark.IRRELEVANT in votes:
         return AgreedDecision(mark, unresolved=True)
-    return AgreedDecision(mark, next((reason for _, reason in votes if reason), ""), resolved=bool(rulings))
+    # A resolution that gives no reason has that of a reader whom it upheld.
+    reasons = (reason for given, reason in rulings + own if given is mark and reason)
+    return AgreedDecision(mark, next(reasons, ""), resolved=bool(rulings))
 
 
 def cohens_kappa(votes: Sequence[tuple[bool, bool]]) -> float | None:

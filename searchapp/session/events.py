@@ -202,9 +202,16 @@ class Resolved:
 
 @dataclass(frozen=True)
 class Copied:
-    """The log up to here came from the `original` session, which may be in another collection."""
+    """The log up to here came from the `original` session."""
 
     original: str
+
+
+@dataclass(frozen=True)
+class Received:
+    """The session stands in for a second `reading` in another collection, which came as a file."""
+
+    reading: str
 
 
 @dataclass(frozen=True)
@@ -235,7 +242,9 @@ class Undid:
 Setting = (
     Began | QueryAdded | QueryRemoved | Filtered | Steered | Focused | WordStruck | StruckListed | Highlighted
 )
-Arrangement = Aimed | Confined | Criteria | Seconded | Paired | Resolved | Copied | Staged | Advanced
+Arrangement = (
+    Aimed | Confined | Criteria | Seconded | Paired | Resolved | Copied | Received | Staged | Advanced
+)
 """Undo passes over these. Each is changed by another of its kind."""
 Event = Setting | Arrangement | Marked | Noted | Served | Continued | Sampled | Undid
 

@@ -70,12 +70,13 @@ class Link(NamedTuple):
 class Ties:
     """The sessions that a log names: its `first` reading, and its `seconds` with whether each is compared.
 
-    Its `origins` are those that it is a copy or the next stage of.
+    Its `origins` are those that it is a copy or the next stage of. `received` is in another collection.
     """
 
     first: str = ""
     seconds: Mapping[str, bool] = field(default_factory=dict)
     origins: tuple[str, ...] = ()
+    received: str = ""
 
 
 class Layer(NamedTuple, Generic[_Value]):
@@ -133,6 +134,7 @@ class State:
     second_readings: dict[str, Link] = field(default_factory=dict)
     resolutions: dict[str, events.Resolved] = field(default_factory=dict)
     originals: tuple[str, ...] = ()
+    received: str = ""
     stage: events.Staged | None = None
     later_stage: str = ""
     markings: dict[str, Marking] = field(default_factory=dict)
@@ -170,9 +172,8 @@ class State:
     def ties(self) -> Ties:
         links = self.second_readings.items()
         seconds = {id_: way is Pairing.COMPARED for id_, (way, _) in links if way is not Pairing.ENDED}
-        return Ties(
-            self.first_reading, seconds, self.originals + ((self.stage.earlier,) if self.stage else ())
-        )
+        earlier = (self.stage.earlier,) if self.stage else ()
+        return Ties(self.first_reading, seconds, self.originals + earlier, self.received)
 
     @property
     def stage_number(self) -> int:
@@ -264,6 +265,8 @@ class State:
                 self.second_readings[second] = Link(pairing, self.updated)
             case events.Copied(original):
                 self.originals = (original, *self.originals)
+            case events.Received(reading):
+                self.received = reading
             case events.Staged():
                 self.stage = arrangement
             case events.Advanced(later):

@@ -46,8 +46,10 @@ class Team:
 
     @property
     def role(self) -> str | None:
-        """Whether this is the "first" or a "second" reading, if there are several."""
-        return ("first" if self.first == self._id else "second") if self.seconds else None
+        """Whether this is the "first" or a "second" reading, if there are several here or elsewhere."""
+        if self.first != self._id or self._ties_of(self._id).received:
+            return "second"
+        return "first" if self.seconds else None
 
     @property
     def blind_reading(self) -> str | None:

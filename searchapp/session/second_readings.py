@@ -11,11 +11,11 @@ from searchapp.session.comparison import Comparison
 from searchapp.session.events import (
     Author,
     Confined,
-    Copied,
     Highlighted,
     Paired,
     Pairing,
     QueryAdded,
+    Received,
     Seconded,
     Staged,
 )
@@ -89,11 +89,11 @@ class SecondReadings(Sessions):
 
     def _reading_for(self, question: Question, ids: Set[str]) -> Session:
         """A session for a reading from another collection. One that has come before is brought up to date."""
-        come = (each.summary.id for each in self._listings() if each.ties.origins[:1] == (question.id,))
+        come = (each.summary.id for each in self._listings() if each.ties.received == question.id)
         if not (session := next(map(self.session, come), None)):
             opening = self._opening("", None, "diagonal", from_examples=True)
             opening += [QueryAdded(query, narrows=False) for query in question.queries]
-            opening += [Highlighted(question.include, question.exclude), Confined([]), Copied(question.id)]
+            opening += [Highlighted(question.include, question.exclude), Confined([]), Received(question.id)]
             opening += [Staged("", question.stage)] if question.stage > 1 else []
             session = self._create_session([question.name], "", opening)
         session.confine({*ids, *(session.confined_to or ())})

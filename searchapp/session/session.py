@@ -315,7 +315,7 @@ class Session(Steering):
         It replaces nothing, except that a second reader's file replaces the marks of their earlier files.
         """
         marks = {id_: checked_mark(mark) for id_, mark in marks.items()}
-        is_second = self.readers.role == "second"
+        is_second = self.readers.first != self.id
         with self.journal.changing(self.author, [*marks, *notes]) as change:
             again = {id_: mark for id_, mark in marks.items() if is_second and change.is_imported(id_)}
             change.mark(again, dict.fromkeys(again, "") | dict(reasons or {}), Origin.IMPORTED)

@@ -35,6 +35,7 @@ _FORMS: dict[type[Event], tuple[str, Sequence[str]]] = {
     events.Paired: ("pair", ["second", "pairing"]),
     events.Resolved: ("resolution", ["document", "mark", "reason", "over"]),
     events.Copied: ("copy", ["original"]),
+    events.Received: ("receive", ["reading"]),
     events.Staged: ("stage", ["earlier", "number"]),
     events.Advanced: ("advance", ["later"]),
     events.Undid: ("undo", ["action"]),

@@ -89,6 +89,8 @@ def test_a_resolution_changes_neither_mark_nor_kappa_and_can_be_taken_back(birds
     assert (first.marks, second.marks) == marks
     assert comparison.kappa == pytest.approx(cohen_kappa_score([1, 0, 1, 0, 0], [1, 0, 0, 1, 0]))
     assert (comparison.both, comparison.agreement) == (5, 0.6)
+    comparison.resolve("heron", OUT)
+    assert first.agreed_decisions()["heron"] == AgreedDecision(OUT, "Too tall", resolved=True)
     comparison.resolve("wren", None)
     assert comparison.conflicts == ["wren", "swift"]
 

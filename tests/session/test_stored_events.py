@@ -33,6 +33,7 @@ FORMS = [
     (events.Staged("one", 2), "stage", '{"earlier": "one", "number": 2}'),
     (events.Advanced("two"), "advance", '{"later": "two"}'),
     (events.Copied("one"), "copy", '{"original": "one"}'),
+    (events.Received("two"), "receive", '{"reading": "two"}'),
     (events.Seconded("one", 0.2), "second", '{"first": "one", "share": 0.2}'),
     (events.Paired("two", events.Pairing.BLIND), "pair", '{"second": "two", "pairing": "blind"}'),
     (

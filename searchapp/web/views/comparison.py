@@ -19,9 +19,12 @@ _PAGE_SIZE = 20
 
 @routes.post("")
 def start(session_id: str) -> Response:
-    comparison = collection.compare(session_id, request.form["other"])
-    second = comparison.second if comparison.second.readers.role == "second" else comparison.first
-    return go("comparison.show", session_id=session_id, second_id=second.id)
+    comparison = collection.compare(session_id, other := request.form["other"])
+    return go(
+        "comparison.show",
+        session_id=session_id,
+        second_id=session_id if other == comparison.first.readers.first else other,
+    )
 
 
 def _comparison(session_id: str, second_id: str) -> Comparison | None:

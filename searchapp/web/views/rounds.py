@@ -119,7 +119,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         page=page,
         filters=session.filters,
         seen=session.state.seen,
-        for_another=bool(session.state.originals and session.state.among),
+        confined=session.state.among is not None,
         narrowing=session.narrowing,
         added_query=session.state.round_query,
         painter=Painter(session, page.hits),

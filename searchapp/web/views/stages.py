@@ -83,7 +83,6 @@ def overview(session_id: str) -> ResponseReturnValue:
             hit.id: hit for hit in session.hits([*statuses, *suggested] if waiting.total else paging.items)
         },
         pdfs=pdfs,
-        for_another=bool(session.state.originals and not session.earlier_stage),
         **_remarks(session),
     )
 
