@@ -14,6 +14,7 @@ from searchapp.formats.writers import writer_for
 from searchapp.records import Mark
 from searchapp.session import Session
 from searchapp.session.agreement import AgreedDecision
+from searchapp.session.earlier_stages import notes_so_far
 from searchapp.store import Store
 
 RANKED_AHEAD = 1000
@@ -86,7 +87,7 @@ def _copies(store: Store, works: Sequence[str]) -> Iterator[ExportedRecord]:
 
 def _session_records(session: Session, store: Store, selection: Selection) -> Iterator[ExportedRecord]:
     marks, decisions = _checked_marks(selection.marks), _decisions(session, selection.own)
-    notes = session.notes if selection.own else session.agreed_notes()
+    notes = session.notes if selection.own else notes_so_far(session)
     labels = {member: cluster.label for cluster in session.clusters for member in cluster.members}
     ahead = session.preview(RANKED_AHEAD) if UNMARKED in marks else []
     labels |= {hit.document: labels[hit.nearest] for hit in ahead if hit.nearest in labels}

@@ -83,6 +83,7 @@ def _allow_many_open_files() -> None:
         "embed": ("models", "Search by meaning too, across languages."),
         "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),
         "export": ("files", "Write a session or a search to a file."),
+        "report": ("files", "Print a review's methods, and draw its PRISMA diagram."),
         "import-marks": ("files", "Bring earlier marks into a session."),
         "attach": ("files", "Attach PDFs to what a session has included."),
         "second-reading": ("readers", "Start a blind second reading of a session."),

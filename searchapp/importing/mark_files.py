@@ -136,7 +136,7 @@ def judgement(record: ReadRecord, column: str | None, *, in_table: bool = True) 
     cells = {name_key(name): cell for name, cell in record.cells.items()}
     if record.exported:  # its note is as it was typed, but the user may have added columns
         found, reason = _mark(cells.get("mark")), _reason(cells, "")
-        if found.mark is Mark.IRRELEVANT and reason == as_text(cells.get("reason")):
+        if found.mark and found.mark.allows(reason) and reason == as_text(cells.get("reason")):
             cells.pop("reason", None)  # any other stays as a note, and so is not lost
         notes = as_text(cells.pop("note", "")), _note(cells)
         return found._replace(note="\n".join(filter(None, notes)), reason=reason)

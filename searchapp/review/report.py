@@ -1,43 +1,22 @@
 """The account of a session that a methods section needs, and what has arrived since its last round."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from searchapp.errors import Message
-from searchapp.records import Cluster, Mark, SessionSummary
+from searchapp.records import Cluster, SessionSummary
 from searchapp.retrieval.base import Scope
+from searchapp.review.agreement import Agreement
+from searchapp.review.diagram import diagram
+from searchapp.review.finds import ClusterFinds
+from searchapp.review.prisma import Prisma
 from searchapp.review.sampling import SampleCheck
 from searchapp.review.stopping import Stopping
+from searchapp.session import Session
 from searchapp.session.coverage import Coverage
+from searchapp.session.events import Aimed, Criteria
 
-
-@dataclass(frozen=True)
-class SourceCount:
-    """A file's records, and how many repeat another. `name` is empty for records from no file."""
-
-    name: str
-    records: int
-    duplicates: int
-
-
-@dataclass(frozen=True)
-class Prisma:
-    """identified = duplicates + filtered_out + screened + skipped + unread; screened = included + excluded.
-
-    A filter removes only unmarked records. `origins` counts the screened by how the user came to them.
-    """
-
-    sources: list[SourceCount]
-    identified: int
-    duplicates: int
-    filtered_out: int
-    screened: int
-    included: int
-    highly_relevant: int
-    excluded: int
-    skipped: int
-    unread: int
-    origins: dict[str, int]
+_LOOKED_AT = 50
 
 
 @dataclass(frozen=True)
@@ -55,7 +34,11 @@ class SessionSettings:
 
 @dataclass(frozen=True)
 class Report:
-    """Screening `began` and `ended` at these times, even in a copy. `sample` is the last of the `samples`."""
+    """Screening `began` and `ended` at these times, even in a copy. `sample` is the last of the `samples`.
+
+    `prisma`, `methods` and `agreements` tell of the review so far, from the first of its `stages`.
+    `is_review` is a guess at whether the user wants those, or only the `finds`.
+    """
 
     session: SessionSummary
     began: float
@@ -67,6 +50,16 @@ class Report:
     stopping: Stopping
     sample: SampleCheck | None
     samples: list[SampleCheck]
+    is_review: bool
+    stages: list[str]
+    criteria: Criteria
+    methods: list[Message]
+    agreements: list[Agreement]
+    finds: list[ClusterFinds]
+
+    def diagram(self, translate: Callable[[str], str] = str) -> str:
+        """PRISMA 2020's flow diagram, as the text of an SVG file."""
+        return diagram(self.prisma, translate)
 
 
 @dataclass(frozen=True)
@@ -79,24 +72,17 @@ class Arrivals:
     statement: Message
 
 
-def prisma(coverage: Coverage) -> Prisma:
-    counted = coverage.store.documents.count_sources(coverage.snapshot.last_number)
-    sources = [SourceCount(*counts) for counts in counted]
-    marks = Counter(marking.mark for marking in coverage.clusters.marked.values())
-    skipped = marks.pop(Mark.SKIP, 0)
-    return Prisma(
-        sources=sorted(sources, key=lambda source: (-source.records, source.name)),
-        identified=sum(source.records for source in sources),
-        duplicates=sum(source.duplicates for source in sources),
-        filtered_out=coverage.snapshot.count(Scope()) - len(coverage.clusters.marked) - coverage.unmarked,
-        screened=marks.total(),
-        included=marks[Mark.RELEVANT] + marks[Mark.HIGHLY_RELEVANT],
-        highly_relevant=marks[Mark.HIGHLY_RELEVANT],
-        excluded=marks[Mark.IRRELEVANT],
-        skipped=skipped,
-        unread=coverage.unmarked,
-        origins=dict(Counter(marking.origin.value for marking in coverage.decided.values())),
-    )
+def is_review(stages: Sequence[Session]) -> bool:
+    """Whether it uses anything that only reviews do, or most of its documents are citations of papers."""
+    first, state = stages[0], stages[-1].state
+    if state.stage or first.later_stage or first.readers.seconds or first.reasons or state.draws:
+        return True
+    if (state.criteria, state.aim) != (Criteria(), Aimed()):
+        return True
+    clusters = first.journal.clusters()
+    some = clusters.store.documents.entries(clusters.snapshot.draw(clusters.unfiltered, _LOOKED_AT, seed=0))
+    cited = (entry.document.metadata.keys() & {"doi", "pmid", "journal"} for entry in some.values())
+    return sum(map(bool, cited)) > len(some) / 2
 
 
 def settings(coverage: Coverage) -> SessionSettings:

@@ -6,11 +6,17 @@ from typing import Any
 from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Mark, Origin
-from searchapp.review import progress, report, sampling
+from searchapp.retrieval.base import FacetCounts, Scope
+from searchapp.retrieval.facets import on_page
+from searchapp.review import prisma, progress, report, sampling
+from searchapp.review.agreement import agreements
+from searchapp.review.finds import finds_by_cluster
+from searchapp.review.methods import methods
 from searchapp.review.report import Arrivals, Report
 from searchapp.review.stopping import Stopping, assess, checked_share
 from searchapp.session import Session
 from searchapp.session.coverage import Coverage
+from searchapp.session.earlier_stages import stages_so_far
 from searchapp.session.events import Aimed, Author
 
 # Not None, which is refused like any other value that is no number.
@@ -91,23 +97,49 @@ class Review:
     def cluster_progress(self) -> list[progress.ClusterProgress]:
         return progress.cluster_progress(self._journal.clusters())
 
+    def marked_facets(self) -> FacetCounts:
+        """The values that its marked documents have, and so what an export of them can be filtered by."""
+        clusters = self._journal.clusters()
+        numbers = clusters.store.works.numbers(self._session.agreed_decisions())
+        return clusters.snapshot.facets(
+            Scope(among=set(numbers.values())), on_page(clusters.store, clusters.snapshot, {})
+        )
+
     def new_since_import(self) -> Arrivals:
         return report.arrivals(self._coverage())
 
     def report(self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT) -> Report:
-        coverage, summary, samples = self._coverage(), self._session.summary(), self.sample_checks(confidence)
+        session = self._session.paused()
+        own, stages = Review(session), stages_so_far(session)
+        coverage, summary, samples = (
+            Coverage(session.journal.clusters()),
+            session.summary(),
+            own.sample_checks(confidence),
+        )
         began = coverage.state.opening.times[0] if coverage.state.opening else summary.created
+        stopping, settings = own.stopping(target, confidence, strict=strict), report.settings(coverage)
+
+        first = Review(stages[0])
+        rule = stopping if stages[0].id == session.id else first.stopping(target, confidence, strict=strict)
+        counts, agreed = prisma.count(stages, rule_is_met=rule.can_stop), agreements(stages)
+        sentences = methods(stages, counts, rule, first.sample_checks(confidence), agreed, settings.version)
         return Report(
             session=summary,
             began=began,
             ended=max((marking.time for marking in coverage.state.markings.values()), default=began),
             queries=list(coverage.state.queries),
-            prisma=report.prisma(coverage),
+            prisma=counts,
             clusters=coverage.clusters.described,
-            settings=report.settings(coverage),
-            stopping=assess(coverage, self._aim(target, confidence, strict)),
+            settings=settings,
+            stopping=stopping,
             sample=samples[-1] if samples else None,
             samples=samples,
+            is_review=report.is_review(stages),
+            stages=[stage.id for stage in stages],
+            criteria=session.criteria,
+            methods=list(sentences),
+            agreements=agreed,
+            finds=finds_by_cluster(session),
         )
 
     def _coverage(self) -> Coverage:

@@ -44,8 +44,15 @@ document.addEventListener("change", ({ target }) => {
 document.getElementById(sessionStorage.getItem("focus"))?.focus();
 sessionStorage.removeItem("focus");
 
+// The Clipboard API is missing on a shared server without HTTPS.
+function copy(element, notice) {
+  getSelection().selectAllChildren(element);
+  if (document.execCommand("copy")) say(notice);
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();
+  if (target.dataset.copy) copy(document.getElementById(target.dataset.copy), target.dataset.copied);
   document.getElementById(target.closest("[data-untick]")?.dataset.untick)?.click();
 });
 

@@ -125,6 +125,14 @@ def test_prisma_counts_add_up_by_source(collection, start, tmp_path):
         "skipped": 1,
         "unread": 1,
         "origins": {"ranked": 3},
+        "left_by_rule": 0,
+        "sought": 2,
+        "sought_unresolved": 0,
+        "not_retrieved": None,
+        "awaiting": None,
+        "assessed": None,
+        "excluded_by_reason": {"": 1},
+        "unresolved": 0,
     }
     assert (report.queries, report.settings.filters) == (["virus"], {"year": ["2020"]})
     assert report.stopping == user.review.stopping()

@@ -139,10 +139,10 @@ def test_the_report_adds_up_and_imported_marks_are_no_run(client, sample, read):
     exported = client.get(f"/api/sessions/{earlier.id}/export").data
     answer = client.post(f"/sessions/{session.id}/marks", data={"files": (io.BytesIO(exported), "旧.csv")})
     assert "Imported: 100" in answer.text
-    tree = read(client.get(f"/sessions/{session.id}/report"))
-    counts = dict(zip(texts(tree, ".prisma dt"), texts(tree, ".prisma dd"), strict=True))
-    names = ("Records identified", "Not screened", "Imported marks", "Records included")
-    assert [counts[name] for name in names] == ["300", "199", "100", "1"]
+    tree = read(client.get(f"/sessions/{session.id}/report?review=true"))
+    counts = {"Databases and registers": 300, "Not screened": 199, "Reports sought for retrieval": 1}
+    assert {f"{name} (n = {count})" for name, count in counts.items()} <= set(texts(tree, ".prisma text"))
+    assert "imported (n = 100)" in tree.css_first("#methods").text()
     stopping = client.get(f"/api/sessions/{session.id}/report").json["stopping"]
     assert (stopping["counted"], stopping["can_stop"]) == (1, False)
 

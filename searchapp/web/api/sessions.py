@@ -1,9 +1,10 @@
 """The JSON calls for sessions."""
 
 from dataclasses import asdict
+from io import BytesIO
 from typing import BinaryIO
 
-from flask import Blueprint, request
+from flask import Blueprint, request, send_file
 from werkzeug import Response
 
 from searchapp import SearchAppError, Session
@@ -18,6 +19,7 @@ from searchapp.web.context import (
     collection,
     is_api,
 )
+from searchapp.web.i18n import translate
 from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")
@@ -202,6 +204,14 @@ def aim(session_id: str) -> Json:
 @routes.get("/sessions/<session_id>/report")
 def report(session_id: str) -> Json:
     return asdict(collection.review(acting_in(session_id)).report(**asked_aim()))
+
+
+@routes.get("/sessions/<session_id>/prisma.svg")
+def diagram(session_id: str) -> Response:
+    """In the language of the pages, unless it is wanted in `english` for a journal."""
+    report = collection.review(session_id).report(**asked_aim())
+    svg = report.diagram(str if asked_flag("english") else translate)
+    return send_file(BytesIO(svg.encode()), "image/svg+xml", as_attachment=True, download_name="prisma.svg")
 
 
 @routes.post("/sessions/<session_id>/samples")

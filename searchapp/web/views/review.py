@@ -5,12 +5,24 @@ from itertools import count
 from math import ceil, cos, hypot, radians, sin
 
 from flask import Blueprint, url_for
+from markupsafe import Markup
 from more_itertools import unique_everseen
 from werkzeug import Response
 
 from searchapp import NotFoundError, Session
 from searchapp.review import Map, RecallCurve, Strand, Timeline
-from searchapp.web.context import acting_in, asked_aim, collection, go, paged, viewed, whole_number
+from searchapp.web.api.sessions import diagram
+from searchapp.web.context import (
+    acting_in,
+    asked_aim,
+    asked_flag,
+    collection,
+    go,
+    paged,
+    viewed,
+    whole_number,
+)
+from searchapp.web.i18n import translate
 from searchapp.web.templating import cluster_panel, render_hits, render_session
 
 routes = Blueprint("review", __name__, url_prefix="/sessions/<session_id>")
@@ -162,6 +174,23 @@ def arrivals(session_id: str) -> str:
 
 @routes.get("/report")
 def report(session_id: str) -> str:
-    review = collection.review(session := viewed(session_id))
-    report = review.report(**asked_aim())
-    return render_session("report.html", session, report=report, curve=RecallChart(review.recall_curve()))
+    report = collection.review(session := viewed(session_id)).report(**asked_aim())
+    as_review = report.is_review if (asked := asked_flag("review")) is None else asked
+    if not as_review:
+        return render_session("finds.html", session, report=report, **cluster_panel(session))
+    first = collection.review(report.stages[0])
+    return render_session(
+        "report.html",
+        session,
+        report=report,
+        screening=report if report.stages[0] == session.id else first.report(**asked_aim()),
+        diagram=Markup(report.diagram(translate)),
+        curve=RecallChart(first.recall_curve()),
+        later=(later := session.later_stage) and later.id,
+        aim=asked_aim(),
+        **cluster_panel(session),
+    )
+
+
+# Outside the API, so that a failure is a page.
+routes.get("/prisma.svg", endpoint="export")(diagram)

@@ -78,7 +78,9 @@ def manage(session_id: str) -> str:
         decided=Counter(decision.mark for decision in session.agreed_decisions().values()),
         compared=len(session.readers.compared) > 1,
         clusters=session.clusters,
-        page=collection.search(limit=1),
+        facets=collection.review(session).marked_facets(),
+        earlier=(earlier := session.earlier_stage) and earlier.id,
+        later=(later := session.later_stage) and later.id,
     )
 
 

@@ -1,0 +1,51 @@
+"""How well the readers of each stage agreed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from searchapp.session import Comparison, Session
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of the works that `both` decided, they `disagreed` on some, of which some are still `unresolved`.
+
+    Those `marked_since` the readers compared may not have been decided independently.
+    """
+
+    stage: int
+    first: str
+    second: str
+    both: int
+    agreement: float | None
+    kappa: float | None
+    disagreed: int
+    unresolved: int
+    marked_since: int
+    only_first: int
+    only_second: int
+
+
+def _agreement(stage: int, comparison: Comparison) -> Agreement:
+    summary = comparison.summary()
+    return Agreement(
+        stage=stage,
+        first=comparison.first.name,
+        second=comparison.second.name,
+        both=summary.both,
+        agreement=summary.agreement,
+        kappa=summary.kappa,
+        disagreed=summary.table[0][1] + summary.table[1][0],
+        unresolved=len(summary.conflicts),
+        marked_since=summary.marked_since,
+        only_first=len(summary.only_first),
+        only_second=len(summary.only_second),
+    )
+
+
+def stage_number(session: Session) -> int:
+    return stage.number if (stage := session.state.stage) else 1
+
+
+def agreements(stages: Sequence[Session]) -> list[Agreement]:
+    return [_agreement(stage_number(stage), each) for stage in stages for each in stage.comparisons()]
