@@ -18,6 +18,7 @@ from searchapp.scoring.weights import QUERY_WEIGHTS
 
 QUERY_FINDS = 20  # with this many relevant documents, the queries keep half of their weight
 EMBEDDING_MARKS = 30  # with this many marks, their embeddings keep half of that
+SVM_MARKS = 50  # beyond this many marks, the SVM learns for itself where a subject ends
 USUAL_YIELD = 0.3  # the share of relevant marks at which a subject counts as neither narrow nor broad
 
 
@@ -81,7 +82,8 @@ def _fading_fast(training: Training) -> float:
 
 def _breadth(training: Training) -> float:
     """Above 1 while many marks are relevant, as for a broad subject. In a long review it nears 0."""
-    return (len(training.relevant) + 1) / (len(training.documents) + 5) / USUAL_YIELD
+    marks = len(training.documents)
+    return (len(training.relevant) + 1) / (marks + 5) / USUAL_YIELD / max(marks / SVM_MARKS, 1)
 
 
 @signal(Basis.QUERIES, weight=0.55, factor=_fading)
