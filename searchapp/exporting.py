@@ -14,7 +14,7 @@ from searchapp.formats.writers import writer_for
 from searchapp.records import Mark
 from searchapp.session import Session
 from searchapp.session.agreement import AgreedDecision
-from searchapp.session.earlier_stages import notes_so_far
+from searchapp.session.earlier_stages import clusters_so_far, notes_so_far
 from searchapp.store import Store
 
 RANKED_AHEAD = 1000
@@ -88,7 +88,7 @@ def _copies(store: Store, works: Sequence[str]) -> Iterator[ExportedRecord]:
 def _session_records(session: Session, store: Store, selection: Selection) -> Iterator[ExportedRecord]:
     marks, decisions = _checked_marks(selection.marks), _decisions(session, selection.own)
     notes = session.notes if selection.own else notes_so_far(session)
-    labels = {member: cluster.label for cluster in session.clusters for member in cluster.members}
+    labels = {member: cluster.label for member, cluster in clusters_so_far(session).items()}
     ahead = session.preview(RANKED_AHEAD) if UNMARKED in marks else []
     labels |= {hit.document: labels[hit.nearest] for hit in ahead if hit.nearest in labels}
     met = dict.fromkeys([*decisions, *(hit.document for hit in ahead)])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from searchapp.records import Mark
 from searchapp.session import Comparison, Session
 
 
@@ -10,7 +11,7 @@ from searchapp.session import Comparison, Session
 class Agreement:
     """Of the works that `both` decided, they `disagreed` on some, of which some are still `unresolved`.
 
-    Those `marked_since` the readers compared may not have been decided independently.
+    The `independent` were marked before the readers compared, and not copied from one session to the other.
     """
 
     stage: int
@@ -21,9 +22,15 @@ class Agreement:
     kappa: float | None
     disagreed: int
     unresolved: int
-    marked_since: int
+    independent: int
     only_first: int
     only_second: int
+
+
+def _copied(comparison: Comparison) -> int:
+    """A copy of a session has the very marks of its original, to their times."""
+    shared = set(comparison.first.history()).intersection(comparison.second.history())
+    return sum(marking.mark is not Mark.SKIP for marking in shared)
 
 
 def _agreement(stage: int, comparison: Comparison) -> Agreement:
@@ -37,7 +44,7 @@ def _agreement(stage: int, comparison: Comparison) -> Agreement:
         kappa=summary.kappa,
         disagreed=summary.table[0][1] + summary.table[1][0],
         unresolved=len(summary.conflicts),
-        marked_since=summary.marked_since,
+        independent=summary.both - summary.marked_since - _copied(comparison),
         only_first=len(summary.only_first),
         only_second=len(summary.only_second),
     )

@@ -68,9 +68,9 @@ class _Drawing:
                 text += stars
             text += " (n = )" if number is None else f" (n = {number:,})"
             indent = _INDENT * part
-            first, *others = wrapped(text, (_BOX_WIDTH - 2 * _PADDING - indent - _INDENT * part) / _SIZE)
+            first, *others = wrapped(text, (_BOX_WIDTH - 2 * _PADDING - indent - _INDENT) / _SIZE)
             yield indent, first
-            yield from ((2 * indent, line) for line in others)
+            yield from ((indent + _INDENT, line) for line in others)
 
     def _box(self, box: _SetBox, left: int, middle: float) -> None:
         group = _add(self._svg, "g", **{"class": "box"})

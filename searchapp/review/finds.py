@@ -1,5 +1,6 @@
 """What a session has included, with its notes, by cluster."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,9 @@ from more_itertools import map_reduce
 
 from searchapp.records import Mark
 from searchapp.session import Session
-from searchapp.session.earlier_stages import notes_so_far
+from searchapp.session.earlier_stages import clusters_so_far, notes_so_far
 
+_OPENING = 300
 _CITED = ("authors", "year", "journal", "doi", "pmid", "url")
 
 
@@ -18,6 +20,7 @@ class Find:
 
     id: str
     title: str
+    opening: str
     metadata: dict[str, Any]
     mark: Mark
     note: str
@@ -33,20 +36,23 @@ class ClusterFinds:
     finds: list[Find]
 
 
-def finds_by_cluster(session: Session) -> list[ClusterFinds]:
-    """The highly relevant come first in each."""
+def _finds(session: Session) -> Iterator[Find]:
     decisions, notes = session.agreed_decisions(), notes_so_far(session)
     included = [work for work, decision in decisions.items() if decision.mark.is_relevant]
-    included.sort(key=lambda work: decisions[work].mark is not Mark.HIGHLY_RELEVANT)
-    finds = []
     for work, entry in session.journal.clusters().store.works.entries(included).items():
         document, decision = entry.document, decisions[work]
-        title = document.title or document.text[:100]
+        text = " ".join(document.text[: 2 * _OPENING].split())
+        opening = text if len(text) <= _OPENING else f"{text[:_OPENING]}…"
         cited = {name: document.metadata[name] for name in _CITED if document.metadata.get(name)}
-        finds.append(Find(work, title, cited, decision.mark, notes.get(work, ""), decision.unresolved))
-    labels: dict[str | None, str] = {c.id: c.label for c in session.clusters if not c.folded} | {None: ""}
-    homes = {
-        member: cluster.id for cluster in session.clusters if not cluster.folded for member in cluster.members
-    }
-    groups = map_reduce(finds, lambda find: homes.get(find.id))
-    return [ClusterFinds(id_, label, groups[id_]) for id_, label in labels.items() if id_ in groups]
+        yield Find(
+            work, document.title, opening, cited, decision.mark, notes.get(work, ""), decision.unresolved
+        )
+
+
+def finds_by_cluster(session: Session) -> list[ClusterFinds]:
+    """The largest cluster comes first, and in each the highly relevant."""
+    homes = {member: (c.id, c.label) for member, c in clusters_so_far(session).items() if not c.folded}
+    finds = sorted(_finds(session), key=lambda find: find.mark is not Mark.HIGHLY_RELEVANT)
+    grouped = map_reduce(finds, lambda find: homes.get(find.id, (None, "")))
+    groups = (ClusterFinds(cluster, label, own) for (cluster, label), own in grouped.items())
+    return sorted(groups, key=lambda group: (group.cluster is None, -len(group.finds)))

@@ -83,7 +83,7 @@ def _reports_excluded(prisma: Prisma) -> Box:
 
 def _included(prisma: Prisma) -> Box:
     if prisma.assessed is None:
-        count, unresolved, note = None, 0, Message("The full texts have not been assessed yet.")
+        count, unresolved, note = None, 0, Message("This diagram ends before the full texts are assessed.")
     else:
         count, unresolved = prisma.included, prisma.unresolved
         note = Message("Each report is counted as one study.")

@@ -29,8 +29,8 @@ def _quoted(texts: Iterable[str]) -> str:
 
 def _identification(screening: Session, prisma: Prisma, version: str) -> Iterator[Message]:
     yield Message(
-        "The records %(count)s were imported into searchapp %(version)s.",
-        count=_n(prisma.identified),
+        "We imported %(count)s records into searchapp %(version)s.",
+        count=f"{prisma.identified:,}",
         version=version,
     )
     if prisma.duplicates:
@@ -62,13 +62,13 @@ def _ranking(screening: Session, prisma: Prisma) -> Iterator[Message]:
             "the decisions as screening went on (active learning)."
         )
         yield Message(
-            "The ranking combines a linear support vector machine with the distance to clusters of the "
+            "The ranking combined a linear support vector machine with the distance to clusters of the "
             "relevant records, after Kim and Chung (2003)."
         )
         if queries := screening.queries:
             yield Message("It was also guided by BM25 scores for: %(queries)s.", queries=_quoted(queries))
         if screening.journal.clusters().snapshot.features.embedding_dims:
-            yield Message("It uses pretrained text embeddings as well as words.")
+            yield Message("The ranking had pretrained text embeddings as well as words.")
     counts = {origin: _n(prisma.origins.get(origin, 0)) for origin in Origin}
     ways = {
         Origin.RANKED: Message("presented by the ranking %(count)s", count=counts[Origin.RANKED]),
@@ -77,7 +77,7 @@ def _ranking(screening: Session, prisma: Prisma) -> Iterator[Message]:
         Origin.IMPORTED: Message("decided elsewhere and imported %(count)s", count=counts[Origin.IMPORTED]),
     }
     if prisma.origins.keys() <= {Origin.RANKED}:
-        yield Message("The number of records screened was %(count)s.", count=f"{prisma.screened:,}")
+        yield Message("In all, %(count)s records were screened.", count=f"{prisma.screened:,}")
     else:
         used = _listed(way for origin, way in ways.items() if origin in prisma.origins)
         yield Message("The screened records %(count)s were %(ways)s.", count=_n(prisma.screened), ways=used)
@@ -102,7 +102,7 @@ def _stopping(prisma: Prisma, stopping: Stopping) -> Iterator[Message]:
             "Callaghan and Müller-Hansen (2020) rejected a recall below %(target)s at %(confidence)s "
             "confidence (%(p)s).",
             count=_n(prisma.unread),
-            p=f"p < {_SMALLEST_P}" if stopping.p_value < _SMALLEST_P else f"p = {stopping.p_value:.3f}",
+            p=f"p < {_SMALLEST_P}" if stopping.p_value < _SMALLEST_P else f"p = {stopping.p_value:.3g}",
             **aim,
         )
     else:
@@ -127,24 +127,24 @@ def _checks(samples: Sequence[SampleCheck]) -> Iterator[Message]:
             )
 
 
-def _agreed(pair: Agreement, share: float) -> Iterator[Message]:
-    kappa = Message("Cohen’s κ is undefined") if pair.kappa is None else f"Cohen’s κ = {pair.kappa:.2f}"
-    figures = {"count": f"{pair.both:,}", "share": f"{share:.1%}", "kappa": kappa}
-    if pair.marked_since:
-        yield Message(
-            "Two readers decided %(count)s of these, %(blind)s of them before comparing their decisions, and "
-            "agreed on %(share)s (%(kappa)s).",
-            blind=f"{pair.both - pair.marked_since:,}",
-            **figures,
-        )
+def _agreed(pair: Agreement) -> Iterator[Message]:
+    both, independent = f"{pair.both:,}", f"{pair.independent:,}"
+    if pair.independent == pair.both:
+        yield Message("Two readers independently decided %(count)s of these.", count=both)
     else:
         yield Message(
-            "Two readers decided %(count)s of these independently, and agreed on %(share)s (%(kappa)s).",
-            **figures,
+            "Two readers decided %(count)s of these, %(some)s of them independently.",
+            count=both,
+            some=independent,
         )
+    share = f"{pair.agreement:.1%}"
+    if pair.kappa is None:
+        yield Message("They agreed on %(share)s.", share=share)
+    else:
+        yield Message("They agreed on %(share)s (Cohen’s κ = %(kappa).2f).", share=share, kappa=pair.kappa)
     if pair.unresolved:
         yield Message(
-            "Of their disagreements %(count)s, those not yet resolved %(unresolved)s were kept in.",
+            "Of their disagreements %(count)s, those that are still unresolved %(unresolved)s were retained.",
             count=_n(pair.disagreed),
             unresolved=_n(pair.unresolved),
         )
@@ -153,15 +153,11 @@ def _agreed(pair: Agreement, share: float) -> Iterator[Message]:
 
 
 def _readers(stage: Session, agreements: Sequence[Agreement]) -> Iterator[Message]:
-    pairs = [
-        (each, each.agreement)
-        for each in agreements
-        if each.stage == stage_number(stage) and each.agreement is not None
-    ]
-    for pair, share in pairs:
-        yield from _agreed(pair, share)
-    if len(pairs) == 1 and (alone := pairs[0][0].only_first + pairs[0][0].only_second):
-        yield Message("The others %(count)s were decided by one reader.", count=_n(alone))
+    pairs = [pair for pair in agreements if pair.stage == stage_number(stage) and pair.both]
+    for pair in pairs:
+        yield from _agreed(pair)
+    if len(pairs) == 1 and (alone := pairs[0].only_first + pairs[0].only_second):
+        yield Message("The rest %(count)s were each decided by one reader.", count=_n(alone))
     elif not pairs and stage.readers.seconds and len(stage.readers.compared) == 1:
         yield Message("These are one reader’s decisions, not yet compared with the other’s.")
     elif not pairs:
@@ -173,9 +169,11 @@ def _full_texts(
 ) -> Iterator[Message]:
     yield Message("The full texts of the records that passed %(count)s were sought.", count=_n(prisma.sought))
     if prisma.not_retrieved:
-        yield Message("Some %(count)s could not be retrieved.", count=_n(prisma.not_retrieved))
+        yield Message(
+            "Reports that could not be retrieved %(count)s were not assessed.", count=_n(prisma.not_retrieved)
+        )
     if prisma.awaiting:
-        yield Message("Some %(count)s still await assessment.", count=_n(prisma.awaiting))
+        yield Message("Some reports %(count)s still await assessment.", count=_n(prisma.awaiting))
     if not prisma.assessed:
         return
     yield Message(

@@ -1,7 +1,8 @@
-"""What led up to a session: the stages of its review so far, and the notes that were written in them."""
+"""What led up to a session: the stages of its review so far, and the notes and names that they gave."""
 
 from more_itertools import map_reduce
 
+from searchapp.records import Cluster
 from searchapp.session.session import Session
 
 
@@ -26,3 +27,14 @@ def notes_so_far(session: Session) -> dict[str, str]:
             notes, lambda pair: pair[0], lambda pair: pair[1], lambda texts: "\n\n".join(dict.fromkeys(texts))
         )
     )
+
+
+def clusters_so_far(session: Session) -> dict[str, Cluster]:
+    """Each member's. One that the user named at an earlier stage holds, until they name another."""
+    homes = dict(session.journal.clusters().by_member())
+    for stage in (*stages_so_far(session)[:-1], session):
+        clusters = stage.journal.clusters()
+        named = (member for cluster in clusters.all if cluster.steering.label for member in cluster.members)
+        described = clusters.by_member()
+        homes |= {member: described[member] for member in named if member in homes}
+    return homes

@@ -206,10 +206,34 @@ def test_two_readers_and_two_stages_are_told_as_they_were(collection, screening,
     assert boxes(report) == [[9, 8, 1], [1, 0, 0], [8], [3], [5, 1], [1, 1], [3], [1], [2, 2]]
     assert "See table 2" in "".join(find.note for group in report.finds for find in group.finds)
     text = " ".join(report.methods)
-    assert "Two readers decided 3 of these independently, and agreed on 66.7% (Cohen’s κ = 0.40)." in text
-    assert "not yet resolved (n = 1)" in text
+    assert "independently decided 3 of these. They agreed on 66.7% (Cohen’s κ = 0.40)." in text
+    assert "still unresolved (n = 1)" in text
     assert "were either excluded (n = 1) or included (n = 2)" in text
     assert "stopping rule" not in text
+
+
+def test_copied_marks_and_those_made_after_comparing_are_not_called_independent(collection, screening, ids):
+    copy = collection.copy_session(screening.id)
+    copy.mark_many({ids["owl"]: "irrelevant", ids["wren"]: "relevant"})
+    collection.compare(screening.id, copy.id)
+    copy.mark(ids["wren"], "irrelevant")
+    assert "Two readers decided 8 of these, 1 of them independently." in methods(collection, screening)
+
+
+def test_a_late_exclusion_takes_nothing_out_of_the_report(collection, screening):
+    before = collection.review(screening.id).report()
+    screening.add_query("sleeps NOT owl")
+    screening.narrow_by("sleeps NOT owl")
+    after = collection.review(screening.id).report()
+    assert (after.prisma, after.diagram()) == (before.prisma, before.diagram())
+
+
+def test_a_cluster_keeps_the_name_that_it_was_given_while_screening(collection, screening, ids):
+    screening.rename_cluster(ids["owl"], "Hunters")
+    stage = collection.next_stage(screening.id)
+    stage.mark(ids["owl"], "relevant")
+    [group] = collection.review(stage.id).report().finds
+    assert (group.label, [find.id for find in group.finds]) == ("Hunters", [ids["owl"]])
 
 
 def test_a_stage_whose_screening_was_deleted_says_so(collection, screening, ids):

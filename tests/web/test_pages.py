@@ -147,6 +147,25 @@ def test_the_report_adds_up_and_imported_marks_are_no_run(client, sample, read):
     assert (stopping["counted"], stopping["can_stop"]) == (1, False)
 
 
+def test_the_report_of_a_search_is_its_finds_until_it_has_criteria(collection, read):
+    collection.add(
+        [{"id": "1", "title": "合同法 第一条", "text": "押金应当退还。"}, {"id": "2", "text": "其他"}]
+    )
+    session, client = collection.start_session("押金", relevant=["1"]), create_app(collection).test_client()
+    session.note("1", "见附件")
+    tree = read(client.get(address := f"/sessions/{session.id}/report"))
+    assert texts(tree, "main :is(h2, .title, .opening, .said)") == [
+        "The finds 1",
+        "合同法 第一条",
+        "押金应当退还。",
+        "见附件",
+    ]
+    assert "PRISMA" not in tree.text()
+    session.set_criteria("有关押金")
+    review = read(client.get(address)).text()
+    assert ("PRISMA 2020" in review, "Covariance" in review, "segmenter" in review) == (True, False, False)
+
+
 def test_what_is_new_since_an_import(client, sample, session, read):
     sample.add([{"id": "new", "title": "新品种苹果", "text": "苹果"}])
     assert read(client.get(f"/sessions/{session.id}?round=3")).css_first(".notice [href$='/new']")
