@@ -138,7 +138,7 @@ class Paper:
     def _titles(self) -> set[str]:
         """The headings that begin with the largest. A manuscript in one size of type opens with its title."""
         if largest := _letters(self._heading):
-            return {heading for heading in self._headings if heading.startswith(largest)}
+            return {largest, *(heading for heading in self._headings if heading.startswith(largest))}
         return {spelling for count in (1, 2, 3) for spelling in _spellings(self._lines[:count])}
 
     @cached_property

@@ -113,9 +113,8 @@ def _printed(page: Any, number: int, find: Finder) -> PrintedPage:
 
         # A soft hyphen is passed over in matching, and leaves every character at its place.
         found = find(_WITHIN_WORD.sub(lambda gap: "\xad" * len(gap[0]), characters))
-        highlights = [
-            (colour, box) for colour in found for span in found[colour] for _, box in by_line(*span)
-        ]
+        in_order = sorted((span, colour) for colour, spans in found.items() for span in spans)
+        highlights = [(colour, box) for span, colour in in_order for _, box in by_line(*span)]
         lines = list(by_line(0, len(characters)))
     text = layout.mended(storable(characters).replace("\r\n", "\n"))
     if not layout.is_legible(text):

@@ -86,5 +86,10 @@ def test_a_scan_is_suggested_by_its_name(name):
     assert Paper(front, name).match(WORKS) == (None, {"owls": Doubt.FILE_NAME})
 
 
+def test_a_cover_that_is_mostly_its_title():
+    front = pdf_pages.front(typeset(*OWL_TITLE, (10, "T. Alba"), (10, "2019"), (10, "Leeds")))
+    assert Paper(front, "file.pdf").match(WORKS).work == "owls"
+
+
 def test_an_unrelated_paper_suggests_nothing():
     assert match(OTHER) == (None, {})

@@ -186,6 +186,15 @@ def _next_undecided(session: Session, work: str) -> str | None:
     return min(undecided, key=lambda id_: (id_ in pdfs) != (work in pdfs), default=None)
 
 
+def _confirmation(mark: str, title: str) -> str:
+    names = {
+        Mark.IRRELEVANT: gettext("Excluded"),
+        Mark.SKIP: gettext("Skip for now"),
+        NOT_RETRIEVED: gettext("Not retrieved"),
+    }
+    return f"{names.get(mark, gettext('Included'))} · {title[:60]}{'…' * (len(title) > 60)}"
+
+
 @routes.post("/sessions/<session_id>/full-text")
 def decide(session_id: str) -> Response:
     session, work = acting_in(session_id), collection.work(request.args.get("id", "")).document.id
@@ -196,6 +205,8 @@ def decide(session_id: str) -> Response:
         session.mark(work, mark or None, reason="" if mark == Mark.SKIP else reason)
     if "to_list" in request.form:
         session.set_criteria(session.criteria.text, [*session.criteria.reasons, reason or ""])
+    if mark:
+        flash(_confirmation(mark, collection.work(work).document.title), "decided")
     if following := _next_undecided(session, work) if mark else work:
         return go("stages.read", session_id=session_id, id=following)
     return go("stages.overview", session_id=session_id)
