@@ -39,8 +39,10 @@ _LONE_DOI = re.compile(
     r"(?:.*(?:分类号|文章编号).*?)?(?:doi号?:?)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/\S+"
 )
 _SUPPLEMENT = re.compile(
-    r"(?i)\W*(?:(?:online |electronic )?(?:supplement\w*|supporting information|appendi)"
-    r"|peer review (?:file|hist)|(?:study |trial )?protocol\b|correction\W*$|补充材料|附\s*录)"
+    r"""(?ix) \W* (?:online\ |electronic\ )?
+    (?: supplement(?:ary|al)?\ (?:online|material|information|appendi|data|table|figure|file|method|to\b)
+      | supporting\ information | appendix\b | peer\ review\ (?:file|history) | (?:study\ |trial\ )? protocol\b
+      | (?:correction|supplement) \W*$ | 补充材料 | 附\s*录 )"""
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -103,6 +105,7 @@ class Paper:
         self._heading = layout.largest_heading(self._lines, _SIZE_TOLERANCE)
         self._page = fold(layout.mended("\n".join(line.text for line in self._lines)))
         self._unspaced = [fold(line.text).replace(" ", "") for line in self._lines]
+        self._dois = set(map(find_doi, self._unspaced)) - {""}
         self._front = _letters(front.text)
         self._stated_doi = find_doi(front.properties.get("Subject", "")).lower()
         self._file_name = _letters(file_name.rpartition("/")[2].removesuffix(".pdf"))
@@ -147,9 +150,7 @@ class Paper:
         if self._stated_doi or any(map(_REFERENCES.fullmatch, self._unspaced)):
             return self._stated_doi
         lone = min(map(find_doi, filter(_LONE_DOI.fullmatch, self._unspaced)), key=len, default="")
-        return (
-            lone if all(doi.startswith(lone) for doi in filter(None, map(find_doi, self._unspaced))) else ""
-        )
+        return lone if all(doi.startswith(lone) for doi in self._dois) else ""
 
     @cached_property
     def _is_supplement(self) -> bool:
@@ -171,7 +172,7 @@ class Paper:
 
     def _contradicts(self, record: Citation, title: str) -> bool:
         """As a namesake would, or another version of the work."""
-        if record.doi and (self._stated_doi or any(map(find_doi, self._unspaced))):
+        if record.doi and (self._stated_doi or self._dois):
             return True
         years = set(map(int, _YEAR.findall(self._page)))
         if record.year and years and years.isdisjoint(range(record.year - 1, record.year + 2)):
@@ -179,8 +180,9 @@ class Paper:
         enough = _LONG_TITLE if record.authors else _SHORT_TITLE
         return len(title.encode()) < enough and not self._names(record.authors)
 
-    def _bears_other_title(self, record: Citation, title: str, likeness: float) -> bool:
+    def _bears_other_title(self, record: Citation, likeness: float) -> bool:
         """A database may give the title in translation. One that is printed small is being cited."""
+        title = _record_title(record.title)
         unlike = self._heading and same_script(self._heading, record.title)
         return bool(title and likeness < _ALIKE and (unlike or title in self._front))
 
@@ -188,13 +190,9 @@ class Paper:
         title = _record_title(record.title)
         by_doi = bool(record.doi) and (record.doi == self._stated_doi or self._prints(record.doi))
         likeness = max((fuzz.ratio(title, heading) for heading in self._large_print), default=0)
-        titled = title in self._titles or (
-            title in self._headings and (by_doi or self._names(record.authors))
-        )
-        owned = (
-            by_doi and record.doi == self._own_doi and not self._bears_other_title(record, title, likeness)
-        )
-        if not (titled or owned):
+        headed = title in self._headings and (by_doi or self._names(record.authors))
+        owned = by_doi and record.doi == self._own_doi
+        if not (title in self._titles or headed or (owned and not self._bears_other_title(record, likeness))):
             doubt = self._resemblance(record, title, likeness, by_doi=by_doi)
             return Fit(doubt, by_doi, likeness) if doubt else None
         if self._is_supplement and not (_accompanies(record.title) or "protocol" in title):
@@ -210,12 +208,8 @@ class Paper:
 
         if likeness >= _ALIKE or resembles(_letters(self._heading)) or resembles(self._stated_title):
             return Doubt.SIMILAR_TITLE
-        doi = _letters(record.doi)
-        if (
-            resembles(self._file_name)
-            or (title and title == self._file_name)
-            or (doi and doi in self._file_name)
-        ):
+        name, doi = self._file_name, _letters(record.doi)
+        if resembles(name) or (title and title == name) or (doi and doi in name):
             return Doubt.FILE_NAME
         mentioned = len(title.encode()) >= _SHORT_TITLE and _letters(record.title) in self._front
         return Doubt.ONLY_MENTIONED if by_doi or mentioned else None

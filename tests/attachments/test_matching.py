@@ -42,6 +42,7 @@ def match(*lines, name="file.pdf"):
             "owls",
         ),
         ([(10, OWLS)], "owls"),
+        ([*OWL_TITLE, (10, "Supplemental feeding was withheld. Appendicitis was rare.")], "owls"),
         ([(16, RECORDS["part 2"][0])], "part 2"),
         ([(18, "丹頂鶴研究綜述"), (10, "张 三 李 四")], "cranes"),
         ([(18, "候鸟迁徙与湿地保护"), (12, "——来自盐城的证据"), (12, "张三")], "subtitled"),
