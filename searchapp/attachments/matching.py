@@ -41,8 +41,8 @@ _LONE_DOI = re.compile(
 _SUPPLEMENT = re.compile(
     r"""(?ix) \W* (?:online\ |electronic\ )?
     (?: supplement(?:ary|al)?\ (?:online|material|information|appendi|data|table|figure|file|method|to\b)
-      | supporting\ information | appendix\b | peer\ review\ (?:file|history) | (?:study\ |trial\ )? protocol\b
-      | (?:correction|supplement) \W*$ | 补充材料 | 附\s*录 )"""
+      | supporting\ information | appendix\b | peer\ review\ (?:file|history)
+      | (?:study\ |trial\ )? protocol\b | (?:correction|supplement) \W*$ | 补充材料 | 附\s*录 )"""
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
