@@ -36,8 +36,8 @@ _TAGS = {
 _AS_NOTES = ("mark", "reason", "conflict", "note", "cluster", "category", "duplicate_of")
 _IN_OUR_TAG = ("rank", "mark", "reason", "note", "duplicate_of")
 
-_SURNAME = r"(?P<surname>(?:(?i:van|von|de|der|den|da|di|du|la|le) )*[^\W\d][\w'’-]*[^\W\dA-Z])"
-_DOTTED = r"(?:[^\W\da-z]\.[ -]?)+"
+_SURNAME = r"(?P<surname>(?:(?i:van|von|de|del|der|den|da|di|du|la|le) )*[^\W\d][\w'’-]*[^\W\dA-Z])"
+_DOTTED = r"(?:[^\W\da-z]\.[ -]{0,2})+"
 _NAME_ORDERS = [
     re.compile(rf"{_SURNAME} (?P<initials>{_DOTTED}|[A-Z]{{1,3}})"),
     re.compile(rf"(?P<initials>{_DOTTED}) {_SURNAME}"),

@@ -160,7 +160,10 @@ def test_every_page_is_accessible_and_fits(visit, audit, sample, session, locale
     sample.set_label("s002", None)
     sample.train()
     page = visit(locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800})
-    own = [f"/sessions/{session.id}{part}" for part in ("", "/history", "/progress", "/report", "/manage")]
+    own = [
+        f"/sessions/{session.id}{part}"
+        for part in ("", "/history", "/progress", "/report", "/report?review=true", "/manage")
+    ]
     others = ["/", "/?q=苹果", "/document?id=s002", "/sessions", "/categories", "/collection", "/help"]
     for place, path in enumerate([*own, *others, own[0]]):
         if place == len(own):

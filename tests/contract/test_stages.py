@@ -142,3 +142,19 @@ def test_pdfs_are_in_a_backup_and_move_along(birds, screening, write, tmp_path, 
             local.stage(stage).add_pdfs(tmp_path / "files")
             with local.move(tmp_path / "moved", request.getfixturevalue("node")) as moved:
                 check(moved)
+
+
+@pytest.mark.parametrize("extension", [".csv", ".ris"])
+def test_a_stage_is_reported_and_exported_with_its_reasons(birds, screening, tmp_path, extension):
+    stage = birds.next_stage(screening.id)
+    stage.mark("owl", "irrelevant", reason="Captive")
+    birds.stage(stage.id).mark_not_retrieved("hawk")
+    prisma = birds.review(stage.id).report().prisma
+    assert (prisma.screened, prisma.sought, prisma.not_retrieved, prisma.assessed) == (3, 2, 1, 1)
+    assert prisma.excluded_by_reason == {"Captive": 1}
+    assert "source" in birds.review(stage.id).marked_facets()
+    with (path := tmp_path / f"stage{extension}").open("wb") as file:
+        assert birds.export_session(stage.id, file, extension) == 2
+    other = birds.second_reading(stage.id)
+    birds.import_marks(other.id, path)
+    assert (other.marks, other.reasons, other.notes) == (stage.marks, stage.reasons, {})
