@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
-from searchapp.records import Cluster, Document, Hit, Mark, Page
+from searchapp.records import Cluster, Document, Hit, Mark, Page, Topic
 
 if TYPE_CHECKING:
     from searchapp.collection import Collection
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Cluster", "Collection", "Decision", "Deletion", "Document", "Hit", "Mark", "NotFoundError", "Page",
-    "SearchAppError", "Session", "StorageError",
+    "SearchAppError", "Session", "StorageError", "Topic",
 ]  # fmt: skip
 
 _HOMES = {"Collection": "collection", "Session": "session", "Decision": "works", "Deletion": "works"}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from searchapp.accounts import Access
+from searchapp.browsing import Browsing
 from searchapp.categories import Categories, TrainingReport, TrainingSettings
 from searchapp.checks import (
     checked_count,
@@ -55,7 +56,7 @@ def _opened(folder: Path) -> tuple[Store, Index]:
     return store, OpenSearchIndex(folder / "derived", store)
 
 
-class Collection(Stages):
+class Collection(Stages, Browsing):
     """Documents, their index and their sessions, in one folder. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:

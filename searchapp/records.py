@@ -19,6 +19,8 @@ FIRST_PAGE = "first_page"
 """The metadata key for the page on which a part of a PDF begins."""
 OUTLINE = "outline"
 """The field that lists a long document's headings, one on each line. It is not searched."""
+OTHER_TOPIC = "other"
+"""The topic of the documents that are like no other topic."""
 UNCATEGORISED = "uncategorised"
 NOT_RETRIEVED = "Not retrieved"
 """The reason for skipping a work whose full text could not be had."""
@@ -35,6 +37,11 @@ EMBEDDING_STAGE = "Embedding"
 
 def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller who is not watching."""
+
+
+def top_level(topic_id: str) -> str:
+    """A subtopic's topic, or a topic itself."""
+    return topic_id.partition(SUBTOPIC_SEPARATOR)[0]
 
 
 @dataclass(frozen=True)
@@ -158,6 +165,29 @@ class Cluster:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """A group of the collection's documents that are alike. `typical` is the id of one of them."""
+
+    id: str
+    label: str
+    keywords: list[str]
+    size: int
+    typical: str | None = None
+    typical_title: str | None = None
+    subtopics: list["Topic"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ResultGroup:
+    """Results of one search that are alike. `members` are their ids, best first, and `hits` some of them."""
+
+    label: str
+    keywords: list[str]
+    members: list[str]
+    hits: list[Hit]
+
+
+@dataclass(frozen=True)
 class Facet:
     """Something to filter by. One that is `shown` is counted on every page."""
 
@@ -170,7 +200,8 @@ class Page:
     """The results of a search, or of one round of a session.
 
     In a search, `total` and `facets` count the matches; in a round, the unmarked documents left.
-    Each facet's counts obey every filter but its own. `suggestion` is a respelled query.
+    Each facet's counts obey every filter but its own. `subtopics` are counted as the facet `topic` is.
+    `suggestion` is a respelled query.
     """
 
     query: str
@@ -185,6 +216,7 @@ class Page:
     error_rate: float | None = None
     words_for: list[str] = field(default_factory=list)
     words_against: list[str] = field(default_factory=list)
+    subtopics: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

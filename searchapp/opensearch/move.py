@@ -33,11 +33,12 @@ def move(source: Store, folder: Path, address: Address, progress: Progress) -> N
         # The stamp tells one file from another.
         settings = source.database.read("SELECT * FROM settings WHERE name != 'stamp'")
         target.database.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
+        _copy_tables(source.database, target.database)  # so that the documents are indexed in their topics
         OpenSearchIndex(folder / "derived", target).update(progress)
         for name in ("classifier", "tables"):
             if (kept := source.database.path.with_name(name)).is_dir():
                 shutil.copytree(kept, folder / name, dirs_exist_ok=True)
-        _copy_tables(source.database, target.database)  # last, to have the latest marks
+        _copy_tables(source.database, target.database)  # again, to have the latest marks
     (folder / _DRAFT).replace(folder / STORE_FILE)
 
 

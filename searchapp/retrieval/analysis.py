@@ -19,6 +19,7 @@ from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import SEARCH_ONLY_METADATA, SEARCHED_METADATA, TermCounter, TermCounts, compounds
+from searchapp.topics.sample import Passages
 
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
@@ -40,6 +41,10 @@ class AnalysedBatch:
     spans: NDArray[np.int32]
     terms: TermCounts
     texts: list[bytes]
+
+    @property
+    def passages(self) -> Passages:
+        return Passages(np.repeat(self.numbers, self.passage_counts), self.terms)
 
 
 def _have_shared_titles(documents: Sequence[Document]) -> list[bool]:

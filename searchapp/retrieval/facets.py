@@ -1,12 +1,13 @@
 """Which facets a page has, by suggestion and by the user's choice, and the search among their values."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from searchapp.checks import checked_count, checked_filters, checked_text
 from searchapp.errors import SearchAppError
-from searchapp.records import FACETS, Facet, Filters
-from searchapp.retrieval.base import Counted, Index, Snapshot
+from searchapp.records import FACETS, OTHER_TOPIC, Facet, Filters, top_level
+from searchapp.retrieval.base import Counted, FacetCounts, Index, Snapshot
 from searchapp.retrieval.columns import MOST_VALUES
 from searchapp.store import Store
 from searchapp.text.folding import fold
@@ -23,6 +24,17 @@ def on_page(store: Store, snapshot: Snapshot, filters: Filters) -> Counted:
     """The built-in facets, the columns that are shown, and any that is filtered by."""
     shown = (name for name, is_shown in _shown(store, snapshot).items() if is_shown)
     return Counted(tuple(dict.fromkeys((*FACETS, *shown, *filters))))
+
+
+def by_level(facets: FacetCounts) -> tuple[FacetCounts, dict[str, int]]:
+    """The counts with each subtopic's added to its topic's, and the subtopics' own. “Other” comes last."""
+    if not (counts := facets.get("topic")):
+        return facets, {}
+    sizes = Counter[str]()
+    for value, count in counts.items():
+        sizes[top_level(value)] += count
+    topics = dict(sorted(sizes.items(), key=lambda pair: (pair[0] == OTHER_TOPIC, -pair[1], pair[0])))
+    return facets | {"topic": topics}, {value: n for value, n in counts.items() if value not in topics}
 
 
 def _require(index: Index, name: object) -> None:
@@ -78,7 +90,7 @@ class Facets:
         counted, filters = all_values(self._index, name), known_filters(self._index, filters)
         snapshot = self._index.snapshot()
         facets = snapshot.search(snapshot.parse(query), filters, 0, counted=counted).facets
-        return holding(facets.get(name, {}), containing, limit)
+        return holding(by_level(facets)[0].get(name, {}), containing, limit)
 
     def show(self, name: str, shown: bool = True) -> None:
         _require(self._index, name)

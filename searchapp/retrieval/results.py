@@ -8,7 +8,7 @@ from searchapp.checks import checked_count
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import UNCATEGORISED, Filters, Hit, Page
 from searchapp.retrieval.base import UNCOUNTED, Counted, Found, Index, Results, Snapshot
-from searchapp.retrieval.facets import on_page
+from searchapp.retrieval.facets import by_level, on_page
 from searchapp.scoring.senses import MOST_RIVALS, count_rivals, order_by_turns
 from searchapp.store import Store
 from searchapp.text.query import Query, Wanted
@@ -47,7 +47,8 @@ def search(
     hints = [*snapshot.warnings, *parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
         hints.append(Message("No document matches. Try other words, or fewer conditions and filters."))
-    return Page(query, hits, results.total, results.facets, hints, snapshot.speller.respell(query), offset)
+    (facets, subtopics), respelled = by_level(results.facets), snapshot.speller.respell(query)
+    return Page(query, hits, results.total, facets, hints, respelled, offset, subtopics=subtopics)
 
 
 def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:

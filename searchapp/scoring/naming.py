@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, combinations, count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from searchapp.records import Document, Span
 from searchapp.scoring.arrays import Floats, Ints, top_k
@@ -40,6 +41,20 @@ def candidates(keys: Keys, weights: Floats, limit: int) -> Ints:
     """The places of the heaviest terms that are words or phrases: enough to yield `limit` written words."""
     readable = np.isin(kinds(keys), (Kind.WORD, Kind.WORD_PAIR)) & (weights > 0)
     return top_k(np.where(readable, weights, -np.inf), _CANDIDATES * limit)
+
+
+def covering(held: NDArray[np.bool_], most: int) -> list[int]:
+    """A few rows in which to look for spellings, given the terms that each holds, the best term first.
+
+    Each next row has the most of the terms that have been seen least, the best counting most.
+    """
+    wanted, chosen = 1 / np.arange(1, held.shape[1] + 1), list[int]()
+    for _ in range(min(most, len(held))):
+        gains = held @ wanted
+        gains[chosen] = -1
+        chosen.append(best := int(gains.argmax()))
+        wanted[held[best]] /= 4
+    return chosen
 
 
 def written_words(analyzer: Analyzer, keys: Sequence[int], texts: Iterable[str], limit: int) -> list[str]:

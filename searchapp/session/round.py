@@ -10,7 +10,7 @@ from searchapp.feedback.evidence import ClusterEvidence, Evidence
 from searchapp.feedback.ranker import Ranker
 from searchapp.records import Page
 from searchapp.retrieval.base import Found, Scope
-from searchapp.retrieval.facets import on_page
+from searchapp.retrieval.facets import by_level, on_page
 from searchapp.retrieval.results import rivals_by_turns
 from searchapp.scoring.senses import MOST_RIVALS
 from searchapp.session import blind_spots
@@ -131,11 +131,14 @@ def round_page(number: int, served: Served, clusters: SessionClusters) -> Page:
     by_words = queries and not clusters.relevant and not snapshot.features.embedding_dims
     if by_words and not any(snapshot.count(replace(clusters.unfiltered, condition=q.tree)) for q in queries):
         hints.append(Message("No document matches the query. These are only the nearest."))
+    counted = on_page(clusters.store, snapshot, state.filters)
+    facets, subtopics = by_level(snapshot.facets(clusters.remaining, counted))
     return Page(
         query=state.queries[0] if state.queries else "",
         hits=session_hits(served.hits, clusters),
         total=snapshot.count(clusters.remaining),
-        facets=snapshot.facets(clusters.remaining, on_page(clusters.store, snapshot, state.filters)),
+        facets=facets,
+        subtopics=subtopics,
         hints=[*snapshot.warnings, *hints],
         round=number,
         clusters=clusters.described,

@@ -17,6 +17,7 @@ from searchapp.store.sqlite.register import Register
 from searchapp.store.sqlite.rewrites import Rewrites
 from searchapp.store.sqlite.sessions import SessionTable
 from searchapp.store.sqlite.splits import SplitTable
+from searchapp.store.sqlite.topics import TopicTable
 from searchapp.store.sqlite.works import Labels, Links, Works
 from searchapp.store.table_copies import TableCopies
 
@@ -51,6 +52,7 @@ class Store:
         self.sessions = SessionTable(self.database)
         self.settings = Settings(self.database)
         self.splits = SplitTable(self.database)
+        self.topics = TopicTable(self.database)
         self.writer = WriterLock(path.parent)
 
     @property

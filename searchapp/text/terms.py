@@ -91,6 +91,11 @@ def title_keys(keys: Iterable[int]) -> list[int]:
     return [Kind.TITLE_WORD << _KIND_SHIFT | key & _HASH_MASK for key in kept]
 
 
+def as_title_words(keys: Keys) -> Keys:
+    """Like `title_keys`, but one for each."""
+    return Kind.TITLE_WORD << _KIND_SHIFT | keys & _HASH_MASK
+
+
 @lru_cache(maxsize=100_000)
 def keyword_key(keyword: str, prefix: str = "") -> int:
     """The key of a whole keyword. `*Sleep/drug effects` and `sleep [physiology]` share that of `sleep`."""

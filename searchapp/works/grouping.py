@@ -93,6 +93,7 @@ def put(store: Store, documents: Sequence[Document]) -> dict[str, str]:
         old = {id_: (d.title, d.text) for id_, d in store.documents.find(ids).items()}
         rewritten = [d.id for d in documents if d.id in old and old[d.id] != (d.title, d.text)]
         store.rewrites.add(store.documents.numbers(rewritten).values())
+        store.topics.forget(rewritten)
         return store.documents.put(labelled)
 
 

@@ -26,12 +26,14 @@ from searchapp.retrieval.analysis import analyse, in_batches
 from searchapp.retrieval.base import BEHIND, Index
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
 from searchapp.retrieval.workers import in_parallel
-from searchapp.scoring.arrays import stacked
 from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
-from searchapp.text.terms import ANALYSIS_VERSION, TermCounts
+from searchapp.text.terms import ANALYSIS_VERSION
+from searchapp.topics.finding import find_topics
+from searchapp.topics.members import Placer
+from searchapp.topics.sample import Passages
 
 # Raise it whenever the search index or the statistics change their layout.
-LAYOUT_VERSION = 3
+LAYOUT_VERSION = 4
 BATCH_DOCUMENTS = 2000
 # New statistics mean indexing everything again. A large collection gets them only when it has doubled.
 LARGE = 100_000
@@ -50,10 +52,10 @@ def _batched(rows: Iterable[Json]) -> Iterator[Sequence[Json]]:
     return in_batches(rows, itemgetter("size"), BATCH_DOCUMENTS)
 
 
-def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> TermCounts:
+def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> Passages:
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows)
-    return analyse(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].terms
+    return analyse(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].passages
 
 
 def _send(path: Path, index: str, statistics: Path, rows: Sequence[Json]) -> Sequence[Json]:
@@ -61,7 +63,9 @@ def _send(path: Path, index: str, statistics: Path, rows: Sequence[Json]) -> Seq
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows if "duplicate_of" not in row)
         gone = [{"_op_type": "delete", "_id": row["number"]} for row in rows if row["number"] not in entries]
-        documents = postings(Statistics.load(statistics), list(entries.values())) if entries else ()
+        documents = (
+            postings(Statistics.load(statistics), Placer(store), list(entries.values())) if entries else ()
+        )
         actions = chain(gone, ({"_id": document["number"], "_source": document} for document in documents))
         refused = store.client.bulk(index, actions, refresh=False)
     if causes := [f"{row['id']} ({refused[key]})" for row in rows if (key := str(row["number"])) in refused]:
@@ -80,7 +84,7 @@ class OpenSearchWriter:
     ) -> None:
         self._client, self._ledger, self._records = store.client, store.ledger, store.records
         self._cache, self._analyzer, self._progress = cache, analyzer, progress
-        self._path = store.database.path
+        self._store, self._path = store, store.database.path
 
     def apply(self, *, from_scratch: bool) -> Generation:
         analysis = analysis_of(self._analyzer)
@@ -97,8 +101,9 @@ class OpenSearchWriter:
                 return live
             else:
                 self._client.refresh(self._records.index)
-                is_fit = live and not from_scratch and self._exists(live) and not self._has_drifted(live)
-                self._begin(live if live and is_fit else self._fit(state, analysis))
+                has_drifted = bool(live and self._has_drifted(live))
+                is_fit = live and not from_scratch and self._exists(live) and not has_drifted
+                self._begin(live if live and is_fit else self._fit(state, analysis, has_drifted))
 
     def _exists(self, generation: Generation) -> bool:
         """Writing to an index that was deleted would make another, with no mapping."""
@@ -115,11 +120,13 @@ class OpenSearchWriter:
             if (room := room - 1 - row["size"] // (PASSAGE_BYTES // 2)) <= 0:
                 return
 
-    def _fit(self, state: LedgerState, analysis: str) -> Generation:
+    def _fit(self, state: LedgerState, analysis: str, has_drifted: bool) -> Generation:
         self._progress("Learning topics", 0, 0)
         sample = sorted(self._sample(), key=itemgetter("number"))  # shared titles are told within a batch
         jobs = ((self._path, self._analyzer, rows) for rows in _batched(sample))
-        statistics = Statistics.learn(self._analyzer, stacked(list(in_parallel(_count, jobs))))
+        passages = Passages.stack(list(in_parallel(_count, jobs)))
+        statistics = Statistics.learn(self._analyzer, passages.terms)
+        find_topics(self._store, self._analyzer, passages, statistics.space.project, has_drifted=has_drifted)
         address = self._client.address
         self._sweep(state.live)
         name = f"{address.name}-search-{secrets.token_hex(4)}"

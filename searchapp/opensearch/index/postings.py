@@ -29,6 +29,7 @@ from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import Keys, Kind, compounds, kinds
+from searchapp.topics.members import Placer
 
 _HEADER = struct.Struct("<iifi")
 
@@ -139,10 +140,10 @@ def _row(counts: sparse.csr_array, place: int) -> tuple[Ints, Ints]:
     return counts.indices[own], counts.data[own]
 
 
-def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Iterator[Json]:
+def postings(statistics: Statistics, placer: Placer, entries: Sequence[StoredDocument]) -> Iterator[Json]:
     batch, words = analyse(statistics.analyzer, [(entry.number, entry.indexed) for entry in entries])
     keys, counts, searched = batch.terms.keys, batch.terms.counts, as_searched(batch.terms)
-    vectors = statistics.space.project(batch.terms)
+    vectors, topics = statistics.space.project(batch.terms), placer.place(batch.passages)
     lengths = text_lengths(counts, keys) / statistics.mean_length
     names = np.array([term_name(key) for key in keys.tolist()], object)
     matched = ~np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.STOP_PAIR, Kind.TITLE_WORD, Kind.KEYWORD])
@@ -171,6 +172,7 @@ def postings(statistics: Statistics, entries: Sequence[StoredDocument]) -> Itera
             "keys": " ".join(names[columns[matched[columns]]].tolist()),
             "packed": (TermRow.sum(rows) if size > 1 else rows[0]).packed(),
             "passages": passages,
+            "topic": topics.get(entry.number),
             **_matching(text, own_words),
             **_facets(entry),
         }

@@ -16,7 +16,7 @@ from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION
 
 # Raise it whenever a file's layout changes. An index of another version is rebuilt.
-INDEX_VERSION = 7
+INDEX_VERSION = 8
 _VERSIONS = [INDEX_VERSION, ANALYSIS_VERSION]
 FOLDER_NAME = re.compile(r"[a-z]+-[0-9a-f]{12}")
 

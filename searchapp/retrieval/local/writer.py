@@ -19,6 +19,7 @@ from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter
 from searchapp.retrieval.local.features import write_vectors
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, shown_columns, write_segment
+from searchapp.retrieval.local.topics import with_topics
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
 from searchapp.retrieval.workers import in_parallel
@@ -28,6 +29,8 @@ from searchapp.store.array_files import checksum_files
 from searchapp.store.moving import move
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import TermCounts
+from searchapp.topics.finding import find_topics
+from searchapp.topics.sample import Passages
 
 SEGMENT_POSTINGS = 60_000_000  # bounds the memory that indexing takes, at about 2 GB
 MERGE_FACTOR = 8
@@ -93,6 +96,8 @@ class LocalWriter:
         if changed or not table.shows_as(old.facet_table):
             new = replace(new, columns=shown_columns(segments, table.shown).survey())
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
+        done = old.segments if new.space == old.space else ()  # the topics may change with the space
+        new = replace(new, facet_table=with_topics(table, self._store, segments, done))
         new = replace(new, embeddings=self._embeddings(old, new, segments))
         sums = {name: old.checksums.get(name) or checksum_files(self._folder / name) for name in new.folders}
         return replace(new, checksums=sums)
@@ -151,7 +156,8 @@ class LocalWriter:
         if not segments:
             return replace(manifest, space=None, vectors={}, fitted=0, drift=0)
         metric = self._store.settings.get(FEEDBACK_METRIC)
-        if manifest.space and manifest.metric == metric and manifest.drift <= MAX_DRIFT * manifest.fitted:
+        is_current = bool(manifest.space) and manifest.metric == metric
+        if manifest.space and is_current and manifest.drift <= MAX_DRIFT * manifest.fitted:
             space = LatentSpace.load(self._folder / manifest.space)
             vectors, unexplained = self._project(space, segments, manifest.vectors)
             drift = manifest.drift + UNEXPLAINED_WEIGHT * unexplained
@@ -161,7 +167,9 @@ class LocalWriter:
         matrix = Matrix(segments, manifest.facet_table.shown)
         rows = np.flatnonzero(matrix.numbers)
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE_ROWS])
-        space = LatentSpace.learn(TermCounts(matrix.keys, matrix.counts(sample)))
+        passages = Passages(matrix.numbers[sample], TermCounts(matrix.keys, matrix.counts(sample)))
+        space = LatentSpace.learn(passages.terms)
+        find_topics(self._store, manifest.analyzer, passages, space.project, has_drifted=is_current)
         if metric:
             space = under_learned_metric(space, matrix, self._store)
         space.save(folder := self._new_folder("space"))

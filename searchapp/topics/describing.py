@@ -1,0 +1,50 @@
+"""What tells a group of documents from the rest: its keywords, and its most typical members."""
+
+import numpy as np
+
+from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.scoring.naming import (
+    KEYWORDS,
+    PHRASE_WEIGHT,
+    candidates,
+    covering,
+    readable_text,
+    written_words,
+)
+from searchapp.store import Store
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import Kind, kinds
+from searchapp.topics.sample import Sample
+
+READING = 6  # documents, to learn how the keywords are spelled
+_SPELLING_CHARACTERS = 10_000
+_UNTITLED = (
+    0.2  # the weight of a word that is never in a title, such as “results”, beside 1.2 for one that always is
+)
+
+
+def _distinctiveness(members: Sample, whole: Sample) -> Floats:
+    """Each term's share in the divergence of the members from the rest, by how many of them have it."""
+    columns = np.flatnonzero(members.frequency > (len(members) > 2))
+    holders = members.frequency[columns]
+    inside = holders / len(members)
+    outside = (whole.frequency[columns] - holders + 1) / (len(whole) - len(members) + 2)
+    weights = np.zeros(len(whole.keys), np.float32)
+    weights[columns] = inside * np.log(inside / outside) * (_UNTITLED + whole.titled[columns] ** 0.5)
+    weights[columns[kinds(whole.keys[columns]) == Kind.WORD_PAIR]] *= PHRASE_WEIGHT
+    return weights
+
+
+def keywords(
+    store: Store, analyzer: Analyzer, members: Sample, whole: Sample, read: int = READING
+) -> list[str]:
+    columns = candidates(whole.keys, _distinctiveness(members, whole), KEYWORDS)
+    spelling = members.numbers[covering(members.rows[:, columns].toarray() > 0, read)]
+    entries = store.documents.entries(spelling.tolist())
+    texts = (readable_text(entries[number].document, (0, _SPELLING_CHARACTERS)) for number in sorted(entries))
+    return written_words(analyzer, whole.keys[columns].tolist(), texts, KEYWORDS)
+
+
+def typical(members: Sample, whole: Sample, count: int) -> Ints:
+    """The numbers of the members that have most of what sets them apart."""
+    return members.numbers[top_k(members.rows @ (members.centroid - whole.centroid), count)]
