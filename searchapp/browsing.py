@@ -7,7 +7,7 @@ import numpy as np
 
 from searchapp.checks import checked_count, checked_text
 from searchapp.errors import NotFoundError
-from searchapp.records import OTHER_TOPIC, Filters, ResultGroup, Topic, top_level
+from searchapp.records import OTHER_LABEL, OTHER_TOPIC, Filters, ResultGroup, Topic, top_level
 from searchapp.retrieval.base import Counted, Found, Scope, Snapshot
 from searchapp.retrieval.facets import by_level, known_filters
 from searchapp.retrieval.results import make_hits
@@ -17,12 +17,11 @@ from searchapp.session.sessions import Sessions
 from searchapp.store.sqlite.topics import StoredTopic
 from searchapp.text.terms import TermCounts
 from searchapp.topics.describing import keywords
-from searchapp.topics.partition import count_topics, neighbour_graph, partition
+from searchapp.topics.partition import count_groups, neighbour_graph, partition
 from searchapp.topics.sample import Sample
 
 GROUPED_RESULTS = 500
-FEWEST_RESULTS, MOST_GROUPS = 8, 8
-OTHER_LABEL = "Other"
+FEWEST_RESULTS = 9
 _TITLE_LENGTH, _LABEL_LENGTH = 200, 100
 
 
@@ -115,8 +114,8 @@ class Browsing(Sessions):
         features = snapshot.features.of_documents([match.number for match in found])
         terms = TermCounts(snapshot.features.vocabulary.keys, features.counts)
         sample = Sample.of(features.numbers, terms, features.vectors)
-        count = min(count_topics(len(sample) // 2), MOST_GROUPS)
+        groups = partition(neighbour_graph(sample), sample.vectors, count_groups(len(sample)))
         return [
             (keywords(self._store, snapshot.analyzer, sample[group], sample), [found[n] for n in group])
-            for group in sorted(partition(neighbour_graph(sample), sample.vectors, max(count, 2)), key=np.min)
+            for group in sorted(groups, key=np.min)
         ]

@@ -79,6 +79,7 @@ def _allow_many_open_files() -> None:
         "imports": ("imports", "List imports, undo one, or choose its columns."),
         "serve": ("serve", "Search and mark in the browser."),
         "search": ("search", "Search from the terminal."),
+        "topics": ("topics", "List the topics, or rename one."),
         "train": ("models", "Learn the categories and report their quality."),
         "embed": ("models", "Search by meaning too, across languages."),
         "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),

@@ -25,7 +25,7 @@ def readable_text(document: Document, passage: Span = (0, PASSAGE_BYTES)) -> str
     return f"{document.title}.\n{document.text[slice(*passage)]}"
 
 
-def _distinct(words: Iterable[str], limit: int) -> list[str]:
+def distinct_words(words: Iterable[str], limit: int) -> list[str]:
     """Drop a word that repeats part of a better one."""
     chosen: dict[str, set[str]] = {}
     for word in words:
@@ -60,7 +60,7 @@ def covering(held: NDArray[np.bool_], most: int) -> list[int]:
 def written_words(analyzer: Analyzer, keys: Sequence[int], texts: Iterable[str], limit: int) -> list[str]:
     """The first of these terms that are fit to show, as the texts spell them."""
     written = surface_forms(analyzer, texts, keys)
-    return _distinct((written[key] for key in keys if key in written), limit)
+    return distinct_words((written[key] for key in keys if key in written), limit)
 
 
 def distinct_labels(keywords: Sequence[Sequence[str]], given: Sequence[str | None]) -> list[str]:

@@ -10,7 +10,7 @@ from searchapp.checks import (
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Mark
 from searchapp.retrieval.base import Index, Scope
-from searchapp.retrieval.facets import all_values, holding, known_filters
+from searchapp.retrieval.facets import all_values, by_level, holding, known_filters
 from searchapp.session import events
 from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Steered
@@ -103,7 +103,8 @@ class Steering:
     def facet_values(self, name: str, containing: str = "", *, limit: int = 50) -> dict[str, int]:
         """Search among a facet's values, counted among the unmarked documents that are left."""
         counted, clusters = all_values(self._index, name), self.journal.clusters()
-        return holding(clusters.snapshot.facets(clusters.remaining, counted).get(name, {}), containing, limit)
+        facets, _ = by_level(clusters.snapshot.facets(clusters.remaining, counted))
+        return holding(facets.get(name, {}), containing, limit)
 
     def set_highlight_words(self, include: Sequence[str], exclude: Sequence[str]) -> None:
         """The user's own words to look out for. They do not change the ranking."""

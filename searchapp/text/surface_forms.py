@@ -20,10 +20,6 @@ _QUANTITY = re.compile(
     rf"\d+|\d{{2,}}[a-z]{{1,2}}|\d(?:st|nd|rd|th)|[年月日][起内內]"
     rf"|(?=.*[〇零十百千万萬亿億{_UNITS}分])(?:.分之)?[{_NUMERALS}]+[余多]?[{_UNITS}]*(?:以?[内內上下])?"
 )
-# A search needs these words, but they say nothing of a subject.
-_CONNECTIVE = re.compile(
-    "以[上下内外]|为了|不[可得予]|应当|进行|具有|通过|根据|按照|依照|基于|下列|[本该]条例|本文"
-)
 _ROMAN = re.compile("x?(?:i{1,3}|iv|vi{0,3}|ix)")
 
 
@@ -33,7 +29,7 @@ def _readable(folded: str, tokens: Iterable[Token]) -> list[Token]:
         Token(word, start, end)
         for word, start, end in tokens
         if len(word) > 1 and word not in STOP_WORDS and not _QUANTITY.fullmatch(word)
-        if not _CONNECTIVE.fullmatch(word) and start not in numbering and end - 1 not in numbering
+        if start not in numbering and end - 1 not in numbering
     ]
 
 

@@ -1,5 +1,7 @@
 """What tells a group of documents from the rest: its keywords, and its most typical members."""
 
+import re
+
 import numpy as np
 
 from searchapp.scoring.arrays import Floats, Ints, top_k
@@ -8,19 +10,21 @@ from searchapp.scoring.naming import (
     PHRASE_WEIGHT,
     candidates,
     covering,
+    distinct_words,
     readable_text,
     written_words,
 )
 from searchapp.store import Store
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import Kind, kinds
+from searchapp.topics.phrases import completed
 from searchapp.topics.sample import Sample
 
 READING = 6  # documents, to learn how the keywords are spelled
 _SPELLING_CHARACTERS = 10_000
-_UNTITLED = (
-    0.2  # the weight of a word that is never in a title, such as “results”, beside 1.2 for one that always is
-)
+_UNTITLED = 0.2  # the weight of a word that no title has, such as “results”. One that all have gets 1 more.
+# A search needs these words, so they are no stop words, but they name no subject.
+_CONNECTIVE = re.compile("以[上下内外]|为了|不[可得予]|应当|进行|具有|通过|根据|按照|依照|基于|下列|本文")
 
 
 def _distinctiveness(members: Sample, whole: Sample) -> Floats:
@@ -28,7 +32,7 @@ def _distinctiveness(members: Sample, whole: Sample) -> Floats:
     columns = np.flatnonzero(members.frequency > (len(members) > 2))
     holders = members.frequency[columns]
     inside = holders / len(members)
-    outside = (whole.frequency[columns] - holders + 1) / (len(whole) - len(members) + 2)
+    outside = (whole.frequency[columns] - holders + 1) / (len(whole) - len(members) + 1)
     weights = np.zeros(len(whole.keys), np.float32)
     weights[columns] = inside * np.log(inside / outside) * (_UNTITLED + whole.titled[columns] ** 0.5)
     weights[columns[kinds(whole.keys[columns]) == Kind.WORD_PAIR]] *= PHRASE_WEIGHT
@@ -41,8 +45,10 @@ def keywords(
     columns = candidates(whole.keys, _distinctiveness(members, whole), KEYWORDS)
     spelling = members.numbers[covering(members.rows[:, columns].toarray() > 0, read)]
     entries = store.documents.entries(spelling.tolist())
-    texts = (readable_text(entries[number].document, (0, _SPELLING_CHARACTERS)) for number in sorted(entries))
-    return written_words(analyzer, whole.keys[columns].tolist(), texts, KEYWORDS)
+    texts = [readable_text(entries[number].document, (0, _SPELLING_CHARACTERS)) for number in sorted(entries)]
+    words = written_words(analyzer, whole.keys[columns].tolist(), texts, 2 * KEYWORDS)
+    words = [word for word in words if not _CONNECTIVE.fullmatch(word)]
+    return distinct_words(completed(words, "\n".join(texts)), KEYWORDS)
 
 
 def typical(members: Sample, whole: Sample, count: int) -> Ints:

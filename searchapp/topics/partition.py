@@ -14,7 +14,7 @@ from scipy import sparse
 from searchapp.scoring.arrays import Floats, Ints, unit
 from searchapp.topics.sample import Sample
 
-MOST_TOPICS, MOST_SUBTOPICS = 16, 6
+MOST_TOPICS, MOST_SUBTOPICS, MOST_GROUPS = 16, 6, 8
 
 NEIGHBOURS = 12
 ROUNDS = 4
@@ -29,11 +29,16 @@ SAME_SUBJECT = 0.5  # the cosine of two groups' centres, at the least
 
 
 def count_topics(size: int) -> int:
-    return min(round((size / 2) ** 0.5), MOST_TOPICS)
+    return min(round(0.9 * size**0.5), MOST_TOPICS)
 
 
 def count_subtopics(size: int) -> int:
     return min(round((size / 12) ** 0.5), MOST_SUBTOPICS)
+
+
+def count_groups(size: int) -> int:
+    """Of a search's results."""
+    return min(round(size**0.5 / 2), MOST_GROUPS)
 
 
 def _centred(vectors: Floats) -> Floats:

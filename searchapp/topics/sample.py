@@ -73,7 +73,7 @@ class Sample:
         shared = _having(terms, _TELLING, least=2)
         frequency = np.bincount(shared.counts.indices)
         weights = idf(frequency, len(numbers)) * MODEL_WEIGHTS[kinds(shared.keys)]
-        titled = _title_frequency(terms, shared.keys) / (frequency + 1)
+        titled = (_title_frequency(terms, shared.keys) / (frequency + 1)).astype(np.float32)
         return cls(numbers, shared.keys, weights, titled, tf_idf(shared.counts, weights), vectors)
 
     def __len__(self) -> int:

@@ -17,10 +17,11 @@ from markupsafe import Markup, escape
 from searchapp import Hit, Session
 from searchapp.formats.registry import FORMATS
 from searchapp.formats.writers import WRITERS
-from searchapp.records import FACETS, PAGE_BREAK, UNCATEGORISED, Span
+from searchapp.records import FACETS, OTHER_LABEL, OTHER_TOPIC, PAGE_BREAK, UNCATEGORISED, Span, top_level
 from searchapp.text.folding import HAN_RUN
 from searchapp.web.context import collection, filter_parameter, filter_parameters, site
 from searchapp.web.i18n import language, translate
+from searchapp.web.treemap import strips
 
 _HUES = 12  # as in base.css
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
@@ -89,6 +90,14 @@ def category_name(label: str) -> str:
     return str(gettext("Uncategorised")) if label == UNCATEGORISED else label
 
 
+def topic_name(label: str) -> str:
+    return str(gettext("Other")) if label == OTHER_LABEL else label
+
+
+def hue(place: int) -> str:
+    return f"hue-{place % _HUES}"
+
+
 def here(**changes: Any) -> str:
     """This page's address with some parameters changed, or with None removed."""
     kept = {name: values for name, values in request.args.lists() if not name.startswith("_")}
@@ -104,7 +113,14 @@ def render_session(template: str, session: Session | None, **values: Any) -> str
     values |= (
         {"is_stage": bool(session.state.stage), "has_stage": bool(session.later_stage)} if session else {}
     )
-    return render_template(template, current=current, criteria=criteria, hidden_facets=hidden, **values)
+    return render_template(
+        template,
+        current=current,
+        criteria=criteria,
+        hidden_facets=hidden,
+        topic_labels=collection.topic_labels(),
+        **values,
+    )
 
 
 def render_hits(template: str, session: Session, ids: Iterable[str], find: str = "", **values: Any) -> str:
@@ -119,7 +135,7 @@ def cluster_panel(session: Session | None) -> dict[str, Any]:
         return {"clusters": [], "hues": {}}
     clusters, places = session.clusters, {document: place for place, document in enumerate(session.marks)}
     ids = sorted((cluster.id for cluster in clusters), key=lambda id_: places.get(id_, 0))
-    hues = {id_: f"hue-{place % _HUES}" for place, id_ in enumerate(ids)}
+    hues = {id_: hue(place) for place, id_ in enumerate(ids)}
     return {"clusters": clusters, "hues": hues | {c.id: "hue-other" for c in clusters if c.folded}}
 
 
@@ -127,7 +143,8 @@ def install(app: Flask) -> None:
     for function in (number, percent, ago, duration, day, script, plain, commands, category_name, translate):
         app.add_template_filter(function)
     app.jinja_env.filters.update(filter_parameter=filter_parameter, filter_parameters=filter_parameters)
-    app.jinja_env.globals.update(built_in_facets=FACETS)
+    app.jinja_env.filters.update(hue=hue, strips=strips, top_level=top_level, topic_name=topic_name)
+    app.jinja_env.globals.update(other_topic=OTHER_TOPIC, built_in_facets=FACETS)
     app.jinja_env.globals.update(here=here, language=language, web_address=web_address)
     app.jinja_env.globals.update(import_formats=FORMATS, export_formats=WRITERS)
     app.context_processor(lambda: {"running_job": site.jobs.running()})

@@ -1,4 +1,5 @@
 import "./page.js";
+import "./topics.js";
 import "./typing.js";
 import "./uploads.js";
 import "./jobs.js";

@@ -26,7 +26,7 @@ def clear_classifier() -> Json:
     return status()
 
 
-def _filters() -> Json:
+def requested_filters() -> Json:
     """A column may go by its bare name here, unless that is one of the request's own parameters."""
     others = request.args.keys() - {"q", "limit", "offset", "sort", "name", "containing", *FACETS}
     bare = [facet.name for facet in collection.facets.list() if facet.name in others] if others else []
@@ -39,7 +39,7 @@ def search() -> Json:
         request.args.get("q", ""),
         whole_number("limit", 10, 0, MAX_PAGE),
         offset=whole_number("offset", 0, 0),
-        filters=_filters(),
+        filters=requested_filters(),
         sort=request.args.get("sort") or "relevance",
     )
     return asdict(page)
@@ -62,7 +62,9 @@ def facet_values() -> Json:
     name, containing, query = (request.args.get(key, "") for key in ("name", "containing", "q"))
     limit = whole_number("limit", 50)
     return {
-        "values": collection.facets.values(name, containing, query=query, filters=_filters(), limit=limit)
+        "values": collection.facets.values(
+            name, containing, query=query, filters=requested_filters(), limit=limit
+        )
     }
 
 

@@ -24,6 +24,8 @@ from searchapp.web.transfers import download
 
 routes = Blueprint("sessions_api", __name__, url_prefix="/api")
 
+_OPENING = ("query", "relevant", "irrelevant", "name", "filters", "like", "covariance", "since")
+
 
 def _described(session: Session) -> Json:
     session = session.paused()
@@ -56,6 +58,10 @@ def list_sessions() -> Json:
 @routes.post("/sessions")
 def start_session() -> tuple[Json, int]:
     body = Body()
+    if "topic" in body:
+        if others := [name for name in _OPENING if name in body]:
+            raise SearchAppError("“topic” cannot go with “%(name)s”.", name=others[0])
+        return _described(collection.start_from_topic(body.text("topic"), actor=actor())), 201
     if (since := body.get("since", None)) is not None:
         if isinstance(since, bool) or not isinstance(since, int | float) or not 0 <= since < 10**11:
             raise SearchAppError("“since” must be a time in seconds.")

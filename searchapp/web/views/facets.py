@@ -32,6 +32,7 @@ def hide() -> str:
 def choose() -> str:
     facets = collection.facets.list()
     examples = {facet.name: list(collection.facets.values(facet.name, limit=_EXAMPLES)) for facet in facets}
+    examples["topic"] = [topic.label for topic in collection.topics()[:_EXAMPLES]]
     facets = [facet for facet in facets if examples[facet.name]]
     return render_template(
         "facets.html", facets=facets, examples=examples, back=local_address(request.referrer)
