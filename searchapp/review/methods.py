@@ -40,9 +40,13 @@ def _identification(screening: Session, prisma: Prisma, version: str) -> Iterato
         yield Message("The session of the first stage has been deleted, so its counts are missing.")
     elif prisma.filtered_out:
         names = {"category": Message("Category"), "year": Message("Year"), "source": Message("Source")}
+        filters = dict(state.filters)
+        if topics := filters.get("topic"):
+            labels, names["topic"] = screening.journal.clusters().store.topics.labels(), Message("Topic")
+            filters["topic"] = [labels.get(topic, topic) for topic in topics]
         limits = [
             Message("%(name)s: %(values)s", name=names.get(facet, facet), values=", ".join(values))
-            for facet, values in state.filters.items()
+            for facet, values in filters.items()
         ]
         limits += [
             Message("the conditions in %(query)s", query=_quoted([query])) for query in state.narrowing

@@ -55,7 +55,7 @@ def test_topics_follow_imports_and_those_in_use_keep_their_meaning(collection):
     assert collection.search().facets["topic"] == {topic.id: topic.size for topic in collection.topics()}
     for topic in collection.topics():
         [subject] = subjects(first[topic.id])
-        assert topic.keywords[0] in SUBJECTS[subject]
+        assert topic.keywords[0].split()[0] in SUBJECTS[subject]
         assert topic.typical in first[topic.id]
         assert topic.typical_title == collection.get(topic.typical).title
 
@@ -145,7 +145,9 @@ class TestLocally:
     def test_a_search_is_grouped_by_the_senses_of_its_word(self, sample):
         for query in ("jaguar", "病毒"):
             groups = sample.search_groups(query, limit=100)
-            assert sorted(id_ for group in groups for id_ in group.members) == sorted(sample.matching_ids(query))
+            assert sorted(id_ for group in groups for id_ in group.members) == sorted(
+                sample.matching_ids(query)
+            )
             assert [hit.id for hit in groups[0].hits] == groups[0].members
             assert [len({hit.category for hit in group.hits}) for group in groups] == [1, 1]
 

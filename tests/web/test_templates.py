@@ -57,7 +57,7 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
         /sessions {within} {within}/history {within}/manage {within}/progress {within}/pictures
         {within}/stopping {within}/sample {within}/new {within}/report {within}/upcoming?after={marked}
         {within}/report?review=false
-        /split?id={owls} /facets /facets/values?name=category
+        /split?id={owls} /?q=jaguar&sort=group /facets /facets/values?name=category
         /categories /collection /sources/delete?source=a.csv
         {imported} {imported}/undo {imported}/remove-missing {imported}/columns?file={report.files[-1].key}
         {imported}/encoding?file={report.files[-1].key}
