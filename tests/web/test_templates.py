@@ -10,7 +10,7 @@ from flask import before_render_template, render_template_string, template_rende
 from searchapp.web import create_app
 from tests.formats.samples import pdf
 
-LIVE = ("Collection.", "Session.", "Review.", "Database.")
+LIVE = ("Collection.", "Browsing.", "Session.", "Review.", "Database.")
 OWLS = "title,year,doi\nBarn owls hunt voles by ear,2019,10.1000/owls\n"
 
 
@@ -25,7 +25,8 @@ def live_calls(app):
     calls = []
 
     def note(frame, event, _):
-        if event == "call" and frame.f_code.co_qualname.startswith(LIVE):
+        is_ours = frame.f_globals.get("__name__", "").startswith("searchapp")  # Python has a `Collection` too
+        if event == "call" and is_ours and frame.f_code.co_qualname.startswith(LIVE):
             calls.append(frame.f_code.co_qualname)
 
     with (
