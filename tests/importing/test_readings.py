@@ -104,3 +104,14 @@ def test_the_commands_show_no_counts_until_the_comparison(collection, second, la
     run("export", "C", "--output", tmp_path / "c.ris", at=laptop)
     assert "relevant" not in run("import-marks", "C", tmp_path / "c.ris") + run("status")
     assert "Decided by both: 2." in run("compare", "owls", "C")
+
+
+def test_a_backup_keeps_readings_as_they_were(collection, second, tmp_path):
+    second.mark("0", "irrelevant")
+    collection.backup(tmp_path / "blind")
+    collection.compare(second.readers.first, second.id).resolve("0", "relevant")
+    collection.backup(tmp_path / "compared")
+    Collection.restore(tmp_path / "blind", collection.folder, overwrite=True).close()
+    assert (second.summary().blind, second.agreed_decisions()["0"].mark) == (True, "irrelevant")
+    Collection.restore(tmp_path / "compared", collection.folder, overwrite=True).close()
+    assert second.comparisons()[0].resolved == ["0"]

@@ -1,12 +1,16 @@
 """What each reader's browser is shown before they compare, and the JSON calls for a second reading."""
 
 import io
+import re
 
 import pytest
 
 from searchapp.web import create_app
 
 SECRET = "Only I know this"
+SIGNS = re.compile(
+    rf'{SECRET}|13 relevant|>13</b>|"relevant":13|<article[^>]*data-mark="\w|"(ir)?relevant","'
+)
 
 
 @pytest.fixture
@@ -59,15 +63,9 @@ def test_no_page_shows_the_second_reader_anything_of_the_first(app, sample, pair
     ]
     for address in [*shared, *addresses_in(app, second, document)]:
         text = client.get(address, follow_redirects=True).text
-        for sign in (
-            SECRET,
-            "13 relevant",
-            ">13</b>",
-            '"relevant":13',
-            '<article class="hit" data-mark="relevant"',
-            '"relevant","',
-        ):
-            assert sign not in text, address
+        assert not SIGNS.search(text), address
+    own = browser_of(app, "first").get(f"/sessions/{first.id}/history").text
+    assert len({match[0][:5] for match in SIGNS.finditer(own)}) >= 3
     for address in addresses_in(app, first, document) + addresses_in(app, copy, document):
         assert client.get(address).location.startswith(f"/readings/{first.id}"), address
         assert client.get(address, headers={"HX-Request": "true"}).status_code == 403, address

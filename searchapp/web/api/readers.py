@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flask import Blueprint, request
+from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import NotFoundError, Session
@@ -40,7 +41,7 @@ def confine_reading(session_id: str) -> Json:
 
 @routes.get("/sessions/<session_id>/reading")
 def export_reading(session_id: str) -> Response:
-    name = collection.session(session_id).name
+    name = gettext("%(name)s, to read", name=collection.session(session_id).name[:40])
     return download(name, lambda output, _: collection.export_reading(session_id, output), "jsonl")
 
 
