@@ -49,7 +49,9 @@ def _identification(screening: Session, prisma: Prisma, version: str) -> Iterato
             for facet, values in filters.items()
         ]
         limits += [
-            Message("the conditions in %(query)s", query=_quoted([query])) for query in state.narrowing
+            Message("the conditions in %(query)s", query=_quoted([query]))
+            for query, holds in screening.narrowing.items()
+            if holds
         ]
         limits += [] if state.among is None else [Message("a chosen part of the records")]
         yield Message(

@@ -260,10 +260,11 @@ def test_the_unread_are_put_down_to_the_stopping_rule_only_once_it_is_met(user):
 
 def test_no_ranking_is_claimed_for_marks_that_were_made_elsewhere(collection, write):
     collection.add_files(write("a.csv", table(BIRDS)))
-    session = collection.start_session("sleeps")
+    session = collection.start_session("sleeps", filters={"year": ["2021"]})
     collection.import_marks(session.id, write("marks.csv", "doi,mark\n10.1000/1,relevant"))
     text = methods(collection, session)
     assert ("decided elsewhere and imported (n = 1)" in text, "ranking" in text) == (True, False)
+    assert "these limits (n = 9) were not screened: Year: 2021." in text
 
 
 def test_the_command_prints_the_methods_and_draws_the_diagram(collection, screening, tmp_path):
