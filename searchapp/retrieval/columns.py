@@ -24,21 +24,23 @@ _LONGEST_NAME, _LONGEST_CELL, _LONGEST_LIST = (
     50,
 )  # anything longer is prose, or a list of references
 _NOT_COLUMNS = frozenset(("year", "source", "doi", "url", FIRST_PAGE, *TRANSLATIONS, OTHER_WORDING))
-_BETWEEN_VALUES = re.compile("[;；\n]")
+_BETWEEN_VALUES = re.compile("[;；|\n]")
 
 _EXAMINED, _SUGGESTED = 60, 8
 _HANDFUL = 8  # so few values are few, however small the collection
+_ENOUGH_HOLDERS = 20  # however large the collection, since it may mix kinds of documents
 _DISTINCT_SHARE = 0.6
-# What a bibliographic database notes about a record, or repeats about its journal.
+# What a bibliographic database notes about a record, or repeats about its journal. Of Web of Science's
+# tags, only the language, the document type and the subject are wanted.
 _BOOKKEEPING = re.compile(
     r"(?i)\b(?:e?issns?|isbns?|coden|abbrev\w*|cit(?:ed|ations?)|count|volume|issue|pages?|date|address(?:es)?"
-    r"|copyright|publisher city|ids?)\b|^(?-i:[A-Z][A-Z0-9])$|页码|页数|被引|下载|日期|时间|[刊分类]号"
+    r"|copyright|publisher city|ids?)\b|^(?-i:(?!LA|DT|WC)[A-Z][A-Z0-9])$|页码|页数|被引|下载|日期|时间|[刊分类]号"
 )
 _WORDED = re.compile(r"[^\W\d_]")
 
 
 def cells_of(document: Document) -> Iterator[tuple[str, str]]:
-    """Each column's name with each of its values. A list, or a cell with semicolons, has several."""
+    """Each column's name with each of its values. A list, or a cell with semicolons or bars, has several."""
     for name, cell in document.metadata.items():
         if name in _NOT_COLUMNS or not name.strip() or len(name) > _LONGEST_NAME:
             continue
@@ -105,7 +107,8 @@ def _merit(name: str, tally: Tally, holders: int, documents: int) -> float:
     commonest = max(counts.values())
     is_few = name == "journal" or distinct <= max(_HANDFUL, _DISTINCT_SHARE * tally.total)
     is_measure = distinct > _HANDFUL and 2 * sum(map(bool, map(_WORDED.search, counts))) < len(counts)
-    if not is_few or is_measure or commonest in (1, documents):
+    is_rare = holders < min(_ENOUGH_HOLDERS, documents / 10)
+    if not is_few or is_measure or is_rare or commonest in (1, documents):
         return 0
     # The chance that a value has come before, and that the commonest is not all there is.
     repeats, varies = 1 - distinct / tally.total, 1 - (commonest / holders) ** 8
@@ -126,7 +129,7 @@ def survey(
     for name in sorted(found, key=lambda name: (name != "journal", name)):
         # Columns whose many values have the very same counts say the same thing, as a name and its code do.
         shape = tuple(sorted(found[name].counts.values()))
-        if shape not in shapes or len(set(shape)) < _HANDFUL:
+        if shape not in shapes or len(shape) <= _HANDFUL or len(set(shape)) < 3:
             merits[name] = _merit(name, found[name], holders[name], documents)
         shapes.add(shape)
     suggested = sorted(filter(merits.get, merits), key=lambda name: -merits[name])[:_SUGGESTED]
