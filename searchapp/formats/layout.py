@@ -1,6 +1,7 @@
 """From the lines of a printed page to a title and running text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import median
@@ -22,6 +23,8 @@ _CHAPTER = rf"^第{CHINESE_NUMBER}[编章节][^\n，。]*\n(?=第)"
 _BROKEN_LINE = re.compile(rf"(?m)({_CHAPTER})|(?<=[^\n]{{14}}[{HAN}，、]) ?\n(?=[{HAN}，。、])")
 # A font that does not say which characters it draws gives private ones, controls or a run of signs.
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff!\"#$%&'*+<>@\\\\^`~]")
+_NUMBER = r"(?:[-—–－·] *|第 *|Page )?(\d{1,4}) *(?:[-—–－·]|页|(?:of|/) *\d+)?"
+_PAGE_NUMBER = re.compile(rf"\A{_NUMBER}\n|\n{_NUMBER}\Z")
 _TITLE_CHARACTERS = 300
 _FOOTNOTE_SIGNS = "*∗＊†☆①② "
 # A word or two in large type are often a journal's name, so they must be larger by far.
@@ -55,6 +58,20 @@ class Page(NamedTuple):
 def mended(text: str) -> str:
     """With the characters and words that the typesetter took apart."""
     return _GAP.sub("", _BROKEN_WORD.sub("", text).translate(RADICALS)).strip()
+
+
+def unnumbered(pages: Sequence[str]) -> list[str]:
+    """Without the lines that number most of the pages, which would stand in the middle of a sentence."""
+    found = [list(_PAGE_NUMBER.finditer(page)) for page in pages]
+    offsets = Counter(int(line[1] or line[2]) - place for place, own in enumerate(found) for line in own)
+    offset, count = next(iter(offsets.most_common(1)), (0, 0))
+    if count < max(len(pages) / 2, 3):
+        return list(pages)
+    own = ([line for line in lines if int(line[1] or line[2]) == n + offset] for n, lines in enumerate(found))
+    return [
+        (page[: lines[-1].start()] + page[lines[-1].end() :]).strip() if lines else page
+        for page, lines in zip(pages, own, strict=True)
+    ]
 
 
 def running(text: str) -> str:

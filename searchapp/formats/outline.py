@@ -135,7 +135,7 @@ def _cut(text: str, found: Sequence[Heading], narrowest: int) -> tuple[int, list
     for (heading, level), end in zip(marks, [*(h.start for h, _ in marks[1:]), len(text)], strict=True):
         title, start = _titled(text, heading, end) if narrowest else (heading.label, heading.end)
         above = {other: name for other, name in above.items() if other < level}
-        if level == own_level or end == len(text) or text[start:end].strip():
+        if level == own_level or end == len(text) or any(map(str.isalpha, text[start:end])):
             parts.append(Part(title, start, end, tuple(above.values())))
         above[level] = title
     return marks[0][0].start, _told_apart(parts)

@@ -33,8 +33,9 @@ _DISTINCT_SHARE = 0.6
 # What a bibliographic database notes about a record, or repeats about its journal. Of Web of Science's
 # tags, only the language, the document type and the subject are wanted.
 _BOOKKEEPING = re.compile(
-    r"(?i)\b(?:e?issns?|isbns?|coden|abbrev\w*|cit(?:ed|ations?)|count|volume|issue|pages?|date|address(?:es)?"
-    r"|copyright|publisher city|ids?)\b|^(?-i:(?!LA|DT|WC)[A-Z][A-Z0-9])$|页码|页数|被引|下载|日期|时间|[刊分类]号"
+    r"(?i)\b(?:e?issns?|isbns?|coden|abbrev\w*|cit(?:ed|ations?)|count|volume|issue|pages?|date|address\w*"
+    r"|copyright|publisher city|ids?)\b|^(?-i:(?!LA|DT|WC)[A-Z][A-Z0-9])$"
+    r"|页码|页数|被引|下载|日期|时间|[刊分类]号"
 )
 _WORDED = re.compile(r"[^\W\d_]")
 
@@ -112,7 +113,8 @@ def _merit(name: str, tally: Tally, holders: int, documents: int) -> float:
         return 0
     # The chance that a value has come before, and that the commonest is not all there is.
     repeats, varies = 1 - distinct / tally.total, 1 - (commonest / holders) ** 8
-    return 1 if name == "journal" else holders / documents * repeats * max(varies, 0.01)
+    tells_apart = holders / tally.total  # less, where a document has many values
+    return 1 if name == "journal" else holders / documents * repeats * max(varies, 0.01) * tells_apart
 
 
 def survey(

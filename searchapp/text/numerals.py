@@ -12,7 +12,9 @@ CHINESE_NUMBER = rf"(?:\d{{1,4}}|[{''.join([*_VALUES, *_UNITS])}]{{1,7}})"
 """A number in Chinese text, in either kind of digits."""
 
 # After the name of a law, people leave out the 第.
-_REFERENCE = re.compile(rf"(?:第 ?|(?<=[法典例定则释])(?=\d+条))({CHINESE_NUMBER}) ?([条款章节编])")
+_REFERENCE = re.compile(
+    rf"(?:第 ?|(?<=[法典例定则释])(?=\d+条))({CHINESE_NUMBER}) ?(条(?:之[一二三四五六七八九十])?|[款章节编])"
+)
 _SPACED_REFERENCE = re.compile(r"第\s*(\d{1,4})\s*(?=[条條款章节節编編])")
 
 

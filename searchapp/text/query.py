@@ -137,13 +137,13 @@ class Query:
     def verbatim(self) -> Phrase | None:
         """Documents that have all of one unspaced run, such as 数据安全, rank above the rest.
 
-        So does the article that a query ends by naming, above those that only refer to it.
+        So does the article that a short query names, above those that only refer to it.
         """
-        match self.wanted:
-            case (*_, Words(text) | Phrase(text, None)) if text.endswith("条"):
-                law, references = without_references(self.wanted_text)
-                if references and len(law) <= _LONGEST_LAW:
-                    return Phrase(references[-1], "title")
+        law, references = without_references(self.wanted_text)
+        articles = [reference for reference in references if "条" in reference]
+        is_named = any(without_references(word)[0].endswith(" ") for word in self.wanted_text.split())
+        if articles and is_named and len(law) <= _LONGEST_LAW:
+            return Phrase(articles[-1], "title")
         match self.wanted:
             case (Words(text),) if len(text) > 2 and not text.isascii():
                 return Phrase(text)
@@ -196,7 +196,7 @@ def _is_condition(node: Node) -> bool:
 def _is_value(node: Node) -> bool:
     """Whether it is one value of a field, which may stand for several columns of one name."""
     if isinstance(node, Or):
-        return all(isinstance(part, ColumnValue) for part in node.parts)
+        return any(isinstance(part, ColumnValue) for part in node.parts)
     return isinstance(node, Phrase | Wildcard | FacetValue | ColumnValue | Years)
 
 
@@ -310,7 +310,7 @@ class _Parser:
         if lexeme == '"':
             raise _SyntaxError("A quotation mark is not closed.")
         name = lexeme[:-1].lower() if lexeme.endswith(":") else ""
-        named = name if name.startswith('"') else _FIELD_NAMES.get(name)
+        named = name if name.startswith('"') or name in _FIELD_NAMES else None
         if lexeme != "(" and not named:
             return self._leaf(fold(lexeme.strip('"')), field, quoted=lexeme.startswith('"'))
         self._depth += 1
@@ -322,17 +322,20 @@ class _Parser:
         self._depth -= 1
         return node
 
-    def _leaf(self, text: str, field: str | None, *, quoted: bool) -> Node:
+    def _leaf(self, text: str, name: str | None, *, quoted: bool) -> Node:
+        """A column may have the name of a built-in field, such as 期刊. The name then stands for both."""
+        field = _FIELD_NAMES.get(name or "")
+        columns = [c for c in self._fields.named(name or "") if c not in TEXT_FIELDS]
+        leaves: list[Node] = [self._value(column, " ".join(text.split())) for column in columns]
+        return _any_of([self._built_in(text, field, quoted=quoted), *leaves] if field or not name else leaves)
+
+    def _built_in(self, text: str, field: str | None, *, quoted: bool) -> Node:
         if field == "year":
             if not (years := _YEARS.fullmatch(text)):
                 raise _SyntaxError("A year is written year:2020, and a range year:2015..2020.")
             return Years(int(years[1] or years[2] or 0), int(years[1] or years[3] or 9999))
         if field in ("category", "source"):
             return FacetValue(field, text.strip())
-        if field and field.startswith('"'):
-            return _any_of(
-                [self._value(column, " ".join(text.split())) for column in self._fields.named(field)]
-            )
         if not any(runs(text)):
             return NOTHING
         leaf: Wanted = Phrase(text, field) if quoted or field else Words(text)

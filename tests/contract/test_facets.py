@@ -11,7 +11,8 @@ RULINGS = [
     {"id": f"r{n}", "text": f"contract 合同 number {n}", "law": LAWS[n % 4],
      "法院": "上海高院" if n < 3 else "北京高院",
      "Document Type": "Review; Early Access" if n < 2 else "Book Review", "page": f"side {n % 2}",
-     "topic": ["tort", "debt"][n % 2], "Case No": f"A-{n}", "publisher": "The Court", "3": "1"}
+     "topic": ["tort", "debt"][n % 2], "Case No": f"A-{n}", "publisher": "The Court", "3": "1",
+     "期刊": f"公报 {n}"}
     for n in range(8)
 ]  # fmt: skip
 PAPERS = "title,abstract,Language\n" + "".join(
@@ -58,6 +59,7 @@ def test_any_column_can_be_filtered_by(rulings):
         ("document_type:review", [0, 1]),
         ("contract Document Type:Review topic:debt", [1]),
         ("case_no:a-7", [7]),
+        ('期刊:("公报 1" "公报 2")', [1, 2]),
         ("law: 5", [5]),
         ("法院：合同是否有效", list(range(8))),
         ("3:2", [2, 3]),

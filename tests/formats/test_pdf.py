@@ -5,7 +5,7 @@ import os
 import pytest
 from matplotlib.font_manager import findSystemFonts
 
-from searchapp.formats.layout import Line, by_column
+from searchapp.formats.layout import Line, by_column, unnumbered
 
 from .samples import ABSTRACT, TITLE, scan, typeset
 
@@ -86,3 +86,8 @@ def test_a_scan_is_read_in_both_languages(read):
     )
     found = read("1.pdf", scan(*lines, kind="PDF", font=font))
     assert (found.pairs, found.faults) == ([(lines[1][1], "\n".join(text for _, text in lines))], [])
+
+
+def test_only_numbers_that_count_the_pages_are_dropped():
+    pages = ["Owls", "7\nnap by\n— 2 —", "day\n— 3 —", "in\n1990", "Page 5 of 5\nbarns"]
+    assert unnumbered(pages) == ["Owls", "7\nnap by", "day", "in\n1990", "barns"]

@@ -89,6 +89,7 @@ class TestOnEitherBackEnd:
         check_whole(old, stored)
         check_copies(old, stored)
         assert old.status().dictionary_words == 1
+        assert old.search("type:jour").total == old.search(filters={"type": "JOUR"}).total == 2
         assert old.matching_ids("strike") == titled(old, "Barn")[:1]  # a word of its hidden copy
         assert [guess.label for guess in old.classify(["heron nest", "yeast 发酵"])] == ["birds", "baking"]
         outdated = old.categories.count_outdated()

@@ -1,6 +1,13 @@
 import pytest
 
-from searchapp.text.numerals import read_chinese, read_roman, spellings, write_chinese, write_roman
+from searchapp.text.numerals import (
+    read_chinese,
+    read_roman,
+    spellings,
+    without_references,
+    write_chinese,
+    write_roman,
+)
 
 
 @pytest.mark.parametrize(
@@ -25,4 +32,5 @@ def test_every_number_is_read_as_it_was_written():
 
 def test_only_references_have_other_spellings():
     assert spellings("刑法110条")[1:] == ["刑法第一百一十条", "刑法第110条", "刑法第一百十条"]
+    assert without_references("第133条之一") == (" ", ["第133条之一"])
     assert spellings("100条新闻") == ["100条新闻"]

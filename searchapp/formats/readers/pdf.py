@@ -121,8 +121,8 @@ def read(file: OpenFile) -> Iterator[Item]:
     with opened(file.path) as pdf:
         pages, stated = list(_pages(pdf)), pdf.get_metadata_dict()
         bookmarks = [storable(mark.get_title()) for mark in pdf.get_toc() if mark.level < _BOOKMARK_LEVELS]
-    text = f"\n{PAGE_BREAK}\n".join(page.text.replace(PAGE_BREAK, "\n") for page in pages).rstrip()
-    if not text:
+    texts = layout.unnumbered([page.text.replace(PAGE_BREAK, "\n") for page in pages])
+    if not (text := f"\n{PAGE_BREAK}\n".join(texts).rstrip()):
         if ocr.is_installed():
             raise SearchAppError("The PDF has no text, and none was recognised in its scanned pages.")
         raise SearchAppError(
