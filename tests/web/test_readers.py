@@ -103,6 +103,26 @@ def test_taking_in_the_other_readers_file_says_nothing_of_their_marks_and_can_be
     assert second.marks == {}
 
 
+def test_a_page_replaces_no_resolution_that_it_has_not_shown(client, sample, pair, read):
+    (first, second), work = pair, next(iter(pair[0].marks))
+    second.mark(work, "irrelevant")
+    comparison, address = sample.compare(first.id, second.id), f"/sessions/{first.id}/comparison/{second.id}"
+
+    def form_of(page):
+        return {
+            field.attributes["name"]: field.attributes.get("value", "")
+            for field in page.css(".deciding input")
+        }
+
+    stale = form_of(read(client.get(address)))
+    comparison.resolve(work, "relevant")
+    page = read(client.post(address, data=stale | {"mark": "irrelevant"}, follow_redirects=True))
+    assert first.agreed_decisions()[work].mark == "relevant"
+    client.post(address, data=form_of(page) | {"mark": "irrelevant"})
+    assert first.agreed_decisions()[work].mark == "irrelevant"
+    assert "Blind" in read(client.post(f"{address}/end", follow_redirects=True)).css_first(".reader").text()
+
+
 def test_a_second_reading_over_http(client, sample):
     first = f"/api/sessions/{sample.start_session('sleep', ['s001', 's002'], ['s003']).id}"
     client.put(f"{first}/criteria", json={"text": "Sleep", "reasons": ["Mice"]})

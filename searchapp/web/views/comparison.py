@@ -1,7 +1,10 @@
 """Two readings side by side, and resolving their conflicts."""
 
-from flask import Blueprint, abort, request
+from functools import partial
+
+from flask import Blueprint, abort, flash, request
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import Mark
@@ -66,18 +69,27 @@ def show(session_id: str, second_id: str) -> ResponseReturnValue:
     )
 
 
+@routes.post("/<second_id>/end")
+def end(session_id: str, second_id: str) -> Response:
+    if comparison := _comparison(session_id, second_id):
+        (comparison.separate if "separate" in request.form else comparison.hide)()
+        read_as(collection.session(session_id))
+    return go("readers.overview", session_id=session_id)
+
+
 @routes.post("/<second_id>")
-def change(session_id: str, second_id: str) -> Response:
-    form = request.form
+def resolve(session_id: str, second_id: str) -> Response:
+    """Both readers may have the same conflict open. Neither replaces a resolution that they have not seen."""
     if not (comparison := _comparison(session_id, second_id)):
         return go("readers.overview", session_id=session_id)
-    if "hide" in form or "separate" in form:
-        (comparison.hide if "hide" in form else comparison.separate)()
-        read_as(collection.session(session_id))
-        return go("readers.overview", session_id=session_id)
-    mark, shown = Mark.IRRELEVANT if "reason" in form else form["mark"] or None, request.args.get("show")
-    comparison.resolve(form["id"], mark, reason=form.get("reason", ""))
-    place = {"show": shown, "page": request.args.get("page"), "last": form["id"] if mark else None}
-    if not mark and form["id"] in (queue := getattr(comparison, shown if shown in _QUEUES else "conflicts")):
-        place = {"show": shown if shown in _QUEUES else None, "page": str(queue.index(form["id"]) + 1)}
-    return go("comparison.show", session_id=session_id, second_id=second_id, **place)
+    form, shown = request.form, request.args.get("show", "conflicts")
+    work, mark = form["id"], Mark.IRRELEVANT if "reason" in form else form["mark"] or None
+    page = partial(go, "comparison.show", session_id=session_id, second_id=second_id)
+    if "was_open" in form and work in comparison.resolved:
+        flash(gettext("This one has just been resolved elsewhere. Decide again to change that."))
+        return page(show=shown, id=work)
+    comparison.resolve(work, mark, reason=form.get("reason", ""))
+    for queue in _QUEUES:
+        if work in (waiting := getattr(comparison, queue)):  # it has been reopened
+            return page(show=queue, page=waiting.index(work) + 1)
+    return page(show=shown, page=request.args.get("page"), last=work)
