@@ -17,7 +17,6 @@ from searchapp.scoring.arrays import Floats, unit
 from searchapp.scoring.weights import QUERY_WEIGHTS
 
 QUERY_FINDS = 20  # with this many relevant documents, the queries keep half of their weight
-EMBEDDING_MARKS = 30  # with this many marks, their embeddings keep half of that
 SVM_MARKS = 50  # beyond this many marks, the SVM learns for itself where a subject ends
 USUAL_YIELD = 0.3  # the share of relevant marks at which a subject counts as neither narrow nor broad
 
@@ -76,8 +75,8 @@ def _fading(training: Training) -> float:
 
 
 def _fading_fast(training: Training) -> float:
-    """With every mark: an embedding misleads where all documents are near the query, as in a review."""
-    return _fading(training) / (1 + len(training.documents) / EMBEDDING_MARKS)
+    """A query counts as one find among the others, whose own embeddings say better what is wanted."""
+    return 1 / (1 + len(training.relevant))
 
 
 def _breadth(training: Training) -> float:
