@@ -22,7 +22,7 @@ from searchapp.topics.sample import Sample
 
 GROUPED_RESULTS = 500
 FEWEST_RESULTS = 9
-_TITLE_LENGTH, _LABEL_LENGTH = 200, 100
+_SHOWN_LENGTH, _LABEL_LENGTH = 300, 100
 
 
 class Browsing(Sessions):
@@ -79,8 +79,10 @@ class Browsing(Sessions):
         for id_, size in sizes.items():
             topic = Topic(id_, labels[id_], stored[id_].keywords, size)
             if document := next(filter(None, map(documents.get, stored[id_].typical)), None):
-                title = " ".join((document.title or document.text)[:_TITLE_LENGTH].split())
-                topic = replace(topic, typical=document.id, typical_title=title)
+                title, text = (" ".join(t[:_SHOWN_LENGTH].split()) for t in (document.title, document.text))
+                topic = replace(
+                    topic, typical=document.id, typical_title=title or text, typical_text=title and text
+                )
             topics.append(topic)
         return topics
 

@@ -166,7 +166,10 @@ class Cluster:
 
 @dataclass(frozen=True)
 class Topic:
-    """A group of the collection's documents that are alike. `typical` is the id of one of them."""
+    """A group of the collection's documents that are alike.
+
+    `typical` is the id of one of them, and `typical_text` the start of its text, if it has a title too.
+    """
 
     id: str
     label: str
@@ -174,6 +177,7 @@ class Topic:
     size: int
     typical: str | None = None
     typical_title: str | None = None
+    typical_text: str = ""
     subtopics: list["Topic"] = field(default_factory=list)
 
 

@@ -14,6 +14,7 @@ from benchmarks.quality import (
     ranking,
     stopping,
     subtopics,
+    topics,
 )
 from benchmarks.quality.datasets import REVIEWS, SEARCHES, TUNED, DataSet, folders
 from benchmarks.quality.report import comparison
@@ -146,6 +147,15 @@ def find_duplicates(data: Path, without: str, restyled: bool) -> None:
 def clusters(sets: Sequence[str], data: Path) -> None:
     """Compare a session's clusters, reasons and verdicts with the known classes."""
     _print(*subtopics.tables(_read(data, sets or subtopics.SETS)))
+
+
+@main.command("topics")
+@_SETS
+@_DATA
+@click.option("--documents", type=click.IntRange(100), default=6000, show_default=True, help="Of each set.")
+def find_topics(sets: Sequence[str], data: Path, documents: int) -> None:
+    """Find topics without labels, and compare them with the known classes."""
+    _print(*topics.tables(_read(data, sets or topics.SETS), documents))
 
 
 @main.command("ablation")

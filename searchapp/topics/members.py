@@ -1,6 +1,6 @@
 """Give each work its topic: the one that it has, or else the one whose profile it suits best."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -24,18 +24,18 @@ class Members:
         shown = store.documents.ids(numbers)
         primaries = store.documents.primaries(shown.values())
         copies = map_reduce(primaries, primaries.__getitem__)
-        self.ids = {number: [id_, *copies.get(id_, ())] for number, id_ in shown.items()}
-
-    def topics(self) -> dict[int, str]:
-        """Of those that ever had one. It is empty for a work that was released from its topic."""
-        stored = self._table.of(id_ for ids in self.ids.values() for id_ in ids)
-        held = {number: [stored[id_] for id_ in ids if id_ in stored] for number, ids in self.ids.items()}
-        return {number: next(filter(None, topics), "") for number, topics in held.items() if topics}
+        self.ids = {number: (id_, *copies.get(id_, ())) for number, id_ in shown.items()}
+        self._stored = self._table.of(id_ for ids in self.ids.values() for id_ in ids)
+        self.topics: dict[int, str] = {}
+        """Of those that have had one. It is empty for a work that was released from its topic."""
+        for number, ids in self.ids.items():
+            for id_ in ids:
+                if id_ in self._stored and not self.topics.get(number):
+                    self.topics[number] = self._stored[id_]
 
     def assign(self, topics: Mapping[int, str]) -> None:
-        members = {id_: (n, topic) for n, topic in topics.items() for id_ in self.ids.get(n, ())}
-        stored = self._table.of(members)
-        self._table.assign({id_: member for id_, member in members.items() if stored.get(id_) != member[1]})
+        members = ((id_, n, topic) for n, topic in topics.items() for id_ in self.ids[n])
+        self._table.assign((id_, n, topic) for id_, n, topic in members if self._stored.get(id_) != topic)
 
 
 class Placer:
@@ -56,17 +56,20 @@ class Placer:
         if not self._profiles:
             return {}
         members = Members(self._store, np.unique(passages.numbers).tolist())
-        before = members.topics()
-        topics = {number: before.get(number, "") for number in sorted(members.ids)}
-        if waiting := [number for number, topic in topics.items() if topic in self._within]:
+        topics = self.completed(dict.fromkeys(members.ids, "") | members.topics, passages, members.topics)
+        members.assign(topics)
+        return topics
+
+    def completed(self, topics: dict[int, str], passages: Passages, older: Container[int]) -> dict[int, str]:
+        """With a topic for each document that has none, and a subtopic where its topic has some."""
+        if waiting := [number for number in sorted(topics) if topics[number] in self._within]:
             terms = passages.summed(np.array(waiting))
-            is_new = np.array([number not in before for number in waiting])
+            is_new = np.array([number not in older for number in waiting])
             placed = np.array([topics[number] for number in waiting], object)
             for parent in sorted(self._within):  # the top level first
                 if len(rows := np.flatnonzero(placed == parent)):
                     placed[rows] = self._best(parent, terms.of(rows), is_new[rows])
-            topics |= zip(waiting, placed, strict=True)
-        members.assign(topics)
+            return topics | dict(zip(waiting, placed, strict=True))
         return topics
 
     def _best(self, parent: str, terms: TermCounts, is_new: NDArray[np.bool_]) -> NDArray[np.object_]:

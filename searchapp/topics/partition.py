@@ -20,7 +20,7 @@ NEIGHBOURS = 12
 ROUNDS = 4
 DENSE_SHARE = 0.15  # of the likeness of two documents, beside that of their terms
 # A term that more of the documents have, and more than so many, costs much to compare and says little.
-_COMMON_SHARE, _COMMON = 0.05, 30
+_COMMON_SHARE, _COMMON = 0.03, 30
 _BLOCK_ROWS = 500
 _STARTS, _TRIALS = 3, 4
 _APART, _SETTLED = 1e-3, 1e-4
@@ -86,17 +86,17 @@ def partition(graph: sparse.csr_array, vectors: Floats, count: int) -> list[Ints
 
 
 def novel(groups: list[Ints], kept: list[Ints], is_free: NDArray[np.bool_], vectors: Floats) -> list[Ints]:
-    """The free members of each group that is mostly free, and is not just more of a `kept` group.
+    """The free members of each group that is mostly free, not tiny, and not just more of a `kept` group.
 
     It is more of the same if it is close to that, and closer than to any other of the `groups`.
     """
     vectors = _centred(vectors)
     centres = unit(np.array([vectors[members].sum(axis=0) for members in groups + kept]))
-    found = []
+    found, fewest = [], len(vectors) / len(groups) / 4 if kept else 0
     for place, members in enumerate(groups):
         free = members[is_free[members]]
         of_groups, of_kept = np.split(centres @ unit(vectors[free].sum(axis=0)), [len(groups)])
         is_known = of_kept.max(initial=0) > np.delete(of_groups, place).max(initial=SAME_SUBJECT)
-        if 2 * len(free) > len(members) and not is_known:
+        if len(free) > max(len(members) / 2, fewest) and not is_known:
             found.append(free)
     return found

@@ -2,48 +2,63 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from searchapp.text.analyzer import STOP_WORDS, is_chinese
 
-_FEWEST_USES, _USUAL = 3, 2 / 3
+USUAL = 2 / 3  # of a word's uses
+_FEWEST_USES = 3
 _CONTEXT = 30
-_LATIN = re.compile(r"(?:-[a-z]+)+| [a-z]{2,}(?![\w-])")  # the rest of a hyphenated word, or the next word
+_NEIGHBOUR = re.compile(
+    r"(?:-[a-z]+)+| [a-z]{2,}(?![\w-])"
+)  # the rest of a hyphenated word, or the next word
 _CAPITALISED = re.compile(r"\b[A-Z](?=[a-z]+\b)")
 
 
-def _usual(neighbours: list[str]) -> str:
-    """What stands beside most uses, if anything does."""
-    for neighbour, count in Counter(neighbours).most_common(1):
-        if count >= max(_FEWEST_USES, _USUAL * len(neighbours)) and neighbour.strip() not in STOP_WORDS:
-            return neighbour
-    return ""
+def _lowered(text: str) -> str:
+    """Of the same length, which İ would not keep."""
+    return text.replace("İ", "I").lower()
 
 
-def _leading(context: str, chinese: Sequence[str]) -> str:
-    if match := _LATIN.match(context):
-        return match[0]
-    return next(filter(context.startswith, chinese), "")
+def _places(phrase: str, lowered: str) -> Iterator[tuple[int, int]]:
+    """Where it stands, and not within a longer word."""
+    phrase, start = _lowered(phrase), -1
+    while (start := lowered.find(phrase, start + 1)) >= 0:
+        end = start + len(phrase)
+        if not (lowered[start - 1 : start].islower() or lowered[end : end + 1].islower()):
+            yield start, end
 
 
-def completed(words: Sequence[str], text: str) -> list[str]:
-    """Each with what usually follows it, or else precedes it. In Chinese that must be another of `words`."""
-    lowered, chinese = (
-        "".join(c if len(c.lower()) > 1 else c.lower() for c in text),
-        [*filter(is_chinese, words)],
-    )
-    backwards, phrases = [word[::-1] for word in chinese], []
-    for word in words:
-        pieces = lowered.split(word.lower())
-        after = _usual([_leading(piece[:_CONTEXT], chinese) for piece in pieces[1:]])
-        before = "" if after else _usual([_leading(p[:-_CONTEXT:-1], backwards)[::-1] for p in pieces[:-1]])
-        phrases.append(_as_in_a_sentence(before + word + after, text, lowered))
-    return phrases
+def _usual_neighbour(contexts: list[str]) -> str:
+    matches = Counter(match[0] for match in map(_NEIGHBOUR.match, contexts) if match)
+    return next((word for word, uses in matches.items() if _is_usual(uses, len(contexts))), "")
 
 
-def _as_in_a_sentence(phrase: str, text: str, lowered: str) -> str:
-    """The spelling with the fewest capitals, since a title has more than the words need."""
-    forms, start = [], -1
-    while (start := lowered.find(phrase.lower(), start + 1)) >= 0:
-        forms.append(text[start : start + len(phrase)])
-    return min(forms, key=lambda form: len(_CAPITALISED.findall(form)), default=phrase)
+def _is_usual(uses: int, total: int) -> bool:
+    return uses >= max(_FEWEST_USES, USUAL * total)
+
+
+def _spaced(word: str, text: str, lowered: str) -> str:
+    """With the word that usually follows it, or else precedes it, and with no capitals that a title added."""
+    places = list(_places(word, lowered))
+    after = _usual_neighbour([lowered[end : end + _CONTEXT] for _, end in places])
+    before = _usual_neighbour([lowered[max(start - _CONTEXT, 0) : start][::-1] for start, _ in places])[::-1]
+    phrases = [word + after] if after and after.strip() not in STOP_WORDS else []
+    phrases += [before + word] if before and before.strip() not in STOP_WORDS else []
+    forms = [text[start:end] for start, end in _places([*phrases, word][0], lowered)]
+    fewest = min(forms, key=lambda form: len(_CAPITALISED.findall(form)), default=word)
+    return fewest if phrases or _CAPITALISED.search(word) else word
+
+
+def _joined(word: str, others: Sequence[str], text: str) -> str:
+    """With another keyword, if the two seldom come apart."""
+    for other in others:
+        for phrase in (word + other, other + word):
+            if _is_usual(text.count(phrase), max(text.count(word), text.count(other))):
+                return phrase
+    return word
+
+
+def completed(words: Sequence[str], text: str) -> Iterator[str]:
+    lowered, chinese = _lowered(text), list(filter(is_chinese, words))
+    return (_joined(w, chinese, text) if w in chinese else _spaced(w, text, lowered) for w in words)

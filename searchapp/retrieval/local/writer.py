@@ -1,5 +1,6 @@
 """Bring the index up to date: new folders are written beside the live ones, and named in a new manifest."""
 
+import math
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from searchapp.retrieval.local.embeddings import READ_DOCUMENTS, EmbeddingWriter
 from searchapp.retrieval.local.features import write_vectors
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, shown_columns, write_segment
-from searchapp.retrieval.local.topics import with_topics
+from searchapp.retrieval.local.topics import has_new_subject, with_topics
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
 from searchapp.retrieval.workers import in_parallel
@@ -95,6 +96,8 @@ class LocalWriter:
         new = replace(old, revision=revision, facet_table=table, drift=old.drift + changed)
         if changed or not table.shows_as(old.facet_table):
             new = replace(new, columns=shown_columns(segments, table.shown).survey())
+        if changed and len(segments) > len(kept) > 0 and has_new_subject(segments[-1], segments[:-1]):
+            new = replace(new, drift=math.inf)
         new = self._with_vectors(replace(new, segments=[segment.name for segment in segments]), segments)
         done = old.segments if new.space == old.space else ()  # the topics may change with the space
         new = replace(new, facet_table=with_topics(table, self._store, segments, done))

@@ -1,7 +1,7 @@
 """Topics, their members, and the names that the user gave them."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from searchapp.records import OTHER_TOPIC, SUBTOPIC_SEPARATOR, top_level
@@ -55,10 +55,9 @@ class TopicTable(Tables):
         sql = f"SELECT id, topic FROM topic_members WHERE id {LISTED}"
         return dict(self._database.read(sql, [listed(ids)]))
 
-    def assign(self, members: Mapping[str, tuple[int, str]]) -> None:
+    def assign(self, members: Iterable[tuple[str, int, str]]) -> None:
         """Each record's id, with its work's number and its topic."""
-        rows = ((id_, *member) for id_, member in members.items())
-        self._database.write("INSERT OR REPLACE INTO topic_members VALUES (?, ?, ?)", rows)
+        self._database.write("INSERT OR REPLACE INTO topic_members VALUES (?, ?, ?)", members)
 
     def release(self, after: int) -> None:
         """Take the works after this number, and those that fitted nowhere, out of the topics not in use."""
