@@ -29,7 +29,7 @@ _WORDS = dict(zip(_ONES.split(), range(1, 20), strict=True)) | dict(
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 
 SPACE = r"[^\S\n]"
-LINE = rf"(?m)^{SPACE}*(?:[#*]+{SPACE}*)?"
+LINE = rf"(?m)^{SPACE}*+(?:[#*]+{SPACE}*)?(?=\S)"
 ENGLISH_NUMBER = rf"(?:\d{{1,4}}(?:[.-]\d{{1,4}}){{0,2}}|[IVXLC]{{1,8}}|(?i:(?:{_WORD})(?:[- ](?:{_WORD}))?))"
 # Not `Section 3 of`, `Section 3(1)` or `Section 3, which`.
 ENGLISH_END = rf"(?=[.:—–-]?{SPACE}*$|(?:[.:—–]{SPACE}*|{SPACE}+(?:[—–-]{SPACE}*)?)[-—–\"“‘'\[(]*[A-Z0-9])"
@@ -60,7 +60,7 @@ def _chinese(units: str, *, within_lines: bool = False) -> Numbering:
     label = (
         rf"第{SPACE}*(?P<number>{CHINESE_NUMBER}){SPACE}*[{units}](?:之(?P<inserted>[一二三四五六七八九十]))?"
     )
-    start = rf"(?m)(?:^|(?<=。)(?={SPACE}*第\w{{1,7}}[{units}]\s)){SPACE}*" if within_lines else LINE
+    start = rf"(?m)(?:^|(?<=。)(?={SPACE}*第\w{{1,7}}[{units}]\s)){SPACE}*+" if within_lines else LINE
     return Numbering(re.compile(rf"{start}(?P<label>{label})"))
 
 
@@ -203,7 +203,7 @@ def named(text: str, names: Sequence[str]) -> list[Heading]:
     places = defaultdict[str, list[int]](list)
     for place, name in enumerate(names, 1):
         places[_letters(name)].append(place)
-    lines = re.finditer(rf"(?m)^{SPACE}*(\S.{{0,200}})$", text)
+    lines = re.finditer(rf"(?m)^{SPACE}*+(\S.{{0,200}})$", text)
     # A PDF's bookmark may lack the number of its heading.
     spelled = ((line, _letters(line[1]), _letters(line[1].lstrip("0123456789. "))) for line in lines)
     found = (

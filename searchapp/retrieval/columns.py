@@ -1,8 +1,9 @@
 """The documents' own columns: the values that can be filtered by, and which columns make good facets."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -40,18 +41,35 @@ _BOOKKEEPING = re.compile(
 _WORDED = re.compile(r"[^\W\d_]")
 
 
-def cells_of(document: Document) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=4096)
+def _column_name(key: str) -> str | None:
+    name = " ".join(key.split())
+    if name in _NOT_COLUMNS or not 0 < len(name) <= _LONGEST_NAME:
+        return None
+    return name + COLUMN_SUFFIX if name in FACETS else name
+
+
+@lru_cache(maxsize=4096)  # the cells that matter come again and again
+def _values(text: str) -> Sequence[str]:
+    return [*dict.fromkeys(filter(None, (" ".join(part.split()) for part in _BETWEEN_VALUES.split(text))))]
+
+
+def _text(cell: object) -> str:
+    """Empty for what has no values."""
+    if isinstance(cell, list):
+        return (
+            "\n".join(_text(item) for item in cell if not isinstance(item, list))
+            if len(cell) <= _LONGEST_LIST
+            else ""
+        )
+    text = str(cell) if isinstance(cell, (str, int, float)) else ""
+    return text if len(text) <= _LONGEST_CELL else ""
+
+
+def cells_of(document: Document) -> list[tuple[str, str]]:
     """Each column's name with each of its values. A list, or a cell with semicolons or bars, has several."""
-    for name, cell in document.metadata.items():
-        if name in _NOT_COLUMNS or not name.strip() or len(name) > _LONGEST_NAME:
-            continue
-        column = " ".join(name.split())
-        column += COLUMN_SUFFIX if column in FACETS else ""
-        parts = cell if isinstance(cell, list) else [cell]
-        if len(parts) <= _LONGEST_LIST:
-            texts = (str(part) for part in parts if isinstance(part, str | int | float))
-            values = (v for text in texts if len(text) <= _LONGEST_CELL for v in _BETWEEN_VALUES.split(text))
-            yield from ((column, v) for v in dict.fromkeys(" ".join(v.split()) for v in values) if v)
+    cells = document.metadata.items()
+    return [(name, v) for key, cell in cells if (name := _column_name(key)) for v in _values(_text(cell))]
 
 
 @dataclass(frozen=True)
