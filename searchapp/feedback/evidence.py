@@ -24,6 +24,7 @@ PIVOT, PIVOT_MARKS = 0.4, 50
 TITLE_ONLY = 0.3  # of the mean length: below it, a record is short because it lacks an abstract
 # A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
 CLUSTER_RELEVANT, CLUSTER_IRRELEVANT = 30, 60
+_IS_HEADING = np.isin(list(Kind), [Kind.TITLE_WORD, Kind.KEYWORD])
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,10 @@ class Training:
         self._places = np.full(len(used), len(self.columns), np.int32)
         self._places[self.columns] = np.arange(len(self.columns))
 
+        # A name says nothing of a subject, unless it is what the user asked for.
+        is_name = evidence.vocabulary.kinds[self.columns] == Kind.SEARCH_ONLY
+        self._asked_names = np.pad(is_name & np.isin(self.columns, evidence.queries.counts.indices), (0, 1))
+
         self._centre = evidence.collection_sample.vectors.mean(axis=0)
         self.centres = np.array([self.centred(c.gaussian.centroid) for c in evidence.clusters], np.float32)
         self.shapes = [gaussians.covariance([c.gaussian], evidence.prior) for c in evidence.clusters]
@@ -112,14 +117,12 @@ class Training:
 
     def read(self, features: Features) -> Passages:
         counts, vocabulary = features.counts, self.evidence.vocabulary
-        kinds = vocabulary.kinds[counts.indices]
-        by_kind = MODEL_WEIGHTS[kinds]
-        # A name says nothing of a subject, unless it is what the user asked for.
-        names = np.flatnonzero(kinds == Kind.SEARCH_ONLY)
-        by_kind[names] = np.isin(counts.indices[names], self.evidence.queries.counts.indices)
-        weights = (1 + vocabulary.idf[counts.indices]) * by_kind  # common terms count a little too
-        tf_idf, norms = by_fields(counts, weights, (kinds == Kind.TITLE_WORD) | (kinds == Kind.KEYWORD))
         rows, vectors = self.in_columns(counts), self.centred(features.vectors)
+        kinds = vocabulary.kinds.take(counts.indices)
+        weights = vocabulary.idf.take(counts.indices)
+        weights += 1  # common terms count a little too
+        weights *= MODEL_WEIGHTS.take(kinds) + self._asked_names.take(rows.indices)
+        tf_idf, norms = by_fields(counts, weights, np.flatnonzero(_IS_HEADING.take(kinds)))
         return Passages(
             with_values(rows, saturation(counts, features.lengths)),
             with_values(rows, tf_idf),

@@ -20,13 +20,17 @@ def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse
 
 def with_columns(matrix: sparse.csr_array, places: Ints, width: int) -> sparse.csr_array:
     """Each column moved to its place among so many."""
-    layout = places.astype(np.int32, copy=False)[matrix.indices], matrix.indptr.astype(np.int32, copy=False)
+    layout = (
+        places.astype(np.int32, copy=False).take(matrix.indices),
+        matrix.indptr.astype(np.int32, copy=False),
+    )
     return sparse.csr_array((matrix.data, *layout), (matrix.shape[0], width))
 
 
 def unit(vectors: Floats) -> Floats:
     """Each row scaled to unit length. A row of zeros stays so."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    scaled: Floats = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[..., None]
+    return scaled
 
 
 def top_k(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:

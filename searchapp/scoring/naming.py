@@ -19,6 +19,7 @@ LABEL_WORDS = 3
 PHRASE_WEIGHT = 1.5  # a phrase is never commoner than its words, but names a subject better
 _CANDIDATES = 5  # for each word wanted, since many terms have no form fit to show, or repeat another
 _SEPARATOR = " · "
+_IS_READABLE = np.isin(list(Kind), [Kind.WORD, Kind.WORD_PAIR])
 
 
 def readable_text(document: Document, passage: Span = (0, PASSAGE_BYTES)) -> str:
@@ -39,7 +40,7 @@ def distinct_words(words: Iterable[str], limit: int) -> list[str]:
 
 def candidates(keys: Keys, weights: Floats, limit: int) -> Ints:
     """The places of the heaviest terms that are words or phrases: enough to yield `limit` written words."""
-    readable = np.isin(kinds(keys), (Kind.WORD, Kind.WORD_PAIR)) & (weights > 0)
+    readable = _IS_READABLE.take(kinds(keys)) & (weights > 0)
     return top_k(np.where(readable, weights, -np.inf), _CANDIDATES * limit)
 
 

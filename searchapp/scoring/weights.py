@@ -1,7 +1,6 @@
 """Term weights: BM25 for matching words, TF-IDF for comparing documents."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.scoring.arrays import Floats, Ints, with_values
@@ -33,27 +32,38 @@ def saturation(counts: sparse.csr_array, relative_lengths: Floats) -> Floats:
     return np.divide(counts.data, damping, out=damping)
 
 
-def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats]:
-    """Each stored count as (1 + log count) times its weight, in unit rows; and the rows' lengths before."""
+def _damped(counts: sparse.csr_array, weights: Floats) -> Floats:
     values = np.log(counts.data, dtype=np.float32)
     values += 1
     values *= weights
-    lengths = np.sqrt(with_values(counts, values * values).sum(axis=1))
+    return values
+
+
+def _lengths(counts: sparse.csr_array, squares: Floats) -> Floats:
+    return np.sqrt(with_values(counts, squares).sum(axis=1))
+
+
+def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats]:
+    """Each stored count as (1 + log count) times its weight, in unit rows; and the rows' lengths before."""
+    values = _damped(counts, weights)
+    lengths = _lengths(counts, values * values)
     values /= np.repeat(np.maximum(lengths, 1e-12), np.diff(counts.indptr))
     return values, lengths
 
 
-def by_fields(
-    counts: sparse.csr_array, weights: Floats, is_heading: NDArray[np.bool_]
-) -> tuple[Floats, Floats]:
+def by_fields(counts: sparse.csr_array, weights: Floats, headings: Ints) -> tuple[Floats, Floats]:
     """Like `sublinear`, but the title and keywords have a fixed share of a row, however long its text is.
 
-    The lengths are those of the text.
+    `headings` are their places among the stored counts. The lengths are those of the text.
     """
-    text, lengths = sublinear(counts, weights * ~is_heading)
-    headings, heading_lengths = sublinear(counts, weights * is_heading)
-    shares = np.repeat(HEADINGS_SHARE * (heading_lengths > 0), np.diff(counts.indptr)).astype(np.float32)
-    return (np.sqrt(1 - shares) * text + np.sqrt(shares) * headings).astype(np.float32, copy=False), lengths
+    values, rows = _damped(counts, weights), np.searchsorted(counts.indptr, headings, "right") - 1
+    apart, values[headings] = values[headings], 0
+    lengths = _lengths(counts, values * values)
+    heading_lengths = np.sqrt(np.bincount(rows, apart * apart, len(lengths)))
+    scales = np.sqrt(1 - HEADINGS_SHARE * (heading_lengths > 0)) / np.maximum(lengths, 1e-12)
+    values *= np.repeat(scales.astype(np.float32), np.diff(counts.indptr))
+    values[headings] = apart * HEADINGS_SHARE**0.5 / np.maximum(heading_lengths[rows], 1e-12)
+    return values, lengths
 
 
 def tf_idf(counts: sparse.csr_array, term_weights: Floats) -> sparse.csr_array:
