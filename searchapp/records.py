@@ -245,11 +245,20 @@ class SessionSummary:
 
 @dataclass(frozen=True)
 class Prediction:
-    """The classifier's best guess. When it `abstained`, the document counts as uncategorised."""
+    """The classifier's best guess. When it `abstained`, the document counts as uncategorised.
+
+    `confidence` is the probability that the guess is right, and `off_topic` that no category is.
+    """
 
     label: str
     confidence: float
     abstained: bool
+    off_topic: float = 0
+
+    @property
+    def certainty(self) -> float:
+        """How sure it is of what it did. Labelling the least certain teaches it the most."""
+        return max(self.confidence, self.off_topic) if self.abstained else self.confidence
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from more_itertools import chunked
 
-from searchapp.categories.documents import DocumentEmbeddings, count_outdated, save_examples
+from searchapp.categories.documents import DocumentEmbeddings, count_outdated, rejections, save_examples
 from searchapp.categories.report import TrainingReport
 from searchapp.checks import MAX_DOCUMENT_LENGTH, checked_count, checked_list, checked_text
 from searchapp.classifiers.settings import TrainingSettings
@@ -21,7 +21,9 @@ from searchapp.records import Document, Prediction, Progress, no_progress
 from searchapp.retrieval.base import FEEDBACK_METRIC, Index
 from searchapp.store import Store
 from searchapp.store.array_files import MALFORMED, checksum_files, is_intact, sweep
+from searchapp.store.base import unknown
 from searchapp.text.terms import KEY_VERSION, count_texts
+from searchapp.works import forget_label
 
 if TYPE_CHECKING:
     from searchapp.categories.model import Categoriser
@@ -31,13 +33,14 @@ if TYPE_CHECKING:
 MODEL_VERSION = 2
 _MODEL, _REPORT = "classifier", "classifier_report"
 _BATCH = 2000
+_GROWTH, _FEW_ARRIVALS = 1.5, 50
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}")
 
 ModelInfo = dict[str, Any]
 """What the store knows of the model: its `folder` and `seals`, `settings`, `labels` and `made_for`.
 
 It is empty without a model, and `provisional` if the model has met documents that were not embedded yet.
-Once they are, it is fitted again.
+Once they are, it is fitted again. `unlabelled` is how many documents had no label when it was trained.
 """
 
 
@@ -50,7 +53,7 @@ class Categories:
         self, settings: TrainingSettings | None = None, progress: Progress = no_progress
     ) -> TrainingReport:
         """Without `settings`, as last time. Searching and importing go on while it learns."""
-        from searchapp.categories.model import train
+        from searchapp.categories.training import train
 
         if settings is None:
             settings = TrainingSettings(**self._info().get("settings", {}))
@@ -65,6 +68,7 @@ class Categories:
                 categoriser.save(self._folder / name)
                 save_examples(self._folder / name, learned)
                 info: ModelInfo = {"folder": name, "seals": checksum_files(self._folder / name)}
+                info |= {"unlabelled": self._store.predictions.count_unlabelled()}
                 info |= {"labels": categoriser.labels, "settings": vars(settings), "made_for": made_for}
                 with self._store.predictions.replacing(self._predict_all(categoriser, embeddings, progress)):
                     self._save_info(info | {"provisional": _is_partial(embeddings)}, report)
@@ -72,6 +76,16 @@ class Categories:
                 self._sweep()
             self._index.update(progress)
         return report
+
+    def try_training(self, progress: Progress = no_progress) -> bool:
+        """Whether the labels allowed it."""
+        try:
+            self.train(progress=progress)
+        except StorageError:
+            raise
+        except SearchAppError:
+            return False
+        return True
 
     def clear(self) -> None:
         """Remove the classifier, its report and its predictions. Given labels stay."""
@@ -100,6 +114,10 @@ class Categories:
         fields = self._store.settings.get(_REPORT)
         return TrainingReport.from_json(fields) if fields else None
 
+    def names(self) -> list[str]:
+        """Of the categories that any document is labelled with."""
+        return sorted(self._store.documents.label_names(), key=str.casefold)
+
     def count_labelled(self) -> int:
         return self._store.documents.count_labelled()
 
@@ -118,12 +136,31 @@ class Categories:
             return []
         documents = self._store.documents.find(ids)
         guesses = self._predict(categoriser, embeddings, [id_ for id_ in ids if id_ in documents])
-        return [(documents[id_], guess) for id_, guess in guesses.items()]
+        return [(documents[id_], guess) for id_, guess in guesses.items() if guess.off_topic < 1]
+
+    def reject(self, document_id: str) -> None:
+        """Say that a work without a label is of none of today's categories. The next training learns that."""
+        store = self._store
+        with store.transaction():
+            work = self._work(document_id)
+            store.rejections.add(work[:1], self.names())
+            store.predictions.put({work[0]: _ruled_out("")})
+
+    def take_back(self, document_id: str) -> None:
+        """Undo the label that the user chose for a work, or its rejection."""
+        work, embeddings = self._work(document_id), self._embeddings()
+        self._store.rejections.remove(work)
+        forget_label(self._store, str(document_id))
+        if categoriser := self._categoriser(embeddings):
+            with self._store.transaction():
+                self._store.predictions.put(self._predict(categoriser, embeddings, work[:1]))
 
     def catch_up(self, progress: Progress = no_progress) -> None:
         """Categorise the documents that are new, after fitting the model again if it no longer serves."""
         predictions = self._store.predictions
         if not self._usable_info(progress) or not any(predictions.unlabelled(new_only=True)):
+            return
+        if self._is_outgrown() and self.try_training(progress):
             return
         with self._index.writing():
             embeddings = self._embeddings()
@@ -133,6 +170,19 @@ class Categories:
                 for ids in predictions.unlabelled(new_only=True):
                     predictions.put(self._predict(categoriser, embeddings, ids))
                 self._index.update()
+
+    def _is_outgrown(self) -> bool:
+        """It knows what is off its topics from the unlabelled documents, so it must have seen most of them.
+
+        Not if it learned from documents that have changed since, which it would forget.
+        """
+        seen, now = self._info().get("unlabelled"), self._store.predictions.count_unlabelled()
+        return seen is not None and now > _GROWTH * seen + _FEW_ARRIVALS and not self.count_outdated()
+
+    def _work(self, document_id: str) -> list[str]:
+        for work in self._store.works.members([str(document_id)]):
+            return work
+        raise unknown(document_id)
 
     def _embeddings(self) -> DocumentEmbeddings | None:
         return DocumentEmbeddings.in_use(self._store, self._index)
@@ -166,13 +216,9 @@ class Categories:
         if not (info := self._info()) or self._is_usable(info):
             return info
         with self._index.writing():
-            if (info := self._info()) and not self._is_usable(info):  # unless another process was first
-                try:
-                    self.train(progress=progress)
-                except StorageError:
-                    raise
-                except SearchAppError:
-                    self.clear()
+            # Unless another process was first.
+            if (info := self._info()) and not self._is_usable(info) and not self.try_training(progress):
+                self.clear()
             return self._info()
 
     def _is_usable(self, info: ModelInfo) -> bool:
@@ -205,7 +251,11 @@ class Categories:
             return {}
         terms = self._index.snapshot().features.term_counts(ids)
         guesses = categoriser.predict(terms, embeddings.of_stored(ids) if embeddings else None)
-        return dict(zip(ids, guesses, strict=True))
+        rejected = rejections(self._store)
+        return {
+            id_: _ruled_out(guess.label) if guess.label in rejected.get(id_, ()) else guess
+            for id_, guess in zip(ids, guesses, strict=True)
+        }
 
     def _save_info(self, info: ModelInfo | None, report: TrainingReport | None) -> None:
         metric_folder = info["folder"] if info and info["settings"]["feedback_metric"] else None
@@ -215,6 +265,10 @@ class Categories:
 
     def _sweep(self) -> None:
         sweep(self._folder, _FOLDER_NAME, keep=[self._info().get("folder", "")])
+
+
+def _ruled_out(label: str) -> Prediction:
+    return Prediction(label, confidence=0, abstained=True, off_topic=1)
 
 
 def _is_partial(embeddings: DocumentEmbeddings | None) -> bool:

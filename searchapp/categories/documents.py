@@ -1,7 +1,7 @@
 """The documents as a classifier sees them: their embeddings, and whether its examples have changed since."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -60,6 +60,14 @@ def _summed(documents: Sequence[Document], embed: Callable[[list[str]], Floats])
     passages = [passage_texts(document) for document in documents]
     starts = np.cumsum([0, *map(len, passages[:-1])])
     return unit(np.add.reduceat(embed([text for own in passages for text in own]), starts))
+
+
+def rejections(store: Store) -> dict[str, set[str]]:
+    """The categories that the user has ruled out for each work, by the id of its shown record."""
+    by_record, by_work = store.rejections.all(), defaultdict[str, set[str]](set)
+    for id_, shown in store.works.shown_as(by_record).items():
+        by_work[shown] |= by_record[id_]
+    return dict(by_work)
 
 
 def digests(store: Store, ids: Sequence[str]) -> dict[str, str]:

@@ -1,209 +1,188 @@
-"""Fit, test and describe a classifier of the labelled documents, and keep it as a folder of plain arrays."""
+"""A classifier that knows its limits: which category fits a text best, and whether any does."""
 
-import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from searchapp.categories.documents import EXAMPLES, DocumentEmbeddings, digests
-from searchapp.categories.report import ClassReport, TrainingReport
-from searchapp.classifiers.base import Floats, Ints, balanced_sample, presence
-from searchapp.classifiers.calibration import Calibration
+from searchapp.categories.documents import EXAMPLES
+from searchapp.classifiers.abstention import Limits
+from searchapp.classifiers.base import Bools, Floats, Ints, balanced_sample
+from searchapp.classifiers.calibration import Calibration, Guesses
 from searchapp.classifiers.embedding_blend import Blend
-from searchapp.classifiers.features import NoTermsError, telling_terms
-from searchapp.classifiers.pipeline import TextModel, used_terms
+from searchapp.classifiers.features import NoTermsError
+from searchapp.classifiers.novelty import SAMPLE, NoveltyDetector
+from searchapp.classifiers.pipeline import Arrays, TextModel, used_terms
 from searchapp.classifiers.settings import TrainingSettings
-from searchapp.errors import Message, SearchAppError
-from searchapp.records import Prediction, Progress
-from searchapp.retrieval.base import Snapshot
-from searchapp.store import Store
+from searchapp.records import Prediction, Progress, no_progress
 from searchapp.store.array_files import map_array, save_arrays
-from searchapp.text.surface_forms import surface_forms
-from searchapp.text.terms import Kind, TermCounts
+from searchapp.text.terms import TermCounts
 
-_BLEND = "blend."
-
-MAX_CATEGORIES = 500
-TELLING_WORDS = 10
-_FEW_DOCUMENTS = 5
-# Many terms have no form fit to show, and the forms of the rest are looked for in only a few documents.
-_TELLING_CANDIDATES = 40
-_DOCUMENTS_READ = 8
-_CHARACTERS_READ = 10_000
-
-_Figures = tuple[float | None, float | None, float | None]  # precision, recall and F1
-_UNTESTED: _Figures = None, None, None
+_BLEND, _NOVELTY, _CALIBRATION, _LIMITS = "blend.", "novelty.", "calibration", "limits"
 
 
 @dataclass(frozen=True)
-class Categoriser:
-    """It has a `blend` if it was trained with embeddings, and must then be given the same model's."""
+class Examples:
+    """The first rows of `terms` have `classes`, and perhaps `embeddings`. The others are unlabelled.
+
+    `rejected` says for each of those which of the `labels` the user has ruled out. `names` counts the labels.
+    """
 
     labels: list[str]
+    names: TermCounts
+    terms: TermCounts
+    classes: Ints
+    rejected: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    embeddings: Floats | None = None
+
+    @cached_property
+    def labelled(self) -> TermCounts:
+        return used_terms(self.terms.of(np.arange(len(self.classes))))
+
+
+class Test(NamedTuple):
+    """What cross-validation found. `covered` says of a sample whether each was given a category."""
+
+    folds: int
+    truth: Ints
+    guesses: Ints
+    covered: Bools
+    right_when_covered: Bools
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Which class fits best. With a `blend` it must be given the embeddings of the same model."""
+
     model: TextModel
     calibration: Calibration
     blend: Blend | None
 
-    def predict(self, terms: TermCounts, embeddings: Floats | None) -> list[Prediction]:
+    @classmethod
+    def fit(
+        cls, examples: Examples, settings: TrainingSettings, progress: Progress
+    ) -> tuple[Self, int, Ints, Guesses]:
+        """Also the number of folds, the rows that were held out, and the guesses for those."""
+        terms, classes, blend = examples.labelled, examples.classes, None
+        model = TextModel.fit(terms, classes, settings, examples.names)
+        rows, by_words, folds = TextModel.cross_validate(terms, classes, settings, examples.names, progress)
+        calibration = Calibration.fit(by_words, classes[rows], settings.min_confidence)
+        guesses = calibration.guess(by_words)
+        if examples.embeddings is not None:
+            blend, by_embedding = Blend.fit(examples.embeddings, classes, by_words, settings.min_confidence)
+            guesses = blend.guess(by_words, by_embedding, calibration)
+        return cls(model, calibration, blend), folds, rows, guesses
+
+    def guess(self, terms: TermCounts, embeddings: Floats | None) -> tuple[Guesses, Bools]:
+        """Also whether each was judged by its embedding alone."""
         by_words = self.model.score(terms)
-        if self.blend and embeddings is not None:
-            guesses = self.blend.guess(by_words, self.blend.ridge.score(embeddings), self.calibration)
+        if not self.blend or embeddings is None:
+            return self.calibration.guess(by_words), np.zeros(len(by_words.values), bool)
+        alone = embeddings.any(axis=1) & (by_words.familiarity <= self.calibration.min_familiarity)
+        return self.blend.guess(by_words, self.blend.ridge.score(embeddings), self.calibration), alone
+
+    def arrays(self) -> Arrays:
+        blended = _prefixed(_BLEND, self.blend.arrays()) if self.blend else {}
+        return {**self.model.arrays(), **blended, _CALIBRATION: np.array(self.calibration)}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Floats], settings: TrainingSettings) -> Self:
+        calibration, blended = Calibration(*arrays.pop(_CALIBRATION).tolist()), _taken(_BLEND, arrays)
+        blend = Blend.from_arrays(blended) if blended else None
+        return cls(TextModel.from_arrays(arrays, settings), calibration, blend)
+
+
+@dataclass(frozen=True)
+class Categoriser:
+    """With one label it needs no `chooser`. One that 0.2.0 trained has no `novelty`, and works as it did."""
+
+    labels: list[str]
+    chooser: Chooser | None
+    novelty: NoveltyDetector | None
+    limits: Limits
+
+    @classmethod
+    def fit(
+        cls, examples: Examples, settings: TrainingSettings, progress: Progress = no_progress
+    ) -> tuple[Self, Test]:
+        classes, count = examples.classes, len(examples.labels)
+        if not len(examples.labelled.keys):
+            raise NoTermsError
+        rows: Ints = np.arange(len(classes))
+        chooser, folds, guesses = None, 0, _only_class(len(classes))
+        others = np.arange(len(classes), len(classes) + len(examples.rejected))
+        nearest = np.zeros(len(others), int)
+        if count > 1:
+            chooser, folds, rows, guesses = Chooser.fit(examples, settings, progress)
+            nearest = chooser.model.score(examples.terms.of(others)).best if len(others) else nearest
+
+        progress("Finding what fits no category", 0, 0)
+        sample, known = balanced_sample(classes, SAMPLE), np.full(len(classes), np.nan)
+        terms = used_terms(examples.terms.of(np.concatenate([sample, others])))
+        rejected = examples.rejected.reshape(-1, count)
+        novelty, known[sample] = NoveltyDetector.fit(terms, classes[sample], nearest, rejected)
+
+        tested = ~np.isnan(known[rows])
+        confidence, known, right = (
+            guesses.confidence[tested],
+            known[rows][tested],
+            guesses.classes == classes[rows],
+        )
+        limits = Limits(chooser.calibration.min_confidence if chooser else 0.5)
+        if settings.min_confidence is not None:
+            limits = Limits(settings.min_confidence)
         else:
-            guesses = self.calibration.guess(by_words)
+            limits = limits.fitted(confidence * known, right, count, novelty.known)
+        covered = limits.admit(confidence * known, known)
+        test = Test(folds, classes[rows], guesses.classes, covered, right[tested][covered])
+        if not chooser:  # its guesses cannot be wrong
+            test = test._replace(truth=rows[:0], guesses=rows[:0], right_when_covered=right[:0])
+        return cls(examples.labels, chooser, novelty, limits), test
+
+    def predict(self, terms: TermCounts, embeddings: Floats | None) -> list[Prediction]:
+        terms, size = used_terms(terms), terms.counts.shape[0]
+        guesses, by_embedding = _only_class(size), np.zeros(size, bool)
+        if self.chooser:
+            guesses, by_embedding = self.chooser.guess(terms, embeddings)
+        known, sure = np.ones(size), guesses.sure
+        if self.novelty:
+            # It knows only words, so it would turn away every text in another language.
+            known = np.where(by_embedding, 1, self.novelty.probabilities(terms))
+            sure = np.where(by_embedding, sure, self.limits.admit(guesses.confidence * known, known))
         return [
-            Prediction(self.labels[best], float(confidence), not sure)
-            for best, confidence, sure in zip(*guesses, strict=True)
+            Prediction(self.labels[best], float(confidence * on_topic), not admitted, float(1 - on_topic))
+            for best, confidence, admitted, on_topic in zip(*guesses[:2], sure, known, strict=True)
         ]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        blended = {_BLEND + name: array for name, array in self.blend.arrays().items()} if self.blend else {}
-        save_arrays(folder, {**self.model.arrays(), **blended, "calibration": np.array(self.calibration)})
+        novelty = {**self.novelty.arrays(), _LIMITS: np.array(self.limits)} if self.novelty else {}
+        save_arrays(
+            folder, {**(self.chooser.arrays() if self.chooser else {}), **_prefixed(_NOVELTY, novelty)}
+        )
 
     @classmethod
     def load(cls, folder: Path, files: Iterable[str], settings: TrainingSettings, labels: list[str]) -> Self:
         arrays = {name: map_array(folder, name) for name in (Path(file).stem for file in files)}
         arrays.pop(EXAMPLES, None)
-        calibration = Calibration(*arrays.pop("calibration").tolist())
-        blended = {n.removeprefix(_BLEND): arrays.pop(n) for n in list(arrays) if n.startswith(_BLEND)}
-        blend = Blend.from_arrays(blended) if blended else None
-        return cls(labels, TextModel.from_arrays(arrays, settings), calibration, blend)
+        novelty = _taken(_NOVELTY, arrays)
+        chooser = Chooser.from_arrays(arrays, settings) if len(labels) > 1 else None
+        if chooser and not novelty:
+            return cls(labels, chooser, None, Limits(chooser.calibration.min_confidence))
+        return cls(labels, chooser, NoveltyDetector.from_arrays(novelty), Limits(*novelty[_LIMITS].tolist()))
 
 
-def train(
-    store: Store,
-    snapshot: Snapshot,
-    embeddings: DocumentEmbeddings | None,
-    settings: TrainingSettings,
-    progress: Progress,
-) -> tuple[Categoriser, TrainingReport, dict[str, str]]:
-    """The model, its report, and the digests of the documents that it learned from."""
-    given = store.documents.labels(settings.max_documents)
-    labels = _checked_labels(given)
-    numbers = {label: number for number, label in enumerate(labels)}
-    classes: Ints = np.array([numbers[label] for label in given.values()])
-    rows = balanced_sample(classes, settings.max_documents)
-    ids, classes = np.array(list(given), object)[rows].tolist(), classes[rows]
-
-    progress("Training", 0, 0)
-    terms, examples = used_terms(snapshot.features.term_counts(ids)), digests(store, ids)
-    try:
-        model = TextModel.fit(terms, classes, settings)
-    except NoTermsError:
-        if len(terms.keys):
-            raise SearchAppError("No word is within the bounds on document frequency. Widen them.") from None
-        raise SearchAppError("The labelled documents have no words to learn from.") from None
-    tested, by_words, folds = TextModel.cross_validate(terms, classes, settings, progress)
-    truth, blend = classes[tested], None
-    calibration = Calibration.fit(by_words, truth, settings.min_confidence)
-    guesses, _, covered = calibration.guess(by_words)
-    if embeddings:
-        blend, by_embedding = Blend.fit(embeddings.of_stored(ids), classes, by_words, settings.min_confidence)
-        guesses, _, covered = blend.guess(by_words, by_embedding, calibration)
-
-    progress("Finding telling words", 0, 0)
-    words, sizes = _telling_words(store, snapshot, ids, terms, classes), np.bincount(classes).tolist()
-    confusion, quality = _quality(truth, guesses, len(labels))
-    described = [ClassReport(label, sizes[n], *quality[n], words[n]) for n, label in enumerate(labels)]
-    report = TrainingReport(
-        trained=time.time(),
-        settings=settings,
-        documents=len(ids),
-        folds=folds,
-        classes=described,
-        confusion=confusion,
-        accuracy=_mean((truth == guesses).tolist()),
-        macro_f1=_mean([row.f1 for row in described if row.f1 is not None]),
-        coverage=_mean(covered.tolist()),
-        covered_accuracy=_mean((truth == guesses)[covered].tolist()),
-        notes=list(_notes(described, len(ids), store.documents.count_labelled())),
-    )
-    return Categoriser(labels, model, calibration, blend), report, examples
+def _only_class(size: int) -> Guesses:
+    return Guesses(np.zeros(size, int), np.ones(size), np.ones(size, bool))
 
 
-def _checked_labels(given: Mapping[str, str]) -> list[str]:
-    """The distinct labels, the commonest first."""
-    counts = Counter(given.values())
-    if not counts:
-        raise SearchAppError("No document has a label. Label some in the page, or import a column of labels.")
-    if len(counts) == 1:
-        raise SearchAppError(
-            "Every labelled document is in “%(label)s”. Label some of a second category.", label=min(counts)
-        )
-    if len(counts) > MAX_CATEGORIES:
-        raise SearchAppError(
-            "There are %(count)d different labels, and the limit is %(limit)d. Is it the right column?",
-            count=len(counts),
-            limit=MAX_CATEGORIES,
-        )
-    return sorted(counts, key=lambda label: (-counts[label], label))
+def _prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
 
 
-def _mean(values: Sequence[float]) -> float | None:
-    return sum(values) / len(values) if values else None
-
-
-def _quality(truth: Ints, guesses: Ints, count: int) -> tuple[list[list[int]], list[_Figures]]:
-    """The confusion matrix, and each class's figures if it was tested."""
-    if not len(truth):
-        return [[0] * count for _ in range(count)], [_UNTESTED] * count
-    columns = precision_recall_fscore_support(
-        truth, guesses, labels=range(count), average=None, zero_division=0
-    )
-    figures = [(p, r, f1) if tested else _UNTESTED for p, r, f1, tested in np.transpose(columns).tolist()]
-    return confusion_matrix(truth, guesses, labels=range(count)).tolist(), figures
-
-
-def _telling_words(
-    store: Store, snapshot: Snapshot, ids: list[str], terms: TermCounts, classes: Ints
-) -> list[list[str]]:
-    terms, words = used_terms(terms, (Kind.WORD, Kind.WORD_PAIR)), []
-    if not len(terms.keys):
-        return [[] for _ in np.unique(classes)]
-    for number, columns in enumerate(telling_terms(terms.counts, classes, _TELLING_CANDIDATES)):
-        members, keys = np.flatnonzero(classes == number), terms.keys[columns].tolist()
-        held = presence(terms.counts[members][:, columns]).toarray()
-        # A greedy cover: each next document has the most of the terms not yet seen, the best counting most.
-        wanted, chosen = 1 / np.arange(1.0, len(keys) + 1), list[str]()
-        while wanted.any() and len(chosen) < _DOCUMENTS_READ:
-            best = (held @ wanted).argmax()
-            wanted *= 1 - held[best]
-            chosen.append(ids[members[best]])
-        texts = (f"{d.title}\n{d.text[:_CHARACTERS_READ]}" for d in store.documents.find(chosen).values())
-        written = surface_forms(snapshot.analyzer, texts, keys)
-        words.append(_without_overlaps([written[key] for key in keys if key in written])[:TELLING_WORDS])
-    return words
-
-
-def _without_overlaps(phrases: list[str]) -> list[str]:
-    """After “sleep apnoea”, “apnoea” says nothing new."""
-    kept, seen = [], set[str]()
-    for phrase in phrases:
-        if seen.isdisjoint(words := phrase.casefold().replace("-", " ").split()):
-            kept.append(phrase)
-            seen.update(words)
-    return kept
-
-
-def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> Iterator[Message]:
-    if used < labelled:
-        yield Message(
-            "It learned from %(used)d of %(labelled)d labelled documents. Large categories were sampled.",
-            used=used,
-            labelled=labelled,
-        )
-    if single := _listed([row.label for row in classes if row.support == 1]):
-        yield Message(
-            "A category of one document is learned but cannot be tested: %(labels)s.", labels=single
-        )
-    if few := _listed([row.label for row in classes if 1 < row.support < _FEW_DOCUMENTS]):
-        yield Message("These have too few documents for their figures to be trusted: %(labels)s.", labels=few)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return ", ".join([*labels[:10], "…"] if len(labels) > 10 else labels)
+def _taken(prefix: str, arrays: dict[str, Floats]) -> Arrays:
+    """Out of `arrays`."""
+    return {name.removeprefix(prefix): arrays.pop(name) for name in list(arrays) if name.startswith(prefix)}

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 from sklearn.model_selection import PredefinedSplit
 
-from searchapp.classifiers.base import Floats, Ints, assign_folds
+from searchapp.classifiers.base import Bools, Floats, Ints, assign_folds
 from searchapp.records import Progress, no_progress
 
 _MANY_TEXTS = 2000
@@ -73,7 +72,7 @@ class Guesses(NamedTuple):
 
     classes: Ints
     confidence: Floats
-    sure: NDArray[np.bool_]
+    sure: Bools
 
 
 class Calibration(NamedTuple):

@@ -12,8 +12,11 @@ from sklearn.utils.extmath import randomized_svd
 
 from searchapp.classifiers.base import Floats, Ints, Labels, Matrix, Transformer, membership, presence
 from searchapp.scoring.arrays import top_k
+from searchapp.text.terms import Keys, Kind, kinds
 
 _BLOCK_CELLS = 250_000
+_PRIOR_DOCUMENTS = 6
+_PAIR_WEIGHT = 0.75
 
 
 @dataclass(frozen=True)
@@ -172,20 +175,42 @@ def concentration(counts: sparse.csr_array, classes: Ints) -> Floats:
     return np.maximum(1 - (used + unused) / np.log(max(len(sizes), 2)), 1e-6)
 
 
+def agreement(counts: sparse.csr_array, classes: Ints) -> Floats:
+    """How much more often than by chance two documents with a term are of one class. Our construction.
+
+    Among many classes, boilerplate that is in a few documents looks concentrated, but it has no agreement.
+    A few more documents, with the agreement of the average term, stand in where there is little evidence.
+    """
+    table, terms = (membership(classes) @ presence(counts)).tocoo(), counts.shape[1]
+    df = np.bincount(table.col, table.data, terms)
+    chance = ((np.bincount(classes) - 1) / len(classes))[table.row]
+    excess = ((table.data - 1) / np.maximum(df[table.col] - 1, 1) - chance) / (1 - chance)
+    observed, others = np.bincount(table.col, table.data * excess, terms) / np.maximum(df, 1), df - 1
+    average = max(observed[others > 0].sum() / max((others > 0).sum(), 1), 0.01)
+    shrunk = (observed * others + _PRIOR_DOCUMENTS * average) / (others + _PRIOR_DOCUMENTS)
+    return np.maximum(shrunk, average / 1000)
+
+
+def idf(counts: sparse.csr_array) -> Floats:
+    return 1 + np.log((counts.shape[0] + 1) / (presence(counts).sum(axis=0) + 1))
+
+
+def pair_discount(keys: Keys) -> Floats:
+    """Pairs repeat what their words and characters say, and being rare they would drown those."""
+    return np.where(np.isin(kinds(keys), [Kind.WORD_PAIR, Kind.CHARACTER_PAIR]), _PAIR_WEIGHT, 1)
+
+
 @dataclass(eq=False)
 class TfIdf(Transformer):
-    """(1 + ln tf) (1 + ln((N + 1) / (DF + 1))), times the root of `concentration` if `supervised`."""
+    """(1 + ln tf) (1 + ln((N + 1) / (DF + 1))), with the second factor raised to `power`."""
 
     _takes_sparse = True
 
-    supervised: bool = False
+    power: float = 1
 
     def fit(self, X: Matrix, y: Labels) -> Self:
-        counts, classes = self._training_data(X, y)
-        weights = 1 + np.log((len(classes) + 1) / (presence(counts).sum(axis=0) + 1))
-        if self.supervised:
-            weights *= np.sqrt(concentration(counts, classes))
-        self.weights_ = weights.astype(np.float32)
+        counts, _ = self._training_data(X, y)
+        self.weights_ = (idf(counts) ** self.power).astype(np.float32)
         return self
 
     def transform(self, X: Matrix) -> sparse.csr_array:

@@ -1,6 +1,7 @@
 """The whole way from term counts to a category: select, weigh, perhaps reduce and map, and classify."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,13 +12,15 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from searchapp.classifiers.base import Estimator, Floats, Ints, balanced_sample, presence
 from searchapp.classifiers.calibration import ClassScores, HeldOut, cross_validate
-from searchapp.classifiers.features import LSA, FeatureSelector, NoTermsError, TfIdf
+from searchapp.classifiers.features import LSA, FeatureSelector, NoTermsError, TfIdf, pair_discount
 from searchapp.classifiers.knn import DensityVote, MajorityVote, PseudoNeighbours
 from searchapp.classifiers.lmnn import LMNN, PFLMNN, CosineLMNN
 from searchapp.classifiers.settings import KERNELS, TrainingSettings
 from searchapp.classifiers.svm import KernelSVM, LinearSVM
+from searchapp.classifiers.svm_bayes import IDF_POWER, SVMBayes
 from searchapp.records import Progress, no_progress
-from searchapp.text.terms import Keys, Kind, TermCounts, kinds
+from searchapp.text.analyzer import Analyzer
+from searchapp.text.terms import Keys, Kind, TermCounts, count_texts, kinds
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -25,19 +28,20 @@ FEATURE_KINDS = (Kind.WORD, Kind.WORD_PAIR, Kind.CHARACTER, Kind.CHARACTER_PAIR)
 # A linear model has a weight for each term and class. Past either limit the rarest terms go.
 MAX_TERMS = 750_000
 MAX_WEIGHTS = 15_000_000
-# These two were chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
-BAYES_SHARE = 0.25
+# Chosen by cross-validation. More steps fit the training neighbours at the cost of new texts.
 METRIC_STEPS = 12
-# The stored names of `word_familiarity` and `LSA`. The other steps are stored under their classes' names.
+# The stored names of `word_familiarity`, `LSA` and `SVMBayes`. Other steps go under their classes' names.
 # To change any of these, every saved model would have to be fitted again.
-_FAMILIARITY, _LSA = "acquaintance", "latentspace"
+_FAMILIARITY, _LSA, _BLEND = "acquaintance", "latentspace", "linearsvm"
 
 
 def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
     method, size = settings.selection or ("df", min(MAX_TERMS, MAX_WEIGHTS // class_count))
     selector = FeatureSelector(method, size, settings.aggregate, settings.min_df, settings.max_df)
     if settings.classifier == "svm-bayes":
-        return make_pipeline(selector, TfIdf(supervised=True), LinearSVM(settings.cost, BAYES_SHARE))
+        return Pipeline(
+            [("selector", selector), ("tfidf", TfIdf(IDF_POWER)), (_BLEND, SVMBayes(settings.cost))]
+        )
     if settings.classifier == "linear":
         return make_pipeline(selector, TfIdf(), LinearSVM(settings.cost))
     if settings.classifier in KERNELS:
@@ -54,6 +58,11 @@ def _pipeline(settings: TrainingSettings, class_count: int) -> Pipeline:
     pipeline = make_pipeline(selector, TfIdf(), *steps[settings.classifier])
     pipeline.steps.insert(2, (_LSA, LSA(settings.dimensions)))
     return pipeline
+
+
+def count_names(analyzer: Analyzer, labels: Iterable[str]) -> TermCounts:
+    """A number in a label is a code, and says nothing of the words in its class."""
+    return count_texts(analyzer, (re.sub(r"[\d_]", " ", label) for label in labels))
 
 
 def used_terms(terms: TermCounts, wanted: tuple[Kind, ...] = FEATURE_KINDS) -> TermCounts:
@@ -77,24 +86,44 @@ class TextModel:
     steps: Pipeline
 
     @classmethod
-    def fit(cls, terms: TermCounts, classes: Ints, settings: TrainingSettings) -> Self:
-        """Classes are numbered from 0, and each has a member. Nothing is known of any other text."""
+    def fit(
+        cls, terms: TermCounts, classes: Ints, settings: TrainingSettings, names: TermCounts | None = None
+    ) -> Self:
+        """Classes are numbered from 0, and each has a member, and perhaps a row of `names`.
+
+        Nothing is known of any other text.
+        """
         rows = balanced_sample(classes, settings.max_documents)
         terms, classes = used_terms(terms.of(rows)), classes[rows]
         if not len(terms.keys):
             raise NoTermsError
-        pipeline = _pipeline(settings, int(classes.max()) + 1).fit(terms.counts, classes)
+        pipeline, hints = _pipeline(settings, int(classes.max()) + 1), {}
+        features = pipeline[:-1].fit_transform(terms.counts, classes)
+        keys = terms.keys[pipeline[0].columns_]
+        if isinstance(pipeline[-1], SVMBayes):
+            hints = {
+                "discount": pair_discount(keys),
+                "names": names and pipeline[1].transform(names.over(keys)),
+            }
+        pipeline[-1].fit(features, classes, **hints)
         words = used_terms(terms, (Kind.WORD,))
         df = presence(words.counts).sum(axis=0)
-        return cls(terms.keys[pipeline[0].columns_], words.keys, df / (df + 1), pipeline[1:])
+        return cls(keys, words.keys, df / (df + 1), pipeline[1:])
 
     @classmethod
     def cross_validate(
-        cls, terms: TermCounts, classes: Ints, settings: TrainingSettings, progress: Progress = no_progress
+        cls,
+        terms: TermCounts,
+        classes: Ints,
+        settings: TrainingSettings,
+        names: TermCounts | None = None,
+        progress: Progress = no_progress,
     ) -> HeldOut:
         def score(training: Ints, testing: Ints) -> ClassScores | None:
             try:
-                return cls.fit(terms.of(training), classes[training], settings).score(terms.of(testing))
+                return cls.fit(terms.of(training), classes[training], settings, names).score(
+                    terms.of(testing)
+                )
             except NoTermsError:  # though all the folds together may have terms
                 return None
 

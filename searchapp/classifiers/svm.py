@@ -12,50 +12,38 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
 
-from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix, membership
+from searchapp.classifiers.base import Classifier, Floats, Ints, Labels, Matrix
 
-_BAYES_SMOOTHING = 0.1
 _BLOCK_ROWS = 1000
 
 
-def complement_bayes(rows: sparse.csr_array, classes: Ints) -> Floats:
-    """A term speaks for a class by being rare in all the others, which count as equally large."""
-    sizes = np.bincount(classes)
-    totals = (membership(classes) @ rows).toarray().T * (sizes.mean() / sizes).astype(np.float32)
-    others = totals.sum(axis=1, keepdims=True) - totals + _BAYES_SMOOTHING
-    return _centred(-np.log(others / others.sum(axis=0)))
-
-
-def _centred(weights: Floats) -> Floats:
+def centred(weights: Floats) -> Floats:
     """Adding one number to every class's score decides nothing."""
     return weights - weights.mean(axis=1, keepdims=True)
 
 
+def svm_weights(rows: sparse.csr_array, classes: Ints, sample_weight: Floats, cost: float) -> Floats:
+    """A column for each class. The objective is ½|w|² + ½ cost Σ slack²."""
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear takes no others
+    # The tolerance is liblinear's own for this solver.
+    solver = LinearSVC(C=cost / 2, dual=True, tol=0.1, fit_intercept=False, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        weights = solver.fit(rows, classes, sample_weight).coef_.T.astype(np.float32)
+    return np.hstack([-weights, weights]) if weights.shape[1] == 1 else centred(weights)
+
+
 @dataclass(eq=False)
 class LinearSVM(Classifier):
-    """Classes weigh the same, and there is no intercept, so a text with no known term favours none.
-
-    `bayes` adds that much of complement naive Bayes, once the scores of both have the same spread.
-    """
+    """Classes weigh the same, and there is no intercept, so a text with no known term favours none."""
 
     _takes_sparse = True
 
     cost: float = 1
-    bayes: float = 0
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         rows, classes = self._training_data(X, y)
-        rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear takes no others
-        # The objective is ½|w|² + ½ cost Σ slack². The tolerance is liblinear's own for this solver.
-        solver = LinearSVC(C=self.cost / 2, dual=True, tol=0.1, fit_intercept=False, random_state=0)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            solver.fit(rows, classes, sample_weight=compute_sample_weight("balanced", classes))
-        weights = solver.coef_.T.astype(np.float32)
-        weights = np.hstack([-weights, weights]) if len(self.classes_) == 2 else _centred(weights)
-        if self.bayes:
-            bayes = complement_bayes(rows, classes)
-            weights += bayes * float(self.bayes * (rows @ weights).std() / max((rows @ bayes).std(), 1e-6))
-        self.weights_ = np.ascontiguousarray(weights)
+        balance = compute_sample_weight("balanced", classes)
+        self.weights_ = np.ascontiguousarray(svm_weights(rows, classes, balance, self.cost))
         return self
 
     def class_scores(self, X: Matrix) -> Floats:

@@ -82,7 +82,7 @@ def _described(report: "TrainingReport") -> list[str]:
     if report.folds:
         quality = f"macro-F1 {report.macro_f1:.3f}, accuracy {report.accuracy:.3f}"
         lines.append(f"{report.folds}-fold cross-validation: {quality}.")
-    if report.coverage:
+    if report.coverage and report.folds:
         sure, right = report.coverage, report.covered_accuracy
         lines.append(f"It was sure enough of {sure:.0%}, and right about {right:.0%} of those.")
     elif report.folds:

@@ -1,16 +1,17 @@
 """Compare feature selectors, classifiers and web pages' structure weights, on unseen texts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
 from sklearn.metrics import f1_score
 
+from searchapp.categories.model import Categoriser, Examples
 from searchapp.classifiers.base import Ints, Labels
-from searchapp.classifiers.calibration import Calibration, ClassScores
+from searchapp.classifiers.calibration import ClassScores
 from searchapp.classifiers.features import NoTermsError
-from searchapp.classifiers.pipeline import TextModel, used_terms
+from searchapp.classifiers.pipeline import TextModel, count_names, used_terms
 from searchapp.classifiers.settings import CLASSIFIERS, PER_CLASS_SELECTORS, SELECTORS, TrainingSettings
 from searchapp.errors import SearchAppError
 from searchapp.evaluation.labelled import LabelledSet
@@ -30,20 +31,21 @@ class Split:
     training: TermCounts
     classes: Ints
     names: Labels
+    name_terms: TermCounts
     testing: TermCounts
     truth: Labels
 
     @classmethod
-    def of(cls, terms: TermCounts, labels: Labels, testing: Ints) -> Self:
+    def of(cls, terms: TermCounts, labels: Labels, testing: Ints, analyzer: Analyzer) -> Self:
         training = np.setdiff1d(np.arange(len(labels)), testing)
         names, classes = np.unique(labels[training], return_inverse=True)
         if len(names) < 2:
             raise SearchAppError("The training documents are all of one class.")
         seen, unseen = used_terms(terms.of(training)), used_terms(terms.of(testing))
-        return cls(seen, classes, names, unseen, labels[testing])
+        return cls(seen, classes, names, count_names(analyzer, names), unseen, labels[testing])
 
     def scores(self, settings: TrainingSettings) -> ClassScores:
-        return TextModel.fit(self.training, self.classes, settings).score(self.testing)
+        return TextModel.fit(self.training, self.classes, settings, self.name_terms).score(self.testing)
 
     def macro_f1(self, settings: TrainingSettings) -> float:
         """NaN if the settings leave no term to learn from."""
@@ -87,10 +89,10 @@ def confidence_table(splits: dict[str, Split], progress: Progress) -> Table:
     """The calibration error is the mean gap between confidence and accuracy, within bins of confidence."""
     rows, settings = [], TrainingSettings()
     for name, split in splits.items():
-        tested, held_out, _ = TextModel.cross_validate(split.training, split.classes, settings, progress)
-        calibration = Calibration.fit(held_out, split.classes[tested])
-        guesses, confidence, sure = calibration.guess(split.scores(settings))
-        right = split.names[guesses] == split.truth
+        examples = Examples(split.names.tolist(), split.name_terms, split.training, split.classes)
+        guesses = Categoriser.fit(examples, settings, progress)[0].predict(split.testing, None)
+        labels, confidence, abstained, _ = map(np.array, zip(*map(astuple, guesses), strict=True))
+        right, sure = labels == split.truth, ~abstained
         gaps = np.bincount((confidence * _CONFIDENCE_BINS).astype(int), right - confidence)
         error, right_if_sure = np.abs(gaps).sum() / len(right), right[sure].mean() if sure.any() else np.nan
         rows.append([name, *_figures([right.mean(), confidence.mean(), error, sure.mean(), right_if_sure])])
@@ -107,7 +109,7 @@ def structure_table(pages: LabelledSet, analyzer: Analyzer, progress: Progress) 
     for done, (variant, documents) in enumerate(variants.items()):
         progress("Comparing structure weights", done, len(variants))
         terms = count_documents(analyzer, documents)
-        splits = [Split.of(terms, pages.labels, rows) for rows in pages.tests.values()]
+        splits = [Split.of(terms, pages.labels, rows, analyzer) for rows in pages.tests.values()]
         for classifier in ("svm-bayes", "linear"):
             settings = TrainingSettings(classifier)
             scores[f"{classifier}, {variant}"] = [split.macro_f1(settings) for split in splits]
@@ -128,7 +130,7 @@ def compare(
         if len(data.tests) == 1:
             progress("Counting terms", len(splits), len(sets))
             terms = count_documents(analyzer, data.documents)
-            splits[data.name] = Split.of(terms, data.labels, *data.tests.values())
+            splits[data.name] = Split.of(terms, data.labels, next(iter(data.tests.values())), analyzer)
             if not len(splits[data.name].training.keys):
                 raise SearchAppError("The labelled documents have no words to learn from.")
     if splits:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,13 +32,6 @@ FEEDBACK_METRIC = "feedback_metric"
 SAMPLED_DOCUMENTS = 500
 
 BEHIND = Message("Some documents are not indexed yet. If their import was interrupted, run it again.")
-
-_Numbers = TypeVar("_Numbers", int, Ints)
-
-
-def sample_key(number: _Numbers) -> _Numbers:
-    """The documents with the highest keys are a random sample, which an addition hardly changes."""
-    return number * 2654435761 % 2**32
 
 
 def in_facet_order(facet: str, counts: Iterable[tuple[str, int]]) -> dict[str, int]:

@@ -13,6 +13,7 @@ from searchapp.store.sqlite.database import Settings
 from searchapp.store.sqlite.documents import LocalDocuments, LocalPredictions, Revisions
 from searchapp.store.sqlite.format_1 import ON_OPENSEARCH
 from searchapp.store.sqlite.imports import ImportTable
+from searchapp.store.sqlite.labellings import LabellingTable, Rejections
 from searchapp.store.sqlite.register import Register
 from searchapp.store.sqlite.rewrites import Rewrites
 from searchapp.store.sqlite.sessions import SessionTable
@@ -42,11 +43,13 @@ class Store:
         self.attachments = AttachmentTable(self.database)
         self.documents: Documents = LocalDocuments(self.database)
         self.imports = ImportTable(self.database)
+        self.labellings = LabellingTable(self.database)
         self.labels = Labels(self.database)
         self.links = Links(self.database)
         self.predictions: Predictions = LocalPredictions(self.database)
         self.register = Register(self.database)
         self.copies = TableCopies(path.with_name("tables"), self.register)
+        self.rejections = Rejections(self.database)
         self.revisions = Revisions(self.database)
         self.rewrites = Rewrites(self.database)
         self.sessions = SessionTable(self.database)

@@ -4,13 +4,21 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Document, Prediction
+from searchapp.scoring.arrays import Ints
 from searchapp.text.terms import with_other_wording
 
 BATCH = 2000
+
+_Numbers = TypeVar("_Numbers", int, Ints)
+
+
+def sample_key(number: _Numbers) -> _Numbers:
+    """The documents with the highest keys are a random sample, which an addition hardly changes."""
+    return number * 2654435761 % 2**32
 
 
 @dataclass(frozen=True)
@@ -160,6 +168,9 @@ class Predictions(Protocol):
         """Ids, in batches. With `new_only`, only of those that the classifier has not seen."""
 
     def count_unlabelled(self) -> int: ...
+
+    def sample(self, size: int) -> list[str]:
+        """Of the unlabelled. It is random, and the same each time."""
 
     def least_certain(self, limit: int) -> list[str]: ...
 

@@ -27,7 +27,7 @@ _ROUTED = (
     "views.collection", "views.imports", "views.duplicates", "views.categories", "views.embeddings",
     "views.jobs", "views.facets", "api.readers", "views.readers", "views.comparison",
     "api.stages", "views.stages",
-    "views.splits", "api.splits", "api.topics", "views.topics",
+    "views.splits", "api.splits", "api.categories", "api.topics", "views.topics",
 )  # fmt: skip
 
 

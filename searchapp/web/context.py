@@ -16,7 +16,7 @@ from searchapp.accounts import Attempts
 from searchapp.checks import checked_count, checked_text
 from searchapp.records import FACETS, Filters
 from searchapp.text.query import MAX_QUERY_LENGTH
-from searchapp.web.jobs import Jobs
+from searchapp.web.jobs import Job, Jobs
 
 routes = Blueprint("context", __name__)
 
@@ -40,6 +40,9 @@ class Site:
     attempts: Attempts = field(default_factory=Attempts)
     sign_ins: dict[str, str] = field(default_factory=dict)
     """The password's stamp at each sign-in. A cookie holds only the key, so signing out ends its copies."""
+
+    def train_soon(self) -> Job:
+        return self.jobs.train(lambda progress: self.collection.train(progress=progress))
 
 
 site = cast(Site, LocalProxy(lambda: current_app.extensions["searchapp"]))

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from threading import Event, Lock, Thread
+from threading import Event, RLock, Thread
 
 from searchapp import NotFoundError, SearchAppError
 from searchapp.errors import Message
@@ -31,6 +31,7 @@ class Job:
     result: object = None
     problem: Message | None = None
     ended: Event = field(default_factory=Event)
+    begun: bool = False
     stopping: bool = False
     seconds_left: float | None = None
     _stage_began: tuple[float, int] = (0, 0)
@@ -42,6 +43,7 @@ class Job:
     def run(self, work: Work, after: Iterable["Job"]) -> None:
         for earlier in after:
             earlier.ended.wait()
+        self.begun = True
         try:
             self.result = work(self._advance)
         except SearchAppError as error:
@@ -75,7 +77,7 @@ class Jobs:
 
     def __init__(self) -> None:
         self._jobs: list[Job] = []
-        self._lock = Lock()
+        self._lock = RLock()
 
     def start(self, kind: str, work: Work) -> Job:
         job = Job(kind, f"{kind}-{int(time.time() * 1000)}-{secrets.token_hex(4)}")
@@ -85,6 +87,12 @@ class Jobs:
         # A daemon, so that Ctrl-C need not wait. The collection survives being stopped at any point.
         Thread(target=job.run, args=[work, ahead], name=kind, daemon=True).start()
         return job
+
+    def train(self, work: Work) -> Job:
+        """One that has yet to begin will see every label so far, so a run of answers needs no more."""
+        with self._lock:
+            latest = self.latest("training")
+            return latest if latest and not latest.begun else self.start("training", work)
 
     def get(self, job_id: str) -> Job | None:
         """None for one from before the server was restarted."""

@@ -2,7 +2,7 @@
 
 from searchapp.works.deciding import Decision, Duplicates
 from searchapp.works.deleting import Deleter, Deletion
-from searchapp.works.grouping import put, set_label, settle
+from searchapp.works.grouping import checked_label, forget_label, put, set_label, settle
 from searchapp.works.parts import follow_wholes
 from searchapp.works.splitting import Splits
 
@@ -12,7 +12,9 @@ __all__ = [
     "Deletion",
     "Duplicates",
     "Splits",
+    "checked_label",
     "follow_wholes",
+    "forget_label",
     "put",
     "set_label",
     "settle",

@@ -38,16 +38,21 @@ class Spelling:
         return label if label in self._exact else self._spelled.setdefault(name.casefold(), name)
 
 
+def checked_label(store: Store, label: object) -> str:
+    """As it is spelled in the collection."""
+    if (spelled := Spelling(store).of(checked_text(label, "label"))) is None:
+        raise SearchAppError(
+            "A category needs a name, and “%(name)s” stands for documents that have none.", name=UNCATEGORISED
+        )
+    return spelled
+
+
 def set_label(store: Store, document_id: str, label: str | None) -> str | None:
     """Returns the label as it is spelled in the collection."""
     given = checked_text(label or "", "label")
     store.finish_migrating()
     with store.transaction():
-        if (label := Spelling(store).of(given)) is None and given:
-            raise SearchAppError(
-                "A category needs a name, and “%(name)s” stands for documents that have none.",
-                name=UNCATEGORISED,
-            )
+        label = checked_label(store, given) if given else None
         work = store.documents.standings(chain(*store.works.members([document_id])))
         if document_id not in work:
             raise unknown(document_id)
@@ -57,16 +62,24 @@ def set_label(store: Store, document_id: str, label: str | None) -> str | None:
     return label
 
 
+def forget_label(store: Store, document_id: str) -> None:
+    """Take back the label that the user chose. Unlike the choice of none, this leaves no trace."""
+    with store.transaction():
+        store.labels.forget(document_id)
+        relabel(store, store.works.members([document_id]))
+
+
 def relabel(store: Store, works: Sequence[Sequence[str]]) -> None:
     """A work's label is the last that the user chose for any copy, or else the first that a copy came with.
 
-    The labels of deleted copies count too.
+    Failing both, it is what a labelling gave. The labels of deleted copies count too.
     """
     now = {id_: standing.label for id_, standing in store.documents.standings(chain(*works)).items()}
     heirs = store.works.forebears(now)
     forebears, everyone = map_reduce(heirs, heirs.get), [*now, *heirs]
     own, chosen = now | store.labels.own(everyone), store.labels.chosen(everyone)
     order = {id_: position for position, id_ in enumerate(chosen)}
+    in_bulk = store.labellings.labels(everyone)
     labels: dict[str, str | None] = {}
     for work in works:
         copies = [*work, *(id_ for member in work for id_ in forebears.get(member, ()))]
@@ -74,7 +87,7 @@ def relabel(store: Store, works: Sequence[Sequence[str]]) -> None:
             labels |= dict.fromkeys(work, chosen[max(choosers, key=order.__getitem__)])
         else:
             labels |= {id_: own[id_] for id_ in work}
-            labels[work[0]] = next(filter(None, map(own.get, copies)), None)
+            labels[work[0]] = next(filter(None, chain(map(own.get, copies), map(in_bulk.get, copies))), None)
     if changed := {id_: label for id_, label in labels.items() if label != now[id_]}:
         store.labels.keep_own({id_: now[id_] for id_ in changed})
         store.documents.set_labels(changed)

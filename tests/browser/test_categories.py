@@ -1,10 +1,12 @@
 """The Categories page, once a classifier has outlived its documents."""
 
 import shutil
+from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import expect
 
+from searchapp.sample import sample_documents
 from searchapp.web import create_app
 
 WORDS = {"birds": "owl heron nest", "baking": "yeast flour oven"}
@@ -52,3 +54,29 @@ def test_the_page_shows_nothing_of_a_classifier_that_it_finds_lost(labelled):
     shutil.rmtree(labelled.folder / "classifier")
     text = create_app(labelled).test_client().get("/categories").text
     assert ("No labels yet" in text, "Accuracy" in text, "birds" in text) == (True, False, False)
+
+
+def test_a_topic_becomes_a_category_whose_doubts_are_settled_by_keyboard(visit, collection):
+    collection.add(document | {"label": None} for document in sample_documents())
+    topic, page = collection.topics()[0], visit(empty=True)
+    page.goto(f"/?topic={topic.id}")
+    page.get_by_role("button", name="Make a category").click()
+    page.locator("#topic-category").get_by_label("Name").fill("first")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text(f"{topic.size} documents were labelled “first”.")).to_be_visible()
+
+    card, answered = page.locator("#cards > :visible"), []
+    for keys in ("y", "n", "s", "yu", "tsecond\n"):
+        expect(card).to_contain_text("Is this “first”?", timeout=30_000)
+        answered.append(unquote(card.get_attribute("data-id")))
+        page.keyboard.type(keys)
+    expect(page.locator(".sizes")).to_contain_text("second", timeout=30_000)
+    expect(page.locator("[data-learning]")).to_have_count(0, timeout=30_000)
+    assert answered[3] == answered[4]
+    assert [collection.get(id_).label for id_ in answered[:4]] == ["first", None, None, "second"]
+    assert collection.categories.report().documents == topic.size + 2
+    listed = page.request.get("/api/classifier/least-certain?limit=1000").json()["documents"]
+    assert {each["document"]["id"] for each in listed} & set(answered) == {answered[2]}
+
+    page.get_by_role("button", name="Undo this labelling").click()
+    expect(page.get_by_text("Cross-validated on 2")).to_be_visible(timeout=30_000)

@@ -94,7 +94,10 @@ def test_every_classifier_serves_the_facet_from_plain_arrays(classifier, labelle
 def test_a_models_files_have_the_names_that_earlier_releases_stored(classifier, steps, labelled):
     labelled.train(classifier=classifier)
     names = {path.name.partition(".")[0] for path in labelled.folder.glob("classifier/*/*")}
-    assert names == {"keys", "words", "acquaintance", "calibration", "examples", "tfidf", *steps.split()}
+    assert names == {
+        *["keys", "words", "acquaintance", "calibration", "examples", "novelty", "tfidf"],
+        *steps.split(),
+    }
 
 
 @pytest.mark.parametrize("selector", SELECTORS)

@@ -49,7 +49,7 @@ def test_text_stays_text_everywhere(client, sample, read):
     session.strike_word(odd)
     session.next_round()
     parts = ("", "/history", "/progress", "/pictures", "/report", "/manage")
-    pages = ["/", "/sessions", "/collection", "/categories", "/document"]
+    pages = ["/", "/sessions", "/collection", "/categories", "/categories/confirming", "/document"]
     for path in pages + [f"/sessions/{session.id}{part}" for part in parts]:
         arguments = {"id": odd, "q": odd, "round": 1, "endpoint": "x", "_method": "x"}
         tree = read(client.get(path, query_string=arguments))

@@ -35,6 +35,7 @@ def live_calls(app):
     ):
         yield calls
     sys.setprofile(None)
+        /categories/confirming /categories/confirming/cards
 
 
 def test_a_template_that_asks_a_session_is_noticed(app, live_calls, session):

@@ -19,11 +19,10 @@ from searchapp.opensearch.index.facets import cell_fields
 from searchapp.opensearch.index.statistics import Statistics
 from searchapp.records import UNCATEGORISED, Span
 from searchapp.retrieval.analysis import FieldWords, analyse
-from searchapp.retrieval.base import sample_key
 from searchapp.scoring.arrays import Ints, as_searched
 from searchapp.scoring.cross_language import in_chinese
 from searchapp.scoring.weights import K1, B, text_lengths
-from searchapp.store.base import StoredDocument, year_of
+from searchapp.store.base import StoredDocument, sample_key, year_of
 from searchapp.text.analyzer import is_chinese, runs, stem
 from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR

@@ -13,8 +13,15 @@ from searchapp.opensearch.client import RESULT_WINDOW, Client
 from searchapp.opensearch.dsl import Json, all_of, any_of, bounded, bucket_counts, having, one_of, only
 from searchapp.opensearch.ledger import Ledger
 from searchapp.records import Document, Prediction
-from searchapp.retrieval.base import sample_key
-from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of
+from searchapp.store.base import (
+    BATCH,
+    Documents,
+    Predictions,
+    Standing,
+    StoredDocument,
+    sample_key,
+    source_of,
+)
 from searchapp.store.sqlite.splits import SplitTable
 
 # A document's postings travel in one request, and those of a longer one could pass OpenSearch's 100 MB.
@@ -262,6 +269,11 @@ class OpenSearchPredictions(Predictions):
     def count_unlabelled(self) -> int:
         return self._records.count(_UNLABELLED)
 
+    def sample(self, size: int) -> list[str]:
+        return [
+            row["id"] for row in self._records.scan(_UNLABELLED, "id", order=[{"lot": "desc"}], limit=size)
+        ]
+
     def least_certain(self, limit: int) -> list[str]:
         query, order = all_of(_UNLABELLED, _SEEN), ["confidence", "number"]
         return [row["id"] for row in self._records.scan(query, "id", order=order, limit=limit)]
@@ -271,7 +283,7 @@ class OpenSearchPredictions(Predictions):
         for row in self._records.where("id", predictions, "id"):
             guess = predictions[row["id"]]
             label = None if guess.abstained else guess.label
-            changes[row["number"]] = {"predicted": label, "confidence": guess.confidence}
+            changes[row["number"]] = {"predicted": label, "confidence": guess.certainty}
         self._records.revise(changes)
 
     @contextmanager

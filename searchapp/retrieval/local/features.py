@@ -9,7 +9,7 @@ from more_itertools import sliced
 from scipy import sparse
 
 from searchapp.embeddings.embedder import Embedder, or_words_alone
-from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource, sample_key
+from searchapp.retrieval.base import SAMPLED_DOCUMENTS, FeatureSource
 from searchapp.retrieval.local.manifest import Manifest
 from searchapp.retrieval.local.matcher import Lookup
 from searchapp.retrieval.local.matrix import Matrix, Segment, joined
@@ -18,6 +18,7 @@ from searchapp.scoring.arrays import Floats, Ints, as_searched, locate, top_k, u
 from searchapp.scoring.features import Features, Vocabulary
 from searchapp.store import Store
 from searchapp.store.array_files import map_array, save_arrays
+from searchapp.store.base import sample_key
 from searchapp.text.query import Query
 from searchapp.text.terms import Keys, TermCounts, one_row, with_search_only
 

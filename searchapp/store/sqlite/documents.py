@@ -4,13 +4,23 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from heapq import nlargest
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from more_itertools import map_reduce
 
 from searchapp.records import Document, Prediction
-from searchapp.store.base import BATCH, Documents, Predictions, Standing, StoredDocument, source_of, year_of
+from searchapp.store.base import (
+    BATCH,
+    Documents,
+    Predictions,
+    Standing,
+    StoredDocument,
+    sample_key,
+    source_of,
+    year_of,
+)
 from searchapp.store.sqlite.database import LISTED, Database, Tables, listed
 from searchapp.store.sqlite.splits import SplitTable
 
@@ -202,6 +212,10 @@ class LocalPredictions(Tables, Predictions):
     def count_unlabelled(self) -> int:
         return self._database.integer(f"SELECT count(*) FROM documents WHERE {_UNLABELLED}")
 
+    def sample(self, size: int) -> list[str]:
+        sql = f"SELECT number, id FROM documents WHERE {_UNLABELLED}"
+        return [id_ for _, id_ in nlargest(size, self._database.read(sql), lambda row: sample_key(row[0]))]
+
     def least_certain(self, limit: int) -> list[str]:
         sql = f"""SELECT id FROM documents WHERE {_UNLABELLED} AND confidence IS NOT NULL
                   ORDER BY confidence LIMIT ?"""
@@ -212,7 +226,7 @@ class LocalPredictions(Tables, Predictions):
             revision = next_revision(connection)
             sql = "UPDATE documents SET predicted = ?, confidence = ?, revision = ? WHERE id = ?"
             for id_, p in predictions.items():
-                connection.execute(sql, [None if p.abstained else p.label, p.confidence, revision, id_])
+                connection.execute(sql, [None if p.abstained else p.label, p.certainty, revision, id_])
 
     @contextmanager
     def replacing(self, batches: Iterable[Mapping[str, Prediction]]) -> Iterator[None]:

@@ -188,6 +188,10 @@ class Labels(Tables):
         sql = "INSERT OR REPLACE INTO chosen_labels VALUES (NULL, ?, ?)"
         self._database.write(sql, [(document_id, label)])
 
+    def forget(self, document_id: str) -> None:
+        """As if the user had never chosen for this record."""
+        self._database.write("DELETE FROM chosen_labels WHERE id = ?", [[document_id]])
+
     def chosen(self, ids: Iterable[str] | None = None) -> dict[str, str | None]:
         """For these records or all, the latest choice last."""
         chosen, parameters = ("", []) if ids is None else (f"WHERE id {LISTED}", [listed(ids)])

@@ -157,6 +157,7 @@ def use_format_2(collection):
     )
     collection.add([{"id": "rules", "title": "Netting", "text": rules}])
     collection.splits.split("rules")
+    collection.labellings.add("law", collection.matching_ids("snipe"), rejected=[buns], train=False)
 
     session = collection.start_session("cranes", name="Two readers", actor="first")
     first, second = session.acting_as("first", "request"), session.acting_as("second")

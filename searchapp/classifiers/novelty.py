@@ -1,0 +1,220 @@
+"""Tell the texts of known classes from the rest, given labelled texts and a sample of unlabelled ones.
+
+A kernel ridge regression of each class against all other texts, the unlabelled too, says how densely a text's
+surroundings are labelled. Averaging that over neighbours lets a subject that has no labels sink as a whole.
+Labelled texts that were held out then show what scores the known classes get.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from sklearn.utils import gen_batches
+
+from searchapp.classifiers.base import Bools, Floats, Ints, assign_folds
+from searchapp.classifiers.features import pair_discount
+from searchapp.scoring.arrays import locate, with_values
+from searchapp.text.terms import Keys, TermCounts
+
+SAMPLE = 2500
+"""How many labelled texts it takes, and how many unlabelled. Fitting grows with the cube of their sum."""
+
+_PENALTY = 5
+_NEIGHBOURS = 20
+_NEIGHBOURS_SHARE = 0.7
+_TERMS = 200
+_UNSHARED = 0.1
+_FOLDS = 10
+_TWIN = 0.95
+_REJECTED = -0.5
+_BLOCK_ROWS = 500
+_PRIOR = (np.log(2), -1.5)
+_PRIOR_SPREAD = (0.5, 1)
+_RATE_SPREAD = 1
+_LEAST_SPREAD = 0.5
+
+
+def _vectors(terms: TermCounts, df: Ints, size: int) -> sparse.csr_array:
+    """TF-IDF. Of the terms that other texts have too, only the weightiest stay, for speed.
+
+    The others count little towards a vector's length, or a text with many rare terms would be like no other.
+    """
+    counts = terms.counts
+    weights = (1 + np.log((size + 1) / (df + 1))) * pair_discount(terms.keys)
+    values, shared = (1 + np.log(counts.data)) * weights[counts.indices], df[counts.indices] > 1
+    for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+        own, common = values[start:end], shared[start:end]
+        if np.count_nonzero(common) > _TERMS:
+            own[common & (own < np.partition(own[common], -_TERMS)[-_TERMS])] = 0
+        own /= np.sqrt(np.square(own) @ np.where(common, 1, _UNSHARED)) or 1
+    vectors = with_values(counts, values.astype(np.float32)).copy()
+    vectors.eliminate_zeros()
+    return vectors
+
+
+def _neighbours(similarity: Floats, unlabelled: int) -> sparse.csr_array:
+    """The share of each row's nearest columns in its score. Labelled ones alone would add only noise."""
+    size = similarity.shape[1]
+    count, share = min(_NEIGHBOURS, size // 10 + 1), _NEIGHBOURS_SHARE * min(2 * unlabelled / size, 1)
+    nearest = np.argpartition(similarity, -count, axis=1)[:, -count:]
+    weights = np.take_along_axis(similarity, nearest, axis=1)
+    weights *= share / np.maximum(weights.sum(axis=1, keepdims=True), 1e-6)
+    starts = count * np.arange(len(similarity) + 1)
+    return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), shape=similarity.shape)
+
+
+def _averaged(own: Floats, neighbours: sparse.csr_array, theirs: Floats) -> Floats:
+    return (own.T * (1 - neighbours.sum(axis=1))).T + neighbours @ theirs
+
+
+def _pooled(densities: Floats) -> Floats:
+    """The sum speaks for a text that lies between known classes."""
+    return densities.max(axis=1) + densities.sum(axis=1) / 5
+
+
+def _penalties(classes: Ints, guesses: Ints) -> Floats:
+    """A large class with few labels would be drowned by its own unlabelled texts, so those count for less."""
+    sizes = np.bincount(classes)
+    per_label = (np.bincount(guesses, minlength=len(sizes)) + 1) / sizes
+    crowding = np.maximum(per_label / np.median(per_label), 1)
+    return _PENALTY * np.concatenate([np.ones(len(classes)), crowding[guesses]])
+
+
+def _usual(densities: Floats, targets: Floats) -> Floats:
+    """Among each class's labelled texts. It is low for a large class with few labels."""
+    labelled = targets > 0
+    totals, sizes = (densities * labelled).sum(axis=0), labelled.sum(axis=0)
+    return np.maximum((totals + 2 * totals.sum() / max(sizes.sum(), 1)) / (sizes + 2), 1e-3)
+
+
+class Curve(NamedTuple):
+    """The probability that a text is of a known class, as a logistic function of its score."""
+
+    slope: float
+    midpoint: float
+
+    @classmethod
+    def fit(cls, scores: Floats, labelled: Bools, nearest: Ints) -> Self:
+        """A class's texts are labelled at one rate, whatever their score (after Elkan and Noto, 2008).
+
+        So where fewer are labelled than the rate of their `nearest` class, the rest are of no known class.
+        """
+        known, signs = scores[labelled], np.where(labelled, 1, -1)
+        centre = known.mean() if len(known) else 1
+        # Labelled texts are often more alike than their class is, as when one search found them all.
+        spread = max(known.std() if len(known) else 0, _LEAST_SPREAD * abs(centre)) or 1
+        scores, classes = (scores - centre) / spread, nearest.max(initial=0) + 1
+
+        def loss(parameters: Floats) -> tuple[float, Floats]:
+            (log_slope, midpoint), rates = parameters[:2], parameters[2:]
+            logits = np.exp(log_slope) * (scores - midpoint)
+            margins = signs * (rates[nearest] + log_expit(logits))
+            by_rate = -signs * expit(-margins)
+            by_logit = by_rate * expit(-logits)
+            gradient = [by_logit @ logits, -np.exp(log_slope) * by_logit.sum()]
+            gradient += np.bincount(nearest, by_rate, classes).tolist()
+            surprise = np.concatenate([parameters[:2] - _PRIOR, rates - rates.mean()]) / spreads
+            return surprise @ surprise / 2 - log_expit(margins).sum(), gradient + surprise / spreads
+
+        spreads = np.array([*_PRIOR_SPREAD, *[_RATE_SPREAD] * classes])
+        bounds = [(-2, 3), (-8, 8), *[(-15, 15)] * classes]
+        log_slope, midpoint, *_ = minimize(loss, [*_PRIOR, *[0] * classes], jac=True, bounds=bounds).x
+        return cls(float(np.exp(log_slope) / spread), float(centre + midpoint * spread))
+
+    def __call__(self, scores: Floats) -> Floats:
+        return expit(self.slope * (scores - self.midpoint))
+
+
+@dataclass(frozen=True)
+class NoveltyDetector:
+    """`vectors` has a row for each of `keys` and a column for each text of the sample.
+
+    The other arrays have a row for each text. `densities` are from the regression without that text, `pooled`
+    is those after one averaging, and `known` has the final probabilities of the last texts, the unlabelled.
+    """
+
+    keys: Keys
+    df: Ints
+    vectors: sparse.csr_array
+    coefficients: Floats
+    densities: Floats
+    pooled: Floats
+    known: Floats
+    curve: Curve
+
+    @classmethod
+    def fit(cls, terms: TermCounts, classes: Ints, guesses: Ints, rejected: Bools) -> tuple[Self, Floats]:
+        """The texts with `classes` come first. The others have `guesses`, and perhaps `rejected` classes.
+
+        Also gives each labelled text's probability when it was held out, or NaN if alone in its class.
+        """
+        size, labelled = terms.counts.shape[0], len(classes)
+        df = np.bincount(terms.counts.indices, minlength=len(terms.keys))
+        vectors = _vectors(terms, df, size)
+        similarity = (vectors @ vectors.T).toarray()
+        np.fill_diagonal(similarity, 1 + _penalties(classes, guesses))
+        inverse = linalg.inv(similarity)
+        np.fill_diagonal(similarity, 0)
+        neighbours = _neighbours(similarity, len(rejected))
+        targets = np.vstack([np.eye(rejected.shape[1])[classes], _REJECTED * rejected]).astype(np.float32)
+
+        def scored(targets: Floats) -> tuple[Floats, Floats, Floats, Floats, Ints]:
+            coefficients = inverse @ sparse.csc_array(targets)
+            densities = targets - coefficients / inverse.diagonal()[:, None]  # leaving each text out
+            usual = _usual(densities, targets)
+            densities /= usual
+            averaged = _averaged(densities, neighbours, densities)
+            pooled = _pooled(averaged)
+            return (
+                coefficients / usual,
+                densities,
+                pooled,
+                _averaged(pooled, neighbours, pooled),
+                averaged.argmax(axis=1),
+            )
+
+        # A label would come back to its own text through the neighbours, so that text is scored without it.
+        coefficients, densities, pooled, scores, nearest = scored(targets)
+        folds, scores[:labelled] = assign_folds(classes, _FOLDS), np.nan
+        for fold in np.unique(folds[folds >= 0]):
+            rows, hidden = np.flatnonzero(folds == fold), targets.copy()
+            hidden[rows] = 0
+            scores[rows], nearest[rows] = (each[rows] for each in scored(hidden)[-2:])
+        tested = np.flatnonzero(~np.isnan(scores))
+        curve = Curve.fit(scores[tested], tested < labelled, nearest[tested])
+        arrays = vectors.T.tocsr(), coefficients, densities, pooled, curve(scores[labelled:])
+        return cls(terms.keys, df, *arrays, curve), curve(scores[:labelled])
+
+    def probabilities(self, terms: TermCounts) -> Floats:
+        """That each text is of a known class."""
+        places, found = locate(self.keys, terms.keys)
+        df = np.ones(len(terms.keys), int)  # as if the text had been in the sample
+        df[found] += self.df[places]
+        vectors = TermCounts(terms.keys, _vectors(terms, df, len(self.pooled))).over(self.keys)
+        blocks = (vectors[block] @ self.vectors for block in gen_batches(vectors.shape[0], _BLOCK_ROWS))
+        return np.concatenate([self._probabilities(block.toarray()) for block in blocks])
+
+    def _probabilities(self, similarity: Floats) -> Floats:
+        neighbours = _neighbours(similarity, len(self.known))
+        pooled = _pooled(_averaged(similarity @ self.coefficients, neighbours, self.densities))
+        known = self.curve(_averaged(pooled, neighbours, self.pooled)) * similarity.any(axis=1)
+        # A text of the sample must not be judged by itself.
+        nearest = similarity.argmax(axis=1) - (len(self.pooled) - len(self.known))
+        twins = (nearest >= 0) & (similarity.max(axis=1) > _TWIN)
+        known[twins] = self.known[nearest[twins]]
+        return known
+
+    def arrays(self) -> dict[str, Any]:
+        parts = {name: getattr(self.vectors, name) for name in ("data", "indices", "indptr")}
+        return parts | {name: np.asarray(value) for name, value in vars(self).items() if name != "vectors"}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        shape = len(arrays["keys"]), len(arrays["pooled"])
+        vectors = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
+        made = {**arrays, "vectors": vectors, "curve": Curve(*arrays["curve"].tolist())}
+        return cls(*(made[field.name] for field in fields(cls)))
