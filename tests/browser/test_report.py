@@ -33,8 +33,9 @@ def test_the_downloaded_diagram_has_room_for_any_wording(
     stage = sample.next_stage(sample.start_session("", relevant=ids).id)
     for id_, reason in zip(ids, REASONS, strict=True):
         stage.mark(id_, "irrelevant", reason=reason)
-    page = visit(locale=locale, permissions=["clipboard-read"])
+    page = visit(locale=locale, permissions=["clipboard-read"], viewport={"width": 360, "height": 700})
     page.goto(f"/sessions/{stage.id}/report")
+    assert page.locator(".prisma svg").bounding_box()["width"] < 360
     page.get_by_role("button", name=copy).click()
     assert page.evaluate("navigator.clipboard.readText()").strip() == page.inner_text("#methods")
 

@@ -206,7 +206,7 @@ def decide(session_id: str) -> Response:
     if "to_list" in request.form:
         session.set_criteria(session.criteria.text, [*session.criteria.reasons, reason or ""])
     if mark:
-        flash(_confirmation(mark, collection.work(work).document.title), "decided")
+        flash(_confirmation(mark, collection.work(work).document.title), "fleeting")
     if following := _next_undecided(session, work) if mark else work:
         return go("stages.read", session_id=session_id, id=following)
     return go("stages.overview", session_id=session_id)
