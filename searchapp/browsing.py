@@ -9,7 +9,7 @@ from searchapp.checks import checked_count, checked_text
 from searchapp.errors import NotFoundError
 from searchapp.records import OTHER_LABEL, OTHER_TOPIC, Filters, ResultGroup, Topic, top_level
 from searchapp.retrieval.base import Counted, Found, Scope, Snapshot
-from searchapp.retrieval.facets import by_level, known_filters
+from searchapp.retrieval.facets import by_level, known_filters, require_steady
 from searchapp.retrieval.results import make_hits
 from searchapp.scoring.naming import distinct_labels
 from searchapp.session import Session
@@ -47,7 +47,8 @@ class Browsing(Sessions):
     def rename_topic(self, topic_id: str, label: str | None) -> Topic:
         """With no label, it goes by its keywords again."""
         label = " ".join(checked_text("" if label is None else label, "label", _LABEL_LENGTH).split())
-        self._store.topics.rename(self.topic(topic_id).id, label)
+        require_steady(self._store, self._index, [self.topic(topic_id).id])
+        self._store.topics.rename(topic_id, label)
         return self.topic(topic_id)
 
     def start_from_topic(self, topic_id: str, *, actor: str = "") -> Session:

@@ -1,7 +1,7 @@
 """Which facets a page has, by suggestion and by the user's choice, and the search among their values."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from searchapp.checks import checked_count, checked_filters, checked_text
@@ -51,6 +51,18 @@ def known_filters(index: Index, filters: object, category: object = None) -> Fil
     for name in (checked := checked_filters(filters, category)):
         _require(index, name)
     return checked
+
+
+def require_steady(store: Store, index: Index, topics: Collection[str]) -> None:
+    """An import may be dividing the documents afresh, so a topic cannot come into use until it has ended."""
+    if topics and index.snapshot().warnings and not store.topics.in_use().issuperset(map(top_level, topics)):
+        raise SearchAppError("The topics may be about to change. Try again when the import has ended.")
+
+
+def session_filters(store: Store, index: Index, filters: object) -> Filters:
+    known = known_filters(index, filters)
+    require_steady(store, index, known.get("topic", ()))
+    return known
 
 
 def all_values(index: Index, name: str) -> Counted:

@@ -7,7 +7,7 @@ from searchapp.checks import checked_count, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import FacetCounts, Scope
-from searchapp.retrieval.facets import on_page
+from searchapp.retrieval.facets import by_level, on_page
 from searchapp.review import prisma, progress, report, sampling
 from searchapp.review.agreement import agreements
 from searchapp.review.finds import finds_by_cluster
@@ -101,9 +101,8 @@ class Review:
         """The values that its marked documents have, and so what an export of them can be filtered by."""
         clusters = self._journal.clusters()
         numbers = clusters.store.works.numbers(self._session.agreed_decisions())
-        return clusters.snapshot.facets(
-            Scope(among=set(numbers.values())), on_page(clusters.store, clusters.snapshot, {})
-        )
+        counted = on_page(clusters.store, clusters.snapshot, {})
+        return by_level(clusters.snapshot.facets(Scope(among=set(numbers.values())), counted))[0]
 
     def new_since_import(self) -> Arrivals:
         return report.arrivals(self._coverage())

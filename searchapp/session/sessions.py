@@ -16,7 +16,7 @@ from searchapp.checks import checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError, StorageError
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.base import Index, Scope
-from searchapp.retrieval.facets import known_filters
+from searchapp.retrieval.facets import session_filters
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
 from searchapp.session import stored
 from searchapp.session.events import (
@@ -166,7 +166,7 @@ class Sessions:
         snapshot = self._index.snapshot()
         for condition in (tree := snapshot.parse(query).tree, hard_constraints(tree)):
             snapshot.count(Scope(condition))  # refuses now what could not be answered later
-        query, filters = query.strip(), known_filters(self._index, filters)
+        query, filters = query.strip(), session_filters(self._store, self._index, filters)
         began = Began(covariance, filters, snapshot.last_number, None if from_examples else query)
         return [began, QueryAdded(query)] if query else [began]
 

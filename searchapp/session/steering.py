@@ -10,12 +10,13 @@ from searchapp.checks import (
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Mark
 from searchapp.retrieval.base import Index, Scope
-from searchapp.retrieval.facets import all_values, by_level, holding, known_filters
+from searchapp.retrieval.facets import all_values, by_level, holding, session_filters
 from searchapp.session import events
 from searchapp.session.clusters import SessionCluster, SessionClusters
 from searchapp.session.events import Author, Steered
 from searchapp.session.journal import Journal
 from searchapp.session.log import State
+from searchapp.store import Store
 from searchapp.text.query import EVERYTHING, Node, hard_constraints
 
 MAX_QUERIES = 50
@@ -26,6 +27,7 @@ class Steering:
 
     journal: Journal
     author: Author
+    _store: Store
     _index: Index
 
     @property
@@ -98,7 +100,7 @@ class Steering:
 
     def set_filters(self, filters: Filters) -> None:
         """They hold in every later round, and say nothing about relevance."""
-        self.journal.append(self.author, events.Filtered(known_filters(self._index, filters)))
+        self.journal.append(self.author, events.Filtered(session_filters(self._store, self._index, filters)))
 
     def facet_values(self, name: str, containing: str = "", *, limit: int = 50) -> dict[str, int]:
         """Search among a facet's values, counted among the unmarked documents that are left."""

@@ -10,7 +10,7 @@ USUAL = 2 / 3  # of a word's uses
 _FEWEST_USES = 3
 _CONTEXT = 30
 _NEIGHBOUR = re.compile(
-    r"(?:-[a-z]+)+| [a-z]{2,}(?![\w-])"
+    r"(?:-[a-z\d]+)+| [a-z]{2,}(?![\w-])"
 )  # the rest of a hyphenated word, or the next word
 _CAPITALISED = re.compile(r"\b[A-Z](?=[a-z]+\b)")
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -102,6 +103,26 @@ class TestLocally:
             assert restored.topics() == sample.topics()
             assert division(restored) == division(sample)
 
+    def test_a_small_import_of_a_new_subject_gets_its_topic_at_once(self, sample):
+        before = division(sample)
+        sample.add(about("orbit", 25))
+        after = division(sample)
+        assert all(ids == after[topic] for topic, ids in before.items())
+        assert subjects(after[holding(sample, "orbit-0").id]) == {"orbit"}
+
+    def test_no_topic_comes_into_use_while_an_import_may_change_it(self, sample):
+        used, free = (topic.id for topic in sample.topics()[:2])
+        session, tried = sample.start_from_topic(used), []
+
+        def meanwhile(*_):
+            with ThreadPoolExecutor() as another_user:
+                another_user.submit(session.set_filters, {"topic": [used], "year": ["2020"]}).result()
+                tried.append(another_user.submit(sample.start_from_topic, free).exception())
+
+        sample.add(about("orbit", 1), progress=meanwhile)
+        assert "when the import has ended" in str(tried[0])
+        assert sample.start_from_topic(free).filters == {"topic": [free]}
+
     def test_a_name_can_be_taken_back(self, sample):
         topic = sample.topics()[0]
         assert sample.rename_topic(topic.id, "Mine").label == "Mine"
@@ -110,9 +131,7 @@ class TestLocally:
             sample.rename_topic("unknown", "Mine")
 
     def test_a_large_topic_is_the_sum_of_its_subtopics(self, collection):
-        collection.add(about("owl", 25))
-        topic = collection.rename_topic(holding(collection, "owl-0").id, "Owls")
-        collection.add([*about("owl", 400, 25), *about("dough", 400), *about("orbit", 400)])
+        collection.add([*about("owl", 400), *about("dough", 400), *about("orbit", 400)])
         large = [topic for topic in collection.topics() if topic.subtopics]
         assert large
         for topic in large:

@@ -21,7 +21,7 @@ def topic(topic_id: str) -> Json:
     return asdict(collection.topic(topic_id))
 
 
-@routes.patch("/topics/<topic_id>")
+@routes.put("/topics/<topic_id>/label")
 def rename(topic_id: str) -> Json:
     return asdict(collection.rename_topic(topic_id, Body().text("label")))
 
