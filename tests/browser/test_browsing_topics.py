@@ -17,6 +17,7 @@ def test_from_home_to_a_topic_a_subtopic_a_name_and_a_session(visit, collection,
 
     page.locator(".tile a").first.click()
     expect(page.locator("h1")).to_have_text(f"{topic.size} results")
+    page.wait_for_load_state()
     audit(page)
     part = topic.subtopics[0]
     page.locator(".subtopic input").first.check()
@@ -41,6 +42,7 @@ def test_results_in_groups_can_be_opened_and_marked(page, sample, audit):
     audit(page)
     page.get_by_role("link", name="Show all 12").last.click()
     expect(page.locator(".hit")).to_have_count(10)
+    page.wait_for_load_state()
     with page.expect_response(lambda answer: "/marks" in answer.url):
         page.keyboard.press("r")
     assert (
