@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from more_itertools import chunked
 
@@ -22,7 +22,7 @@ from searchapp.formats.writers import writer_for
 from searchapp.importing.marks import WorkFinder
 from searchapp.session import Session
 from searchapp.session.coverage import Coverage
-from searchapp.session.second_readings import Question
+from searchapp.session.second_readings import Question, checked_portion
 from searchapp.store import Store
 from searchapp.text.query import parse
 
@@ -45,11 +45,19 @@ def export_reading(session: Session, store: Store, output: BinaryIO) -> None:
     writer_for(".jsonl").write(_covered(session, store), output)
 
 
+def is_reading(file: IO[bytes]) -> bool:
+    """By how it begins. The file is left at its start."""
+    beginning = file.read(2 * len(_SIGNATURE))
+    file.seek(0)
+    return f'"{_SIGNATURE}"'.encode() in beginning
+
+
 def _question(given: Any) -> Question:
     return Question(
         id=checked_text(given["id"], "id"),
         name=checked_text(given["name"], "name"),
         stage=checked_count(given["stage"], "stage", 1),
+        share=None if given["share"] is None else checked_portion(given["share"]),
         queries=[parse(query).text for query in given["queries"]],
         criteria=checked_text(given["criteria"], "criteria", MAX_NOTE_LENGTH),
         **{name: checked_texts(given[name], name) for name in ("reasons", "include", "exclude")},

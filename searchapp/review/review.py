@@ -1,10 +1,11 @@
 """The public face of a review."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from searchapp.checks import checked_count, checked_texts
-from searchapp.errors import NotFoundError, SearchAppError
+from searchapp.errors import Message, NotFoundError, SearchAppError
 from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import FacetCounts, Scope
 from searchapp.retrieval.facets import by_level, on_page
@@ -39,8 +40,17 @@ class Review:
         """Whether recall has reached `target`, by the calibrated rule or else the `strict` published test.
 
         What is not given is the session's `aim`: at first 0.95, 0.95 and the calibrated rule.
+        A second reading of what the first reader has marked is a check on each record, so it is read whole.
         """
-        return assess(self._coverage(), self._aim(target, confidence, strict))
+        stopping = assess(self._coverage(), self._aim(target, confidence, strict))
+        if not (self._journal.state().share and stopping.unread):
+            return stopping
+        left = Message(
+            "Still to decide: %(left)d of %(count)d. This reading checks every one, so do not stop early.",
+            left=stopping.unread,
+            count=stopping.covered,
+        )
+        return replace(stopping, can_stop=False, statement=left, notes=[], blind_spots=[], outlook=None)
 
     def _aim(self, target: float, confidence: float, strict: bool) -> Aimed:
         kept = self._journal.state().aim

@@ -3,7 +3,8 @@
 from searchapp.session.actions import Subject, Undoable
 from searchapp.session.agreement import AgreedDecision
 from searchapp.session.comparison import Comparison
+from searchapp.session.events import Criteria
 from searchapp.session.session import Session
 from searchapp.session.stages import Stage
 
-__all__ = ["AgreedDecision", "Comparison", "Session", "Stage", "Subject", "Undoable"]
+__all__ = ["AgreedDecision", "Comparison", "Criteria", "Session", "Stage", "Subject", "Undoable"]

@@ -170,7 +170,10 @@ class Criteria:
 
 @dataclass(frozen=True)
 class Seconded:
-    """The session is a second reading of `first`: of a `share` of what that has marked, or else of all."""
+    """The session is a second reading of `first`: of a `share` of what that has marked, or else of all.
+
+    `first` is empty if that is in another collection.
+    """
 
     first: str
     share: float | None = None

@@ -52,15 +52,14 @@ class Team:
         return "first" if self.seconds else None
 
     @property
-    def blind_reading(self) -> str | None:
-        """The reading that this session would give away while another reader is still blind to it.
+    def blind_readings(self) -> list[str]:
+        """The readings that this session would give away while another reader is still blind to them.
 
-        That is the session itself, or one that it is a copy or a later stage of.
+        They are among the session itself, and those that it is a copy or a later stage of.
         """
-        if not all(self.seconds.values()):
-            return self._id
         origins = (Team(origin, self._ties_of) for origin in self._ties_of(self._id).origins)
-        return next(filter(None, (origin.blind_reading for origin in origins)), None)
+        own = [] if all(self.seconds.values()) else [self._id]
+        return own + [reading for origin in origins for reading in origin.blind_readings]
 
 
 class Readers(Team):

@@ -35,13 +35,19 @@ class Question:
     include: list[str]
     exclude: list[str]
     stage: int
+    share: float | None
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        criteria, words, stage = session.criteria, session.highlight_words, session.state.stage_number
-        return cls(
-            session.id, session.name, session.queries, criteria.text, criteria.reasons, **words, stage=stage
-        )
+        state = session.state
+        asked = session.id, session.name, session.queries, state.criteria.text, state.criteria.reasons
+        return cls(*asked, state.include_words, state.exclude_words, state.stage_number, state.share)
+
+
+def checked_portion(share: object) -> float:
+    if isinstance(share, bool) or not isinstance(share, int | float) or not 0 < share <= 1:
+        raise SearchAppError("“share” must be a number above 0, and 1 at most.")
+    return share
 
 
 def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:
@@ -49,8 +55,7 @@ def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:
 
     Each work has a lot that never changes, so the share stays a random one as the first reader reads on.
     """
-    if isinstance(share, bool) or not isinstance(share, int | float) or not 0 < share <= 1:
-        raise SearchAppError("“share” must be a number above 0, and 1 at most.")
+    checked_portion(share)
     if not (read := first.marks):
         raise SearchAppError("The first reader has marked nothing yet.")
     by_lot = sorted(read, key=lambda work: blake2b(f"{first.id} {work}".encode()).digest())
@@ -97,6 +102,8 @@ class SecondReadings(Sessions):
             opening += [Staged("", question.stage)] if question.stage > 1 else []
             session = self._create_session([question.name], "", opening)
         session.confine({*ids, *(session.confined_to or ())})
+        if question.share != session.state.share:
+            session.journal.append(Author(), Seconded("", question.share))
         session.set_criteria(question.criteria, question.reasons)
         return session
 

@@ -19,7 +19,7 @@ from searchapp.records import Hit, Mark, Origin, Page, SessionSummary
 from searchapp.retrieval.base import Index
 from searchapp.retrieval.results import matching_ids
 from searchapp.session import events
-from searchapp.session.actions import Subject, Undoable, undoable
+from searchapp.session.actions import Subject, Undoable, merged_note, undoable
 from searchapp.session.agreement import AgreedDecision
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.comparison import Comparison
@@ -136,15 +136,31 @@ class Session(Steering):
     def criteria(self) -> events.Criteria:
         return self.journal.state().criteria
 
-    def set_criteria(self, text: str, reasons: Sequence[str] = ()) -> None:
-        """What is to be included, and the reasons on offer for excluding. They hold for every reader."""
+    def set_criteria(
+        self, text: str, reasons: Sequence[str] = (), *, seen: events.Criteria | None = None
+    ) -> bool:
+        """What is to be included, and the reasons on offer for excluding, for every reader and later stage.
+
+        What someone else has changed since they were `seen` is kept as well. Returns whether there was any.
+        """
         tidied = (checked_reason(reason, Mark.IRRELEVANT) for reason in checked_texts(reasons, "reasons"))
         if len(listed := list(dict.fromkeys(filter(None, tidied)))) > MAX_REASONS:
             raise SearchAppError("A session can list %(limit)d reasons at most.", limit=MAX_REASONS)
         criteria = events.Criteria(checked_text(text, "criteria", MAX_NOTE_LENGTH).strip(), listed)
         with self._store.database.transaction():
-            for reader in self.readers.all:
-                self.readers.journal(reader).append(Author(), criteria)
+            return self._revise_criteria(seen or self.criteria, criteria) != criteria
+
+    def _revise_criteria(self, seen: events.Criteria, written: events.Criteria) -> events.Criteria:
+        current = self.criteria
+        lists = ("\n".join(each.reasons) for each in (seen, current, written))
+        merged = events.Criteria(
+            merged_note(seen.text, current.text, written.text), merged_note(*lists).splitlines()
+        )
+        for reader in self.readers.all:
+            self.readers.journal(reader).append(Author(), merged)
+        if later := self._reading(self.readers.first).later_stage:
+            later._revise_criteria(current, merged)  # noqa: SLF001
+        return merged
 
     @property
     def confined_to(self) -> list[str] | None:
@@ -177,7 +193,7 @@ class Session(Steering):
         relevant, updated = sum(mark.is_relevant for mark in marks), max(state.updated, created)
         counts, team = (len(state.pages), len(marks), relevant), self.readers
         return SessionSummary(
-            self.id, name, self.query, created, updated, *counts, team.role, bool(team.blind_reading)
+            self.id, name, self.query, created, updated, *counts, team.role, bool(team.blind_readings)
         )
 
     def history(self) -> list[Marking]:

@@ -52,7 +52,7 @@ class _Listing(NamedTuple):
 
 def _as_listed(listing: _Listing, team: Team) -> _Listing:
     """Its team can change while its own log does not."""
-    summary = replace(listing.summary, reading=team.role, blind=bool(team.blind_reading))
+    summary = replace(listing.summary, reading=team.role, blind=bool(team.blind_readings))
     hidden = replace(summary, rounds=None, marked=None, relevant=None)
     return listing._replace(summary=hidden if summary.blind else summary)
 

@@ -25,15 +25,24 @@ def read_as(reading: Session) -> None:
     after_this_request(lambda response: keep(response, cookie, reading.id))
 
 
+def _claimed(reading: Session) -> list[str]:
+    """Among this reading and its partners, the one that the browser chose, or else any that it marked in."""
+    if (chosen := request.cookies.get(_cookie(reading), "")) in (team := reading.readers.all):
+        return [chosen]
+    return [id_ for id_ in team if actor() and collection.session(id_).acting_as(actor()).last_action]
+
+
+def own_reading(reading: Session) -> str | None:
+    """Which of them belongs to this browser, if that is known."""
+    return claimed[0] if len(claimed := _claimed(reading)) == 1 else None
+
+
 def _may_show(session: Session, reading: Session) -> bool:
-    """A browser that has not said whose it is goes by where it has marked."""
-    if (chosen := request.cookies.get(_cookie(reading))) in (team := reading.readers.all):
-        return chosen == reading.id
-    worked_in = [id_ for id_ in team if actor() and collection.session(id_).acting_as(actor()).last_action]
-    if worked_in == [reading.id]:
+    if not (claimed := _claimed(reading)):
+        return not any(each.marks or each.notes for each in (session, reading))
+    if claimed == [reading.id] and request.cookies.get(_cookie(reading)) != reading.id:
         read_as(reading)
-        return True
-    return not (worked_in or any(each.marks or each.notes for each in (session, reading)))
+    return set(claimed) <= set(reading.readers.compared)
 
 
 @routes.before_app_request
@@ -43,7 +52,10 @@ def ask_who_reads() -> Response | None:
     if not session_id or is_api():
         return None
     session = collection.session(session_id)
-    if not (reading := session.readers.blind_reading) or _may_show(session, collection.session(reading)):
+    hidden = (
+        id_ for id_ in session.readers.blind_readings if not _may_show(session, collection.session(id_))
+    )
+    if not (reading := next(hidden, None)):
         return None
     if is_htmx():
         abort(403, gettext("This browser now belongs to another reader. Load the page again."))

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from flask import request, send_file
 from werkzeug import Response
+from werkzeug.datastructures import FileStorage
 
 from searchapp import SearchAppError
 from searchapp.errors import writing_to
@@ -33,11 +34,15 @@ def _safe_parts(name: str) -> list[str]:
     return [_DEVICE.sub(r"\1_", part) for part in parts if part]
 
 
+def uploads() -> list[FileStorage]:
+    request.max_content_length, request.max_form_parts = MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES + 10
+    return request.files.getlist("files")
+
+
 def save_uploads(folder: Path) -> list[Path]:
     """Write the request's files under `folder`. Returns the files and folders that the user chose."""
-    request.max_content_length, request.max_form_parts = MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES + 10
     chosen = []
-    for place, upload in enumerate(request.files.getlist("files")):
+    for place, upload in enumerate(uploads()):
         if parts := _safe_parts(upload.filename or ""):
             # Loose files lie apart, since two databases may give their exports the same name.
             # So do those whose names this disk takes for one, such as `A.txt` and `a.txt`.

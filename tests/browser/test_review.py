@@ -111,7 +111,7 @@ def test_two_readers_go_from_exports_to_a_finished_diagram(visit, upload, audit)
     press(first, "r")
     expect(first.get_by_text("No conflicts are left")).to_be_visible()
 
-    link(first, "Full texts").click()
+    link(first, "Go on to the full texts").click()
     button(first, "Start the full-text stage").click()
     expect(first.locator("[data-status=no_pdf]")).to_have_count(4)
     pdfs = [
@@ -131,6 +131,10 @@ def test_two_readers_go_from_exports_to_a_finished_diagram(visit, upload, audit)
             first,
             {MELATONIN: "r", ACUPUNCTURE: "r", EXERCISE: "2", LIGHT: "m"}[first.locator("h1").inner_text()],
         )
+    second.goto(second.url.partition("/comparison")[0])
+    link(second, "全文").click()
+    button(second, "这是我的: Reader B · full texts").click()
+    expect(second.locator("[data-status=to_read]")).to_have_count(2)
     link(first, "Report").click()
     expect(first.locator("#methods")).to_contain_text("0.42")
     with first.expect_download() as download:

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from searchapp.session import Criteria
 from searchapp.web import create_app
 
 SECRET = "Only I know this"
@@ -156,3 +157,77 @@ def test_a_second_reading_over_http(client, sample):
     assert client.post("/api/readings", data=sent).json["name"] == "B"
     for share in (0, 2, "half", True):
         assert client.put(f"{second}/share", json={"share": share}).status_code == 400
+
+
+def test_two_edits_of_the_criteria_are_both_kept(client, pair, read):
+    first, second = pair
+    first.set_criteria("Adults\nAny year", ["Mice", "Rats"])
+    address = f"/sessions/{second.id}/criteria"
+    fields = read(client.get(address)).css("form.sheet input")
+    stale = {field.attributes["name"]: field.attributes["value"].replace("\n", "\r\n") for field in fields}
+    first.set_criteria("Adults over 60\nAny year", ["Mice", "Rats", "Flies"])
+    edit = {"text": "Adults\r\nSince 2000", "reasons": "Mice\r\nNo data"}
+    assert "meanwhile" in client.post(address, data=stale | edit, follow_redirects=True).text
+    assert (
+        first.criteria
+        == second.criteria
+        == Criteria("Adults over 60\nSince 2000", ["Mice", "Flies", "No data"])
+    )
+
+
+def test_a_change_of_criteria_reaches_the_next_stage_which_keeps_its_own_reasons(sample, pair):
+    first, second = pair
+    first.set_criteria("Adults", ["Mice"])
+    (stage := sample.next_stage(first.id)).set_criteria("Adults", ["Mice", "No control"])
+    second.set_criteria("Adults over 60", ["Mice", "Young"])
+    assert stage.criteria == Criteria("Adults over 60", ["Mice", "No control", "Young"])
+    assert first.criteria.reasons == ["Mice", "Young"]
+
+
+@pytest.mark.parametrize("begun_alone", [False, True])
+def test_both_readers_go_on_to_full_texts_of_their_own(app, sample, pair, read, begun_alone):
+    (first, second), work = pair, next(iter(pair[0].marks))
+    hers, his = browser_of(app, "first"), browser_of(app, "second")
+    assert "not compared yet" in hers.get(f"/sessions/{first.id}/full-texts").text
+    if begun_alone:
+        sample.next_stage(first.id).acting_as("first").mark(work, "irrelevant", reason=SECRET)
+    sample.compare(first.id, second.id)
+    assert read(his.get(f"/sessions/{second.id}/full-texts")).css("[name=independently][checked]")
+    own = his.post(f"/sessions/{second.id}/next-stage", data={"independently": "on"}).location
+    stage = first.later_stage
+    assert own == his.get(f"/sessions/{second.id}/full-texts").location
+    assert own == "/sessions/{}/full-texts".format(*stage.readers.seconds)
+    assert len((page := read(his.get(own))).css(".works li")) == 13
+    assert SECRET not in page.html
+    wanted = f"/sessions/{stage.id}/" if begun_alone else f"/readings/{stage.id}"
+    assert hers.get(f"/sessions/{first.id}/full-texts").location.startswith(wanted)
+
+
+def test_a_stage_gives_nothing_away_when_its_readers_screen_blind_again(app, sample, pair):
+    (first, second), client = pair, browser_of(app, "second")
+    second.acting_as("second").mark("s001", "relevant")
+    comparison = sample.compare(first.id, second.id)
+    own = client.post(f"/sessions/{second.id}/next-stage", data={"independently": "on"}).location
+    sample.second_reading(first.id, "Reader C")
+    assert client.get(own).status_code == 200
+    comparison.hide()
+    assert client.get(own).location.startswith(f"/readings/{first.id}")
+
+
+@pytest.mark.parametrize(("share", "is_read_whole"), [(1, True), (None, False)])
+def test_a_reading_is_added_like_any_file_and_says_what_is_left(client, sample, pair, share, is_read_whole):
+    here = sample.second_reading(pair[0].id, "Reader C", share=share)
+    sent = {"files": (io.BytesIO(client.get(f"/api/sessions/{here.id}/reading").data), "c.jsonl")}
+    there = client.post("/imports", data=sent).json["report"]
+    assert 'id="stopping"' in client.get(there, follow_redirects=True).text
+    for address in (there, f"/sessions/{here.id}"):
+        for page in ("stopping", "progress"):
+            assert ("Still to decide: 17 of 17." in client.get(f"{address}/{page}").text) is is_read_whole
+
+
+def test_the_first_reader_is_told_when_a_partial_reading_has_fallen_behind(app, sample, pair):
+    first, client = pair[0], browser_of(app, "first")
+    sample.second_reading(first.id, "Reader C", share=1)
+    assert "You have read more" not in client.get(f"/sessions/{first.id}/readers").text
+    first.mark(first.next_ids(1)[0], "irrelevant")
+    assert "You have read more" in client.get(f"/sessions/{first.id}/readers").text

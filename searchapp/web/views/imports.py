@@ -14,9 +14,11 @@ from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.encoding import check_encoding
 from searchapp.formats.fields import ROLES, role_of
 from searchapp.importing import FileReport, ImportReport, Problem
+from searchapp.importing import is_reading
 from searchapp.records import Progress
+from searchapp.web.api.readers import received_reading
 from searchapp.web.context import collection, go, paged, site, whole_number
-from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, receive_import
+from searchapp.web.transfers import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, receive_import, uploads
 from searchapp.web.views.collection import announce, embedding_panel
 
 routes = Blueprint("imports", __name__, url_prefix="/imports")
@@ -98,6 +100,9 @@ def upload_limits() -> tuple[int, int]:
 
 @routes.post("")
 def add_files() -> ResponseReturnValue:
+    """A reading that a first reader has sent is opened, since its records are only part of it."""
+    if len(files := uploads()) == 1 and is_reading(files[0].stream):
+        return {"report": url_for("rounds.show_round", session_id=received_reading().id)}, 202
     add = receive_import()
     job = site.jobs.start("import", lambda progress: add(progress).id)
     return {"report": url_for("jobs.show", job_id=job.id)}, 202

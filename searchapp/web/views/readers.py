@@ -10,7 +10,8 @@ from werkzeug import Response
 
 from searchapp import Mark, NotFoundError, Session
 from searchapp.session import Subject
-from searchapp.web.api.readers import export_reading, received_reading
+from searchapp.session import Criteria
+from searchapp.web.api.readers import export_reading
 from searchapp.web.blindness import read_as
 from searchapp.web.context import Json, acting_in, collection, go, viewed, whole_number
 from searchapp.web.templating import render_session
@@ -19,23 +20,32 @@ from searchapp.web.transfers import save_uploads
 routes = Blueprint("readers", __name__, url_prefix="/sessions")
 
 
+def _criteria_in_form(prefix: str) -> Criteria:
+    text, reasons = (request.form[prefix + name] for name in ("text", "reasons"))
+    return Criteria(text.replace("\r\n", "\n"), reasons.splitlines())
+
+
 @routes.route("/<session_id>/criteria", methods=["GET", "POST"])
 def criteria(session_id: str) -> ResponseReturnValue:
     if request.method != "POST":
         return render_session("criteria.html", viewed(session_id))
-    text = request.form["text"].replace("\r\n", "\n")
-    collection.session(session_id).set_criteria(text, request.form["reasons"].splitlines())
+    written, seen = _criteria_in_form(""), _criteria_in_form("seen_")
+    if collection.session(session_id).set_criteria(written.text, written.reasons, seen=seen):
+        flash(gettext("Someone else changed the criteria meanwhile. Both changes are saved, so check them."))
+        return go("readers.criteria", session_id=session_id)
     return go("rounds.show_round", session_id=session_id)
 
 
-def _card(second: Session, compared: bool) -> Json:
+def _card(second: Session, compared: bool, viewer: Session) -> Json:
     """Nothing in it says what the reader has decided, or how many."""
-    last = acting_in(second.id).last_action
+    last, share = acting_in(second.id).last_action, second.state.share
+    due = round(share * len(viewer.marks)) if share and viewer.id != second.id else 0
     return {
         "id": second.id,
         "name": second.name,
         "compared": compared,
-        "share": second.state.share,
+        "share": share,
+        "behind": due > len(second.confined_to or ()),
         "finished": not second.count_unread(""),
         "imported": last and last.subject is Subject.IMPORTED_MARKS,
     }
@@ -53,11 +63,12 @@ def overview(session_id: str) -> str:
         marks=list(Mark),
         first_id=readers.first,
         first_name=collection.session(readers.first).name,
-        seconds=[_card(collection.session(id_), compared) for id_, compared in seconds.items()],
+        seconds=[_card(collection.session(id_), compared, session) for id_, compared in seconds.items()],
         others=[
             each
             for each in collection.sessions()
             if not (each.reading or each.blind or each.id == session.id)
+            and collection.session(each.id).state.stage_number == session.state.stage_number
         ],
     )
 
@@ -98,11 +109,6 @@ def confine(session_id: str, second_id: str) -> Response:
 @routes.get("/<session_id>/readers/<second_id>/file")
 def export(session_id: str, second_id: str) -> Response:
     return export_reading(_second(session_id, second_id).id)
-
-
-@routes.post("/from-file")
-def open_file() -> Response:
-    return go("rounds.show_round", session_id=received_reading().id)
 
 
 @routes.post("/<session_id>/readers/<second_id>/marks")

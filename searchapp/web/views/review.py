@@ -143,7 +143,8 @@ def pictures(session_id: str) -> str:
 @routes.get("/stopping")
 def stopping(session_id: str) -> str:
     session = viewed(session_id)
-    return render_session("parts/stopping.html", session, stopping=collection.review(session).stopping())
+    stopping, read_whole = collection.review(session).stopping(), bool(session.state.share)
+    return render_session("parts/stopping.html", session, stopping=stopping, read_whole=read_whole)
 
 
 @routes.post("/sample")

@@ -13,6 +13,7 @@ from searchapp import Mark, SearchAppError, Session
 from searchapp.attachments import Attachment, AttachReport
 from searchapp.records import NOT_RETRIEVED
 from searchapp.web.api.stages import export, receive_pdfs
+from searchapp.web.blindness import own_reading, read_as
 from searchapp.web.context import acting_in, collection, go, go_back, is_htmx, paged, viewed, whole_number
 from searchapp.web.i18n import translate
 from searchapp.web.templating import Painter, render_session
@@ -45,26 +46,58 @@ def _remarks(session: Session) -> dict[str, Any]:
     """What the earlier stage, and any other reader, say of its works."""
     stage, earlier = collection.stage(session), session.earlier_stage
     return {
-        "earlier": earlier and earlier.summary(),
+        "earlier": earlier and collection.session(own_reading(earlier) or earlier.id).summary(),
         "withdrawn": stage.withdrawn,
         "unresolved": stage.unresolved,
         "agreed": session.agreed_decisions(),
     }
 
 
+def _stage_name(earlier_id: str) -> str:
+    return str(gettext("%(name)s · full texts", name=collection.session(earlier_id).name[:60]))
+
+
 @routes.post("/sessions/<session_id>/next-stage")
 def start(session_id: str) -> Response:
-    name = gettext("%(name)s · full texts", name=collection.session(session_id).name[:60])
-    return go("stages.overview", session_id=collection.next_stage(session_id, name).id)
+    """Readers who have compared their screening can each go on to a reading of their own."""
+    first, *seconds = collection.session(session_id).readers.compared
+    stage = collection.next_stage(session_id, _stage_name(first))
+    if "independently" in request.form and not stage.readers.seconds:
+        readings = {second: collection.second_reading(stage.id, _stage_name(second)) for second in seconds}
+        read_as(own := readings.get(session_id, stage))
+        return go("stages.overview", session_id=own.id)
+    return _enter(stage)
+
+
+def _enter(stage: Session) -> Response:
+    """This browser's own reading of it."""
+    if not (own := own_reading(stage)) and not all(stage.readers.seconds.values()):
+        return go(
+            "blindness.choose", reading_id=stage.id, next=url_for("stages.overview", session_id=stage.id)
+        )
+    return go("stages.overview", session_id=own or stage.id)
+
+
+def _lead_on(earlier: Session) -> ResponseReturnValue:
+    """A second reader is not led into the first one's decisions without being asked."""
+    (first, *seconds), later = earlier.readers.compared, earlier.later_stage
+    if later and (earlier.id == first or later.readers.seconds):
+        return _enter(later)
+    included = [decision for decision in earlier.agreed_decisions().values() if decision.mark.is_relevant]
+    return render_session(
+        "stages/start.html",
+        earlier,
+        included=len(included),
+        unresolved=sum(decision.unresolved for decision in included),
+        is_compared=bool(seconds),
+    )
 
 
 @routes.get("/sessions/<session_id>/full-texts")
 def overview(session_id: str) -> ResponseReturnValue:
     """Of an earlier stage, it leads on to the next, or offers to start that."""
     if not (session := viewed(session_id)).state.stage:
-        if later := session.later_stage:
-            return go("stages.overview", session_id=later.id)
-        return render_session("stages/start.html", session, included=len(session.readers.included()))
+        return _lead_on(session)
     statuses = _statuses(session, pdfs := collection.attachments.by_work())
     shown = request.args.get("show", "")
     paging = paged([work for work, status in statuses.items() if shown in ("", status)], _ROWS_PER_PAGE)
