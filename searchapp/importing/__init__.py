@@ -6,4 +6,13 @@ from searchapp.importing.readings import is_reading
 from searchapp.importing.report import FileReport, ImportReport, Problem
 from searchapp.store.sqlite.imports import COUNTS, ImportState
 
-__all__ = ["COUNTS", "FileReport", "ImportReport", "ImportState", "Imports", "NoMarksError", "Problem", "is_reading"]
+__all__ = [
+    "COUNTS",
+    "FileReport",
+    "ImportReport",
+    "ImportState",
+    "Imports",
+    "NoMarksError",
+    "Problem",
+    "is_reading",
+]

@@ -35,7 +35,6 @@ def live_calls(app):
     ):
         yield calls
     sys.setprofile(None)
-        /categories/confirming /categories/confirming/cards
 
 
 def test_a_template_that_asks_a_session_is_noticed(app, live_calls, session):
@@ -61,6 +60,7 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
         {within}/report?review=false
         /split?id={owls} /?q=jaguar&sort=group /facets /facets/values?name=category
         /categories /collection /sources/delete?source=a.csv
+        /categories/confirming /categories/confirming/cards
         {imported} {imported}/undo {imported}/remove-missing {imported}/columns?file={report.files[-1].key}
         {imported}/encoding?file={report.files[-1].key}
         /duplicates /duplicates/possible /duplicates/decisions /duplicates/missed?id={owls}

@@ -13,8 +13,7 @@ from searchapp.formats.base import TableReport
 from searchapp.formats.columns import Choice, Columns, unique_names
 from searchapp.formats.encoding import check_encoding
 from searchapp.formats.fields import ROLES, role_of
-from searchapp.importing import FileReport, ImportReport, Problem
-from searchapp.importing import is_reading
+from searchapp.importing import FileReport, ImportReport, Problem, is_reading
 from searchapp.records import Progress
 from searchapp.web.api.readers import received_reading
 from searchapp.web.context import collection, go, paged, site, whole_number

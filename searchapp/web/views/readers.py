@@ -9,8 +9,7 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from searchapp import Mark, NotFoundError, Session
-from searchapp.session import Subject
-from searchapp.session import Criteria
+from searchapp.session import Criteria, Subject
 from searchapp.web.api.readers import export_reading
 from searchapp.web.blindness import read_as
 from searchapp.web.context import Json, acting_in, collection, go, viewed, whole_number
