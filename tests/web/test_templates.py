@@ -59,6 +59,7 @@ def test_no_template_calls_into_anything_live(app, live_calls, sample, session, 
         {within}/stopping {within}/sample {within}/new {within}/report {within}/upcoming?after={marked}
         {within}/report?review=false
         /split?id={owls} /?q=jaguar&sort=group /facets /facets/values?name=category
+        /categories/confirming /categories/confirming/cards
         /categories /collection /sources/delete?source=a.csv
         /categories/confirming /categories/confirming/cards
         {imported} {imported}/undo {imported}/remove-missing {imported}/columns?file={report.files[-1].key}
