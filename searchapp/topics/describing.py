@@ -24,7 +24,9 @@ READING = 6  # documents, to learn how the keywords are spelled
 _SPELLING_CHARACTERS = 10_000
 _UNTITLED = 0.2  # the weight of a word that no title has, such as “results”. One that all have gets 1 more.
 # A search needs these words, so they are no stop words, but they name no subject.
-_CONNECTIVE = re.compile("以[上下内外]|为了|不[可得予]|应当|进行|具有|通过|根据|按照|依照|基于|下列|之一|本文")
+_CONNECTIVE = re.compile(
+    "以[上下内外]|为了|不[可得予]|应当|进行|具有|通过|根据|按照|依照|基于|下列|之一|本文"
+)
 
 
 def _distinctiveness(members: Sample, whole: Sample) -> Floats:

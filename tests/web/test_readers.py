@@ -219,10 +219,11 @@ def test_a_reading_is_added_like_any_file_and_says_what_is_left(client, sample, 
     here = sample.second_reading(pair[0].id, "Reader C", share=share)
     sent = {"files": (io.BytesIO(client.get(f"/api/sessions/{here.id}/reading").data), "c.jsonl")}
     there = client.post("/imports", data=sent).json["report"]
-    assert 'id="stopping"' in client.get(there, follow_redirects=True).text
     for address in (there, f"/sessions/{here.id}"):
-        for page in ("stopping", "progress"):
-            assert ("Still to decide: 17 of 17." in client.get(f"{address}/{page}").text) is is_read_whole
+        first_round = client.get(address, follow_redirects=True).text
+        assert ('id="stopping"' in first_round) is not is_read_whole
+        for page in (first_round, client.get(f"{address}/progress").text):
+            assert ("Still to decide: 17 of 17." in page) is is_read_whole
 
 
 def test_the_first_reader_is_told_when_a_partial_reading_has_fallen_behind(app, sample, pair):
@@ -231,3 +232,20 @@ def test_the_first_reader_is_told_when_a_partial_reading_has_fallen_behind(app, 
     assert "You have read more" not in client.get(f"/sessions/{first.id}/readers").text
     first.mark(first.next_ids(1)[0], "irrelevant")
     assert "You have read more" in client.get(f"/sessions/{first.id}/readers").text
+
+
+def test_the_list_of_full_texts_shows_what_the_report_counts(client, sample, read):
+    stage = sample.next_stage(sample.start_session("", ["s001", "s002"]).id)
+    second = sample.second_reading(stage.id)
+    stage.mark("s001", "relevant")
+    second.mark_many({"s001": "irrelevant", "s002": "relevant"})
+    address = f"/sessions/{stage.id}/full-texts"
+    client.post(f"/readings/{stage.id}")
+    assert read(client.get(address)).css(".remark") == []
+    sample.compare(stage.id, second.id).resolve("s001", "irrelevant", reason="Mice")
+    assert [each.text() for each in read(client.get(address)).css(".works .remark, .works .status")] == [
+        "The readers have agreed to exclude it.",
+        "Excluded · Mice",
+        "The other reader has included it.",
+        "No PDF yet",
+    ]

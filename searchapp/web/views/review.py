@@ -143,8 +143,7 @@ def pictures(session_id: str) -> str:
 @routes.get("/stopping")
 def stopping(session_id: str) -> str:
     session = viewed(session_id)
-    stopping, read_whole = collection.review(session).stopping(), bool(session.state.share)
-    return render_session("parts/stopping.html", session, stopping=stopping, read_whole=read_whole)
+    return render_session("parts/stopping.html", session, stopping=collection.review(session).stopping())
 
 
 @routes.post("/sample")

@@ -120,6 +120,7 @@ def show_round(session_id: str) -> ResponseReturnValue:
         filters=session.filters,
         seen=session.state.seen,
         confined=session.state.among is not None,
+        to_finish=collection.review(session).stopping() if session.state.share else None,
         narrowing=session.narrowing,
         added_query=session.state.round_query,
         painter=Painter(session, page.hits),

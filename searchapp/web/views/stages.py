@@ -30,8 +30,9 @@ _UNDECIDED = ("to_read", "no_pdf")
 
 
 def _statuses(session: Session, pdfs: Mapping[str, Sequence[Attachment]]) -> dict[str, str]:
-    """By this reader's own marks, in the stage's order."""
-    stage, marks = collection.stage(session), session.marks
+    """By this reader's own marks, unless a resolution overrules them. In the stage's order."""
+    rulings = {work: each.mark for work, each in session.agreed_decisions().items() if each.resolved}
+    stage, marks = collection.stage(session), session.marks | rulings
     missing = set(stage.not_retrieved)
 
     def status(work: str) -> str:
