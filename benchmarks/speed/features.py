@@ -10,8 +10,7 @@ import json
 import shlex
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
@@ -34,7 +33,7 @@ from benchmarks.speed.workload import (
     timed,
     write_records,
 )
-from searchapp import Collection
+from searchapp import Collection, Mark
 from searchapp.evaluation.markdown import Table
 
 DOCUMENTS_FOR_A_MARK = 20
@@ -66,6 +65,10 @@ FEATURES = [
     Feature("Search", "GET /?q=$query", "GET /search?q=$query", "search $query"),
     Feature("Search in a session", "GET /?q=$query&session=$session"),
     Feature("Browse", "GET /?q=", "GET /search"),
+    Feature("Grouped search", "GET /?q=$query&sort=group", "GET /search/groups?q=$query"),
+    Feature("Topic", "GET /?topic=$topic", "GET /topics"),
+    Feature("Start from a topic", "POST /topics/$topic/sessions"),
+    Feature("Facet values", "GET /facets/values?name=category", "GET /facets/values?name=category"),
     Feature("Suggestions", "GET /suggestions?q=$query"),
     Feature("Document", "GET /document?id=$document&session=$session", "GET /documents/$document"),
     Feature("Start a session", "POST /rounds q=$query", 'POST /sessions {"query": "$query"}'),
@@ -82,6 +85,15 @@ FEATURES = [
     Feature("Random check", f"POST {_SESSION}/sample size=50", f'POST {_SESSION}/samples {{"size": 50}}'),
     Feature("History", f"GET {_SESSION}/history"),
     Feature("Find in History", f"GET {_SESSION}/history?find=$query"),
+    Feature("Readers", "GET /sessions/$review/readers"),
+    Feature(
+        "Comparison", "GET /sessions/$review/comparison/$second", "GET /sessions/$review/comparisons/$second"
+    ),
+    Feature("Full texts", "GET /sessions/$stage/full-texts", "GET /sessions/$stage/stage"),
+    Feature("One full text", "GET /sessions/$stage/full-text?id=$find"),
+    Feature(
+        "Report of a review", "GET /sessions/$stage/report", "GET /sessions/$stage/report", "report $stage"
+    ),
     Feature("Sessions", "GET /sessions", "GET /sessions"),
     Feature("Collection", "GET /collection", "GET /status", "status"),
     Feature("Duplicates", "GET /duplicates", "GET /duplicates", "duplicates"),
@@ -101,8 +113,8 @@ FEATURES = [
 class Visitor:
     """Uses one long session of a collection that is being served."""
 
-    def __init__(self, workload: Workload, folder: Path, server: Server, session: str) -> None:
-        self._folder, self._server, self._session = folder, server, session
+    def __init__(self, workload: Workload, folder: Path, server: Server, ids: dict[str, str]) -> None:
+        self._folder, self._server, self._ids, self._session = folder, server, ids, ids["session"]
         self._queries, self._records = iter(workload.queries * 10), workload.recombined("imported")
         self._numbers = count()
         self._open = build_opener(ProxyHandler({})).open
@@ -120,7 +132,7 @@ class Visitor:
     def _fresh_values(self, *, marking: bool) -> dict[str, str]:
         new = self._folder.with_name(f"file-{next(self._numbers)}")
         write_records(file := new.with_suffix(".jsonl"), islice(self._records, IMPORTED))
-        values = {"session": self._session, "query": next(self._queries), "new": str(new), "file": str(file)}
+        values = self._ids | {"query": next(self._queries), "new": str(new), "file": str(file)}
         if marking:
             client = Client(self._server)
             marked, values["document"], *_ = client.next_round(self._session)
@@ -157,24 +169,29 @@ class Visitor:
         subprocess.run([*SEARCHAPP, *words, "--index", str(self._folder)], capture_output=True, check=True)
 
 
-@contextmanager
-def with_long_session(workload: Workload, size: int) -> Iterator[tuple[Path, str]]:
-    with workload.copy(size) as folder:
-        with Collection.open(folder) as collection:
-            session = collection.start_session(workload.queries[0])
-            for _ in range(max(size // DOCUMENTS_FOR_A_MARK // ROUND, 1)):
-                accept_some(session, session.next_ids(ROUND))
-            for _ in range(COPIES):
-                collection.copy_session(session.id)
-        yield folder, session.id
+def prepare(collection: Collection, query: str) -> dict[str, str]:
+    """The ids of a long session, and of a copy with a second reader, who differs on a tenth, and a stage."""
+    session = collection.start_session(query)
+    for _ in range(max(len(collection) // DOCUMENTS_FOR_A_MARK // ROUND, 1)):
+        accept_some(session, session.next_ids(ROUND))
+    review, *_ = (collection.copy_session(session.id) for _ in range(COPIES))
+    second = collection.second_reading(review.id)
+    second.mark_many(review.marks | dict.fromkeys(list(review.marks)[::10], Mark.IRRELEVANT))
+    collection.compare(review.id, second.id)
+    stage = collection.next_stage(review.id)
+    stage.mark_many(dict.fromkeys((sought := collection.stage(stage).sought)[::2], Mark.RELEVANT))
+    sessions = {"session": session.id, "review": review.id, "second": second.id, "stage": stage.id}
+    return sessions | {"topic": collection.topics()[0].id, "find": sought[-1]}
 
 
 def measure(
     workload: Workload, size: int, features: list[Feature]
 ) -> tuple[dict[tuple[str, str], float], int]:
     """The seconds for each feature and interface, and the server's memory at the end."""
-    with with_long_session(workload, size) as (folder, session), serving(folder) as server:
-        visitor = Visitor(workload, folder, server, session)
+    with workload.copy(size) as folder, ExitStack() as stack:
+        with Collection.open(folder) as collection:
+            ids = prepare(collection, workload.queries[0])
+        visitor = Visitor(workload, folder, server := stack.enter_context(serving(folder)), ids)
         times = {
             (feature.name, interface): visitor.seconds(feature, interface)
             for feature in features
