@@ -11,12 +11,13 @@ import shlex
 import subprocess
 import time
 from contextlib import ExitStack
+from http import HTTPStatus
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
 from string import Template
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 from urllib.request import ProxyHandler, Request, build_opener
 
 from werkzeug.datastructures import FileStorage
@@ -158,10 +159,13 @@ class Visitor:
         asked = Request(address, content or None, headers, method=method)
         while True:
             with self._open(asked) as answer:
-                answer.read()
-            if "/jobs/" not in answer.url:
+                content = answer.read()
+            if answer.status == HTTPStatus.ACCEPTED:
+                asked = Request(urljoin(address, json.loads(content)["report"]))
+            elif "/jobs/" in answer.url:
+                asked = Request(answer.url)
+            else:
                 return
-            asked = Request(answer.url)
             time.sleep(_POLL_SECONDS)
 
     def _run(self, command: str, values: dict[str, str]) -> None:
