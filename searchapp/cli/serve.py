@@ -4,6 +4,7 @@ import logging
 import signal
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,13 +40,19 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
+def _list_sessions(collection: Collection) -> None:
+    with suppress(SearchAppError):  # the page that needs them will say what is wrong
+        collection.sessions()
+
+
 def _warm_up(collection: Collection) -> None:
-    """Load the index, the segmenter and any model before a search waits for them."""
+    """Load the index, the segmenter, any model and the list of sessions before a page waits for them."""
     search = partial(collection.search, "词 word", limit=1)
     if (embedding := collection.embedding_status()) and embedding.model:
         Thread(target=search, name="model", daemon=True).start()  # too slow to hold the pages up for
     else:
         search()
+    Thread(target=_list_sessions, args=[collection], name="sessions", daemon=True).start()
 
 
 def _serve(collection: Collection, host: str, port: int, sample_queries: Sequence[str] = ()) -> None:

@@ -1,6 +1,6 @@
 """Read and extend a session's log, keeping what was last derived from it."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -12,12 +12,15 @@ from searchapp.records import Mark, Origin
 from searchapp.retrieval.base import Index
 from searchapp.session import stored
 from searchapp.session.actions import Change
+from searchapp.session.agreement import AgreedDecision
 from searchapp.session.clusters import SessionClusters
 from searchapp.session.events import Action, Author, Event, Marked
 from searchapp.session.log import State
 from searchapp.session.works import Grouping
 from searchapp.store import Store
 from searchapp.store.base import unknown
+
+Decisions = Mapping[str, AgreedDecision]
 
 
 @dataclass
@@ -28,6 +31,7 @@ class _Latest:
     grouping: Grouping = field(default_factory=Grouping)
     resolved: tuple[State, Grouping, frozenset[str] | None, State] | None = None
     clusters: SessionClusters | None = None
+    decisions: tuple[Sequence[State], Decisions] | None = None
 
 
 def _staged(works: State, included: frozenset[str]) -> State:
@@ -134,3 +138,9 @@ class Journal:
         if not (last and last.state is state and last.snapshot is snapshot):
             last = self._latest.clusters = SessionClusters(state, snapshot, self._store, last)
         return last
+
+    def decisions(self, states: Sequence[State], decide: Callable[[], Decisions]) -> Decisions:
+        """What its readers' `states` come to. One page asks many times."""
+        if not ((last := self._latest.decisions) and [*map(id, last[0])] == [*map(id, states)]):
+            last = self._latest.decisions = states, decide()
+        return last[1]

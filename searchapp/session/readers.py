@@ -4,7 +4,7 @@ The first reading's log names each second reading, and that one's log names the 
 if both say so. So a copy of either stands alone, and a reading whose partner is deleted does too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from more_itertools import map_reduce
@@ -12,7 +12,7 @@ from more_itertools import map_reduce
 from searchapp.errors import NotFoundError
 from searchapp.session.agreement import AgreedDecision, agreed
 from searchapp.session.journal import Journal
-from searchapp.session.log import Ties
+from searchapp.session.log import State, Ties
 
 
 class Team:
@@ -78,9 +78,12 @@ class Readers(Team):
         return Ties()
 
     def decisions(self) -> dict[str, AgreedDecision]:
-        readers = self.compared
-        markings = {reader: self.journal(reader).works().markings for reader in readers}
-        state, grouping = self.journal(readers[0]).grouped()
+        states = {reader: self.journal(reader).works() for reader in self.compared}
+        return dict(self._journal.decisions([*states.values()], lambda: self._decide(states)))
+
+    def _decide(self, states: Mapping[str, State]) -> dict[str, AgreedDecision]:
+        readers, markings = list(states), {reader: state.markings for reader, state in states.items()}
+        state, grouping = states[readers[0]], self.journal(readers[0]).grouped()[1]
         resolutions = map_reduce(state.resolutions.values(), lambda each: grouping.work(each.document))
         works = dict.fromkeys(work for reader in (self._id, *readers) for work in markings[reader])
         return {

@@ -42,12 +42,22 @@ _NAME_LENGTH = 80
 
 
 class _Listing(NamedTuple):
-    """What lists need of a session, at a `revision` of the store. It is far smaller than its state."""
+    """What lists need of a session, at a `revision` of the store. It is far smaller than its state.
+
+    The counts hold for as long as its marked records are `shown` as they were.
+    """
 
     summary: SessionSummary
     queries: list[str]
     ties: Ties
     revision: Hashable
+    shown: dict[str, str | None]
+
+
+def _listing(session: Session, revision: Hashable) -> _Listing:
+    state, grouping = session.journal.grouped()
+    shown = {record: grouping.moved.get(record, record) for record in state.markings}
+    return _Listing(session.summary(), session.queries, state.ties, revision, shown)
 
 
 def _as_listed(listing: _Listing, team: Team) -> _Listing:
@@ -94,22 +104,27 @@ class Sessions:
         return ids
 
     def _listings(self) -> list[_Listing]:
-        """A log is read again only if it, or the collection, has changed."""
+        """A log is read again only if it has changed, or its marked records are now other works."""
         listed, revision = {}, None
         with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
             revision = self._store.revision()
         for head, name in self._store.sessions.heads().items():
-            if (known := self._listed.get(head)) and revision in (known.revision, None):
-                listed[head] = known._replace(summary=replace(known.summary, name=name))
+            if (known := self._listed.get(head)) and self._still_holds(known, revision):
+                listed[head] = known._replace(summary=replace(known.summary, name=name), revision=revision)
                 continue
             with suppress(NotFoundError):  # deleted meanwhile
                 # Past the cache, or a long list would push out those in use.
-                session = self._open_session(head.id)
-                listed[head] = _Listing(session.summary(), session.queries, session.state.ties, revision)
+                listed[head] = _listing(self._open_session(head.id).paused(), revision)
         self._listed = listed
         ties = defaultdict(Ties, {head.id: listing.ties for head, listing in listed.items()})
         shown = (_as_listed(listing, Team(head.id, ties.__getitem__)) for head, listing in listed.items())
         return sorted(shown, key=lambda listing: -listing.summary.updated)
+
+    def _still_holds(self, listing: _Listing, revision: Hashable) -> bool:
+        if revision in (listing.revision, None):
+            return True
+        shown = self._store.works.shown_as(listing.shown)
+        return all(shown.get(record) == work for record, work in listing.shown.items())
 
     def start_session(
         self,

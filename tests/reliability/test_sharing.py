@@ -111,3 +111,10 @@ def test_listing_many_sessions_reads_only_the_logs_that_changed(sample, monkeypa
     assert sample.sessions() == expected
     assert sample.similar_sessions("sleep")
     assert (len(expected), expected[0].marked, len(replayed)) == (69, 2, 1)
+
+    sample.add([{"id": "new", "text": "Nothing that anyone has marked"}])
+    assert (sample.sessions(), len(replayed)) == (expected, 1)
+    sample.delete(["s002"])
+    replayed.clear()
+    assert sample.sessions()[0].marked == 1
+    assert len(replayed) <= 1
