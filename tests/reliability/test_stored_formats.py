@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -68,14 +70,20 @@ def test_every_format_is_kept():
     assert {int(name.split("-")[1]) for name in fixtures(on_opensearch=False)} == set(VERSIONS)
 
 
-def test_a_stored_classifier_goes_on_without_being_fitted_again(tmp_path):
-    with Collection.open(copy_of("format-2", tmp_path) / "collection") as old:
+@pytest.mark.parametrize("name", ["format-1-0.2.0", "format-2"])
+@pytest.mark.parametrize("chose_segmenter", [True, False])
+def test_a_stored_classifier_goes_on_without_being_fitted_again(tmp_path, name, chose_segmenter):
+    folder = copy_of(name, tmp_path) / "collection"
+    if not chose_segmenter:
+        with closing(sqlite3.connect(folder / "collection.sqlite3")) as file, file:
+            assert file.execute("DELETE FROM settings WHERE name = 'segmenter'").rowcount
+    with Collection.open(folder) as old:
         report = old.categories.report()
         old.add([{"id": "new", "text": "heron nest"}])
         assert "new" in [hit.id for hit in old.search("heron", category="birds", limit=100).hits]
         assert old.categories.report() == report
         assert [path.name for path in old.folder.glob("classifier/*")] == [
-            path.name for path in STORED.glob("format-2/collection/classifier/*")
+            path.name for path in STORED.glob(f"{name}/collection/classifier/*")
         ]
 
 
