@@ -1,13 +1,13 @@
 """See what a collection holds before searching it: its topics, and the groups among a search's results."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from more_itertools import map_reduce
 
 from searchapp.checks import checked_count, checked_text
 from searchapp.errors import NotFoundError
-from searchapp.records import OTHER_LABEL, OTHER_TOPIC, Filters, ResultGroup, Topic, top_level
+from searchapp.records import OTHER_LABEL, OTHER_TOPIC, Document, Filters, ResultGroup, Topic, top_level
 from searchapp.retrieval.base import Counted, Found, Scope, Snapshot
 from searchapp.retrieval.facets import by_level, known_filters, require_steady
 from searchapp.retrieval.results import make_hits
@@ -23,6 +23,13 @@ from searchapp.topics.sample import Sample
 GROUPED_RESULTS = 500
 FEWEST_RESULTS = 9
 _SHOWN_LENGTH, _LABEL_LENGTH = 300, 100
+
+
+def _with_typical(topic: Topic, document: Document | None) -> Topic:
+    if document is None:
+        return topic
+    title, text = (" ".join(part[:_SHOWN_LENGTH].split()) for part in (document.title, document.text))
+    return replace(topic, typical=document.id, typical_title=title or text, typical_text=title and text)
 
 
 class Browsing(Sessions):
@@ -63,29 +70,17 @@ class Browsing(Sessions):
         stored = {OTHER_TOPIC: StoredTopic(OTHER_LABEL, [], [])} | self._store.topics.all()
         sizes = facets.get("topic", {}) | subtopics
         sizes = {id_: n for id_, n in sizes.items() if id_ in stored and only in (None, top_level(id_))}
-        topics = self._described(sizes, stored)
-        parts = [topic for topic in topics if topic.id in subtopics]
-        return [
-            replace(
-                topic,
-                subtopics=own if len(own := [p for p in parts if top_level(p.id) == topic.id]) > 1 else [],
-            )
-            for topic in topics
-            if topic.id not in subtopics
-        ]
-
-    def _described(self, sizes: Mapping[str, int], stored: Mapping[str, StoredTopic]) -> list[Topic]:
-        labels, topics = self.topic_labels(), []
+        labels = self.topic_labels()
         documents = self._store.documents.find(id_ for topic in sizes for id_ in stored[topic].typical)
-        for id_, size in sizes.items():
-            topic = Topic(id_, labels[id_], stored[id_].keywords, size)
-            if document := next(filter(None, map(documents.get, stored[id_].typical)), None):
-                title, text = (" ".join(t[:_SHOWN_LENGTH].split()) for t in (document.title, document.text))
-                topic = replace(
-                    topic, typical=document.id, typical_title=title or text, typical_text=title and text
-                )
-            topics.append(topic)
-        return topics
+        parts = map_reduce(sizes.keys() & subtopics.keys(), top_level)
+
+        def described(id_: str) -> Topic:
+            own = sorted(parts.get(id_, ()), key=lambda part: (-sizes[part], part))
+            topic = Topic(id_, labels[id_], stored[id_].keywords, sizes[id_])
+            topic = replace(topic, subtopics=list(map(described, own))) if len(own) > 1 else topic
+            return _with_typical(topic, next(filter(None, map(documents.get, stored[id_].typical)), None))
+
+        return [described(id_) for id_ in sizes if id_ not in subtopics]
 
     def search_groups(
         self, query: str = "", limit: int = 3, *, offset: int = 0, filters: Filters | None = None
@@ -97,9 +92,8 @@ class Browsing(Sessions):
         found = snapshot.search(parsed, filters, GROUPED_RESULTS).found
         ids = self._store.documents.ids(match.number for match in found)
         groups = self._groups(snapshot, [match for match in found if match.number in ids])
-        labels = distinct_labels(
-            [own for own, _ in groups], [None if own else OTHER_LABEL for own, _ in groups]
-        )
+        given = [None if words else OTHER_LABEL for words, _ in groups]
+        labels = distinct_labels([words for words, _ in groups], given)
         return [
             ResultGroup(
                 label,

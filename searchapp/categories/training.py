@@ -10,7 +10,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from searchapp.categories.documents import DocumentEmbeddings, digests, rejections
 from searchapp.categories.model import Categoriser, Examples
 from searchapp.categories.report import ClassReport, TrainingReport
-from searchapp.classifiers.base import Ints, balanced_sample, presence
+from searchapp.classifiers.base import Ints, balanced_sample
 from searchapp.classifiers.features import NoTermsError, telling_terms
 from searchapp.classifiers.novelty import SAMPLE
 from searchapp.classifiers.pipeline import count_names, used_terms
@@ -18,6 +18,7 @@ from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
 from searchapp.retrieval.base import Snapshot
+from searchapp.scoring.naming import covering
 from searchapp.store import Store
 from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind
@@ -135,13 +136,8 @@ def _telling_words(store: Store, snapshot: Snapshot, ids: list[str], examples: E
         return [[] for _ in range(count)]
     for number, columns in enumerate(telling_terms(terms.counts, classes, _TELLING_CANDIDATES)[:count]):
         members, keys = np.flatnonzero(classes == number), terms.keys[columns].tolist()
-        held = presence(terms.counts[members][:, columns]).toarray()
-        # A greedy cover: each next document has the most of the terms not yet seen, the best counting most.
-        wanted, chosen = 1 / np.arange(1.0, len(keys) + 1), list[str]()
-        while wanted.any() and len(chosen) < _DOCUMENTS_READ:
-            best = (held @ wanted).argmax()
-            wanted *= 1 - held[best]
-            chosen.append(ids[members[best]])
+        held = terms.counts[members][:, columns].toarray() > 0
+        chosen = [ids[member] for member in members[covering(held, _DOCUMENTS_READ)]]
         texts = (f"{d.title}\n{d.text[:_CHARACTERS_READ]}" for d in store.documents.find(chosen).values())
         written = surface_forms(snapshot.analyzer, texts, keys)
         words.append(_without_overlaps([written[key] for key in keys if key in written])[:TELLING_WORDS])

@@ -5,9 +5,11 @@ outgrown its topics is divided afresh. Even then a topic that is *in use*, by a 
 keeps its members and gains none but new documents, so that it means what it did.
 """
 
-import secrets
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping
+from hashlib import blake2b
+from itertools import count
 
 import numpy as np
 from more_itertools import map_reduce
@@ -33,7 +35,7 @@ LARGE_TOPIC = 60  # sampled members, from which it has subtopics
 OUTGROWN = 1 / 4  # the share of the documents that were there when the collection was last divided afresh
 _AXES = 64  # the leading ones tell broad subjects apart as well as all do
 _SUBTOPIC_READING = 3  # they are many
-_INHERITING = 1 / 3
+_INHERITING = 1 / 3  # of a replaced topic's members
 _TYPICAL = 5  # in case some are deleted
 # Settings: the highest number that was sampled when it was last divided afresh, and when it was last fitted.
 _DIVIDED, _FITTED = "topics divided", "topics fitted"
@@ -125,9 +127,15 @@ class _Finder:
         labels = distinct_labels([*[[]] * len(taken), *(words for _, words in named)], given)
         inherited = self._inherited_ids(prefix, [part for part, _ in named])
         for place, (part, words) in enumerate(named):
-            topic = inherited.get(place) or prefix + secrets.token_hex(3)
+            topic = inherited.get(place) or self._new_id(prefix, part)
             self._put(topic, labels[len(taken) + place], words, part, whole)
             self._topics |= dict.fromkeys(part.numbers.tolist(), topic)
+
+    def _new_id(self, prefix: str, part: Sample) -> str:
+        """The same documents get the same topics anywhere, but no id is ever used for a second one."""
+        members, taken = [self._members.ids[n][0] for n in part.numbers.tolist()], self._table.labels()
+        digests = (blake2b(json.dumps([n, members]).encode(), digest_size=3).hexdigest() for n in count())
+        return next(prefix + digest for digest in digests if prefix + digest not in taken)
 
     def _inherited_ids(self, prefix: str, parts: list[Sample]) -> dict[int, str]:
         """A replaced topic hands its id to the part with most of its members, if they are enough."""
@@ -137,9 +145,9 @@ class _Finder:
         shared = Counter(
             (place, before.get(n, "")) for place, p in enumerate(parts) for n in p.numbers.tolist()
         )
-        for (place, topic), count in shared.most_common():
+        for (place, topic), common in shared.most_common():
             is_free = topic in replaced and topic.startswith(prefix) and place not in inherited
-            if is_free and count >= _INHERITING * sizes[topic]:
+            if is_free and common >= _INHERITING * sizes[topic]:
                 inherited[place] = topic
                 replaced.remove(topic)
         return inherited

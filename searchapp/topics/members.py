@@ -13,7 +13,7 @@ from searchapp.text.terms import TermCounts
 from searchapp.topics.profiles import Profile, affinities
 from searchapp.topics.sample import Passages
 
-LEAST_AFFINITY = 0.02
+LEAST_AFFINITY = 0.02  # below it, a document has next to no words in common with a topic
 
 
 class Members:
@@ -52,9 +52,9 @@ class Placer:
         return self._store.topics.in_use()
 
     def place(self, passages: Passages) -> dict[int, str]:
-        """The topic, or the subtopic, of each of their documents. There is none before topics are found."""
+        """The topic, or the subtopic, of each of their documents. It is empty before topics are found."""
         if not self._profiles:
-            return {}
+            return dict.fromkeys(passages.numbers.tolist(), "")
         members = Members(self._store, np.unique(passages.numbers).tolist())
         topics = self.completed(dict.fromkeys(members.ids, "") | members.topics, passages, members.topics)
         members.assign(topics)

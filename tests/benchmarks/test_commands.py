@@ -93,6 +93,12 @@ def test_classifying_is_tested_on_the_test_part(tmp_path):
     assert rows(run(main, "classify", "own", "--data", tmp_path).stdout, "own")[0][:2] == ["0.000", "0.000"]
 
 
+def test_topics_agree_with_withheld_labels(tmp_path):
+    write(tmp_path / "own/docs.jsonl", "\n".join(map(json.dumps, sample_documents())))
+    *peers, ours, _ = rows(run(main, "topics", "own", "--data", tmp_path).stdout, "own")[0]
+    assert float(ours) > max(0.4, 0.95 * max(map(float, peers)))
+
+
 def test_duplicates_found_missed_and_wrongly_merged_are_counted(tmp_path):
     sleep, tides = (
         ["Sleep in hospital wards at night", "10.1000/1"],

@@ -171,7 +171,7 @@ def postings(statistics: Statistics, placer: Placer, entries: Sequence[StoredDoc
             "keys": " ".join(names[columns[matched[columns]]].tolist()),
             "packed": (TermRow.sum(rows) if size > 1 else rows[0]).packed(),
             "passages": passages,
-            "topic": topics.get(entry.number),
+            "topic": topics.get(entry.number) or None,
             **_matching(text, own_words),
             **_facets(entry),
         }
