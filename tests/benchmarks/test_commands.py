@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 
 import pytest
@@ -8,6 +9,8 @@ from benchmarks import prepare
 from benchmarks.quality.__main__ import main
 from benchmarks.quality.datasets import DataSet
 from benchmarks.quality.ranking import loss
+from benchmarks.speed import features
+from benchmarks.speed.workload import Workload
 from searchapp.sample import sample_documents
 
 
@@ -122,3 +125,15 @@ def test_missing_data_gets_one_line(tmp_path, monkeypatch, command, arguments, c
     result = run(command, *arguments)
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert cause in result.stderr
+
+
+def test_every_request_of_the_speed_benchmark_is_answered(tmp_path):
+    """Commands are left out, since each would start another Python."""
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/docs.jsonl.gz").write_bytes(
+        gzip.compress("\n".join(map(json.dumps, sample_documents())).encode())
+    )
+    workload = Workload([tmp_path / "own"], None, tmp_path)
+    requests = [each._replace(command="", repeats=min(each.repeats, 2)) for each in features.FEATURES]
+    times, _ = features.measure(workload, workload.size, requests)
+    assert list(times) == [(f.name, way) for f in requests for way in ("page", "api") if getattr(f, way)]
