@@ -36,7 +36,9 @@ def _identification(screening: Session, prisma: Prisma, version: str) -> Iterato
     if prisma.duplicates:
         yield Message("Duplicates %(count)s were removed.", count=_n(prisma.duplicates))
     state = screening.state
-    if state.stage:
+    if state.stage and state.received:
+        yield Message("The first stage is in another collection, so its counts are missing.")
+    elif state.stage:
         yield Message("The session of the first stage has been deleted, so its counts are missing.")
     elif prisma.filtered_out:
         names = {"category": Message("Category"), "year": Message("Year"), "source": Message("Source")}

@@ -115,3 +115,11 @@ def test_a_backup_keeps_readings_as_they_were(collection, second, tmp_path):
     assert (second.summary().blind, second.agreed_decisions()["0"].mark) == (True, "irrelevant")
     Collection.restore(tmp_path / "compared", collection.folder, overwrite=True).close()
     assert second.comparisons()[0].resolved == ["0"]
+
+
+def test_full_texts_on_a_laptop_say_where_their_screening_is(collection, second, laptop, tmp_path):
+    reading = collection.second_reading(collection.next_stage(second.readers.first).id)
+    with (path := tmp_path / "reading.jsonl").open("wb") as file:
+        collection.export_reading(reading.id, file)
+    report = laptop.review(laptop.start_reading(path).id).report()
+    assert (report.prisma.sought, "is in another collection" in report.methods[1]) == (2, True)

@@ -249,3 +249,15 @@ def test_the_list_of_full_texts_shows_what_the_report_counts(client, sample, rea
         "The other reader has included it.",
         "No PDF yet",
     ]
+
+
+def test_a_reading_is_not_called_finished_while_it_has_skips(client, sample, pair, read):
+    second = sample.second_reading(pair[0].id, share=0.1)
+    client.post(f"/readings/{second.id}")
+    for mark, heading in [
+        ("skip", "Only those that you skipped are left"),
+        ("relevant", "Nothing is left to read"),
+    ]:
+        second.mark_many(dict.fromkeys(second.confined_to, mark))
+        page = read(client.get(f"/sessions/{second.id}", follow_redirects=True))
+        assert page.css_first(".empty h2").text() == heading
