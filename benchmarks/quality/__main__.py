@@ -8,6 +8,7 @@ import click
 
 from benchmarks.quality import (
     ablation,
+    categories,
     classification,
     duplicates,
     learned_metric,
@@ -121,6 +122,37 @@ def classify(sets: Sequence[str], data: Path) -> None:
     """Train on one part of a set, and test on the other."""
     results = {each.name: classification.classify(each) for each in _read(data, sets or classification.SETS)}
     _print(*comparison(results, classification.SETS))
+
+
+@main.command()
+@_SETS
+@_DATA
+@click.option("--examples", type=click.IntRange(1), default=8, help="Of each class.")
+def classify_few(sets: Sequence[str], data: Path, examples: int) -> None:
+    """Train on a few examples of many classes. SET:COLUMN takes the classes from that column."""
+    results = {}
+    for name, _, column in (each.partition(":") for each in sets or categories.MANY_CLASSES):
+        [whole] = _read(data, [name])
+        few = categories.few_examples(whole, column or "label", examples)
+        results[few.name] = classification.classify(few)
+    _print(*comparison(results, [name for name in results if not name.startswith("arxiv_large")]))
+
+
+@main.command()
+@_SETS
+@_DATA
+def off_topic(sets: Sequence[str], data: Path) -> None:
+    """Categorise collections in which whole classes have no labels, or foreign documents are mixed in."""
+    english, chinese = _read(data, categories.STRANGERS)
+    _print(categories.off_topic(_read(data, sets or categories.SETS), english, chinese))
+
+
+@main.command()
+@_SETS
+@_DATA
+def first_category(sets: Sequence[str], data: Path) -> None:
+    """Make a category of a search's best results, and confirm the least certain."""
+    _print(categories.first_category(_read(data, sets or ["20newsgroups", "sogou_3k", "csldcp"])))
 
 
 @main.command()

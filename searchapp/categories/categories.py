@@ -136,7 +136,7 @@ class Categories:
             return []
         documents = self._store.documents.find(ids)
         guesses = self._predict(categoriser, embeddings, [id_ for id_ in ids if id_ in documents])
-        return [(documents[id_], guess) for id_, guess in guesses.items() if guess.off_topic < 1]
+        return [(documents[id_], guess) for id_, guess in guesses.items() if guess != _ruled_out(guess.label)]
 
     def reject(self, document_id: str) -> None:
         """Say that a work without a label is of none of today's categories. The next training learns that."""

@@ -152,6 +152,7 @@ class Categoriser:
             # It knows only words, so it would turn away every text in another language.
             known = np.where(by_embedding, 1, self.novelty.probabilities(terms))
             sure = np.where(by_embedding, sure, self.limits.admit(guesses.confidence * known, known))
+            known = np.where(sure, known**self.novelty.evidence, known)
         return [
             Prediction(self.labels[best], float(confidence * on_topic), not admitted, float(1 - on_topic))
             for best, confidence, admitted, on_topic in zip(*guesses[:2], sure, known, strict=True)

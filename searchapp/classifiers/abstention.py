@@ -9,7 +9,7 @@ from searchapp.classifiers.base import Bools, Floats
 # The aim is to lose 15% at most of the texts that have a category. Few held-out texts need a wider margin.
 _LOST_SHARE = 0.13
 _MARGIN = 0.2
-_LEAST_PRECISION = 0.4
+_LEAST_PRECISION = 0.5
 _BETTER_THAN_CHANCE = 0.1
 
 
@@ -29,10 +29,9 @@ class Limits(NamedTuple):
         if len(confidence) and (classes == 1 or right.mean() > 1 / classes + _BETTER_THAN_CHANCE):
             lost = max(_LOST_SHARE - _MARGIN / np.sqrt(len(confidence)), 0)
             lowest = float(np.clip(np.quantile(confidence, lost, method="weibull"), 1e-6, lowest))
-        best_first = np.sort(unlabelled)[::-1]
-        precision = np.cumsum(best_first) / np.arange(1, len(best_first) + 1)
-        precise = precision >= _LEAST_PRECISION
-        min_known = 0 if precise.all() else best_first[precise].min(initial=_LEAST_PRECISION)
+        # Where labels crowd the heart of a class, too few others seem to belong. So as many again may join.
+        most = int(unlabelled.sum() / _LEAST_PRECISION) + len(confidence)
+        min_known = np.sort(unlabelled)[-most - 1] if most < len(unlabelled) else 0
         return self._replace(min_confidence=lowest, min_known=float(min_known))
 
     def admit(self, confidence: Floats, known: Floats) -> Bools:

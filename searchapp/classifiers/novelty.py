@@ -30,12 +30,14 @@ _TERMS = 200
 _UNSHARED = 0.1
 _FOLDS = 10
 _TWIN = 0.95
+_ALIEN = 1e-9  # the probability for a text that shares no term with the sample
 _REJECTED = -0.5
 _BLOCK_ROWS = 500
-_PRIOR = (np.log(2), -1.5)
-_PRIOR_SPREAD = (0.5, 1)
+# Normal priors on a curve's log slope and midpoint, in the spreads of labelled texts' scores.
+_PRIOR = (np.log(2.5), -1.5)
+_PRIOR_SPREAD = (0.25, 0.5)
 _RATE_SPREAD = 1
-_LEAST_SPREAD = 0.5
+_SUPPOSED_SPREAD = 0.6
 
 
 def _vectors(terms: TermCounts, df: Ints, size: int) -> sparse.csr_array:
@@ -87,7 +89,8 @@ def _penalties(classes: Ints, guesses: Ints) -> Floats:
 def _usual(densities: Floats, targets: Floats) -> Floats:
     """Among each class's labelled texts. It is low for a large class with few labels."""
     labelled = targets > 0
-    totals, sizes = (densities * labelled).sum(axis=0), labelled.sum(axis=0)
+    sizes = labelled.sum(axis=0)
+    totals = (densities * labelled).sum(axis=0) * sizes / np.maximum(sizes - 1, 1)  # each lacks its own label
     return np.maximum((totals + 2 * totals.sum() / max(sizes.sum(), 1)) / (sizes + 2), 1e-3)
 
 
@@ -105,8 +108,8 @@ class Curve(NamedTuple):
         """
         known, signs = scores[labelled], np.where(labelled, 1, -1)
         centre = known.mean() if len(known) else 1
-        # Labelled texts are often more alike than their class is, as when one search found them all.
-        spread = max(known.std() if len(known) else 0, _LEAST_SPREAD * abs(centre)) or 1
+        # A few labelled texts are often more alike than their class is, so three that differ are supposed.
+        spread = np.sqrt(np.square([*(known - centre), *[_SUPPOSED_SPREAD * centre] * 3]).mean()) or 1
         scores, classes = (scores - centre) / spread, nearest.max(initial=0) + 1
 
         def loss(parameters: Floats) -> tuple[float, Floats]:
@@ -189,6 +192,11 @@ class NoveltyDetector:
         arrays = vectors.T.tocsr(), coefficients, densities, pooled, curve(scores[labelled:])
         return cls(terms.keys, df, *arrays, curve), curve(scores[:labelled])
 
+    @property
+    def evidence(self) -> float:
+        """From 0 to 1. With no unlabelled texts its probabilities rank well, but their level is a guess."""
+        return len(self.known) / (len(self.known) + _NEIGHBOURS)
+
     def probabilities(self, terms: TermCounts) -> Floats:
         """That each text is of a known class."""
         places, found = locate(self.keys, terms.keys)
@@ -201,7 +209,9 @@ class NoveltyDetector:
     def _probabilities(self, similarity: Floats) -> Floats:
         neighbours = _neighbours(similarity, len(self.known))
         pooled = _pooled(_averaged(similarity @ self.coefficients, neighbours, self.densities))
-        known = self.curve(_averaged(pooled, neighbours, self.pooled)) * similarity.any(axis=1)
+        known = np.where(
+            similarity.any(axis=1), self.curve(_averaged(pooled, neighbours, self.pooled)), _ALIEN
+        )
         # A text of the sample must not be judged by itself.
         nearest = similarity.argmax(axis=1) - (len(self.pooled) - len(self.known))
         twins = (nearest >= 0) & (similarity.max(axis=1) > _TWIN)
