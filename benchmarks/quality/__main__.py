@@ -135,7 +135,7 @@ def classify_few(sets: Sequence[str], data: Path, examples: int) -> None:
         [whole] = _read(data, [name])
         few = categories.few_examples(whole, column or "label", examples)
         results[few.name] = classification.classify(few)
-    _print(*comparison(results, [name for name in results if not name.startswith("arxiv_large")]))
+    _print(*comparison(results, [name for name in results if name.startswith(categories.TUNED)]))
 
 
 @main.command()

@@ -15,10 +15,10 @@ from searchapp.evaluation.markdown import Table
 from searchapp.records import UNCATEGORISED
 from searchapp.text.folding import HAN_RUN
 
-# Nothing about off-topic documents or first categories was tuned on the first three.
 SETS = ("20newsgroups", "sogou_3k", "arxiv_large", "csldcp", "csl_titles")
 STRANGERS = ("cisi", "drcd_zh_hant")
 MANY_CLASSES = ("arxiv_large", "laws_large_zh:law", "csldcp", "csl:discipline")
+TUNED = ("csl", "csl_titles", "csldcp", "laws_large_zh")
 
 _DOCUMENTS, _SMALLEST_CLASS, _STRANGERS = 2400, 60, 800
 _FEW, _MANY = 10, 100

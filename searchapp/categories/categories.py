@@ -147,7 +147,7 @@ class Categories:
             store.predictions.put({work[0]: _ruled_out("")})
 
     def take_back(self, document_id: str) -> None:
-        """Undo the label that the user chose for a work, or its rejection."""
+        """Undo an answer, whether a label or a rejection. The work is left to the classifier again."""
         work, embeddings = self._work(document_id), self._embeddings()
         self._store.rejections.remove(work)
         forget_label(self._store, str(document_id))

@@ -10,6 +10,7 @@ from searchapp.classifiers.base import Bools, Floats
 _LOST_SHARE = 0.13
 _MARGIN = 0.2
 _LEAST_PRECISION = 0.5
+_LEAST_KNOWN = 0.1
 _BETTER_THAN_CHANCE = 0.1
 
 
@@ -32,7 +33,7 @@ class Limits(NamedTuple):
         # Where labels crowd the heart of a class, too few others seem to belong. So as many again may join.
         most = int(unlabelled.sum() / _LEAST_PRECISION) + len(confidence)
         min_known = np.sort(unlabelled)[-most - 1] if most < len(unlabelled) else 0
-        return self._replace(min_confidence=lowest, min_known=float(min_known))
+        return self._replace(min_confidence=lowest, min_known=max(float(min_known), _LEAST_KNOWN))
 
     def admit(self, confidence: Floats, known: Floats) -> Bools:
         return (confidence >= self.min_confidence) & (known >= self.min_known)

@@ -23,20 +23,22 @@ from searchapp.text.terms import Keys, TermCounts
 SAMPLE = 2500
 """How many labelled texts it takes, and how many unlabelled. Fitting grows with the cube of their sum."""
 
+# These were chosen by withholding classes, as docs/results.md describes.
 _PENALTY = 5
 _NEIGHBOURS = 20
 _NEIGHBOURS_SHARE = 0.7
-_TERMS = 200
-_UNSHARED = 0.1
+_TERMS = 200  # of each text
+_UNSHARED_WEIGHT = 0.1
 _FOLDS = 10
-_TWIN = 0.95
+_TWIN = 0.95  # the cosine above which two texts are one
 _ALIEN = 1e-9  # the probability for a text that shares no term with the sample
-_REJECTED = -0.5
+_REJECTED = -0.5  # the target of the regression, where a label is 1
 _BLOCK_ROWS = 500
 # Normal priors on a curve's log slope and midpoint, in the spreads of labelled texts' scores.
 _PRIOR = (np.log(2.5), -1.5)
 _PRIOR_SPREAD = (0.25, 0.5)
 _RATE_SPREAD = 1
+_RATE_MARGIN = 1.5
 _SUPPOSED_SPREAD = 0.6
 
 
@@ -52,7 +54,7 @@ def _vectors(terms: TermCounts, df: Ints, size: int) -> sparse.csr_array:
         own, common = values[start:end], shared[start:end]
         if np.count_nonzero(common) > _TERMS:
             own[common & (own < np.partition(own[common], -_TERMS)[-_TERMS])] = 0
-        own /= np.sqrt(np.square(own) @ np.where(common, 1, _UNSHARED)) or 1
+        own /= np.sqrt(np.square(own) @ np.where(common, 1, _UNSHARED_WEIGHT)) or 1
     vectors = with_values(counts, values.astype(np.float32)).copy()
     vectors.eliminate_zeros()
     return vectors
@@ -124,7 +126,9 @@ class Curve(NamedTuple):
             return surprise @ surprise / 2 - log_expit(margins).sum(), gradient + surprise / spreads
 
         spreads = np.array([*_PRIOR_SPREAD, *[_RATE_SPREAD] * classes])
-        bounds = [(-2, 3), (-8, 8), *[(-15, 15)] * classes]
+        # A search labels all the heart of a class, but it does not follow that the class has nothing else.
+        most = max(np.log((len(known) + 1) / (len(scores) - len(known) + 1)) + _RATE_MARGIN, 0)
+        bounds = [(-2, 3), (-8, 8), *[(-15, most)] * classes]
         log_slope, midpoint, *_ = minimize(loss, [*_PRIOR, *[0] * classes], jac=True, bounds=bounds).x
         return cls(float(np.exp(log_slope) / spread), float(centre + midpoint * spread))
 

@@ -63,10 +63,12 @@ def set_label(store: Store, document_id: str, label: str | None) -> str | None:
 
 
 def forget_label(store: Store, document_id: str) -> None:
-    """Take back the label that the user chose. Unlike the choice of none, this leaves no trace."""
+    """Leave a work without a label. Unlike the choice of none, this leaves no trace where it need not."""
     with store.transaction():
         store.labels.forget(document_id)
         relabel(store, store.works.members([document_id]))
+        if any(standing.label for standing in store.documents.standings([document_id]).values()):
+            set_label(store, document_id, None)
 
 
 def relabel(store: Store, works: Sequence[Sequence[str]]) -> None:

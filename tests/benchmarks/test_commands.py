@@ -96,6 +96,13 @@ def test_classifying_is_tested_on_the_test_part(tmp_path):
     assert rows(run(main, "classify", "own", "--data", tmp_path).stdout, "own")[0][:2] == ["0.000", "0.000"]
 
 
+def test_a_few_examples_of_each_class_are_enough(tmp_path):
+    write(tmp_path / "own/docs.jsonl", "\n".join(map(json.dumps, sample_documents())))
+    few = run(main, "classify-few", "own", "--examples", 3, "--data", tmp_path).stdout
+    [[peer, ours, _]] = rows(few, "**mean, not tuned on**")
+    assert float(ours) > 0.9 * float(peer)
+
+
 def test_topics_agree_with_withheld_labels(tmp_path):
     write(tmp_path / "own/docs.jsonl", "\n".join(map(json.dumps, sample_documents())))
     *peers, ours, _ = rows(run(main, "topics", "own", "--data", tmp_path).stdout, "own")[0]

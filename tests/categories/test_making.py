@@ -44,6 +44,14 @@ def test_a_session_gives_its_finds_and_keeps_out_what_it_rejected(birds):
     assert birds.category_from_search("owls", "owl", train=False).labelled == 6
 
 
+def test_taking_back_an_answer_does_not_bring_back_a_removed_label(birds):
+    birds.category_from_search("owls", "owl", train=False)
+    birds.set_label("owl0", None)
+    birds.categories.reject("owl0")
+    birds.categories.take_back("owl0")
+    assert birds.get("owl0").label is None
+
+
 @pytest.mark.parametrize(
     "body",
     [

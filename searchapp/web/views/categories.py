@@ -29,7 +29,7 @@ def overview() -> str:
 
 @routes.post("/labellings")
 def make() -> Response:
-    form = request.form
+    form = request.values
     if "session" in form:
         made = collection.category_from_session(
             form["label"], form["session"], form.get("cluster"), train=False
