@@ -108,38 +108,28 @@ class Categoriser:
     def fit(
         cls, examples: Examples, settings: TrainingSettings, progress: Progress = no_progress
     ) -> tuple[Self, Test]:
-        classes, count = examples.classes, len(examples.labels)
         if not len(examples.labelled.keys):
             raise NoTermsError
-        rows: Ints = np.arange(len(classes))
-        chooser, folds, guesses = None, 0, _only_class(len(classes))
-        others = np.arange(len(classes), len(classes) + len(examples.rejected))
-        nearest = np.zeros(len(others), int)
+        count, size = len(examples.labels), len(examples.classes)
+        rows: Ints = np.arange(size)
+        chooser, folds, guesses = None, 0, _only_class(size)
         if count > 1:
             chooser, folds, rows, guesses = Chooser.fit(examples, settings, progress)
-            nearest = chooser.model.score(examples.terms.of(others)).best if len(others) else nearest
-
         progress("Finding what fits no category", 0, 0)
-        sample, known = balanced_sample(classes, SAMPLE), np.full(len(classes), np.nan)
-        terms = used_terms(examples.terms.of(np.concatenate([sample, others])))
-        rejected = examples.rejected.reshape(-1, count)
-        novelty, known[sample] = NoveltyDetector.fit(terms, classes[sample], nearest, rejected)
+        novelty, known = _fit_novelty(examples, chooser)
 
-        tested = ~np.isnan(known[rows])
-        confidence, known, right = (
-            guesses.confidence[tested],
-            known[rows][tested],
-            guesses.classes == classes[rows],
-        )
-        limits = Limits(chooser.calibration.min_confidence if chooser else 0.5)
-        if settings.min_confidence is not None:
-            limits = Limits(settings.min_confidence)
+        truth, tested = examples.classes[rows], ~np.isnan(known[rows])
+        right, known = guesses.classes == truth, known[rows][tested]
+        confidence = guesses.confidence[tested] * known
+        if settings.min_confidence is None:
+            limits = Limits(chooser.calibration.min_confidence) if chooser else Limits()
+            limits = limits.fitted(confidence, right, count, novelty.known)
         else:
-            limits = limits.fitted(confidence * known, right, count, novelty.known)
-        covered = limits.admit(confidence * known, known)
-        test = Test(folds, classes[rows], guesses.classes, covered, right[tested][covered])
+            limits = Limits(settings.min_confidence)
+        covered = limits.admit(confidence, known)
+        test = Test(folds, truth, guesses.classes, covered, right[tested][covered])
         if not chooser:  # its guesses cannot be wrong
-            test = test._replace(truth=rows[:0], guesses=rows[:0], right_when_covered=right[:0])
+            test = Test(folds, truth[:0], truth[:0], covered, right[:0])
         return cls(examples.labels, chooser, novelty, limits), test
 
     def predict(self, terms: TermCounts, embeddings: Floats | None) -> list[Prediction]:
@@ -161,9 +151,8 @@ class Categoriser:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         novelty = {**self.novelty.arrays(), _LIMITS: np.array(self.limits)} if self.novelty else {}
-        save_arrays(
-            folder, {**(self.chooser.arrays() if self.chooser else {}), **_prefixed(_NOVELTY, novelty)}
-        )
+        chooser = self.chooser.arrays() if self.chooser else {}
+        save_arrays(folder, {**chooser, **_prefixed(_NOVELTY, novelty)})
 
     @classmethod
     def load(cls, folder: Path, files: Iterable[str], settings: TrainingSettings, labels: list[str]) -> Self:
@@ -174,6 +163,18 @@ class Categoriser:
         if chooser and not novelty:
             return cls(labels, chooser, None, Limits(chooser.calibration.min_confidence))
         return cls(labels, chooser, NoveltyDetector.from_arrays(novelty), Limits(*novelty[_LIMITS].tolist()))
+
+
+def _fit_novelty(examples: Examples, chooser: Chooser | None) -> tuple[NoveltyDetector, Floats]:
+    """Also each labelled text's probability when it was held out, or NaN if it was not."""
+    classes, rejected = examples.classes, examples.rejected.reshape(-1, len(examples.labels))
+    sample, others = balanced_sample(classes, SAMPLE), len(classes) + np.arange(len(rejected))
+    guesses = _only_class(len(others)).classes
+    if chooser and len(others):
+        guesses = chooser.model.score(examples.terms.of(others)).best
+    terms, known = used_terms(examples.terms.of(np.r_[sample, others])), np.full(len(classes), np.nan)
+    novelty, known[sample] = NoveltyDetector.fit(terms, classes[sample], guesses, rejected)
+    return novelty, known
 
 
 def _only_class(size: int) -> Guesses:

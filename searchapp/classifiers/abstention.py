@@ -17,7 +17,7 @@ _BETTER_THAN_CHANCE = 0.1
 class Limits(NamedTuple):
     """On the probability that a guess is right, and that a text is of a known class. Stored in order."""
 
-    min_confidence: float
+    min_confidence: float = 0.5
     min_known: float = 0
 
     def fitted(self, confidence: Floats, right: Bools, classes: int, unlabelled: Floats) -> Self:

@@ -96,6 +96,31 @@ def _usual(densities: Floats, targets: Floats) -> Floats:
     return np.maximum((totals + 2 * totals.sum() / max(sizes.sum(), 1)) / (sizes + 2), 1e-3)
 
 
+class _Scores(NamedTuple):
+    """A row for each text of the sample.
+
+    `densities` are from the regression without that text. `pooled` is one number from those, once they are
+    averaged over its neighbours, and `final` is that averaged again. `nearest` is its densest class.
+    """
+
+    coefficients: Floats
+    densities: Floats
+    pooled: Floats
+    final: Floats
+    nearest: Ints
+
+    @classmethod
+    def of(cls, inverse: Floats, neighbours: sparse.csr_array, targets: Floats) -> Self:
+        coefficients = inverse @ sparse.csc_array(targets)
+        densities = targets - coefficients / inverse.diagonal()[:, None]
+        usual = _usual(densities, targets)
+        densities /= usual
+        averaged = _averaged(densities, neighbours, densities)
+        pooled = _pooled(averaged)
+        final = _averaged(pooled, neighbours, pooled)
+        return cls(coefficients / usual, densities, pooled, final, averaged.argmax(axis=1))
+
+
 class Curve(NamedTuple):
     """The probability that a text is of a known class, as a logistic function of its score."""
 
@@ -140,8 +165,7 @@ class Curve(NamedTuple):
 class NoveltyDetector:
     """`vectors` has a row for each of `keys` and a column for each text of the sample.
 
-    The other arrays have a row for each text. `densities` are from the regression without that text, `pooled`
-    is those after one averaging, and `known` has the final probabilities of the last texts, the unlabelled.
+    The next three are from `_Scores`. `known` has the probabilities of the last texts, the unlabelled.
     """
 
     keys: Keys
@@ -169,32 +193,19 @@ class NoveltyDetector:
         neighbours = _neighbours(similarity, len(rejected))
         targets = np.vstack([np.eye(rejected.shape[1])[classes], _REJECTED * rejected]).astype(np.float32)
 
-        def scored(targets: Floats) -> tuple[Floats, Floats, Floats, Floats, Ints]:
-            coefficients = inverse @ sparse.csc_array(targets)
-            densities = targets - coefficients / inverse.diagonal()[:, None]  # leaving each text out
-            usual = _usual(densities, targets)
-            densities /= usual
-            averaged = _averaged(densities, neighbours, densities)
-            pooled = _pooled(averaged)
-            return (
-                coefficients / usual,
-                densities,
-                pooled,
-                _averaged(pooled, neighbours, pooled),
-                averaged.argmax(axis=1),
-            )
-
         # A label would come back to its own text through the neighbours, so that text is scored without it.
-        coefficients, densities, pooled, scores, nearest = scored(targets)
-        folds, scores[:labelled] = assign_folds(classes, _FOLDS), np.nan
+        fitted, folds = _Scores.of(inverse, neighbours, targets), assign_folds(classes, _FOLDS)
+        scores, nearest = fitted.final, fitted.nearest
+        scores[:labelled] = np.nan
         for fold in np.unique(folds[folds >= 0]):
             rows, hidden = np.flatnonzero(folds == fold), targets.copy()
             hidden[rows] = 0
-            scores[rows], nearest[rows] = (each[rows] for each in scored(hidden)[-2:])
+            without = _Scores.of(inverse, neighbours, hidden)
+            scores[rows], nearest[rows] = without.final[rows], without.nearest[rows]
         tested = np.flatnonzero(~np.isnan(scores))
         curve = Curve.fit(scores[tested], tested < labelled, nearest[tested])
-        arrays = vectors.T.tocsr(), coefficients, densities, pooled, curve(scores[labelled:])
-        return cls(terms.keys, df, *arrays, curve), curve(scores[:labelled])
+        arrays = vectors.T.tocsr(), fitted.coefficients, fitted.densities, fitted.pooled
+        return cls(terms.keys, df, *arrays, curve(scores[labelled:]), curve), curve(scores[:labelled])
 
     @property
     def evidence(self) -> float:
