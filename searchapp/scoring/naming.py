@@ -44,8 +44,8 @@ def candidates(keys: Keys, weights: Floats, limit: int) -> Ints:
     return top_k(np.where(readable, weights, -np.inf), _CANDIDATES * limit)
 
 
-def covering(held: NDArray[np.bool_], most: int) -> list[int]:
-    """A few rows in which to look for spellings, given the terms that each holds, the best term first.
+def covering(held: NDArray[np.bool_] | Floats, most: int) -> list[int]:
+    """A few rows in which to look for spellings, given how much each holds of each term, the best first.
 
     Each next row has the most of the terms that have been seen least, the best counting most.
     """
@@ -54,7 +54,7 @@ def covering(held: NDArray[np.bool_], most: int) -> list[int]:
         gains = held @ wanted
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
-        wanted[held[best]] /= 4
+        wanted[held[best] > 0] /= 4
     return chosen
 
 

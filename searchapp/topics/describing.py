@@ -21,7 +21,7 @@ from searchapp.topics.phrases import completed
 from searchapp.topics.sample import Sample
 
 READING = 6  # documents, to learn how the keywords are spelled
-_SPELLING_CHARACTERS = 10_000
+_OPENING = 1500, 20_000  # the characters of each that are read: a tenth, within these bounds
 _UNTITLED = 0.2  # the weight of a word that no title has, such as “results”. One that all have gets 1 more.
 # A search needs these words, so they are no stop words, but they name no subject.
 _CONNECTIVE = re.compile(
@@ -45,9 +45,10 @@ def keywords(
     store: Store, analyzer: Analyzer, members: Sample, whole: Sample, read: int = READING
 ) -> list[str]:
     columns = candidates(whole.keys, _distinctiveness(members, whole), KEYWORDS)
-    spelling = members.numbers[covering(members.rows[:, columns].toarray() > 0, read)]
+    spelling = members.numbers[covering(members.rows[:, columns].toarray(), read)]
     entries = store.documents.entries(spelling.tolist())
-    texts = [readable_text(entries[number].document, (0, _SPELLING_CHARACTERS)) for number in sorted(entries)]
+    documents = (entries[number].document for number in sorted(entries))
+    texts = [readable_text(d, (0, int(np.clip(len(d.text) // 10, *_OPENING)))) for d in documents]
     words = written_words(analyzer, whole.keys[columns].tolist(), texts, 2 * KEYWORDS)
     words = [word for word in words if not _CONNECTIVE.fullmatch(word)]
     return distinct_words(completed(words, "\n".join(texts)), KEYWORDS)
