@@ -24,7 +24,7 @@ def test_from_home_to_a_topic_a_subtopic_a_name_and_a_session(visit, collection,
     expect(page.locator("h1")).to_have_text(f"{part.size} results")
 
     page.get_by_role("button", name="Rename").click()
-    page.get_by_label("Name").fill("Mine")
+    page.locator("#rename-topic").get_by_label("Name").fill("Mine")
     page.keyboard.press("Enter")
     expect(page.locator(".topic > h2")).to_have_text("Mine")
 

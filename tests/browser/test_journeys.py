@@ -16,7 +16,7 @@ def test_suggestions_and_facets(page):
     expect(page.get_by_role("option").first).to_have_text("jaguar")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
-    page.locator(".facet input").first.click()
+    page.locator(".facet input[name=category]").first.click()
     expect(page).to_have_url(re.compile(r"q=jaguar&category="))
     page.get_by_role("button", name="Remove the filter").click()
     expect(page).to_have_url(re.compile(r"q=jaguar$"))
