@@ -21,8 +21,8 @@ from searchapp.evaluation.feedback import PRODUCT
 from searchapp.evaluation.markdown import Table
 from searchapp.retrieval.local import writer
 
-TUNED = ("csl", "csldcp", "csl_titles")
-SETS = ("20newsgroups", "sogou_3k", *TUNED)
+TUNED = ("csl", "csldcp", "csl_titles", "laws_large_zh")
+SETS = ("20newsgroups", "sogou_3k", "csl", "csldcp", "csl_titles")
 _DIMENSIONS, _FEWEST_HOLDERS = 100, 3
 
 
