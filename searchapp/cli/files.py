@@ -16,7 +16,6 @@ from searchapp.exporting import UNMARKED
 from searchapp.formats.writers import WRITERS, writer_for
 from searchapp.importing import NoMarksError
 from searchapp.records import Filters
-from searchapp.review import stage_number
 
 _stage_option = click.option(
     "--stage", type=click.IntRange(1), help="A later stage of SESSION: 2 for its full texts."
@@ -34,7 +33,7 @@ def id_of_session(collection: Collection, session: str, stage: int | None = None
             "There is no single session %(name)r. Sessions: %(known)s.", name=session, known=known or "none"
         )
     chosen: Session | None = collection.session(found[0])
-    while chosen and stage and stage_number(chosen) != stage:
+    while chosen and stage and chosen.state.stage_number != stage:
         chosen = chosen.later_stage
     if not chosen:
         raise SearchAppError("%(name)r has no stage %(stage)d.", name=session, stage=stage)

@@ -1,7 +1,6 @@
 """How a session is going: when to stop, its pictures and its report."""
 
-from searchapp.review.agreement import stage_number
 from searchapp.review.progress import Map, RecallCurve, Strand, Timeline
 from searchapp.review.review import Review
 
-__all__ = ["Map", "RecallCurve", "Review", "Strand", "Timeline", "stage_number"]
+__all__ = ["Map", "RecallCurve", "Review", "Strand", "Timeline"]

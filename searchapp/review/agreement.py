@@ -50,9 +50,5 @@ def _agreement(stage: int, comparison: Comparison) -> Agreement:
     )
 
 
-def stage_number(session: Session) -> int:
-    return stage.number if (stage := session.state.stage) else 1
-
-
 def agreements(stages: Sequence[Session]) -> list[Agreement]:
-    return [_agreement(stage_number(stage), each) for stage in stages for each in stage.comparisons()]
+    return [_agreement(stage.state.stage_number, each) for stage in stages for each in stage.comparisons()]

@@ -5,7 +5,7 @@ from functools import reduce
 
 from searchapp.errors import Message
 from searchapp.records import Origin
-from searchapp.review.agreement import Agreement, stage_number
+from searchapp.review.agreement import Agreement
 from searchapp.review.prisma import Prisma
 from searchapp.review.sampling import SampleCheck, percent
 from searchapp.review.stopping import Stopping
@@ -161,7 +161,7 @@ def _agreed(pair: Agreement) -> Iterator[Message]:
 
 
 def _readers(stage: Session, agreements: Sequence[Agreement]) -> Iterator[Message]:
-    pairs = [pair for pair in agreements if pair.stage == stage_number(stage) and pair.both]
+    pairs = [pair for pair in agreements if pair.stage == stage.state.stage_number and pair.both]
     for pair in pairs:
         yield from _agreed(pair)
     if len(pairs) == 1 and (alone := pairs[0].only_first + pairs[0].only_second):
@@ -193,7 +193,7 @@ def _full_texts(
     )
     for stage in later:
         if len(later) > 1:
-            yield Message("At stage %(number)d:", number=stage_number(stage))
+            yield Message("At stage %(number)d:", number=stage.state.stage_number)
         yield from _readers(stage, agreements)
 
 

@@ -40,7 +40,7 @@ def map_array(folder: Path, name: str) -> NDArray[Any]:
 
 
 def map_bytes(path: Path) -> bytes | mmap.mmap:
-    if path.stat().st_size < SMALLEST_MAPPED:
+    if path.stat().st_size <= SMALLEST_MAPPED:
         return path.read_bytes()
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

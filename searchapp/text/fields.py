@@ -19,6 +19,15 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", fold(name).replace("(s)", "s"))
 
 
+def _meant(values: frozenset[str], typed: str) -> frozenset[str]:
+    """The folded value that is `typed`. If there is none, those that hold its words."""
+    if typed in values:
+        return frozenset([typed])
+    if "*" in typed:
+        return frozenset(value for value in values if fnmatchcase(value, typed.replace("[", "[[]")))
+    return frozenset(filter(phrase_pattern(typed).search, values) if any(runs(typed)) else ())
+
+
 class ColumnFields:
     """`values_of` lists a column's values, or of very many the commonest."""
 
@@ -29,21 +38,12 @@ class ColumnFields:
         # The columns of a table without a header are numbered, and `3:1` is no condition.
         named = (pair for pair in spellings if pair[0] and not pair[0].isdigit())
         self._columns = dict(map_reduce(named, lambda pair: pair[0], lambda pair: pair[1]))
-        self._folded = lru_cache(16)(lambda name: frozenset(map(fold, values_of(name))))
-        self.meant = lru_cache(256)(self._meant)
+        folded = lru_cache(16)(lambda name: frozenset(map(fold, values_of(name))))
+        self.meant = lru_cache(256)(lambda column, typed: _meant(folded(column), typed))
 
     def named(self, typed: str) -> list[str]:
         """The columns of this name. Two files may spell one differently."""
         return self._columns.get(name_key(typed), [])
-
-    def _meant(self, column: str, typed: str) -> frozenset[str]:
-        """The folded value that is `typed`. If there is none, those that hold its words."""
-        values = self._folded(column)
-        if typed in values:
-            return frozenset([typed])
-        if "*" in typed:
-            return frozenset(value for value in values if fnmatchcase(value, typed.replace("[", "[[]")))
-        return frozenset(filter(phrase_pattern(typed).search, values) if any(runs(typed)) else ())
 
 
 NO_COLUMNS = ColumnFields((), lambda _: ())

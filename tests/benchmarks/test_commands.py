@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -134,8 +135,9 @@ def test_missing_data_gets_one_line(tmp_path, monkeypatch, command, arguments, c
     assert cause in result.stderr
 
 
-def test_every_request_of_the_speed_benchmark_is_answered(tmp_path):
+def test_every_request_of_the_speed_benchmark_is_answered(tmp_path, monkeypatch):
     """Commands are left out, since each would start another Python."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(prepare.__file__).parents[1]))
     (tmp_path / "own").mkdir()
     (tmp_path / "own/docs.jsonl.gz").write_bytes(
         gzip.compress("\n".join(map(json.dumps, sample_documents())).encode())

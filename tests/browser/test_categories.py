@@ -61,7 +61,7 @@ def test_a_topic_becomes_a_category_whose_doubts_are_settled_by_keyboard(visit, 
     topic, page = collection.topics()[0], visit(empty=True)
     page.goto(f"/?topic={topic.id}")
     page.get_by_role("button", name="Make a category").click()
-    page.locator("#topic-category").get_by_label("Name").fill("first")
+    page.locator("#topic-category").get_by_label("Category").fill("first")
     page.keyboard.press("Enter")
     expect(page.get_by_text(f"{topic.size} documents were labelled “first”.")).to_be_visible()
 

@@ -20,6 +20,7 @@ def test_the_report_goes_by_what_was_chosen_on_progress(page, sample):
     page.goto(f"/sessions/{session.id}/progress")
     page.select_option("#target", "0.8")
     expect(page.locator(".answer .statement")).to_contain_text("80%")
+    page.wait_for_load_state()
     page.select_option("#strict", "true")
     expect(page.locator(".answer .statement")).to_contain_text("95% confident")
     page.goto(f"/sessions/{session.id}/report")

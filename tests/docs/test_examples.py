@@ -103,6 +103,9 @@ def test_each_kind_of_query_finds_its_document(collection):
                 "year": 2020,
                 "label": "law",
                 "source": "scopus.csv",
+                "law": "民法典",
+                "法院": "北京",
+                "Document Type": "Review",
             },
             {"id": "other", "title": "Mice", "text": "Mice eat seeds.", "year": 1990, "source": "wos.txt"},
         ]

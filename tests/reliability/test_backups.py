@@ -5,9 +5,11 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from searchapp import Collection, SearchAppError, StorageError
+from searchapp.topics.profiles import Profile
 from searchapp.web import create_app
 
 
@@ -71,7 +73,9 @@ def test_a_backup_holds_only_numbers_and_text_so_no_pickle(small, tmp_path):
         cells = [cell for name in tables for row in backup.execute(f"SELECT * FROM {name}") for cell in row]
         for (value,) in backup.execute("SELECT value FROM settings UNION ALL SELECT details FROM events"):
             json.loads(value)
-    assert {type(cell) for cell in cells} == {str, int, float, type(None)}
+        profiles = [profile for (profile,) in backup.execute("SELECT profile FROM topics")]
+    assert all(np.isfinite(Profile.unpack(profile).weights).all() for profile in profiles)
+    assert {type(cell) for cell in cells if cell not in profiles} == {str, int, float, type(None)}
 
 
 def test_a_backup_never_replaces_a_file(small, tmp_path):

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -50,17 +50,19 @@ class SegmentColumns:
         return Column(values, *cells[:, current.take(cells[0])])
 
 
+def _read(segments: Sequence[SegmentColumns], owner: Ints, name: str) -> Column:
+    having = ((n, segment) for n, segment in enumerate(segments) if name in segment.places)
+    return Column.joined([segment.column(name, owner == n) for n, segment in having])
+
+
 class Columns:
     """Those of the shown documents. `owner[n]` is the segment that has document `n`."""
 
     def __init__(self, segments: Sequence[SegmentColumns], owner: Ints) -> None:
         self._segments, self._owner = segments, owner
-        self._column = lru_cache(_CACHED_COLUMNS)(self._read)
-        self._folded = lru_cache(_CACHED_COLUMNS)(lambda name: list(map(fold, self._column(name).values)))
-
-    def _read(self, name: str) -> Column:
-        having = ((n, segment) for n, segment in enumerate(self._segments) if name in segment.places)
-        return Column.joined([segment.column(name, self._owner == n) for n, segment in having])
+        # No cache refers back to this object, which would keep its files open until a garbage collection.
+        self._column = column = lru_cache(_CACHED_COLUMNS)(partial(_read, segments, owner))
+        self._folded = lru_cache(_CACHED_COLUMNS)(lambda name: list(map(fold, column(name).values)))
 
     def having(self, name: str, values: Collection[str], *, folded: bool = False) -> Mask:
         column, mask = self._column(name), np.zeros(len(self._owner), bool)
