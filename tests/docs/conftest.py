@@ -64,10 +64,11 @@ def write_files_with_answers(folder: Path) -> None:
 
 @pytest.fixture
 def folder(sample_folder, tmp_path, monkeypatch):
-    """The current folder. Its `index` holds the sample, and a session named "my review"."""
+    """The current folder. Its `index` has the sample, an unlabelled text and a session named "my review"."""
     write_files_to_import(tmp_path)
     write_files_with_answers(tmp_path)
     with Collection.open(shutil.copytree(sample_folder, tmp_path / "index")) as collection:
+        collection.add([{"id": "unlabelled", "text": "Insomnia is a lack of sleep."}])
         collection.start_session("sleep", name="my review")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SEARCHAPP_INDEX", raising=False)
