@@ -76,7 +76,7 @@ class Sessions:
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._recent_session = lru_cache(maxsize=64)(self._open_session)
         self._listed: dict[Head, _Listing] = {}
-        self._starting = Lock()
+        self._starting, self._listing = Lock(), Lock()
 
     def _open_session(self, session_id: str) -> Session:
         session = Session(session_id, self._store, self._index, self._recent_session)
@@ -108,14 +108,17 @@ class Sessions:
         listed, revision = {}, None
         with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
             revision = self._store.revision()
-        for head, name in self._store.sessions.heads().items():
-            if (known := self._listed.get(head)) and self._still_holds(known, revision):
-                listed[head] = known._replace(summary=replace(known.summary, name=name), revision=revision)
-                continue
-            with suppress(NotFoundError):  # deleted meanwhile
-                # Past the cache, or a long list would push out those in use.
-                listed[head] = _listing(self._open_session(head.id).paused(), revision)
-        self._listed = listed
+        with self._listing:  # or two requests would each read every log
+            for head, name in self._store.sessions.heads().items():
+                if (known := self._listed.get(head)) and self._still_holds(known, revision):
+                    listed[head] = known._replace(
+                        summary=replace(known.summary, name=name), revision=revision
+                    )
+                    continue
+                with suppress(NotFoundError):  # deleted meanwhile
+                    # Past the cache, or a long list would push out those in use.
+                    listed[head] = _listing(self._open_session(head.id).paused(), revision)
+            self._listed = listed
         ties = defaultdict(Ties, {head.id: listing.ties for head, listing in listed.items()})
         shown = (_as_listed(listing, Team(head.id, ties.__getitem__)) for head, listing in listed.items())
         return sorted(shown, key=lambda listing: -listing.summary.updated)
