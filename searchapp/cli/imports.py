@@ -59,7 +59,7 @@ def next_steps(report: ImportReport) -> list[str]:
     choice = ["--column", "title=NAME", "--column", "text=NAME"]
     steps = [f"To choose columns: {follow_up(*table, *choice)}" for table in asked[:_LISTED_TABLES]]
     for file in report.guessed[:_LISTED_TABLES]:
-        steps.append(f"{file.file} was read as {file.encoding}. If it is garbled, index it with --encoding.")
+        steps.append(f"If {file.file} is garbled as {file.encoding}, index it again with --encoding.")
     if report.missing:
         steps.append(f"Missing records were kept. To remove them: {follow_up('--remove-missing')}")
     if report.added or report.updated or report.removed:

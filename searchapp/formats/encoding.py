@@ -17,10 +17,11 @@ UNREADABLE = "\ufdd0"
 codecs.register_error("searchapp", lambda error: (UNREADABLE, getattr(error, "end", 0)))
 
 # Among all the encodings that it knows, chardet takes a few accents for Turkish or Hebrew.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252", "mac_roman"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CHINESE = ("gb18030", "big5hkscs")
+_LEGACY = ("cp1252", "mac_roman", "cp1251", "cp932", "cp949", *_CHINESE)
+# What English has beyond ASCII. Read in a wrong encoding, these mostly turn into other characters.
+_USUAL = frozenset("‘’“”–—―…·•°℃±×÷≤≥≦≧≈→‰²½®©™€£\xa0µαβγδκμχΔⅠⅡⅢⅣ①②③，：；（）～áäçéöøüß")
 # What the user may choose instead.
 _OFFERED = (
     "UTF-8",
@@ -33,7 +34,7 @@ _OFFERED = (
     "Windows-1250",
     "Windows-1251",
 )
-_SURE = 0.5
+_SURE, _SURE_IF_WESTERN = 0.2, 0.5
 _SAMPLE_BYTES = 100_000
 _PREVIEW_BYTES, _PREVIEW_CHARACTERS = 400, 70
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+[^\x80-\xff]{0,12}")
@@ -71,9 +72,17 @@ def _sample(file: BinaryIO) -> bytes:
     return bytes(sample[:_SAMPLE_BYTES]).replace(b"\0", b"")
 
 
+def _usual_share(sample: bytes, encoding: str) -> float:
+    """Of the characters beyond ASCII."""
+    found = [character for character in sample.decode(encoding, "replace") if not character.isascii()]
+    return sum(character in _USUAL for character in found) / max(len(found), 1)
+
+
 def detect(file: BinaryIO) -> Guess:
     sample = _sample(file)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS)
+    # chardet knows languages but not symbols, so it would take the ℃ of English in GBK for anything.
+    legacy = [name for name in _CHINESE if _usual_share(sample, name) > 1 / 3] or _LEGACY
+    found = chardet.detect(sample, include_encodings=[*_UNICODE, *legacy], no_match_encoding=legacy[0])
     if (encoding := found["encoding"]) is None:
         raise not_text()
     # Western encodings accept any bytes, so they are what a damaged Chinese file is taken for.
@@ -83,7 +92,10 @@ def detect(file: BinaryIO) -> Guess:
             "The encoding is unclear, perhaps because some bytes are damaged. "
             "Name the encoding, such as UTF-8 or GB18030."
         )
-    return Guess(encoding, found["confidence"] > _SURE or encoding.lower().startswith("utf"))
+    is_likely = found["confidence"] > (_SURE_IF_WESTERN if western else _SURE)
+    # Mac Roman makes usual symbols of other ones, such as ≤ of the ² of Windows.
+    looks_right = encoding != "MacRoman" and _usual_share(sample, encoding) > 0.8
+    return Guess(encoding, is_likely or looks_right or encoding.lower().startswith("utf"))
 
 
 def previews(file: BinaryIO, current: str | None) -> dict[str, str]:

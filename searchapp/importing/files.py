@@ -234,10 +234,13 @@ class FileImporter:
             if count % 1000 == 1:
                 yield reader.position
         encoding = file.encoding or reader.guessed_encoding
+        # A file that has gained records too may be another search's results, saved over the first's.
+        deliberate = count == len(paired) and not report.problems
+        if guess := reader.guessed_encoding:
+            doubt = Message("The encoding may be wrong. The file was read as %(name)s.", name=guess)
+            report.note(Fault(None, doubt, lost=False))
         self._batch.put_file(position, report, file._replace(records=count, encoding=encoding))
         if not report.rejected and all(table.roles for table in report.tables):  # or they are only unread
-            # A file that has gained records too may be another search's results, saved over the first's.
-            deliberate = count == len(paired) and not report.problems
             self._note_missing(report, gone, file.location if deliberate else None)
 
     def _note_missing(self, report: FileReport, records: Sequence[Record], location: str | None) -> None:

@@ -36,11 +36,27 @@ def test_rare_characters_survive_every_encoding(read, encoding):
 
 @pytest.mark.parametrize(
     ("title", "encoding"),
-    [("针灸治疗失眠", "gbk"), ("機器學習在醫療的應用", "big5"), ("Müller’s café", "cp1252")],
+    [
+        ("针灸治疗失眠", "gbk"),
+        ("機器學習在醫療的應用", "big5"),
+        ("Müller’s café", "cp1252"),
+        ("‘수면’과 기억에 관한 연구", "cp949"),
+    ],
 )
 def test_the_encoding_is_told_from_one_late_row(read, title, encoding):
     content = "title,text\n" + f"Sleep,{'plain English words ' * 50}\n" * 300 + f"{title},last\n"
     assert read("a.csv", content.encode(encoding)).pairs[-1] == (title, "last")
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp950"])
+@pytest.mark.parametrize("text", ["at 37℃ ± 2", "Patients’ “own” sleep", "5 μg", "α-blockers（n=3）by 王明"])
+def test_english_with_a_few_symbols_saved_on_chinese_windows(read, text, encoding):
+    assert read("a.csv", f"title,text\nSleep,{text}\n".encode(encoding)).pairs == [("Sleep", text)]
+
+
+@pytest.mark.parametrize("text", ["at 37°C ± 2", "Patients’ “own” sleep", "5 µg for £3", "by Conceição"])
+def test_english_with_a_few_symbols_saved_on_western_windows(read, text):
+    assert read("a.csv", f"title,text\nSleep,{text}\n".encode("cp1252")).pairs == [("Sleep", text)]
 
 
 def test_a_damaged_byte_never_gives_silent_nonsense(read):

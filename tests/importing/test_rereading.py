@@ -60,7 +60,9 @@ def test_an_unsure_encoding_is_named_and_another_can_be_chosen(collection, write
         write("a.json", json.dumps(rows, ensure_ascii=False), "cp1250"),
         write("b.txt", "Sovy v Brně spí."),
     )
-    [file] = collection.add_files(paths, uploaded=uploaded).guessed
+    report = collection.add_files(paths, uploaded=uploaded)
+    [file], [problem] = report.guessed, report.problems
+    assert str(problem) == f"a.json: The encoding may be wrong. The file was read as {file.encoding}."
     assert (file.file, file.encoding != "Windows-1250") == ("a.json", True)
     session, marks, notes = mark_all(collection)
     if uploaded:
@@ -73,5 +75,6 @@ def test_an_unsure_encoding_is_named_and_another_can_be_chosen(collection, write
         collection.imports.choose_encoding(file.key, "Czech")
     report = collection.imports.choose_encoding(file.key, "Windows-1250")
     assert (report.added, report.guessed[0].encoding) == (3, "Windows-1250")
+    assert not report.problems
     assert [document.title for document in collection.documents()][:2] == ["Sovy v Brně", "Myši"]
     assert (session.marks, session.notes) == (marks, notes)

@@ -126,7 +126,7 @@ def report(import_id: int) -> str:
         guessed=paged(report.guessed if stands else [], _GUESSES_PER_PAGE, "encodings"),
         problems=paged(problems, _ROWS_PER_PAGE, "problems"),
         files=paged(report.files, _ROWS_PER_PAGE, "files"),
-        garbled=any("encoding" in problem.message.template for problem in problems),
+        garbled=not report.guessed and any("encoding" in problem.message.template for problem in problems),
         splittable=list(islice(collection.splits.offers_after(report.id), _NAMED_OFFERS)) if stands else [],
         **embedding_panel(),
     )
