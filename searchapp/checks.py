@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import blake2b
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from searchapp.errors import SearchAppError
-from searchapp.records import Document, Filters, Mark
+from searchapp.records import AnyPath, Document, Filters, Mark
 
 MAX_DOCUMENT_LENGTH = 5_000_000
 MAX_NAME_LENGTH = 1000
@@ -32,6 +34,11 @@ def checked_list(values: object, name: str) -> Iterable[Any]:
 def checked_texts(values: object, name: str) -> list[str]:
     """A list of ids or words. Whole numbers stand for their digits."""
     return [checked_text(str(v) if type(v) is int else v, name) for v in checked_list(values, name)]
+
+
+def checked_paths(paths: Iterable[AnyPath] | AnyPath) -> list[Path]:
+    """A single path stands for a list of it."""
+    return list(map(Path, [paths] if isinstance(paths, str | PathLike) else checked_list(paths, "paths")))
 
 
 def checked_count(value: object, name: str, lowest: int = 1, highest: int = MAX_PAGE) -> int:

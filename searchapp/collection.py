@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
@@ -14,11 +13,21 @@ from searchapp.checks import (
     checked_count,
     checked_document,
     checked_list,
+    checked_paths,
     checked_text,
     checked_texts,
 )
 from searchapp.errors import SearchAppError, StorageError
-from searchapp.records import Document, Filters, Mark, Page, Prediction, Progress, Status, no_progress
+from searchapp.records import (
+    AnyPath,
+    Document,
+    Filters,
+    Page,
+    Prediction,
+    Progress,
+    Status,
+    no_progress,
+)
 from searchapp.retrieval import results
 from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.facets import Facets, known_filters
@@ -31,7 +40,7 @@ from searchapp.store import STORE_FILE, Store, backups, store_folder
 from searchapp.store.base import StoredDocument, refusal, unknown
 from searchapp.store.spooling import spooled
 from searchapp.store.sqlite.database import OPENSEARCH
-from searchapp.text.query import MAX_QUERY_LENGTH, parse
+from searchapp.text.query_parser import parse
 from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, Splits, follow_wholes, put, set_label, settle
 
@@ -40,7 +49,6 @@ if TYPE_CHECKING:
     from searchapp.importing import ImportReport, Imports
     from searchapp.importing.marks import MarksReport
 
-AnyPath = str | PathLike[str]
 Urls = str | Iterable[str]
 
 
@@ -72,7 +80,9 @@ class Collection(Stages, Browsing):
         self.splits = Splits(self._store, self._deleter, self._changing)
         self.facets = Facets(self._store, self._index)
         self.categories = Categories(self._store, self._index, folder / "classifier")
-        self.labellings = Labellings(self._store, self.categories, partial(self._changing, embed_new=False))
+        self.labellings = Labellings(
+            self._store, self._index, self.categories, partial(self._changing, embed_new=False)
+        )
         if not self._store.is_settled:
             # If it is busy the writer will see to this, and if it cannot be written it must still open.
             with suppress(StorageError), self._index.writing(wait=0):
@@ -154,9 +164,8 @@ class Collection(Stages, Browsing):
         """
         from searchapp.importing.files import ImportOptions
 
-        listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
         options = ImportOptions(encoding, dict(columns or {}), remove_missing, uploaded)
-        return self.imports.add(listed, options, progress)
+        return self.imports.add(checked_paths(paths), options, progress)
 
     @cached_property
     def imports(self) -> "Imports":
@@ -295,23 +304,13 @@ class Collection(Stages, Browsing):
         train: bool = True,
     ) -> Labelling:
         """Label the matches, or the best `limit`, and learn to find more. A topic is a filter."""
-        if not (
-            checked_text(query, "query", MAX_QUERY_LENGTH).strip()
-            or any(known_filters(self._index, filters).values())
-        ):
-            raise SearchAppError("Give a query or a filter to make a category of.")
-        best = None if limit is None else checked_count(limit, "limit", 1, 10**8)
-        return self.labellings.add(label, self.matching_ids(query, filters)[:best], train=train)
+        return self.labellings.from_search(label, query, filters, limit, train=train)
 
     def category_from_session(
         self, label: str, session_id: str | Session, cluster: str | None = None, *, train: bool = True
     ) -> Labelling:
         """Label what a session, or one of its clusters, found. What it marked irrelevant is kept out."""
-        session = self._given(session_id).paused()
-        marks = session.marks.items()
-        found = session.cluster(cluster).members if cluster else [i for i, mark in marks if mark.is_relevant]
-        rejected = [id_ for id_, mark in marks if mark is Mark.IRRELEVANT]
-        return self.labellings.add(label, [*self._store.works.numbers(found)], rejected=rejected, train=train)
+        return self.labellings.from_session(label, self._given(session_id).paused(), cluster, train=train)
 
     def train(self, *, progress: Progress = no_progress, **settings: Any) -> TrainingReport:
         """Learn from the labelled documents, and categorise the rest. See `TrainingSettings`."""

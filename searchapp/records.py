@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from os import PathLike
 from typing import Any
 
+AnyPath = str | PathLike[str]
 Span = tuple[int, int]
 
 FACETS = ("topic", "category", "year", "source")

@@ -82,9 +82,12 @@ def session(sample):
     return session
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def node():
-    """The URL of an OpenSearch node, such as `.ci/opensearch` starts. What tests make there is removed."""
+    """The URL of an OpenSearch node, such as `.ci/opensearch` starts.
+
+    What a module's tests make there is removed after them, since a node holds 1,000 shards at most.
+    """
     if not (url := os.environ.get("SEARCHAPP_TEST_OPENSEARCH")):
         reason = "These tests need an OpenSearch node in $SEARCHAPP_TEST_OPENSEARCH."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -97,7 +100,7 @@ def node():
             client.request("DELETE", f"{place.name}-*")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def opener(request, tmp_path_factory):
     """Opens a new collection on a back end. One on OpenSearch has two shards."""
     with ExitStack() as stack:

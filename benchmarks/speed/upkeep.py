@@ -23,7 +23,7 @@ from searchapp import Collection, SearchAppError
 from searchapp.evaluation.markdown import Table
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.folding import fold
-from searchapp.text.query import MAX_DEPTH, MAX_QUERY_LENGTH
+from searchapp.text.query_parser import MAX_DEPTH, MAX_QUERY_LENGTH
 
 CHANGED, REPEATS = 100, 10
 MARKS, SESSIONS, ROUNDS = (50, 2000), 3, 5

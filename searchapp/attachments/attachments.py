@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from pathlib import Path
 
 from more_itertools import map_reduce
@@ -15,6 +14,7 @@ from searchapp.errors import Message, SearchAppError, using
 from searchapp.formats import limits, pdf_pages
 from searchapp.formats.archives import InputFile, find_files, unpacked
 from searchapp.formats.pdf_pages import Finder, Front, PrintedPage
+from searchapp.records import AnyPath
 from searchapp.retrieval import results
 from searchapp.retrieval.base import Index
 from searchapp.store import Store
@@ -81,9 +81,7 @@ class Attachments:
     def printed(self, attachment_id: int, pages: Iterable[int], find: Finder) -> list[PrintedPage]:
         return pdf_pages.printed(self.content(attachment_id), pages, find)
 
-    def attach(
-        self, document_id: str, path: str | PathLike[str], *, replacing: Iterable[int] = ()
-    ) -> Attachment:
+    def attach(self, document_id: str, path: AnyPath, *, replacing: Iterable[int] = ()) -> Attachment:
         """Give a work this PDF, whatever it says. Those that it is `replacing` go only if that works."""
         work, [file, *_] = self._work(document_id), find_files(Path(path))
         if Path(path).is_dir():

@@ -1,15 +1,12 @@
 """A stage with its PDFs."""
 
 from collections.abc import Callable, Iterable
-from os import PathLike
-from pathlib import Path
 
 from searchapp.attachments.attachments import Attachments, AttachReport
-from searchapp.records import Mark
+from searchapp.checks import checked_paths
+from searchapp.records import AnyPath, Mark
 from searchapp.session import Session, Stage
 from searchapp.store.sqlite.attachments import Attachment
-
-AnyPath = str | PathLike[str]
 
 
 class FullTexts(Stage):
@@ -23,8 +20,7 @@ class FullTexts(Stage):
 
     def add_pdfs(self, paths: Iterable[AnyPath] | AnyPath) -> AttachReport:
         """From files, folders and archives. Each is attached to its work, or else is `waiting`."""
-        listed = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-        report = self._attachments.match(listed, self.sought, self.session.readers.first)
+        report = self._attachments.match(checked_paths(paths), self.sought, self.session.readers.first)
         self._retrieved(*report.attached, *report.known)
         return report
 

@@ -5,12 +5,17 @@ from contextlib import AbstractContextManager
 from itertools import chain
 
 from searchapp.categories.categories import Categories
-from searchapp.checks import checked_count, checked_texts
+from searchapp.checks import checked_count, checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
-from searchapp.records import Progress, no_progress
+from searchapp.records import Filters, Mark, Progress, no_progress
+from searchapp.retrieval.base import Index
+from searchapp.retrieval.facets import known_filters
+from searchapp.retrieval.results import matching_ids
+from searchapp.session import Session
 from searchapp.store import Store
 from searchapp.store.base import unknown
 from searchapp.store.sqlite.labellings import Labelling
+from searchapp.text.query_parser import MAX_QUERY_LENGTH
 from searchapp.works import checked_label
 
 
@@ -18,9 +23,13 @@ class Labellings:
     """`changing` surrounds a change, and makes it searchable."""
 
     def __init__(
-        self, store: Store, categories: Categories, changing: Callable[[], AbstractContextManager[None]]
+        self,
+        store: Store,
+        index: Index,
+        categories: Categories,
+        changing: Callable[[], AbstractContextManager[None]],
     ) -> None:
-        self._store, self._categories, self._changing = store, categories, changing
+        self._store, self._index, self._categories, self._changing = store, index, categories, changing
 
     def add(
         self, label: str, ids: Iterable[str], *, rejected: Iterable[str] = (), train: bool = True
@@ -42,6 +51,21 @@ class Labellings:
         if train:
             self._categories.try_training()  # if it cannot, the labels are still of use
         return labelling
+
+    def from_search(
+        self, label: str, query: str, filters: Filters | None, limit: int | None, *, train: bool
+    ) -> Labelling:
+        query, filters = checked_text(query, "query", MAX_QUERY_LENGTH), known_filters(self._index, filters)
+        if not (query.strip() or any(filters.values())):
+            raise SearchAppError("Give a query or a filter to make a category of.")
+        best = None if limit is None else checked_count(limit, "limit", 1, 10**8)
+        return self.add(label, matching_ids(self._store, self._index, query, filters)[:best], train=train)
+
+    def from_session(self, label: str, session: Session, cluster: str | None, *, train: bool) -> Labelling:
+        marks = session.marks.items()
+        found = session.cluster(cluster).members if cluster else [i for i, mark in marks if mark.is_relevant]
+        rejected = [id_ for id_, mark in marks if mark is Mark.IRRELEVANT]
+        return self.add(label, [*self._store.works.numbers(found)], rejected=rejected, train=train)
 
     def undo(self, labelling_id: int, *, progress: Progress = no_progress) -> Labelling:
         """The classifier forgets it too. Labels that were given since, one by one, stay."""

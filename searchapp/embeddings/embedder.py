@@ -16,7 +16,7 @@ from searchapp.checks import checked_text
 from searchapp.embeddings.cache import EmbeddingCache, EmbeddingModel, is_same_model
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, Encoder, MissingExtraError
 from searchapp.errors import Message, SearchAppError
-from searchapp.records import Document, Progress
+from searchapp.records import AnyPath, Document, Progress
 from searchapp.scoring.arrays import Floats
 from searchapp.text.analyzer import passages
 
@@ -48,7 +48,7 @@ def or_words_alone(notes: list[Message] | None = None) -> Iterator[None]:
             notes.append(error.message)
 
 
-def located(name: str | PathLike[str]) -> str:
+def located(name: AnyPath) -> str:
     """A folder by its full path, so that it is found from anywhere. What looks like a path is one."""
     text = checked_text(fspath(name) if isinstance(name, PathLike) else name, "model").strip()
     if not text or not text.isprintable():

@@ -11,7 +11,8 @@ from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
 from searchapp.scoring.arrays import Floats, top_k
 from searchapp.scoring.weights import QUERY_WEIGHTS, tf_idf
-from searchapp.text.query import hard_constraints, parse
+from searchapp.text.query import hard_constraints
+from searchapp.text.query_parser import parse
 
 Score = Callable[[list[int], list[int]], Floats]
 """Each row's score, given the relevant and the irrelevant rows. One of minus infinity is never shown."""

@@ -16,7 +16,7 @@ from searchapp.evaluation.trec import find_file, read_qrels, read_queries, read_
 from searchapp.formats.base import ReadRecord
 from searchapp.importing.mark_files import judgement, mark_column
 from searchapp.records import Mark
-from searchapp.text.query import MAX_QUERY_LENGTH, parse
+from searchapp.text.query_parser import MAX_QUERY_LENGTH, parse
 
 
 @dataclass(frozen=True)

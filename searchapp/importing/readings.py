@@ -24,7 +24,7 @@ from searchapp.session import Session
 from searchapp.session.coverage import Coverage
 from searchapp.session.second_readings import Question, checked_portion
 from searchapp.store import Store
-from searchapp.text.query import parse
+from searchapp.text.query_parser import parse
 
 _SIGNATURE = "searchapp_reading"
 _BATCH = 500

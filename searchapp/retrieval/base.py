@@ -21,7 +21,8 @@ from searchapp.store.lock import WAIT_SECONDS
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.fields import ColumnFields
 from searchapp.text.folding import fold
-from searchapp.text.query import EVERYTHING, Node, Query, parse
+from searchapp.text.query import EVERYTHING, Node, Query
+from searchapp.text.query_parser import parse
 from searchapp.text.terms import Keys, TermCounts, own_keys
 
 FacetCounts = dict[str, dict[str, int]]

@@ -1,8 +1,8 @@
 """Two readings side by side."""
 
 from collections import Counter
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from searchapp.checks import checked_mark, checked_reason, checked_texts
 from searchapp.errors import SearchAppError
@@ -17,15 +17,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ComparisonSummary:
-    """What a `Comparison` says at one moment."""
+    """Two readings at one moment. A skip decides nothing."""
 
     both: int
+    """How many works both have decided."""
     table: list[list[int]]
+    """Those works, with a row for the first reader's yes and no, and a column for the second's."""
     agreement: float | None
+    """The share of them on which the readers' own marks agree."""
     kappa: float | None
+    """Cohen's, on the same marks. None while it is undefined."""
     marked_since: int
+    """How many of them were marked after the blindness ended, and so may not be independent."""
     conflicts: list[str]
+    """What one included and the other excluded, and nobody has resolved."""
     different_reasons: list[str]
+    """What both excluded, each for a reason of their own. The first reading's counts until resolved."""
     resolved: list[str]
     only_first: list[str]
     only_second: list[str]
@@ -35,82 +42,41 @@ def _decided(session: "Session") -> dict[str, Marking]:
     return {work: each for work, each in session.state.markings.items() if each.mark is not Mark.SKIP}
 
 
+def _summary(first: "Session", second: "Session") -> ComparisonSummary:
+    ours, theirs = _decided(first), _decided(second)
+    pairs = {work: (ours[work], theirs[work]) for work in ours if work in theirs}
+    votes = [(a.mark.is_relevant, b.mark.is_relevant) for a, b in pairs.values()]
+    counts, decisions = Counter(votes), first.agreed_decisions()
+    unresolved = [(work, a, b) for work, (a, b) in pairs.items() if not decisions[work].resolved]
+    links = first.readers.journal(first.readers.first).state().second_readings
+    since = max((links[id_].since for id_ in (first.id, second.id) if id_ in links), default=0)
+    return ComparisonSummary(
+        both=len(pairs),
+        table=[[counts[a, b] for b in (True, False)] for a in (True, False)],
+        agreement=sum(a == b for a, b in votes) / len(votes) if votes else None,
+        kappa=cohens_kappa(votes),
+        marked_since=sum(max(a.time, b.time) > since for a, b in pairs.values()),
+        conflicts=[work for work, a, b in unresolved if a.mark.is_relevant != b.mark.is_relevant],
+        different_reasons=[work for work, a, b in unresolved if len({a.reason, b.reason} - {""}) > 1],
+        resolved=[work for work, decision in decisions.items() if decision.resolved],
+        only_first=[work for work in ours if work not in theirs],
+        only_second=[work for work in theirs if work not in ours],
+    )
+
+
 class Comparison:
-    """It answers for the marks as they are when it is asked. A skip decides nothing."""
+    """It has each field of a `ComparisonSummary`, for the marks as they are when it is asked."""
 
     def __init__(self, first: "Session", second: "Session") -> None:
         self.first, self.second = first, second
 
     def summary(self) -> ComparisonSummary:
-        paused = Comparison(self.first.paused(), self.second.paused())
-        return ComparisonSummary(*(getattr(paused, field.name) for field in fields(ComparisonSummary)))
+        return _summary(self.first.paused(), self.second.paused())
 
-    def _pairs(self) -> dict[str, tuple[Marking, Marking]]:
-        theirs = _decided(self.second)
-        return {work: (own, theirs[work]) for work, own in _decided(self.first).items() if work in theirs}
-
-    def _votes(self) -> list[tuple[bool, bool]]:
-        return [(first.mark.is_relevant, second.mark.is_relevant) for first, second in self._pairs().values()]
-
-    @property
-    def both(self) -> int:
-        """How many works both have decided."""
-        return len(self._pairs())
-
-    @property
-    def table(self) -> list[list[int]]:
-        """Those works, with a row for the first reader's yes and no, and a column for the second's."""
-        counts = Counter(self._votes())
-        return [[counts[first, second] for second in (True, False)] for first in (True, False)]
-
-    @property
-    def agreement(self) -> float | None:
-        """The share of them on which the readers' own marks agree."""
-        votes = self._votes()
-        return sum(first == second for first, second in votes) / len(votes) if votes else None
-
-    @property
-    def kappa(self) -> float | None:
-        """Cohen's, on the same marks. None while it is undefined."""
-        return cohens_kappa(self._votes())
-
-    @property
-    def marked_since(self) -> int:
-        """How many of them were marked after the blindness ended, and so may not be independent."""
-        links = self.first.readers.journal(self.first.readers.first).state().second_readings
-        since = max((links[id_].since for id_ in (self.first.id, self.second.id) if id_ in links), default=0)
-        return sum(max(first.time, second.time) > since for first, second in self._pairs().values())
-
-    @property
-    def conflicts(self) -> list[str]:
-        """What one included and the other excluded, and nobody has resolved."""
-        resolved, pairs = set(self.resolved), self._pairs().items()
-        return [
-            work
-            for work, (a, b) in pairs
-            if a.mark.is_relevant != b.mark.is_relevant and work not in resolved
-        ]
-
-    @property
-    def different_reasons(self) -> list[str]:
-        """What both excluded, each for a reason of their own. The first reading's counts until resolved."""
-        resolved, pairs = set(self.resolved), self._pairs().items()
-        return [
-            work for work, (a, b) in pairs if len({a.reason, b.reason} - {""}) > 1 and work not in resolved
-        ]
-
-    @property
-    def resolved(self) -> list[str]:
-        return [work for work, decision in self.first.agreed_decisions().items() if decision.resolved]
-
-    @property
-    def only_first(self) -> list[str]:
-        theirs = _decided(self.second)
-        return [work for work in _decided(self.first) if work not in theirs]
-
-    @property
-    def only_second(self) -> list[str]:
-        return Comparison(self.second, self.first).only_first
+    def __getattr__(self, name: str) -> Any:
+        if name in ComparisonSummary.__dataclass_fields__:
+            return getattr(self.summary(), name)
+        raise AttributeError(f"'Comparison' object has no attribute {name!r}")
 
     def resolve(self, document_id: str, mark: Mark | str | None, *, reason: str = "") -> None:
         """Record the agreed decision beside the readers' marks, or with None take it back."""

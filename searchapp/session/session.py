@@ -34,7 +34,7 @@ from searchapp.session.steering import Steering
 from searchapp.store import Store
 from searchapp.text.analyzer import PASSAGE_BYTES
 from searchapp.text.folding import fold
-from searchapp.text.query import plain_words
+from searchapp.text.query_parser import plain_words
 
 MAX_ROUND = 1000
 MAX_REASONS = 30

@@ -35,7 +35,8 @@ from searchapp.session.readers import Team
 from searchapp.session.session import Session
 from searchapp.store import Store
 from searchapp.store.sqlite.sessions import Head
-from searchapp.text.query import hard_constraints, parse
+from searchapp.text.query import hard_constraints
+from searchapp.text.query_parser import parse
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80

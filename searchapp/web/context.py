@@ -15,7 +15,7 @@ from searchapp import Collection, SearchAppError, Session
 from searchapp.accounts import Attempts
 from searchapp.checks import checked_count, checked_text
 from searchapp.records import FACETS, Filters
-from searchapp.text.query import MAX_QUERY_LENGTH
+from searchapp.text.query_parser import MAX_QUERY_LENGTH
 from searchapp.web.jobs import Job, Jobs
 
 routes = Blueprint("context", __name__)

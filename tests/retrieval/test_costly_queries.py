@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from searchapp import Collection, SearchAppError
 from searchapp.retrieval.local import matcher
 from searchapp.text.analyzer import runs, stem
-from searchapp.text.query import MAX_DEPTH, MAX_QUERY_LENGTH, parse
+from searchapp.text.query_parser import MAX_DEPTH, MAX_QUERY_LENGTH, parse
 
 WORDS = ["sleep", "sleeping", "sleeper", "slope", "study", "studies", "owl", "of", "c++", "αβγ", "睡眠"]
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)

@@ -1,6 +1,6 @@
 import pytest
 
-from searchapp.text.query import parse
+from searchapp.text.query_parser import parse
 
 
 @pytest.mark.parametrize(

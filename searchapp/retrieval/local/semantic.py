@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from itertools import compress
-from os import PathLike
 
 from filelock import FileLock, Timeout
 from more_itertools import chunked
@@ -14,7 +13,7 @@ from searchapp.embeddings.cache import IN_USE, WANTED, EmbeddingModel, digest
 from searchapp.embeddings.embedder import allow, is_foreign, located, or_words_alone
 from searchapp.embeddings.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from searchapp.errors import Message, SearchAppError, StorageError, cannot_use
-from searchapp.records import EMBEDDING_STAGE, Progress, no_progress
+from searchapp.records import EMBEDDING_STAGE, AnyPath, Progress, no_progress
 from searchapp.retrieval.local.embeddings import segment_texts
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.store import Store
@@ -54,9 +53,7 @@ class Semantic:
         self._cache = index.embedder.cache
         self._lock = FileLock(self._cache.path.with_suffix(".lock"))
 
-    def embed(
-        self, name: str | PathLike[str] | None = None, progress: Progress = no_progress
-    ) -> EmbeddingReport:
+    def embed(self, name: AnyPath | None = None, progress: Progress = no_progress) -> EmbeddingReport:
         """Without a `name`, with the model that the user last named, or else one that suits the languages."""
         named = None if name is None else located(name)
         if not len(self._store.documents):

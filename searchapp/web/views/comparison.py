@@ -85,7 +85,7 @@ def resolve(session_id: str, second_id: str) -> Response:
     form, shown = request.form, request.args.get("show", "conflicts")
     work, mark = form["id"], Mark.IRRELEVANT if "reason" in form else form["mark"] or None
     page = partial(go, "comparison.show", session_id=session_id, second_id=second_id)
-    if "was_open" in form and work in comparison.resolved:
+    if "was_open" in form and work in comparison.summary().resolved:
         flash(gettext("This one has just been resolved elsewhere. Decide again to change that."))
         return page(show=shown, id=work)
     comparison.resolve(work, mark, reason=form.get("reason", ""))
