@@ -112,7 +112,6 @@ class Browsing(Sessions):
         terms = TermCounts(snapshot.features.vocabulary.keys, features.counts)
         sample = Sample.of(features.numbers, terms, features.vectors)
         groups = partition(neighbour_graph(sample), sample.vectors, count_groups(len(sample)))
-        return [
-            (keywords(self._store, snapshot.analyzer, sample[group], sample), [found[n] for n in group])
-            for group in sorted(groups, key=np.min)
-        ]
+        groups.sort(key=np.min)
+        named = keywords(self._store, snapshot.analyzer, [sample[group] for group in groups], sample)
+        return [(words, [found[n] for n in group]) for words, group in zip(named, groups, strict=True)]

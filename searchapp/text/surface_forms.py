@@ -20,16 +20,20 @@ _QUANTITY = re.compile(
     rf"\d+|\d{{2,}}[a-z]{{1,2}}|\d(?:st|nd|rd|th)|[年月日][起内內]"
     rf"|(?=.*[〇零十百千万萬亿億{_UNITS}分])(?:.分之)?[{_NUMERALS}]+[余多]?[{_UNITS}]*(?:以?[内內上下])?"
 )
-_ROMAN = re.compile("x?(?:i{1,3}|iv|vi{0,3}|ix)")
+_ROMAN = frozenset(
+    tens + ones for tens in ("", "x") for ones in ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+)
+
+
+@lru_cache(maxsize=100_000)
+def _is_readable(word: str) -> bool:
+    return len(word) > 1 and word not in STOP_WORDS and not _QUANTITY.fullmatch(word)
 
 
 def _readable(folded: str, tokens: Iterable[Token]) -> list[Token]:
     numbering = {place for match in _ORDINAL.finditer(folded) for place in range(*match.span())}
     return [
-        Token(word, start, end)
-        for word, start, end in tokens
-        if len(word) > 1 and word not in STOP_WORDS and not _QUANTITY.fullmatch(word)
-        if start not in numbering and end - 1 not in numbering
+        t for t in tokens if _is_readable(t.word) and t.start not in numbering and t.end - 1 not in numbering
     ]
 
 
@@ -40,14 +44,15 @@ def _places(analyzer: Analyzer, text: str) -> Mapping[int, Span]:
     folded, tokens = offsets.folded, analyzer.tokens(offsets.folded)
     readable = _readable(folded, tokens)
     # A Roman numeral says something only in a phrase, such as “angiotensin II”.
-    words = [token for token in readable if not _ROMAN.fullmatch(token.word)]
+    words = [token for token in readable if token.word not in _ROMAN]
     # A word's last use is the least likely to be capitalised for a title's sake.
     places = {word_key(word): (start, end) for word, start, end in (*words, *compounds(folded, tokens))}
     # A phrase does not begin or end within a hyphenated word, as “like effect” would.
     places |= {
         pair_key(word_key(first.word), word_key(second.word)): (first.start, second.end)
         for first, second in pairwise(readable)
-        if folded[first.end : second.start] in (" ", "-")
+        if second.start - first.end == 1
+        and folded[first.end] in " -"
         and "-" not in folded[first.start - 1 : first.start] + folded[second.end : second.end + 1]
     }
     return places if offsets.is_aligned else {key: offsets.original(*span) for key, span in places.items()}

@@ -1,10 +1,12 @@
 """What tells a group of documents from the rest: its keywords, and its most typical members."""
 
-import re
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
-from searchapp.scoring.arrays import Floats, Ints, top_k
+from searchapp.records import Document
+from searchapp.scoring.arrays import Ints, top_k
 from searchapp.scoring.naming import (
     KEYWORDS,
     PHRASE_WEIGHT,
@@ -12,46 +14,101 @@ from searchapp.scoring.naming import (
     covering,
     distinct_words,
     readable_text,
-    written_words,
 )
 from searchapp.store import Store
 from searchapp.text.analyzer import Analyzer
+from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind, kinds
 from searchapp.topics.phrases import completed
 from searchapp.topics.sample import Sample
 
 READING = 6  # documents, to learn how the keywords are spelled
-_OPENING = 1500, 20_000  # the characters of each that are read: a tenth, within these bounds
+_OPENING = 1000, 20_000  # the characters of each that are read: a tenth, within these bounds
 _UNTITLED = 0.2  # the weight of a word that no title has, such as “results”. One that all have gets 1 more.
 # A search needs these words, so they are no stop words, but they name no subject.
-_CONNECTIVE = re.compile(
-    "以[上下内外]|为了|不[可得予]|应当|进行|具有|通过|根据|按照|依照|基于|下列|之一|本文"
+_EMPTY_WORDS = frozenset(
+    [
+        "以上",
+        "以下",
+        "以内",
+        "以外",
+        "为了",
+        "不可",
+        "不得",
+        "不予",
+        "应当",
+        "通过",
+        "根据",
+        "按照",
+        "依照",
+        "基于",
+        "下列",
+        "如下",
+        "之一",
+        "及其",
+        "一类",
+        "不同",
+        "相关",
+        "进行",
+        "具有",
+        "没有",
+        "已有",
+        "做出",
+        "作出",
+        "给予",
+        "予以",
+        "造成",
+        "致使",
+        "存在",
+        "实行",
+        "提出",
+        "说明",
+        "直接",
+        "方面",
+        "主义",
+        "本文",
+        "笔者",
+        "该条",
+        "之日起",
+    ]
 )
 
 
-def _distinctiveness(members: Sample, whole: Sample) -> Floats:
-    """Each term's share in the divergence of the members from the rest, by how many of them have it."""
+def _telling_columns(members: Sample, whole: Sample) -> Ints:
+    """The words and phrases that add most to the divergence of the members from the rest, the best first."""
     columns = np.flatnonzero(members.frequency > (len(members) > 2))
-    holders = members.frequency[columns]
+    holders, keys = members.frequency[columns], whole.keys[columns]
     inside = holders / len(members)
     outside = (whole.frequency[columns] - holders + 1) / (len(whole) - len(members) + 1)
-    weights = np.zeros(len(whole.keys), np.float32)
-    weights[columns] = inside * np.log(inside / outside) * (_UNTITLED + whole.titled[columns] ** 0.5)
-    weights[columns[kinds(whole.keys[columns]) == Kind.WORD_PAIR]] *= PHRASE_WEIGHT
-    return weights
+    weights = inside * np.log(inside / outside) * (_UNTITLED + whole.titled[columns] ** 0.5)
+    weights[kinds(keys) == Kind.WORD_PAIR] *= PHRASE_WEIGHT
+    return columns[candidates(keys, weights.astype(np.float32), KEYWORDS)]
+
+
+def _opening(document: Document) -> str:
+    least, most = _OPENING
+    return readable_text(document, (0, min(max(len(document.text) // 10, least), most)))
+
+
+def _written(analyzer: Analyzer, holders: Mapping[int, int], texts: Sequence[str]) -> list[str]:
+    forms = surface_forms(analyzer, texts, holders)
+    words = {forms[key]: count for key, count in holders.items() if key in forms}
+    phrases = completed({word: n for word, n in words.items() if word not in _EMPTY_WORDS}, "\n".join(texts))
+    return distinct_words(phrases, KEYWORDS)
 
 
 def keywords(
-    store: Store, analyzer: Analyzer, members: Sample, whole: Sample, read: int = READING
-) -> list[str]:
-    columns = candidates(whole.keys, _distinctiveness(members, whole), KEYWORDS)
-    spelling = members.numbers[covering(members.rows[:, columns].toarray(), read)]
-    entries = store.documents.entries(spelling.tolist())
-    documents = (entries[number].document for number in sorted(entries))
-    texts = [readable_text(d, (0, int(np.clip(len(d.text) // 10, *_OPENING)))) for d in documents]
-    words = written_words(analyzer, whole.keys[columns].tolist(), texts, 2 * KEYWORDS)
-    words = [word for word in words if not _CONNECTIVE.fullmatch(word)]
-    return distinct_words(completed(words, "\n".join(texts)), KEYWORDS)
+    store: Store, analyzer: Analyzer, parts: Sequence[Sample], whole: Sample, read: int = READING
+) -> list[list[str]]:
+    """Those of each part."""
+    holders, readings = [], []
+    for part in parts:
+        columns = _telling_columns(part, whole)
+        holders.append(dict(zip(part.keys[columns].tolist(), part.frequency[columns].tolist(), strict=True)))
+        readings.append(sorted(part.numbers[covering(part.rows[:, columns].toarray(), read)].tolist()))
+    entries = store.documents.entries(chain(*readings))
+    texts = ([_opening(entries[n].document) for n in numbers if n in entries] for numbers in readings)
+    return [_written(analyzer, *pair) for pair in zip(holders, texts, strict=True)]
 
 
 def typical(members: Sample, whole: Sample, count: int) -> Ints:

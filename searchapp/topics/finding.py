@@ -5,11 +5,11 @@ outgrown its topics is divided afresh. Even then a topic that is *in use*, by a 
 keeps its members and gains none but new documents, so that it means what it did.
 """
 
-import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from hashlib import blake2b
 from itertools import count
+from math import isqrt
 
 import numpy as np
 from more_itertools import map_reduce
@@ -17,7 +17,7 @@ from scipy import sparse
 
 from searchapp.records import SUBTOPIC_SEPARATOR, top_level
 from searchapp.scoring.arrays import Floats, Ints
-from searchapp.scoring.naming import distinct_labels
+from searchapp.scoring.naming import LABEL_WORDS, distinct_labels
 from searchapp.store import Store
 from searchapp.store.sqlite.topics import StoredTopic
 from searchapp.text.analyzer import Analyzer
@@ -29,12 +29,13 @@ from searchapp.topics.profiles import Profile
 from searchapp.topics.sample import Passages, Sample
 
 FEWEST_DOCUMENTS = 20
-# The cost goes with the square of the sample, and is to stay a small share of the cost of indexing.
-SAMPLED, _ONE_IN = (3000, 5000), 6
-LARGE_TOPIC = 60  # sampled members, from which it has subtopics
+# The cost goes with the square of the sample, and is to stay a small share of indexing's, which goes with
+# the number of postings. So the sample is a multiple of that number's root, within these bounds.
+SAMPLED, _PER_ROOT = (2000, 5000), 2
+LARGE_TOPIC = 80  # sampled members, from which it has subtopics
 OUTGROWN = 1 / 4  # the share of the documents that were there when the collection was last divided afresh
 _AXES = 64  # the leading ones tell broad subjects apart as well as all do
-_SUBTOPIC_READING = 3  # they are many
+_SUBTOPIC_READING = 2  # they are many
 _INHERITING = 1 / 3  # of a replaced topic's members
 _TYPICAL = 5  # in case some are deleted
 # Settings: the highest number that was sampled when it was last divided afresh, and when it was last fitted.
@@ -51,10 +52,10 @@ def find_topics(
 ) -> None:
     """`passages` are a random sample. Indexing the same documents again, with no drift, changes nothing."""
     numbers = np.random.default_rng(0).permutation(np.unique(passages.numbers))
-    numbers = np.sort(numbers[: np.clip(len(numbers) // _ONE_IN, *SAMPLED)])
+    numbers = np.sort(numbers[: np.clip(_PER_ROOT * isqrt(passages.terms.counts.nnz), *SAMPLED)])
     if len(numbers) < FEWEST_DOCUMENTS:
         return
-    before = Members(store, numbers.tolist()).topics
+    before = Members(store, numbers.tolist()).topics if store.topics.profiles() else {}
     if has_drifted or len(before) < len(numbers):
         terms = passages.summed(numbers)
         sample = Sample.of(numbers, terms, project(terms)[:, :_AXES])
@@ -85,6 +86,7 @@ class _Finder:
         self._sample, self._before = sample, before
         self._members = Members(store, sample.numbers.tolist())
         self._topics = dict.fromkeys(self._members.ids, "") | self._members.topics
+        self._taken = set(self._table.labels())
 
     def fit(self, groups: list[Ints], graph: sparse.csr_array, passages: Passages) -> None:
         self._add_topics(groups)
@@ -93,8 +95,10 @@ class _Finder:
         divided = {top_level(topic) for topic in live if SUBTOPIC_SEPARATOR in topic}
         for topic, group in self._grouped().items():
             if len(group) >= LARGE_TOPIC and topic in live and topic not in divided:
-                whole = self._sample[group]
-                parts = partition(graph[group][:, group], whole.vectors, count_subtopics(len(whole)))
+                whole = self._sample[group].narrowed()
+                parts = partition(
+                    graph[group][:, group], whole.vectors, count_subtopics(len(whole)), starts=1
+                )
                 self._add(topic + SUBTOPIC_SEPARATOR, parts, whole, [])
         self._members.assign(self._topics)
 
@@ -117,14 +121,12 @@ class _Finder:
     def _add(self, prefix: str, groups: list[Ints], whole: Sample, taken: list[str]) -> None:
         """A group that has no words of its own is no topic."""
         read = _SUBTOPIC_READING if prefix else READING
-        parts = (whole[group] for group in groups)
-        named = [
-            (part, words)
-            for part in parts
-            if (words := keywords(self._store, self._analyzer, part, whole, read))
-        ]
+        parts = [whole[group] for group in groups]
+        found = keywords(self._store, self._analyzer, parts, whole, read)
+        named = [(part, words) for part, words in zip(parts, found, strict=True) if words]
         given = [*taken, *[None] * len(named)]
-        labels = distinct_labels([*[[]] * len(taken), *(words for _, words in named)], given)
+        # Only the best are offered, or a topic would give up its main word because another has it too.
+        labels = distinct_labels([*[[]] * len(taken), *(words[:LABEL_WORDS] for _, words in named)], given)
         inherited = self._inherited_ids(prefix, [part for part, _ in named])
         for place, (part, words) in enumerate(named):
             topic = inherited.get(place) or self._new_id(prefix, part)
@@ -133,12 +135,14 @@ class _Finder:
 
     def _new_id(self, prefix: str, part: Sample) -> str:
         """The same documents get the same topics anywhere, but no id is ever used for a second one."""
-        members, taken = [self._members.ids[n][0] for n in part.numbers.tolist()], self._table.labels()
-        digests = (blake2b(json.dumps([n, members]).encode(), digest_size=3).hexdigest() for n in count())
-        return next(prefix + digest for digest in digests if prefix + digest not in taken)
+        members = "\n".join([self._members.ids[number][0] for number in part.numbers.tolist()])
+        digests = (blake2b(f"{n} {members}".encode(), digest_size=3).hexdigest() for n in count())
+        return next(prefix + digest for digest in digests if prefix + digest not in self._taken)
 
     def _inherited_ids(self, prefix: str, parts: list[Sample]) -> dict[int, str]:
         """A replaced topic hands its id to the part with most of its members, if they are enough."""
+        if not self._before:
+            return {}
         replaced = self._table.all().keys() - self._table.profiles().keys()
         before = {n: topic if prefix else top_level(topic) for n, topic in self._before.items()}
         sizes, inherited = Counter(before.values()), dict[int, str]()
@@ -154,4 +158,5 @@ class _Finder:
 
     def _put(self, topic: str, label: str, words: list[str], part: Sample, whole: Sample) -> None:
         ids = [self._members.ids[number][0] for number in typical(part, whole, _TYPICAL).tolist()]
+        self._taken.add(topic)
         self._table.put(topic, StoredTopic(label, words, ids), Profile.of(part, whole).packed())

@@ -20,8 +20,8 @@ NEIGHBOURS = 12
 ROUNDS = 4
 DENSE_SHARE = 0.15  # of the likeness of two documents, beside that of their terms
 # A term that more of the documents have, and more than so many, costs much to compare and says little.
-_COMMON_SHARE, _COMMON = 0.03, 30
-_BLOCK_ROWS = 500
+_COMMON_SHARE, _COMMON = 0.01, 25
+_BLOCK_ROWS = 250
 _STARTS, _TRIALS = 3, 4
 _APART, _SETTLED = 1e-3, 1e-4
 
@@ -33,7 +33,7 @@ def count_topics(size: int) -> int:
 
 
 def count_subtopics(size: int) -> int:
-    return min(round((size / 12) ** 0.5), MOST_SUBTOPICS)
+    return min(round((size / 16) ** 0.5), MOST_SUBTOPICS)
 
 
 def count_groups(size: int) -> int:
@@ -62,26 +62,40 @@ def neighbour_graph(sample: Sample) -> sparse.csr_array:
 
 
 def _seeds(points: Floats, count: int, random: np.random.Generator) -> Floats:
-    """By greedy k-means++, and fewer if no point is far from them. scikit-learn's is slow to import."""
+    """By greedy k-means++, and fewer if no point is far from them."""
     seeds = [random.integers(len(points))]
     distances = 1 - points @ points[seeds[0]]
     while len(seeds) < count and (chances := np.where(distances > _APART, distances, 0.0)).any():
-        trials = random.choice(len(points), _TRIALS, p=chances / chances.sum())
+        trials = np.searchsorted(bounds := chances.cumsum(), bounds[-1] * (1 - random.random(_TRIALS)))
         outcomes = np.minimum(distances, 1 - points[trials] @ points.T)
         best = outcomes.sum(axis=1).argmin()
         seeds, distances = [*seeds, trials[best]], outcomes[best]
     return points[seeds]
 
 
-def partition(graph: sparse.csr_array, vectors: Floats, count: int) -> list[Ints]:
-    """The members of `count` groups, or of fewer if the documents are too much alike."""
-    from scipy.cluster.vq import kmeans, vq
+def _settled(points: Floats, centres: Floats) -> tuple[float, Ints]:
+    """Spherical k-means: how like their centres the points are on average, and the group of each.
 
+    Importing that of SciPy or scikit-learn takes longer than running this.
+    """
+    fit = -np.inf
+    while True:
+        likeness = centres @ points.T
+        best = likeness.max(axis=0)
+        fit, before = float(best.mean()), fit
+        if fit - before < _SETTLED:
+            return fit, likeness.argmax(axis=0)
+        centres = unit((likeness == best).astype(np.float32) @ points)
+
+
+def partition(graph: sparse.csr_array, vectors: Floats, count: int, starts: int = _STARTS) -> list[Ints]:
+    """The members of `count` groups, or of fewer if the documents are too much alike."""
     points, random = _centred(vectors), np.random.default_rng(0)
     for _ in range(ROUNDS):
         points = unit(graph @ points)
-    fits = (kmeans(points, _seeds(points, count, random), thresh=_SETTLED) for _ in range(_STARTS))
-    groups, _ = vq(points, min(fits, key=itemgetter(1))[0])
+    _, groups = max(
+        (_settled(points, _seeds(points, count, random)) for _ in range(starts)), key=itemgetter(0)
+    )
     return [np.flatnonzero(groups == group) for group in np.unique(groups)]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from searchapp.scoring.arrays import Floats, locate, top_k, unit
+from searchapp.scoring.arrays import Floats, locate, unit
 from searchapp.scoring.weights import tf_idf
 from searchapp.text.terms import Keys, TermCounts
 from searchapp.topics.sample import Sample
@@ -23,7 +23,8 @@ class Profile(NamedTuple):
         """The terms that weigh more in the members than in the whole. The root keeps a few from ruling."""
         excess = members.centroid - whole.centroid
         columns = np.flatnonzero(excess > 0)
-        columns = np.sort(columns[top_k(excess[columns], PROFILE_TERMS)])
+        if len(columns) > PROFILE_TERMS:
+            columns = np.sort(columns[np.argpartition(excess[columns], -PROFILE_TERMS)[-PROFILE_TERMS:]])
         return cls(whole.keys[columns], unit(np.sqrt(excess[columns])) * whole.weights[columns])
 
     def packed(self) -> bytes:

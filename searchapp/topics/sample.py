@@ -1,14 +1,14 @@
 """Documents as topics see them: their terms, the weights of those, and their dense vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
-from searchapp.scoring.arrays import Floats, Ints, locate, stacked
+from searchapp.scoring.arrays import Floats, Ints, locate, stacked, with_columns
 from searchapp.scoring.weights import MODEL_WEIGHTS, idf, tf_idf
 from searchapp.text.terms import Keys, Kind, TermCounts, as_title_words, kinds
 
@@ -82,6 +82,14 @@ class Sample:
     def __getitem__(self, members: Ints) -> Self:
         numbers, rows, vectors = self.numbers[members], self.rows[members], self.vectors[members]
         return type(self)(numbers, self.keys, self.weights, self.titled, rows, vectors)
+
+    def narrowed(self) -> Self:
+        """Without the terms that none of these documents has."""
+        held = self.frequency > 0
+        rows = with_columns(self.rows, np.cumsum(held) - 1, int(held.sum()))
+        return replace(
+            self, keys=self.keys[held], weights=self.weights[held], titled=self.titled[held], rows=rows
+        )
 
     @cached_property
     def frequency(self) -> Ints:

@@ -123,6 +123,11 @@ class TestLocally:
         assert "when the import has ended" in str(tried[0])
         assert sample.start_from_topic(free).filters == {"topic": [free]}
 
+    def test_a_topic_is_named_by_its_best_keywords_even_if_another_has_one_too(self, collection):
+        collection.add([*about("owl", 150), *about("dough", 150), *about("orbit", 150)])
+        for topic in collection.topics():
+            assert set(topic.label.split(" (")[0].split(" · ")) == set(topic.keywords[:3])
+
     def test_a_name_can_be_taken_back(self, sample):
         topic = sample.topics()[0]
         assert sample.rename_topic(topic.id, "Mine").label == "Mine"
