@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
-from searchapp.accounts import Access
 from searchapp.browsing import Browsing
 from searchapp.categories import Categories, Labelling, Labellings, TrainingReport, TrainingSettings
 from searchapp.checks import (
@@ -33,7 +32,6 @@ from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.facets import Facets, known_filters
 from searchapp.retrieval.local.index import LocalIndex
 from searchapp.retrieval.local.semantic import EmbeddingReport, EmbeddingStatus, Semantic
-from searchapp.review import Review
 from searchapp.session import Session
 from searchapp.session.stages import Stages
 from searchapp.store import STORE_FILE, Store, backups, store_folder
@@ -45,9 +43,11 @@ from searchapp.text.snippets import Highlighter
 from searchapp.works import Deleter, Deletion, Duplicates, Splits, follow_wholes, put, set_label, settle
 
 if TYPE_CHECKING:
+    from searchapp.accounts import Access
     from searchapp.attachments import Attachments, FullTexts
     from searchapp.importing import ImportReport, Imports
     from searchapp.importing.marks import MarksReport
+    from searchapp.review import Review
 
 Urls = str | Iterable[str]
 
@@ -223,8 +223,10 @@ class Collection(Stages, Browsing):
 
     # Sessions, beyond the calls that it inherits
 
-    def review(self, session_id: str | Session) -> Review:
+    def review(self, session_id: str | Session) -> "Review":
         """How far a session has come: its pictures, its report and whether it can stop."""
+        from searchapp.review import Review
+
         return Review(self._given(session_id))
 
     def stage(self, session_id: str | Session) -> "FullTexts":
@@ -341,8 +343,10 @@ class Collection(Stages, Browsing):
 
     # Upkeep
 
-    def access(self) -> Access:
+    def access(self) -> "Access":
         """The password and the API token, as they are now."""
+        from searchapp.accounts import Access
+
         return Access(self._store)
 
     def configure(self, *, segmenter: str | None = None, dictionary: Iterable[str] | None = None) -> None:

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
@@ -114,10 +114,17 @@ def _role_of(name: str) -> tuple[str, int] | None:
     return next(filter(None, (_ROLE_OF_NAME.get(name_key(part)) for part in (name, *halves[::-1]))), None)
 
 
-def cell_named(cells: Mapping[str, Any], *names: str) -> Any:
-    """The first of these that is filled in, however its name is spelled."""
+def cell_finder(cells: Mapping[str, Any]) -> Callable[..., Any]:
+    """Gives the first of some names' cells that is filled in, however its name is spelled."""
     filled = {name_key(name): cell for name, cell in cells.items() if cell}
-    return next(filter(None, (cells.get(name) or filled.get(name_key(name)) for name in names)), None)
+
+    def cell_named(*names: str) -> Any:
+        for name in names:
+            if cell := cells.get(name) or filled.get(name_key(name)):
+                return cell
+        return None
+
+    return cell_named
 
 
 def storable(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from searchapp.formats.fields import as_text, cell_named
+from searchapp.formats.fields import as_text, cell_finder
 from searchapp.records import Document
 from searchapp.text.fields import name_key
 
@@ -55,7 +55,8 @@ def _named(kind: str) -> str | None:
 
 def ris_type(document: Document) -> str:
     metadata = document.metadata
-    if code := next(filter(None, (_named(as_text(cell_named(metadata, name))) for name in _COLUMNS)), None):
+    kinds = filter(None, map(cell_finder(metadata), _COLUMNS))
+    if code := next(filter(None, (_named(as_text(kind)) for kind in kinds)), None):
         return code
     if metadata.get("journal") or metadata.get("pmid"):
         return "JOUR"

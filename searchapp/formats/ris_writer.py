@@ -10,12 +10,11 @@ from typing import BinaryIO
 
 from more_itertools import always_iterable
 
-from searchapp.formats.base import ReadRecord
 from searchapp.formats.export_row import ExportedRecord, remainder
-from searchapp.formats.fields import as_text, cell_named
+from searchapp.formats.fields import as_text, cell_finder
 from searchapp.formats.readers.ris import RIS
 from searchapp.formats.ris_types import ris_type
-from searchapp.formats.tagged import read_tagged
+from searchapp.formats.tagged import record_of
 from searchapp.records import Document
 
 # A table's columns keep their own names, unless they are searched or compared.
@@ -57,7 +56,8 @@ def _citation(document: Document) -> Iterator[tuple[str, object]]:
         ("AU", _surname_first(as_text(name)))
         for name in always_iterable(metadata.get("authors"), (str, dict))
     )
-    values = {tag: cell_named(metadata, *names) for tag, names in _TAGS.items()}
+    cell_named = cell_finder(metadata)
+    values = {tag: cell_named(*names) for tag, names in _TAGS.items()}
     if kind == "THES" and not values["PB"]:  # databases give the university in place of a journal
         values["PB"] = values.pop("T2")
     if "-" in as_text(values["SP"]):
@@ -79,21 +79,22 @@ def _notes(record: ExportedRecord) -> Iterator[tuple[str, object]]:
             yield "N1", f"{name.replace('_', ' ').capitalize()}: {text}"
 
 
-def _our_tag(record: ExportedRecord, lines: list[str]) -> str:
+def _our_tag(record: ExportedRecord, fields: list[tuple[str, str]]) -> str:
     document = record.document
-    shown = next(item.document for item in read_tagged(lines, RIS) if isinstance(item, ReadRecord))
+    shown = record_of(1, fields, RIS).document
     row = {name: getattr(record, name) for name in _IN_OUR_TAG}
     row |= {"id": document.id, "other": remainder(document, shown)}
     row["absent"] = sorted(shown.metadata.keys() - document.metadata.keys())
     text = json.dumps(row, ensure_ascii=False)
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")
-    return f"U5  - {text}"
+    return text
 
 
 def write_ris(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
     for record in records:
-        fields = (*_citation(record.document), *_notes(record))
+        values = (*_citation(record.document), *_notes(record))
         # One line each, so that no text can pass for a tag.
-        lines = [f"{tag}  - {text}" for tag, value in fields if (text := " ".join(as_text(value).split()))]
-        output.write("\r\n".join([*lines, _our_tag(record, lines), "ER  - ", "", ""]).encode())
+        fields = [(tag, text) for tag, value in values if (text := " ".join(as_text(value).split()))]
+        fields += ("U5", _our_tag(record, fields)), ("ER", "\r\n")
+        output.write("".join(f"{tag}  - {text}\r\n" for tag, text in fields).encode())

@@ -47,9 +47,14 @@ class Dialect:
     separators: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """By role."""
+        return {role: names.split() for role, names in self.roles.items()}
+
+    @cached_property
     def _title_tags(self) -> list[str]:
         """Any further ones only stand in for a title, and may recur."""
-        return self.roles.get("title", "").split()[:2]
+        return self.tags.get("title", [])[:2]
 
     def is_title(self, tag: str) -> bool:
         return _role(tag) == "title" if self.named else tag in self._title_tags
@@ -152,11 +157,17 @@ def _is_prose(tag: str) -> bool:
     return _role(tag) == "text"
 
 
-def _joined(lines: list[str], *, listed: bool, paragraphs: bool) -> str:
-    if len(lines) == 1:
-        return lines[0].strip()
-    text = "\n".join(lines)
-    parts = text.split("\n") if listed else re.split(r"\n(?=\s)", text) if paragraphs else [text]
+def _joined(field: _Field, dialect: Dialect) -> str:
+    if len(field.value) == 1:
+        return field.value[0].strip()
+    text = "\n".join(field.value)
+    parts = (
+        field.value
+        if field.tag in dialect.listed
+        else re.split(r"\n(?=\s)", text)
+        if _is_prose(field.tag)
+        else [text]
+    )
     return "\n".join(unwrap("\n".join(map(str.strip, part.split("\n")))) for part in parts).strip()
 
 
@@ -170,12 +181,17 @@ def _pubmed_ids(texts: dict[str, list[str]]) -> list[str]:
 
 
 def _record(fields: list[_Field], dialect: Dialect) -> ReadRecord:
-    line = fields[0].line
+    values = ((field.tag, _joined(field, dialect)) for field in fields)
+    return record_of(fields[0].line, values, dialect)
+
+
+def record_of(line: int, fields: Iterable[tuple[str, str]], dialect: Dialect) -> ReadRecord:
+    """From each tag with its whole value."""
     texts: dict[str, list[str]] = {}
-    for _, tag, lines, _ in fields:
-        if text := _joined(lines, listed=tag in dialect.listed, paragraphs=_is_prose(tag)):
+    for tag, text in fields:
+        if text:
             texts.setdefault(tag, []).append(text)
-    roles = {role: [tag for tag in names.split() if texts.get(tag)] for role, names in dialect.roles.items()}
+    roles = {role: [tag for tag in tags if tag in texts] for role, tags in dialect.tags.items()}
     others = {}
     if dialect.named:
         claimed = {tag for names in roles.values() for tag in names}
@@ -187,14 +203,15 @@ def _record(fields: list[_Field], dialect: Dialect) -> ReadRecord:
 
     values = {}
     for role, names in roles.items():
+        if not names:
+            continue
         if role in _JOINED:
             found = [_JOINED[role].join(texts[tag]) for tag in names]
         else:
             found = [text for tag in names for text in texts[tag]]
         if role in dialect.separators:
             found = [text.replace(dialect.separators[role], ";") for text in found]
-        if found:
-            values[role] = found if role in (*GATHERED, "doi", "year", "url") else found[:1]
+        values[role] = found if role in (*GATHERED, "doi", "year", "url") else found[:1]
     if "pmid" not in values and (pubmed_ids := _pubmed_ids(texts)):
         values["pmid"] = pubmed_ids
     if links := [link for link in values.pop("file", ()) if "doi.org/" in link]:
@@ -220,7 +237,7 @@ def _second_titles(fields: list[_Field], dialect: Dialect) -> Iterator[Fault]:
 
 
 def read_tagged(lines: Iterable[str], dialect: Dialect) -> Iterator[Item]:
-    known = {*dialect.starts, *" ".join(dialect.roles.values()).split()}
+    known = {*dialect.starts, *chain(*dialect.tags.values())}
     # Ovid writes a stray tag after a record's end.
     found = (r for r in _tagged_records(lines, dialect) if any(dialect.named or f.tag in known for f in r))
     head, records = spy(found, 2)

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import BinaryIO, NamedTuple
 
 from more_itertools import sliced
@@ -41,9 +41,10 @@ def _write_csv(records: Iterable[ExportedRecord], output: BinaryIO) -> None:
         text.detach()
 
 
-def _cell_parts(text: str) -> Iterator[str]:
-    size = _CELL_UNITS if max(text, default="") <= "\uffff" else _CELL_UNITS // 2
-    return sliced(text, size)
+def _cell_parts(text: str) -> Iterable[str]:
+    if len(text) <= _CELL_UNITS // 2:
+        return [text] if text else []
+    return sliced(text, _CELL_UNITS if max(text) <= "\uffff" else _CELL_UNITS // 2)
 
 
 def _write_xlsx(records: Iterable[ExportedRecord], output: BinaryIO) -> None:

@@ -1,6 +1,6 @@
 """The state that reading a session's log in order gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -75,7 +75,7 @@ class Ties:
 
     first: str = ""
     seconds: Mapping[str, bool] = field(default_factory=dict)
-    origins: tuple[str, ...] = ()
+    origins: Sequence[str] = ()
     received: str = ""
 
 

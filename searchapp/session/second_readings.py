@@ -94,7 +94,7 @@ class SecondReadings(Sessions):
 
     def _reading_for(self, question: Question, ids: Set[str]) -> Session:
         """A session for a reading from another collection. One that has come before is brought up to date."""
-        come = (each.summary.id for each in self._listings() if each.ties.received == question.id)
+        come = (each.summary.id for each in self._listings.all() if each.ties.received == question.id)
         if not (session := next(map(self.session, come), None)):
             opening = self._opening("", None, "diagonal", from_examples=True)
             opening += [QueryAdded(query, narrows=False) for query in question.queries]

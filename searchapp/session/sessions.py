@@ -1,19 +1,16 @@
 """A collection's sessions: start, find, copy, delete, and recall those like a new query."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from threading import Lock
-from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from searchapp.checks import checked_text, checked_texts
-from searchapp.errors import NotFoundError, SearchAppError, StorageError
+from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Filters, Mark, Origin, SessionSummary
 from searchapp.retrieval.base import Index, Scope
 from searchapp.retrieval.facets import session_filters
@@ -30,42 +27,14 @@ from searchapp.session.events import (
     QueryAdded,
     Steered,
 )
-from searchapp.session.log import Ties
-from searchapp.session.readers import Team
+from searchapp.session.listings import Listings
 from searchapp.session.session import Session
 from searchapp.store import Store
-from searchapp.store.sqlite.sessions import Head
 from searchapp.text.query import hard_constraints
 from searchapp.text.query_parser import parse
 
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80
-
-
-class _Listing(NamedTuple):
-    """What lists need of a session, at a `revision` of the store. It is far smaller than its state.
-
-    The counts hold for as long as its marked records are `shown` as they were.
-    """
-
-    summary: SessionSummary
-    queries: list[str]
-    ties: Ties
-    revision: Hashable
-    shown: dict[str, str | None]
-
-
-def _listing(session: Session, revision: Hashable) -> _Listing:
-    state, grouping = session.journal.grouped()
-    shown = {record: grouping.moved.get(record, record) for record in state.markings}
-    return _Listing(session.summary(), session.queries, state.ties, revision, shown)
-
-
-def _as_listed(listing: _Listing, team: Team) -> _Listing:
-    """Its team can change while its own log does not."""
-    summary = replace(listing.summary, reading=team.role, blind=bool(team.blind_readings))
-    hidden = replace(summary, rounds=None, marked=None, relevant=None)
-    return listing._replace(summary=hidden if summary.blind else summary)
 
 
 class Sessions:
@@ -76,8 +45,9 @@ class Sessions:
         # One object for each session in use, so that its state and clusters need not be read again.
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._recent_session = lru_cache(maxsize=64)(self._open_session)
-        self._listed: dict[Head, _Listing] = {}
-        self._starting, self._listing = Lock(), Lock()
+        # Past the cache, or a long list would push out those in use.
+        self._listings = Listings(store, self._open_session)
+        self._starting = Lock()
 
     def _open_session(self, session_id: str) -> Session:
         session = Session(session_id, self._store, self._index, self._recent_session)
@@ -93,7 +63,7 @@ class Sessions:
 
     def sessions(self) -> list[SessionSummary]:
         """The most recently used first. Those that are `blind` come without their counts."""
-        return [listing.summary for listing in self._listings()]
+        return [listing.summary for listing in self._listings.all()]
 
     def _annotated_ids(self) -> set[str]:
         """The records that hold a standing mark or a note in any session."""
@@ -103,32 +73,6 @@ class Sessions:
                 state = self._open_session(session_id).journal.state()
                 ids.update(state.markings, state.notes)
         return ids
-
-    def _listings(self) -> list[_Listing]:
-        """A log is read again only if it has changed, or its marked records are now other works."""
-        listed, revision = {}, None
-        with suppress(StorageError):  # sessions are listed while OpenSearch is down, too
-            revision = self._store.revision()
-        with self._listing:  # or two requests would each read every log
-            for head, name in self._store.sessions.heads().items():
-                if (known := self._listed.get(head)) and self._still_holds(known, revision):
-                    listed[head] = known._replace(
-                        summary=replace(known.summary, name=name), revision=revision
-                    )
-                    continue
-                with suppress(NotFoundError):  # deleted meanwhile
-                    # Past the cache, or a long list would push out those in use.
-                    listed[head] = _listing(self._open_session(head.id).paused(), revision)
-            self._listed = listed
-        ties = defaultdict(Ties, {head.id: listing.ties for head, listing in listed.items()})
-        shown = (_as_listed(listing, Team(head.id, ties.__getitem__)) for head, listing in listed.items())
-        return sorted(shown, key=lambda listing: -listing.summary.updated)
-
-    def _still_holds(self, listing: _Listing, revision: Hashable) -> bool:
-        if revision in (listing.revision, None):
-            return True
-        shown = self._store.works.shown_as(listing.shown)
-        return all(shown.get(record) == work for record, work in listing.shown.items())
 
     def start_session(
         self,
@@ -226,10 +170,11 @@ class Sessions:
 
     def delete_session(self, session_id: str) -> None:
         self._store.sessions.delete(session_id)
+        self._listings.forget(session_id)
 
     def similar_sessions(self, query: str) -> list[SessionSummary]:
         """Sessions that found something with a query like this one, the most alike first."""
-        fruitful = [listing for listing in self._listings() if listing.summary.relevant]
+        fruitful = [listing for listing in self._listings.all() if listing.summary.relevant]
         asked = [(listing.summary, text) for listing in fruitful for text in listing.queries]
         if not asked:
             return []

@@ -75,7 +75,8 @@ class Stages(SecondReadings):
     def delete_session(self, session_id: str) -> None:
         """A stage that followed it keeps the documents that it has now."""
         covered = {}
-        for other in map(self._open_session, self._store.sessions.ids()):
+        derived = (each.summary.id for each in self._listings.all() if session_id in each.ties.origins)
+        for other in map(self._open_session, derived):
             with suppress(NotFoundError):  # deleted meanwhile
                 if (stage := other.journal.state().stage) and stage.earlier == session_id:
                     covered[other] = other.confined_to or []

@@ -1,10 +1,15 @@
 """Uploads, kept on disk only as long as an import needs them, and downloads."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from flask import request, send_file
@@ -12,8 +17,7 @@ from werkzeug import Response
 from werkzeug.datastructures import FileStorage
 
 from searchapp import SearchAppError
-from searchapp.errors import writing_to
-from searchapp.formats.writers import WRITERS
+from searchapp.formats.writers import writer_for
 from searchapp.importing import ImportReport
 from searchapp.records import Progress
 from searchapp.web.context import site
@@ -21,6 +25,7 @@ from searchapp.web.context import site
 MAX_UPLOAD_BYTES = 1_000_000_000
 MAX_UPLOAD_FILES = 900  # each is an open file while it arrives, and many systems allow 1,024
 
+_BLOCK_BYTES = 1 << 18
 _NAME_LENGTH = 60
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]')
 _DEVICE = re.compile(
@@ -80,12 +85,31 @@ def download_name(name: str, extension: str) -> str:
 
 
 def download(name: str, write: Callable[[BinaryIO, str], object], only: str = "") -> Response:
-    """`write` gets a file and the extension asked for. It finishes first, so a failure is no half file."""
+    """`write` gets a pipe and the extension asked for. A long download begins while it is still writing.
+
+    A failure within the first block is answered like any other. A later one breaks the connection off, so
+    that half a file never passes for the whole.
+    """
     extension = "." + (only or request.args.get("format", "csv")).lower()
-    with writing_to(gettempdir()), ExitStack() as on_failure:
-        output = on_failure.enter_context(TemporaryFile())
-        write(output, extension)
-        output.seek(0)
-        on_failure.pop_all()
-    media_type = WRITERS[extension].media_type
-    return send_file(output, media_type, as_attachment=True, download_name=download_name(name, extension))
+    media_type, (reading, writing) = writer_for(extension).media_type, os.pipe()
+    source = os.fdopen(reading, "rb")
+
+    def produce() -> None:
+        with os.fdopen(writing, "wb", _BLOCK_BYTES) as output:
+            write(output, extension)
+
+    def blocks() -> Iterator[bytes]:
+        with source:
+            while len(block := source.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
+                yield block
+            written.result()
+            yield block
+
+    written, rest = ThreadPoolExecutor(1).submit(copy_context().run, produce), blocks()
+    name = download_name(name, extension)
+    response = send_file(BytesIO(), media_type, as_attachment=True, download_name=name, conditional=False)
+    response.response = chain([next(rest)], rest)
+    response.direct_passthrough = False
+    response.call_on_close(source.close)  # which stops the writer if the user cancels
+    del response.headers["Content-Length"]
+    return response

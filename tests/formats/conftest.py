@@ -24,6 +24,7 @@ def read(write):
         documents = [item.document for item in items if isinstance(item, ReadRecord)]
         return SimpleNamespace(
             documents=documents,
+            lines=[item.line for item in items if isinstance(item, ReadRecord)],
             pairs=[(document.title, document.text) for document in documents],
             faults=[item for item in items if isinstance(item, Fault)],
         )

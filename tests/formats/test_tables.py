@@ -1,6 +1,7 @@
 """Tables and JSON as people save them."""
 
 import json
+import tracemalloc
 
 import pytest
 
@@ -124,6 +125,17 @@ def test_every_sheet_with_records_is_read(read):
 def test_a_vast_sheet_is_refused_before_it_is_laid_out(read):
     content = workbook(Sheet={0: ["title"], 1_000_000: [None] * 16_000 + ["stray"]})
     assert "limit" in read("a.xlsx", content).faults[0].message
+
+
+def test_the_empty_rows_above_a_stray_cell_cost_nothing(read):
+    rows = {1: ["title", "text"], 2: ["Owls", "They nap"], 999_998: ["Mice", "They run"]}
+    content = workbook(Sheet=rows | {999_999: [None] * 48 + ["stray"]})
+    tracemalloc.start()
+    found = read("a.xlsx", content)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found.pairs == [("Owls", "They nap"), ("Mice", "They run"), ("", "")]
+    assert (found.lines, peak < 20_000_000) == ([3, 999_999, 1_000_000], True)
 
 
 RECORDS = [{"title": title, "text": text} for title, text in TWO]

@@ -77,12 +77,13 @@ def test_an_export_to_a_full_disk_gets_one_line(labelled, tmp_path, ending):
     export = ["export", "--query", "", "--output", str(tmp_path / f"all.{ending}")]
     client = create_app(labelled).test_client()
     address = f"/export?q=&format={ending}"
-    assert client.get(address).status_code == 200
+    assert (usual := client.get(address)).status_code == 200
     with no_file_beyond(100):
         result = CliRunner().invoke(main, [*export, "--index", str(labelled.folder)], catch_exceptions=False)
         answer = client.get(address)
     assert (result.stderr.startswith("Error: Cannot write"), result.stderr.count("\n")) == (True, 1)
-    assert (answer.status_code, "Cannot write" in answer.text) == (503, True)
+    # A download needs no room on the server's disk. A workbook's size varies with the time that it records.
+    assert (answer.status_code, len(answer.data)) == (200, pytest.approx(len(usual.data), abs=10))
 
 
 def test_an_old_sqlite_is_named(tmp_path, monkeypatch):

@@ -31,6 +31,20 @@ _FIELD_OF_TAG = {
     **dict.fromkeys(("b", "strong", "em"), "emphasis"),
     "a": "anchor",
 }
+_BLOCK_TAG = re.compile(r"(?i)<(/?)(?:div|section|article|blockquote|center|ul|ol|dl)(?:\s[^<>]*)?>")
+_DEEPEST = 1000
+
+
+def _flattened(markup: str) -> str:
+    """Blocks that lie too deep become line breaks, since at each the parser looks through all open tags."""
+    depth = 0
+
+    def kept(tag: re.Match[str]) -> str:
+        nonlocal depth
+        before, depth = depth, max(depth + (-1 if tag[1] else 1), 0)
+        return tag[0] if max(before, depth) <= _DEEPEST else "<br>"
+
+    return _BLOCK_TAG.sub(kept, markup)
 
 
 def _pieces(root: LexborNode) -> Iterator[tuple[str, str]]:
@@ -58,7 +72,7 @@ def _lines(pieces: list[str]) -> str:
 
 def read_html(markup: str) -> Document:
     """A page's title, text and fields, with no id. Every field but the meta tags is also in the text."""
-    page = LexborHTMLParser(_HTTP_HEADERS.sub("", markup))
+    page = LexborHTMLParser(_flattened(_HTTP_HEADERS.sub("", markup)))
     title_tag = page.css_first("title:not(svg title)")
     title = " ".join(title_tag.text().split()) if title_tag else ""
 
