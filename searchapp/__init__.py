@@ -9,14 +9,21 @@ from searchapp.records import Cluster, Document, Hit, Mark, Page, Topic
 if TYPE_CHECKING:
     from searchapp.collection import Collection
     from searchapp.session import Session
+    from searchapp.store.sqlite.labellings import Labelling
     from searchapp.works import Decision, Deletion
 
 __all__ = [
-    "Cluster", "Collection", "Decision", "Deletion", "Document", "Hit", "Mark", "NotFoundError", "Page",
-    "SearchAppError", "Session", "StorageError", "Topic",
+    "Cluster", "Collection", "Decision", "Deletion", "Document", "Hit", "Labelling", "Mark", "NotFoundError",
+    "Page", "SearchAppError", "Session", "StorageError", "Topic",
 ]  # fmt: skip
 
-_HOMES = {"Collection": "collection", "Session": "session", "Decision": "works", "Deletion": "works"}
+_HOMES = {
+    "Collection": "collection",
+    "Session": "session",
+    "Decision": "works",
+    "Deletion": "works",
+    "Labelling": "store.sqlite.labellings",
+}
 
 
 def __getattr__(name: str) -> Any:

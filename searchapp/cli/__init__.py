@@ -80,6 +80,7 @@ def _allow_many_open_files() -> None:
         "serve": ("serve", "Search and mark in the browser."),
         "search": ("search", "Search from the terminal."),
         "topics": ("topics", "List the topics, or rename one."),
+        "label": ("labellings", "Make a category of a search, a topic or a session."),
         "train": ("models", "Learn the categories and report their quality."),
         "embed": ("models", "Search by meaning too, across languages."),
         "evaluate": ("evaluate", "Measure feedback, classifiers or clustering."),
