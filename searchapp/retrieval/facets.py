@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
+
+from more_itertools import map_reduce
 
 from searchapp.checks import checked_count, checked_filters, checked_text
 from searchapp.errors import SearchAppError
@@ -46,11 +48,23 @@ def _require(index: Index, name: object) -> None:
         )
 
 
+def _as_written(chosen: Sequence[str], values: frozenset[str]) -> list[str]:
+    """A value that no document has stands for those that differ from it only in case, width or spacing."""
+    if values.issuperset(chosen) or len(values) >= MOST_VALUES:  # it may be among those not listed
+        return list(chosen)
+    alike = map_reduce(sorted(values), lambda value: " ".join(fold(value).split()))
+    meant = ([v] if v in values else alike.get(" ".join(fold(v).split()), [v]) for v in chosen)
+    return list(dict.fromkeys(chain(*meant)))
+
+
 def known_filters(index: Index, filters: object, category: object = None) -> Filters:
     """A misspelled name is refused, since it would silently match nothing."""
     for name in (checked := checked_filters(filters, category)):
         _require(index, name)
-    return checked
+    return {
+        name: chosen if name in FACETS else _as_written(chosen, index.snapshot().fields.values(name))
+        for name, chosen in checked.items()
+    }
 
 
 def require_steady(store: Store, index: Index, topics: Collection[str]) -> None:

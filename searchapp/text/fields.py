@@ -12,6 +12,12 @@ from searchapp.text.analyzer import runs
 from searchapp.text.folding import fold
 from searchapp.text.patterns import phrase_pattern
 
+# The pages show these columns under other names, which a query can use too.
+_SHOWN_AS = {
+    "law": ["法规"], "chapter": ["章节"], "document": ["文档"], "language": ["语言"],
+    "publisher": ["出版者"], "type": ["document type", "文献类型"],
+}  # fmt: skip
+
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
@@ -33,12 +39,15 @@ class ColumnFields:
 
     def __init__(self, names: Iterable[str], values_of: Callable[[str], Iterable[str]]) -> None:
         spellings = {
-            (name_key(n), name): None for name in names for n in (name, name.removesuffix(COLUMN_SUFFIX))
+            (name_key(spelling), name): None
+            for name in names
+            for spelling in (name, name.removesuffix(COLUMN_SUFFIX), *_SHOWN_AS.get(name, ()))
         }
         # The columns of a table without a header are numbered, and `3:1` is no condition.
         named = (pair for pair in spellings if pair[0] and not pair[0].isdigit())
         self._columns = dict(map_reduce(named, lambda pair: pair[0], lambda pair: pair[1]))
-        folded = lru_cache(16)(lambda name: frozenset(map(fold, values_of(name))))
+        self.values = lru_cache(16)(lambda name: frozenset(values_of(name)))
+        folded = lru_cache(16)(lambda name: frozenset(map(fold, self.values(name))))
         self.meant = lru_cache(256)(lambda column, typed: _meant(folded(column), typed))
 
     def named(self, typed: str) -> list[str]:

@@ -46,10 +46,17 @@ def test_any_column_can_be_filtered_by(rulings):
         found(rulings, colour="red")
 
 
+def test_a_filter_forgives_case_and_width_but_needs_the_whole_value(rulings):
+    assert found(rulings, **{"Document Type": ["early\u3000 ACCESS"], "Case No": ["ａ-１", "A-2"]}) == [1]
+    assert found(rulings, law="民法") == []
+
+
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
         ("law:民法典", [0, 1, 4, 5]),
+        ("法规:民法典", [0, 1, 4, 5]),
+        ("出版者：court law:刑法", [3, 7]),
         ("LAW:時間效力", [2, 6]),
         ("law:民法典*", [0, 1, 2, 4, 5, 6]),
         ("law:(刑法 时间效力)", [2, 3, 6, 7]),
