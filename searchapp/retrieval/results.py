@@ -1,6 +1,7 @@
 """Answer a search with a page of hits."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from searchapp.retrieval.base import UNCOUNTED, Counted, Found, Index, Results, 
 from searchapp.retrieval.facets import by_level, on_page
 from searchapp.scoring.senses import MOST_RIVALS, count_rivals, order_by_turns
 from searchapp.store import Store
-from searchapp.text.query import Query, Wanted
+from searchapp.text.folding import fold
+from searchapp.text.query import Query, Wanted, Words
 from searchapp.text.snippets import Highlighter
 
 
@@ -35,6 +37,14 @@ def _ranked(
     return results._replace(found=[*rivals, *results.found[len(rivals) :]][:count])
 
 
+def _for_ranking(store: Store, query: Query, filters: Filters) -> Query:
+    """Where a query has no words to rank by, the keywords of the chosen topics do."""
+    if query.wanted or not (chosen := filters.get("topic")):
+        return query
+    keywords = [word for id_, topic in store.topics.all().items() if id_ in chosen for word in topic.keywords]
+    return replace(query, wanted=tuple(Words(fold(word)) for word in keywords))
+
+
 def search(
     store: Store, index: Index, query: str, filters: Filters, offset: int, limit: int, sort: str
 ) -> Page:
@@ -42,7 +52,8 @@ def search(
     if sort not in ("relevance", "year"):
         raise SearchAppError("Results are sorted by relevance or by year.")
     parsed = (snapshot := index.snapshot()).parse(query)
-    results = _ranked(snapshot, parsed, filters, count, sort, on_page(store, snapshot, filters))
+    ranking = _for_ranking(store, parsed, filters)
+    results = _ranked(snapshot, ranking, filters, count, sort, on_page(store, snapshot, filters))
     hits = make_hits(store, snapshot, results.found[offset:], parsed.wanted)
     hints = [*snapshot.warnings, *parsed.hints, *results.hints]
     if not results.total and not hints and query.strip():
@@ -53,7 +64,8 @@ def search(
 
 def matching_ids(store: Store, index: Index, query: str, filters: Filters) -> list[str]:
     snapshot = index.snapshot()
-    found = _ranked(snapshot, snapshot.parse(query), filters, snapshot.last_number, "relevance").found
+    ranking = _for_ranking(store, snapshot.parse(query), filters)
+    found = _ranked(snapshot, ranking, filters, snapshot.last_number, "relevance").found
     ids = store.documents.ids(document.number for document in found)
     return [ids[document.number] for document in found if document.number in ids]
 

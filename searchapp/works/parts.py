@@ -17,6 +17,7 @@ from searchapp.store import Store
 from searchapp.store.base import refusal
 from searchapp.store.sqlite.register import digest
 from searchapp.store.sqlite.splits import PartRow, Split
+from searchapp.text.folding import HAN_RUN
 from searchapp.works.deleting import Deleter
 from searchapp.works.grouping import put, settle
 
@@ -40,7 +41,10 @@ def _document(whole: Document, outline: Outline, part: Part, id_: str) -> Docume
         FIRST_PAGE: whole.page_at(part.end - len(text.lstrip())),
     }
     metadata |= {name: value for name, value in own.items() if value}
-    return Document(id_, f"{whole.title} {part.heading}".strip(), text.strip(), whole.label, metadata)
+    between = " " if HAN_RUN.search(part.heading) else ", "
+    return Document(
+        id_, between.join(filter(None, (whole.title, part.heading))), text.strip(), whole.label, metadata
+    )
 
 
 def _wording(text: str) -> int:

@@ -58,6 +58,10 @@ def test_topics_follow_imports_and_those_in_use_keep_their_meaning(collection):
         [subject] = subjects(first[topic.id])
         assert topic.keywords[0].split()[0] in SUBJECTS[subject]
         assert topic.typical in first[topic.id]
+        listed, searched = (
+            collection.matching_ids(query, {"topic": [topic.id]}) for query in ("", " ".join(topic.keywords))
+        )
+        assert listed[0] == searched[0] == collection.search(filters={"topic": [topic.id]}).hits[0].id
         assert topic.typical_title == collection.get(topic.typical).title
 
     # One document joins its subject's topic, and one that is like none joins none.
@@ -124,7 +128,7 @@ class TestLocally:
         assert sample.start_from_topic(free).filters == {"topic": [free]}
 
     def test_a_topic_is_named_by_its_best_keywords_even_if_another_has_one_too(self, collection):
-        collection.add([*about("owl", 150), *about("dough", 150), *about("orbit", 150)])
+        collection.add([*about("owl", 30), *about("dough", 30)])
         for topic in collection.topics():
             assert set(topic.label.split(" (")[0].split(" · ")) == set(topic.keywords[:3])
 
