@@ -1,5 +1,6 @@
 """What tells a group of documents from the rest: its keywords, and its most typical members."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -26,51 +27,9 @@ READING = 6  # documents, to learn how the keywords are spelled
 _OPENING = 1000, 20_000  # the characters of each that are read: a tenth, within these bounds
 _UNTITLED = 0.2  # the weight of a word that no title has, such as “results”. One that all have gets 1 more.
 # A search needs these words, so they are no stop words, but they name no subject.
-_EMPTY_WORDS = frozenset(
-    [
-        "以上",
-        "以下",
-        "以内",
-        "以外",
-        "为了",
-        "不可",
-        "不得",
-        "不予",
-        "应当",
-        "通过",
-        "根据",
-        "按照",
-        "依照",
-        "基于",
-        "下列",
-        "如下",
-        "之一",
-        "及其",
-        "一类",
-        "不同",
-        "相关",
-        "进行",
-        "具有",
-        "没有",
-        "已有",
-        "做出",
-        "作出",
-        "给予",
-        "予以",
-        "造成",
-        "致使",
-        "存在",
-        "实行",
-        "提出",
-        "说明",
-        "直接",
-        "方面",
-        "主义",
-        "本文",
-        "笔者",
-        "该条",
-        "之日起",
-    ]
+_EMPTY_WORD = re.compile(
+    "以[上下内外]|为了|不[可得予同]|应当|通过|根据|[按依]照|基于|下列|如下|之一|及其|一类|相关|进行|[具没已]有|[做作提]出"
+    "|给予|予以|造成|致使|存在|实行|说明|直接|方面|主义|本文|笔者|该条|之日起|new|using|based"
 )
 
 
@@ -93,7 +52,9 @@ def _opening(document: Document) -> str:
 def _written(analyzer: Analyzer, holders: Mapping[int, int], texts: Sequence[str]) -> list[str]:
     forms = surface_forms(analyzer, texts, holders)
     words = {forms[key]: count for key, count in holders.items() if key in forms}
-    phrases = completed({word: n for word, n in words.items() if word not in _EMPTY_WORDS}, "\n".join(texts))
+    phrases = completed(
+        {word: n for word, n in words.items() if not _EMPTY_WORD.fullmatch(word)}, "\n".join(texts)
+    )
     return distinct_words(phrases, KEYWORDS)
 
 

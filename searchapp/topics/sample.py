@@ -24,10 +24,12 @@ def _having(terms: TermCounts, wanted: Sequence[Kind], least: int = 1) -> TermCo
 
 
 def _title_frequency(terms: TermCounts, keys: Keys) -> Floats:
-    titles = _having(terms, (Kind.TITLE_WORD,))
-    places, known = locate(titles.keys, as_title_words(keys))
+    holders = np.bincount(terms.counts.indices)
+    columns = np.flatnonzero(kinds(terms.keys[: len(holders)]) == Kind.TITLE_WORD)
+    columns = columns[np.argsort(terms.keys[columns], kind="stable")]
+    places, known = locate(terms.keys[columns], as_title_words(keys))
     frequency = np.zeros(len(keys), np.float32)
-    frequency[known] = np.bincount(titles.counts.indices)[places]
+    frequency[known] = holders[columns[places]]
     return frequency
 
 
@@ -85,10 +87,11 @@ class Sample:
 
     def narrowed(self) -> Self:
         """Without the terms that none of these documents has."""
-        held = self.frequency > 0
-        rows = with_columns(self.rows, np.cumsum(held) - 1, int(held.sum()))
+        held, places = np.flatnonzero(self.frequency), np.zeros(len(self.keys), np.int32)
+        places[held] = np.arange(len(held))
+        keys, weights, titled = self.keys[held], self.weights[held], self.titled[held]
         return replace(
-            self, keys=self.keys[held], weights=self.weights[held], titled=self.titled[held], rows=rows
+            self, keys=keys, weights=weights, titled=titled, rows=with_columns(self.rows, places, len(held))
         )
 
     @cached_property

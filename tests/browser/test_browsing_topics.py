@@ -6,6 +6,7 @@ from tests.contract.test_topics import about
 def test_from_home_to_a_topic_a_subtopic_a_name_and_a_session(visit, collection, audit):
     collection.add([*about("owl", 400), *about("dough", 400), *about("orbit", 400)])
     topic, *_, smallest = collection.topics()
+    collection.rename_topic(smallest.id, "A long name · " * 7)
     page = visit(empty=True)
     page.goto("/")
     audit(page)
@@ -14,8 +15,9 @@ def test_from_home_to_a_topic_a_subtopic_a_name_and_a_session(visit, collection,
     )
     assert first > last
     assert topic.size > smallest.size
+    assert page.locator(".tile").last.evaluate("(tile) => tile.scrollHeight <= tile.clientHeight")
 
-    page.locator(".tile a").first.click()
+    page.locator(".tile").first.click()
     expect(page.locator("h1")).to_have_text(f"{topic.size} results")
     page.wait_for_load_state()
     audit(page)

@@ -96,6 +96,8 @@ def test_a_column_named_like_a_parameter_does_no_harm(rulings):
 def test_facets_follow_the_documents_and_the_users_choice(collection, write):
     collection.add_files(write("papers.csv", PAPERS))
     assert collection.search().facets["Language"] == {"English": 2, "French": 1}
+    page = LexborHTMLParser(create_app(collection).test_client().get("/?q=").text)
+    assert {box.attributes["name"] for box in page.css(".facet input")} == {"column.Language"}  # one source
     collection.facets.hide("Language")
     collection.add({"text": f"note {n}", "court": f"Court {n // 2}"} for n in range(24))
     assert "Language" not in collection.search().facets
