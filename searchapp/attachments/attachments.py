@@ -83,9 +83,10 @@ class Attachments:
 
     def attach(self, document_id: str, path: AnyPath, *, replacing: Iterable[int] = ()) -> Attachment:
         """Give a work this PDF, whatever it says. Those that it is `replacing` go only if that works."""
-        work, [file, *_] = self._work(document_id), find_files(Path(path))
+        work = self._work(document_id)
         if Path(path).is_dir():
             raise SearchAppError("This is not a PDF.")
+        [file] = find_files(Path(path))
         content, front = _read(file)
         outdated = self._outdated(work, checksum(content), replacing)
         with self._store.database.transaction():

@@ -12,7 +12,6 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-from more_itertools import split_when
 from rapidfuzz import fuzz
 
 from searchapp.duplicates import Citation, normal_title
@@ -31,7 +30,6 @@ _SHORT_TITLE = 20  # a shorter one may be any heading
 _LONG_TITLE = 50  # other authors may well have chosen a shorter one too
 _TITLE_LINES = 6
 _TEX_LIGATURES = dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 0x1B))  # as its bitmap fonts code them
-_SIZE_TOLERANCE = 0.03
 _FOOTNOTE = re.compile(r"(?<=[^\W\d])\d$|[*∗＊†‡☆①②]")
 _REFERENCES = re.compile(r"\W*(?:references?|bibliography|literature cited|参考文献|上接第.*)\W*")
 # Chinese journals print it after the article's other numbers.
@@ -102,13 +100,13 @@ class Paper:
     def __init__(self, front: Front, file_name: str) -> None:
         self._lines = [line for line in front.lines if line.text.strip()]
         self._body = median([line.size for line in self._lines for _ in line.text] or [0])
-        self._heading = layout.largest_heading(self._lines, _SIZE_TOLERANCE)
+        self._heading = layout.largest_heading(self._lines)
         self._page = fold(layout.mended("\n".join(line.text for line in self._lines)))
         self._unspaced = [fold(line.text).replace(" ", "") for line in self._lines]
         self._dois = set(map(find_doi, self._unspaced)) - {""}
         self._front = _letters(front.text)
         self._stated_doi = find_doi(front.properties.get("Subject", "")).lower()
-        self._file_name = _letters(file_name.rpartition("/")[2].removesuffix(".pdf"))
+        self._file_name = _letters(file_name.rpartition("/")[2].lower().removesuffix(".pdf"))
         self._stated_title = _letters(front.properties.get("Title", ""))
 
     def _is_large(self, line: layout.Line) -> bool:
@@ -117,7 +115,7 @@ class Paper:
     @cached_property
     def _large_blocks(self) -> dict[int, list[layout.Line]]:
         """Neighbouring lines in one size of large type, by the place of the first."""
-        blocks = list(split_when(self._lines, lambda a, b: abs(a.size - b.size) > _SIZE_TOLERANCE * a.size))
+        blocks = layout.by_size(self._lines)
         starts = accumulate(map(len, blocks), initial=0)
         return {
             start: block for start, block in zip(starts, blocks, strict=False) if self._is_large(block[0])

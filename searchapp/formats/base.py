@@ -33,7 +33,8 @@ class OpenFile:
         self.path, self.stream, self.columns, self._encoding = path, stream, columns, encoding
         self.stem, self.suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix.lower()
         self.size, self.magic = path.stat().st_size, stream.read(_MAGIC_BYTES)
-        self.is_package = self.magic.startswith((_ZIP, _OLD_OFFICE))
+        self.is_old_office = self.magic.startswith(_OLD_OFFICE)  # or a new file with a password
+        self.is_package = self.is_old_office or self.magic.startswith(_ZIP)
         self.guessed_encoding: str | None = None
         stream.seek(0)
 

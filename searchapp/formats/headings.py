@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from searchapp.text.folding import fold
+from searchapp.text.folding import fold, letters
 from searchapp.text.numerals import CHINESE_NUMBER, read_chinese, read_roman
 
 _MOST_CANDIDATES = 20_000
@@ -109,9 +109,9 @@ def _number(found: re.Match[str]) -> tuple[int, ...]:
         parts = [read_roman(numeral)]
     else:
         parts = [sum(_WORDS.get(word, 0) for word in re.split("[- ]", fold(numeral)))]
-    return (
-        (*parts, ord(inserted) if inserted.isascii() else read_chinese(inserted)) if inserted else (*parts,)
-    )
+    if inserted:
+        parts.append(ord(inserted) if inserted.isascii() else read_chinese(inserted))
+    return tuple(parts)
 
 
 def rest_of_line(text: str, place: int) -> str:
@@ -119,13 +119,9 @@ def rest_of_line(text: str, place: int) -> str:
     return text[place : place + _ENTRY_CHARACTERS].partition("\n")[0]
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(text))
-
-
 def _name(line: str) -> str:
     """Enough to know a heading again, without the number of its page."""
-    return _letters(line.rstrip(" .0123456789"))[:30]
+    return letters(line.rstrip(" .0123456789"))[:30]
 
 
 def _unlisted(text: str, candidates: Sequence[Heading]) -> Iterator[Heading]:
@@ -144,7 +140,7 @@ def _unlisted(text: str, candidates: Sequence[Heading]) -> Iterator[Heading]:
         if not (is_short or (listing and listing.number < candidate.number)):
             is_early = name and candidate.start < len(text) / 10
             twins = [twin for twin in twins if is_early and extent[twin] > 3 * extent[candidate]]
-        is_entry = _LEADERS.search(line) or any(name in _letters(text[t.end : t.end + 80]) for t in twins)
+        is_entry = _LEADERS.search(line) or any(name in letters(text[t.end : t.end + 80]) for t in twins)
         listing = candidate if is_entry and is_short else None
         if not is_entry:
             yield candidate
@@ -157,9 +153,8 @@ def _weight(text: str, heading: Heading) -> float:
         return -0.1
     weight = 0.7 if _RUNS_ON.search(text, max(heading.start - 20, 0), heading.start) else 1.0
     is_set_apart = not line or line[0].isspace() or heading.label.isascii()
-    return (
-        weight - 0.2 * (not is_set_apart) - 0.1 * (heading.label[0].isdigit() and line.endswith((".", ";")))
-    )
+    is_item = heading.label[0].isdigit() and line.endswith((".", ";"))
+    return weight - 0.2 * (not is_set_apart) - 0.1 * is_item
 
 
 def _step(before: tuple[int, ...], after: tuple[int, ...], numbering: Numbering) -> float:
@@ -202,10 +197,10 @@ def named(text: str, names: Sequence[str]) -> list[Heading]:
     """The lines that are these headings, which a file lists in their order."""
     places = defaultdict[str, list[int]](list)
     for place, name in enumerate(names, 1):
-        places[_letters(name)].append(place)
+        places[letters(name)].append(place)
     lines = re.finditer(rf"(?m)^{SPACE}*+(\S.{{0,200}})$", text)
     # A PDF's bookmark may lack the number of its heading.
-    spelled = ((line, _letters(line[1]), _letters(line[1].lstrip("0123456789. "))) for line in lines)
+    spelled = ((line, letters(line[1]), letters(line[1].lstrip("0123456789. "))) for line in lines)
     found = (
         Heading(*line.span(1), line[1].strip(), (place,))
         for line, whole, unnumbered in spelled

@@ -25,6 +25,7 @@ _BROKEN_LINE = re.compile(rf"(?m)({_CHAPTER})|(?<=[^\n]{{14}}[{HAN}，、]) ?\n(
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff!\"#$%&'*+<>@\\\\^`~]")
 _NUMBER = r"(?:[-—–－·] *|第 *|Page )?(\d{1,4}) *(?:[-—–－·]|页|(?:of|/) *\d+)?"
 _PAGE_NUMBER = re.compile(rf"\A{_NUMBER}\n|\n{_NUMBER}\Z")
+_SIZE_TOLERANCE = 0.03
 _TITLE_CHARACTERS = 300
 _FOOTNOTE_SIGNS = "*∗＊†☆①② "
 # A word or two in large type are often a journal's name, so they must be larger by far.
@@ -95,9 +96,14 @@ def may_be_title(text: str) -> bool:
     return len(text) <= _TITLE_CHARACTERS and bool(_WORDED.search(text)) and not _NO_TITLE.search(text)
 
 
+def by_size(lines: Sequence[Line], tolerance: float = _SIZE_TOLERANCE) -> list[list[Line]]:
+    """The runs of neighbouring lines that have one size."""
+    return list(split_when(lines, lambda one, other: abs(one.size - other.size) > tolerance * one.size))
+
+
 def _blocks(lines: Sequence[Line], tolerance: float) -> Iterator[Line]:
-    """Neighbouring lines of one size, as one. Elsevier sets its journal's name above a link to it."""
-    blocks = list(split_when(lines, lambda one, other: abs(one.size - other.size) > tolerance * one.size))
+    """Each run as one line. Elsevier sets its journal's name above a link to it."""
+    blocks = by_size(lines, tolerance)
     for block, following in zip(blocks, [*blocks[1:], [Line("", 0)]], strict=True):
         if not following[0].text.startswith("journal homepage"):
             subtitle = following[0].text if following[0].text.startswith("——") else ""
@@ -109,7 +115,7 @@ def _prominence(block: Line) -> float:
     return block.size * (_SHORT_WEIGHT if len(block.text.encode()) <= _SHORT_BYTES else 1)
 
 
-def largest_heading(lines: Sequence[Line], tolerance: float) -> str:
+def largest_heading(lines: Sequence[Line], tolerance: float = _SIZE_TOLERANCE) -> str:
     """Of those set larger than most of the page, or else "". Sizes within `tolerance` count as one."""
     if not (lines := [line for line in lines if line.text.strip()]):
         return ""

@@ -126,19 +126,19 @@ def _told_apart(parts: Sequence[Part]) -> list[Part]:
 def _cut(text: str, found: Sequence[Heading], narrowest: int) -> tuple[int, list[Part]]:
     """A division with text of its own, such as a schedule, is a part too."""
     own_level, ends = narrowest + 1, [*(heading.start for heading in found[1:]), len(text)]
-    marks = _opening(text, found[0], narrowest)
+    cuts = _opening(text, found[0], narrowest)
     for heading, end in zip(found, ends, strict=True):
         within = _divisions(text, _titled(text, heading, end)[1], end, narrowest)
         # A word such as "Annex" may stand alone on a line anywhere, but after the last heading it is one.
-        marks += [(heading, own_level), *(m for m in within if end == len(text) or not _is_word(m[0].label))]
+        cuts += [(heading, own_level), *(m for m in within if end == len(text) or not _is_word(m[0].label))]
     parts, above = list[Part](), dict[int, str]()
-    for (heading, level), end in zip(marks, [*(h.start for h, _ in marks[1:]), len(text)], strict=True):
+    for (heading, level), end in zip(cuts, [*(h.start for h, _ in cuts[1:]), len(text)], strict=True):
         title, start = _titled(text, heading, end) if narrowest else (heading.label, heading.end)
         above = {other: name for other, name in above.items() if other < level}
         if level == own_level or end == len(text) or any(map(str.isalpha, text[start:end])):
             parts.append(Part(title, start, end, tuple(above.values())))
         above[level] = title
-    return marks[0][0].start, _told_apart(parts)
+    return cuts[0][0].start, _told_apart(parts)
 
 
 def _spans_the_text(text: str, found: Sequence[Heading]) -> bool:

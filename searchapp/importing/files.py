@@ -16,15 +16,9 @@ from searchapp.formats.columns import Choice, Columns
 from searchapp.formats.encoding import check_encoding
 from searchapp.formats.registry import FileReader
 from searchapp.importing.batches import ImportBatch, PendingRecord
-from searchapp.importing.reimport import (
-    Pairing,
-    SourceFinder,
-    few_lost,
-    is_under,
-    pair_records,
-    shows_a_choice,
-)
+from searchapp.importing.reimport import Pairing, pair_records, shows_a_choice
 from searchapp.importing.report import FileReport, tables_in
+from searchapp.importing.sources import SourceFinder, few_lost, is_under
 from searchapp.records import Document
 from searchapp.store import Store
 from searchapp.store.sqlite.register import Fingerprint, Record, SourceFile, fingerprint

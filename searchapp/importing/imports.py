@@ -16,8 +16,8 @@ from searchapp.formats.encoding import check_encoding, previews
 from searchapp.formats.registry import READERS_VERSION
 from searchapp.importing.batches import versions
 from searchapp.importing.files import FileImporter, ImportOptions
-from searchapp.importing.reimport import SourceFinder
 from searchapp.importing.report import FileReport, ImportReport, tables_in
+from searchapp.importing.sources import SourceFinder
 from searchapp.records import Progress, no_progress
 from searchapp.store import Store
 from searchapp.store.sqlite.imports import ImportState, Summary, Version

@@ -62,9 +62,8 @@ class _Drawing:
             # A user's file or reason is never translated, though it may be a word that the pages use.
             text = self._translate(label) if isinstance(label, Message) else label
             if footnote:
-                self._footnotes.append(
-                    f"{(stars := '*' * (len(self._footnotes) + 1))} {self._translate(footnote)}"
-                )
+                stars = "*" * (len(self._footnotes) + 1)
+                self._footnotes.append(f"{stars} {self._translate(footnote)}")
                 text += stars
             text += " (n = )" if number is None else f" (n = {number:,})"
             indent = _INDENT * part

@@ -27,6 +27,24 @@ def _quoted(texts: Iterable[str]) -> str:
     return _listed(f"“{text}”" for text in texts)
 
 
+def _limits(screening: Session) -> Iterator[Message]:
+    names = {
+        "topic": Message("Topic"),
+        "category": Message("Category"),
+        "year": Message("Year"),
+        "source": Message("Source"),
+    }
+    for facet, values in screening.state.filters.items():
+        labels = screening.journal.clusters().store.topics.labels() if facet == "topic" else {}
+        chosen = ", ".join(labels.get(value, value) for value in values)
+        yield Message("%(name)s: %(values)s", name=names.get(facet, facet), values=chosen)
+    for query, holds in screening.narrowing.items():
+        if holds:
+            yield Message("the conditions in %(query)s", query=_quoted([query]))
+    if screening.state.among is not None:
+        yield Message("a chosen part of the records")
+
+
 def _identification(screening: Session, prisma: Prisma, version: str) -> Iterator[Message]:
     yield Message(
         "We imported %(count)s records into searchapp %(version)s.",
@@ -41,25 +59,10 @@ def _identification(screening: Session, prisma: Prisma, version: str) -> Iterato
     elif state.stage:
         yield Message("The session of the first stage has been deleted, so its counts are missing.")
     elif prisma.filtered_out:
-        names = {"category": Message("Category"), "year": Message("Year"), "source": Message("Source")}
-        filters = dict(state.filters)
-        if topics := filters.get("topic"):
-            labels, names["topic"] = screening.journal.clusters().store.topics.labels(), Message("Topic")
-            filters["topic"] = [labels.get(topic, topic) for topic in topics]
-        limits = [
-            Message("%(name)s: %(values)s", name=names.get(facet, facet), values=", ".join(values))
-            for facet, values in filters.items()
-        ]
-        limits += [
-            Message("the conditions in %(query)s", query=_quoted([query]))
-            for query, holds in screening.narrowing.items()
-            if holds
-        ]
-        limits += [] if state.among is None else [Message("a chosen part of the records")]
         yield Message(
             "Records outside these limits %(count)s were not screened: %(limits)s.",
             count=_n(prisma.filtered_out),
-            limits=_listed(limits),
+            limits=_listed(_limits(screening)),
         )
 
 

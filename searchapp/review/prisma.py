@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from searchapp.records import NOT_RETRIEVED, Mark
+from searchapp.records import Mark
 from searchapp.retrieval.base import Scope
 from searchapp.session import AgreedDecision, Session, Stage
-
-_NOT_RETRIEVED = Mark.SKIP, NOT_RETRIEVED
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ def count(stages: Sequence[Session], *, rule_is_met: bool) -> Prisma:
     last = [decision for decision in sought.values() if decision]
     included = [decision for decision in last if decision.mark.is_relevant]
     refused = [d for d in last if d.mark is Mark.IRRELEVANT] if later else list(excluded.values())
-    missing = sum((decision.mark, decision.reason) == _NOT_RETRIEVED for decision in last)
+    missing = sum(decision.not_retrieved for decision in last)
     assessed = len(included) + len(refused)
 
     documents = first.journal.clusters().store.documents

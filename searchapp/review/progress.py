@@ -76,7 +76,7 @@ def timeline(clusters: SessionClusters) -> Timeline:
     positions = sorted(m.position for m in clusters.marked.values() if m.mark is not Mark.SKIP)
     strands: dict[str, Strand] = {}
     living: set[str] = set()
-    for step, sizes, heirs in clusters.replay.outlines:
+    for step, sizes, heirs in clusters.replay.censuses:
         read = bisect_right(positions, step.position)
         for ended, heir in (map(clusters.member_id, pair) for pair in heirs.items()):
             strands[ended] = replace(strands[ended], end=read, merged_into=heir)

@@ -120,11 +120,8 @@ class Review:
     def report(self, target: float = _KEPT, confidence: float = _KEPT, *, strict: bool = _KEPT) -> Report:
         session = self._session.paused()
         own, stages = Review(session), stages_so_far(session)
-        coverage, summary, samples = (
-            Coverage(session.journal.clusters()),
-            session.summary(),
-            own.sample_checks(confidence),
-        )
+        coverage, summary = Coverage(session.journal.clusters()), session.summary()
+        samples = own.sample_checks(confidence)
         began = coverage.state.opening.times[0] if coverage.state.opening else summary.created
         stopping, settings = own.stopping(target, confidence, strict=strict), report.settings(coverage)
 

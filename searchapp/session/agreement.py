@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from searchapp.records import Mark
+from searchapp.records import NOT_RETRIEVED, Mark
 from searchapp.session.events import Resolved
 from searchapp.session.log import Marking
 from searchapp.session.works import highest
@@ -17,6 +17,10 @@ class AgreedDecision:
     reason: str = ""
     resolved: bool = False
     unresolved: bool = False
+
+    @property
+    def not_retrieved(self) -> bool:
+        return (self.mark, self.reason) == (Mark.SKIP, NOT_RETRIEVED)
 
 
 def _dissenters(marks: Mapping[str, Mark | None], ruling: Mark) -> set[str]:

@@ -1,6 +1,6 @@
 """What led up to a session: the stages of its review so far, and the notes and names that they gave."""
 
-from more_itertools import map_reduce
+from itertools import chain
 
 from searchapp.records import Cluster
 from searchapp.session.session import Session
@@ -21,12 +21,9 @@ def stages_so_far(session: Session) -> list[Session]:
 
 def notes_so_far(session: Session) -> dict[str, str]:
     """Those of every stage and every compared reader, by work."""
-    notes = (pair for stage in stages_so_far(session) for pair in stage.agreed_notes().items())
-    return dict(
-        map_reduce(
-            notes, lambda pair: pair[0], lambda pair: pair[1], lambda texts: "\n\n".join(dict.fromkeys(texts))
-        )
-    )
+    stages = [stage.agreed_notes() for stage in stages_so_far(session)]
+    texts = {work: [notes[work] for notes in stages if work in notes] for work in chain(*stages)}
+    return {work: "\n\n".join(dict.fromkeys(own)) for work, own in texts.items()}
 
 
 def clusters_so_far(session: Session) -> dict[str, Cluster]:

@@ -16,7 +16,7 @@ class Step(NamedTuple):
     members: tuple[int, ...] = ()
 
 
-class Outline(NamedTuple):
+class Census(NamedTuple):
     """The `sizes` of the clusters after a step, and the `heirs` of those that it ended, by their founders."""
 
     step: Step
@@ -29,29 +29,29 @@ class Replay:
     """`checkpoints` are whole clusterings, by the number of steps that they have taken."""
 
     checkpoints: Mapping[int, Clustering]
-    outlines: Sequence[Outline] = ()
+    censuses: Sequence[Census] = ()
 
     @property
     def clustering(self) -> Clustering:
-        return self.checkpoints[len(self.outlines)]
+        return self.checkpoints[len(self.censuses)]
 
     def to(self, steps: Sequence[Step], points: Points) -> Self:
         """From the latest checkpoint that these steps still lead through."""
         differences = (
-            n for n, (own, step) in enumerate(zip(self.outlines, steps, strict=False)) if own.step != step
+            n for n, (own, step) in enumerate(zip(self.censuses, steps, strict=False)) if own.step != step
         )
-        shared = next(differences, min(len(self.outlines), len(steps)))
+        shared = next(differences, min(len(self.censuses), len(steps)))
         start = max(taken for taken in self.checkpoints if taken <= shared)
         checkpoints = {
             n: own for n, own in self.checkpoints.items() if n <= start and _is_kept(n, len(steps))
         }
-        clustering, outlines = self.checkpoints[start], list(self.outlines[:start])
+        clustering, censuses = self.checkpoints[start], list(self.censuses[:start])
         for step in steps[start:]:
             before, clustering = clustering, _advance(clustering, step, points)
-            outlines.append(_outline(step, before, clustering))
-            if _is_kept(len(outlines), len(steps)):
-                checkpoints[len(outlines)] = clustering
-        return type(self)(checkpoints, outlines)
+            censuses.append(_census(step, before, clustering))
+            if _is_kept(len(censuses), len(steps)):
+                checkpoints[len(censuses)] = clustering
+        return type(self)(checkpoints, censuses)
 
 
 def _is_kept(taken: int, total: int) -> bool:
@@ -65,8 +65,8 @@ def _advance(clustering: Clustering, step: Step, points: Points) -> Clustering:
     return clustering.pin(step.members, points, step.position)
 
 
-def _outline(step: Step, before: Clustering, after: Clustering) -> Outline:
+def _census(step: Step, before: Clustering, after: Clustering) -> Census:
     sizes = {group.members[0]: len(group.members) for group in after.groups}
     ended = [founder for group in before.groups if (founder := group.members[0]) not in sizes]
     heirs = {founder: g.members[0] for founder in ended for g in after.groups if founder in g.members}
-    return Outline(step, sizes, heirs)
+    return Census(step, sizes, heirs)

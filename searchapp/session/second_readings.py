@@ -53,13 +53,13 @@ def checked_portion(share: object) -> float:
 def _drawn(first: Session, share: float, earlier: Set[str]) -> list[str]:
     """That share of the marked works, with any that were drawn `earlier`. Their order says nothing.
 
-    Each work has a lot that never changes, so the share stays a random one as the first reader reads on.
+    Works are drawn in the order of a fixed hash, so the share stays random as the first reader reads on.
     """
     checked_portion(share)
     if not (read := first.marks):
         raise SearchAppError("The first reader has marked nothing yet.")
-    by_lot = sorted(read, key=lambda work: blake2b(f"{first.id} {work}".encode()).digest())
-    return sorted({*earlier, *by_lot[: max(round(share * len(read)), 1)]})
+    shuffled = sorted(read, key=lambda work: blake2b(f"{first.id} {work}".encode()).digest())
+    return sorted({*earlier, *shuffled[: max(round(share * len(read)), 1)]})
 
 
 class SecondReadings(Sessions):
@@ -94,8 +94,8 @@ class SecondReadings(Sessions):
 
     def _reading_for(self, question: Question, ids: Set[str]) -> Session:
         """A session for a reading from another collection. One that has come before is brought up to date."""
-        come = (each.summary.id for each in self._listings.all() if each.ties.received == question.id)
-        if not (session := next(map(self.session, come), None)):
+        known = (each.summary.id for each in self._listings.all() if each.ties.received == question.id)
+        if not (session := next(map(self.session, known), None)):
             opening = self._opening("", None, "diagonal", from_examples=True)
             opening += [QueryAdded(query, narrows=False) for query in question.queries]
             opening += [Highlighted(question.include, question.exclude), Confined([]), Received(question.id)]

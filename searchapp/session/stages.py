@@ -45,9 +45,8 @@ class Stage:
 
     @property
     def not_retrieved(self) -> list[str]:
-        decisions = self.session.agreed_decisions().items()
-        missing = {id_ for id_, each in decisions if (each.mark, each.reason) == (Mark.SKIP, NOT_RETRIEVED)}
-        return [work for work in self.sought if work in missing]
+        decisions = self.session.agreed_decisions()
+        return [work for work in self.sought if work in decisions and decisions[work].not_retrieved]
 
     def mark_not_retrieved(self, document_id: str) -> None:
         """It is a skip, since it says nothing about relevance. Any other mark takes its place."""

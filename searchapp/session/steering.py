@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from searchapp.checks import (
-    checked_text,
-    checked_texts,
-)
+from searchapp.checks import checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
 from searchapp.records import Cluster, Filters, Mark
 from searchapp.retrieval.base import Index, Scope
@@ -20,6 +17,7 @@ from searchapp.store import Store
 from searchapp.text.query import EVERYTHING, Node, hard_constraints
 
 MAX_QUERIES = 50
+MAX_HIGHLIGHTED = 200
 
 
 class Steering:
@@ -111,8 +109,10 @@ class Steering:
     def set_highlight_words(self, include: Sequence[str], exclude: Sequence[str]) -> None:
         """The user's own words to look out for. They do not change the ranking."""
         words = checked_texts(include, "include"), checked_texts(exclude, "exclude")
-        if max(map(len, words)) > 200:
-            raise SearchAppError("Up to %(limit)d words of each kind can be highlighted.", limit=200)
+        if max(map(len, words)) > MAX_HIGHLIGHTED:
+            raise SearchAppError(
+                "Up to %(limit)d words of each kind can be highlighted.", limit=MAX_HIGHLIGHTED
+            )
         self.journal.append(self.author, events.Highlighted(*words))
 
     def strike_word(self, word: str, struck: bool = True) -> None:
@@ -174,11 +174,8 @@ class Steering:
 
     def cluster_left_by(self, document_id: str) -> Cluster | None:
         """The cluster that a document is in, or was in until its mark was changed, if any of it remains."""
-        now, work = (
-            self.journal.clusters().by_member(),
-            self.journal.grouped([document_id])[1].work(document_id),
-        )
-        if work in now:
+        now, (_, grouping) = self.journal.clusters().by_member(), self.journal.grouped([document_id])
+        if (work := grouping.work(document_id)) in now:
             return now[work]
         before = self.journal.supposing_mark(work, Mark.RELEVANT).clusters().all
         members = (member for cluster in before if work in cluster.members for member in cluster.members)

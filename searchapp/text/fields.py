@@ -1,6 +1,5 @@
 """A collection's own columns as fields of the query language, as in `law:民法典`."""
 
-import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -9,7 +8,7 @@ from more_itertools import map_reduce
 
 from searchapp.records import COLUMN_SUFFIX
 from searchapp.text.analyzer import runs
-from searchapp.text.folding import fold
+from searchapp.text.folding import fold, letters
 from searchapp.text.patterns import phrase_pattern
 
 # The pages show these columns under other names, which a query can use too.
@@ -18,11 +17,8 @@ _SHOWN_AS = {
     "publisher": ["出版者"], "type": ["document type", "文献类型"],
 }  # fmt: skip
 
-
-@lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
-    """What names share if they differ only in case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name).replace("(s)", "s"))
+name_key = lru_cache(maxsize=4096)(letters)
+"""What all the spellings of a name share."""
 
 
 def _meant(values: frozenset[str], typed: str) -> frozenset[str]:

@@ -93,3 +93,8 @@ class OffsetMap:
         last = bisect_left(self._ends, end)
         # A combining accent folds to nothing, and belongs to the letter before it.
         return bisect_right(self._ends, start), bisect_right(self._ends, self._ends[last])
+
+
+def letters(text: str) -> str:
+    """What texts share if they differ only in case, spacing and punctuation. Digits are kept."""
+    return re.sub(r"[\W_]+", "", fold(text))

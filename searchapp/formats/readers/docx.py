@@ -40,7 +40,7 @@ def read(file: OpenFile) -> list[ReadRecord]:
     from docx.opc.exceptions import OpcError
     from docx.oxml import parse_xml
 
-    if file.magic.startswith(b"\xd0\xcf"):
+    if file.is_old_office:
         raise SearchAppError("The Word file is locked with a password, or is an older .doc file.")
     check_package(file.path)
     try:
@@ -59,6 +59,5 @@ def read(file: OpenFile) -> list[ReadRecord]:
     )
     text = "\n".join(filter(None, map(str.strip, whole.split("\n"))))
     # The title among the file's properties is too often that of the template it was made from.
-    return [
-        ReadRecord(None, with_outline(Document("", title or guess_title(text, file.stem), text), headings))
-    ]
+    title = title or guess_title(text, file.stem)
+    return [ReadRecord(None, with_outline(Document("", title, text), headings))]

@@ -18,14 +18,13 @@ from searchapp.formats.fields import find_doi, guess_title, make_document, stora
 from searchapp.formats.layout import Line, Page
 from searchapp.formats.limits import check_length
 from searchapp.records import PAGE_BREAK
-from searchapp.text.folding import fold
+from searchapp.text.folding import letters
 
 _PDFIUM_LOCK = threading.Lock()  # the library is not thread-safe
 # Programs fill in "untitled" or "Microsoft Word - draft.doc" by themselves.
 _INVENTED = re.compile(r"(?i)^untitled|^about:|://|^microsoft |^powerpoint |\.\w{3,4}$|^无标题|^未命名")
 _STAMP_CHARACTERS = 150  # a library stamps its name on each page that it scans
 _PAGE_CHARACTERS = 20_000
-_SIZE_TOLERANCE = 0.03
 _BOOKMARK_LEVELS = 2
 
 
@@ -77,7 +76,7 @@ def _page(page: Any, *, first: bool) -> Page:
     with closing(page.get_textpage()) as layer:
         coded = layout.mended(storable(layer.get_text_range()).replace("\r\n", "\n"))
         text = coded if layout.is_legible(coded) else ""
-        heading = layout.largest_heading(list(lines(layer)), _SIZE_TOLERANCE) if first and text else ""
+        heading = layout.largest_heading(list(lines(layer))) if first and text else ""
     if text and (len(text) > _STAMP_CHARACTERS or not _is_picture(page)):
         return Page(text, heading)
     if next(page.get_objects(), None) is None:
@@ -98,17 +97,13 @@ def _pages(pdf: Any) -> Iterator[Page]:
         yield read
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", fold(text))
-
-
 def _title(stated: str, heading: str, text: str) -> str:
     """The one among the file's properties may be a template's, so it gives way unless it is printed."""
-    if len(_letters(stated)) < 4:
+    if len(letters(stated)) < 4:
         return heading
-    if _letters(stated) in _letters(heading) and len(stated) < len(heading):  # it was cut short
+    if letters(stated) in letters(heading) and len(stated) < len(heading):  # it was cut short
         return heading
-    if _letters(stated) in _letters(text[:5000]) and layout.may_be_title(stated):
+    if letters(stated) in letters(text[:5000]) and layout.may_be_title(stated):
         return stated
     return heading or ("" if _INVENTED.search(stated) else stated)
 

@@ -33,7 +33,7 @@ def read(file: OpenFile) -> list[ReadRecord]:
     from pptx.exc import PythonPptxError
     from pptx.package import Package
 
-    if file.magic.startswith(b"\xd0\xcf"):
+    if file.is_old_office:
         raise SearchAppError("The PowerPoint file is locked with a password, or is an older .ppt file.")
     check_package(file.path)
     try:
