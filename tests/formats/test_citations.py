@@ -65,6 +65,11 @@ def test_bibtex_keeps_percent_signs_and_survives_a_broken_entry(read):
     assert [fault.line for fault in found.faults] == [2]
 
 
+def test_a_comment_among_bibtex_fields_hides_only_itself(read):
+    entry = "@article{a,\n title = {Owls}, % checked\n abstract = {They nap},\n % title = {Mice},\n}"
+    assert read("a.bib", entry).pairs == [("Owls", "They nap")]
+
+
 def test_wrapped_chinese_joins_without_a_space(read):
     article = "【原文出处】图书评论\n【 标  题 】装帧\n【 正  文 】\n    图书的形\n式因素。\n【案情】第二段\n"
     assert read("a.txt", article).pairs == [("装帧", "图书的形式因素。 【案情】第二段")]

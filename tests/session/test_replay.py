@@ -20,9 +20,9 @@ def whole():
 def test_a_step_taken_out_gives_what_a_replay_from_the_start_gives(whole, removed):
     steps = STEPS[:removed] + STEPS[removed + 1 :]
     resumed, fresh = whole.to(steps, POINTS), START.to(steps, POINTS)
-    assert resumed.outlines == fresh.outlines
+    assert resumed.censuses == fresh.censuses
     assert [g.members for g in resumed.clustering.groups] == [g.members for g in fresh.clustering.groups]
-    replayed = sum(new is not old for new, old in zip(resumed.outlines, whole.outlines, strict=False))
+    replayed = sum(new is not old for new, old in zip(resumed.censuses, whole.censuses, strict=False))
     assert replayed <= 2 * (len(STEPS) - removed)
 
 

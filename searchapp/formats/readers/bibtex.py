@@ -84,7 +84,8 @@ def _authors(value: str) -> str:
 def _record(line: int, key: str, entry: Any, strings: Mapping[str, str]) -> ReadRecord:
     fields: dict[str, str] = {}
     for field in entry.fields:
-        name, value = field.key.lower(), _value(str(field.value), strings)
+        name = field.key.rpartition("\n")[2].strip().lower()  # a comment above it comes as part of its key
+        value = _value(str(field.value), strings)
         fields[name] = f"{fields[name]}; {value}" if name in fields and "keyword" in name else value
     values = {"type": [entry.entry_type], **({"id": [key]} if key else {})}
     for role, names in _FIELDS.items():
