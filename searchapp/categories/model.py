@@ -15,13 +15,14 @@ from searchapp.classifiers.calibration import Calibration, Guesses
 from searchapp.classifiers.embedding_blend import Blend
 from searchapp.classifiers.features import NoTermsError
 from searchapp.classifiers.novelty import SAMPLE, NoveltyDetector
+from searchapp.classifiers.offsets import fit_offsets, shifted
 from searchapp.classifiers.pipeline import Arrays, TextModel, used_terms
 from searchapp.classifiers.settings import TrainingSettings
 from searchapp.records import Prediction, Progress, no_progress
 from searchapp.store.array_files import map_array, save_arrays
 from searchapp.text.terms import TermCounts
 
-_BLEND, _NOVELTY, _CALIBRATION, _LIMITS = "blend.", "novelty.", "calibration", "limits"
+_BLEND, _NOVELTY, _CALIBRATION, _LIMITS, _OFFSETS = "blend.", "novelty.", "calibration", "limits", "offsets"
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,13 @@ class Test(NamedTuple):
 
 @dataclass(frozen=True)
 class Chooser:
-    """Which class fits best. With a `blend` it must be given the embeddings of the same model."""
+    """Which class fits best. With a `blend` it must be given the embeddings of the same model.
+
+    Only the default classifier has `offsets`. The others are the published methods, and stay so.
+    """
 
     model: TextModel
+    offsets: Floats | None
     calibration: Calibration
     blend: Blend | None
 
@@ -66,19 +71,24 @@ class Chooser:
         cls, examples: Examples, settings: TrainingSettings, progress: Progress
     ) -> tuple[Self, int, Ints, Guesses]:
         """Also the number of folds, the rows that were held out, and the guesses for those."""
-        terms, classes, blend = examples.labelled, examples.classes, None
+        terms, classes, offsets, blend = examples.labelled, examples.classes, None, None
         model = TextModel.fit(terms, classes, settings, examples.names)
-        rows, by_words, folds = TextModel.cross_validate(terms, classes, settings, examples.names, progress)
+        held_out = TextModel.cross_validate(terms, classes, settings, examples.names, progress)
+        rows, by_words, folds = held_out
+        if settings.classifier == "svm-bayes":
+            offsets, by_words = fit_offsets(held_out, classes)
         calibration = Calibration.fit(by_words, classes[rows], settings.min_confidence)
         guesses = calibration.guess(by_words)
         if examples.embeddings is not None:
             blend, by_embedding = Blend.fit(examples.embeddings, classes, by_words, settings.min_confidence)
             guesses = blend.guess(by_words, by_embedding, calibration)
-        return cls(model, calibration, blend), folds, rows, guesses
+        return cls(model, offsets, calibration, blend), folds, rows, guesses
 
     def guess(self, terms: TermCounts, embeddings: Floats | None) -> tuple[Guesses, Bools]:
         """Also whether each was judged by its embedding alone."""
         by_words = self.model.score(terms)
+        if self.offsets is not None:
+            by_words = shifted(by_words, self.offsets)
         if not self.blend or embeddings is None:
             return self.calibration.guess(by_words), np.zeros(len(by_words.values), bool)
         alone = embeddings.any(axis=1) & (by_words.familiarity <= self.calibration.min_familiarity)
@@ -86,13 +96,14 @@ class Chooser:
 
     def arrays(self) -> Arrays:
         blended = _prefixed(_BLEND, self.blend.arrays()) if self.blend else {}
-        return {**self.model.arrays(), **blended, _CALIBRATION: np.array(self.calibration)}
+        offsets = {} if self.offsets is None else {_OFFSETS: self.offsets}
+        return {**self.model.arrays(), **offsets, **blended, _CALIBRATION: np.array(self.calibration)}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Floats], settings: TrainingSettings) -> Self:
         calibration, blended = Calibration(*arrays.pop(_CALIBRATION).tolist()), _taken(_BLEND, arrays)
-        blend = Blend.from_arrays(blended) if blended else None
-        return cls(TextModel.from_arrays(arrays, settings), calibration, blend)
+        offsets, blend = arrays.pop(_OFFSETS, None), Blend.from_arrays(blended) if blended else None
+        return cls(TextModel.from_arrays(arrays, settings), offsets, calibration, blend)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from searchapp.classifiers.settings import TrainingSettings
 from searchapp.errors import Message, SearchAppError
 from searchapp.records import Progress
 from searchapp.retrieval.base import Snapshot
-from searchapp.scoring.naming import covering
+from searchapp.scoring.naming import covering, distinct_words
 from searchapp.store import Store
 from searchapp.text.surface_forms import surface_forms
 from searchapp.text.terms import Kind
@@ -140,18 +140,8 @@ def _telling_words(store: Store, snapshot: Snapshot, ids: list[str], examples: E
         chosen = [ids[member] for member in members[covering(held, _DOCUMENTS_READ)]]
         texts = (f"{d.title}\n{d.text[:_CHARACTERS_READ]}" for d in store.documents.find(chosen).values())
         written = surface_forms(snapshot.analyzer, texts, keys)
-        words.append(_without_overlaps([written[key] for key in keys if key in written])[:TELLING_WORDS])
+        words.append(distinct_words((written[key] for key in keys if key in written), TELLING_WORDS))
     return words
-
-
-def _without_overlaps(phrases: list[str]) -> list[str]:
-    """After “sleep apnoea”, “apnoea” says nothing new."""
-    kept, seen = [], set[str]()
-    for phrase in phrases:
-        if seen.isdisjoint(words := phrase.casefold().replace("-", " ").split()):
-            kept.append(phrase)
-            seen.update(words)
-    return kept
 
 
 def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> Iterator[Message]:
