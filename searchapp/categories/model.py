@@ -27,7 +27,7 @@ _BLEND, _NOVELTY, _CALIBRATION, _LIMITS, _OFFSETS = "blend.", "novelty.", "calib
 
 @dataclass(frozen=True)
 class Examples:
-    """The first rows of `terms` have `classes`, and perhaps `embeddings`. The others are unlabelled.
+    """The first rows of `terms`, and of any `embeddings`, have `classes`. The others are unlabelled.
 
     `rejected` says for each of those which of the `labels` the user has ruled out. `names` counts the labels.
     """
@@ -80,7 +80,8 @@ class Chooser:
         calibration = Calibration.fit(by_words, classes[rows], settings.min_confidence)
         guesses = calibration.guess(by_words)
         if examples.embeddings is not None:
-            blend, by_embedding = Blend.fit(examples.embeddings, classes, by_words, settings.min_confidence)
+            embeddings = examples.embeddings[: len(classes)]
+            blend, by_embedding = Blend.fit(embeddings, classes, by_words, settings.min_confidence)
             guesses = blend.guess(by_words, by_embedding, calibration)
         return cls(model, offsets, calibration, blend), folds, rows, guesses
 
@@ -150,8 +151,8 @@ class Categoriser:
             guesses, by_embedding = self.chooser.guess(terms, embeddings)
         known, sure = np.ones(size), guesses.sure
         if self.novelty:
-            # It knows only words, so it would turn away every text in another language.
-            known = np.where(by_embedding, 1, self.novelty.probabilities(terms))
+            # It rests on shared words too, so it would turn away the texts of another language.
+            known = np.where(by_embedding, 1, self.novelty.probabilities(terms, embeddings))
             sure = np.where(by_embedding, sure, self.limits.admit(guesses.confidence * known, known))
             known = np.where(sure, known**self.novelty.evidence, known)
         return [
@@ -183,8 +184,10 @@ def _fit_novelty(examples: Examples, chooser: Chooser | None) -> tuple[NoveltyDe
     guesses = _only_class(len(others)).classes
     if chooser and len(others):
         guesses = chooser.model.score(examples.terms.of(others)).best
-    terms, known = used_terms(examples.terms.of(np.r_[sample, others])), np.full(len(classes), np.nan)
-    novelty, known[sample] = NoveltyDetector.fit(terms, classes[sample], guesses, rejected)
+    rows, known = np.r_[sample, others], np.full(len(classes), np.nan)
+    terms = used_terms(examples.terms.of(rows))
+    embeddings = None if examples.embeddings is None else examples.embeddings[rows]
+    novelty, known[sample] = NoveltyDetector.fit(terms, classes[sample], guesses, rejected, embeddings)
     return novelty, known
 
 

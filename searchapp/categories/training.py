@@ -10,6 +10,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from searchapp.categories.documents import DocumentEmbeddings, digests, rejections
 from searchapp.categories.model import Categoriser, Examples
 from searchapp.categories.report import ClassReport, TrainingReport
+from searchapp.classifiers.abstention import OWN_SHARE
 from searchapp.classifiers.base import Ints, balanced_sample
 from searchapp.classifiers.features import NoTermsError, telling_terms
 from searchapp.classifiers.novelty import SAMPLE
@@ -58,7 +59,7 @@ def train(
         terms=used_terms(snapshot.features.term_counts([*ids, *others])),
         classes=classes,
         rejected=np.array([[label in rejected.get(id_, ()) for label in labels] for id_ in others]),
-        embeddings=embeddings.of_stored(ids) if embeddings else None,
+        embeddings=embeddings.of_stored([*ids, *others]) if embeddings else None,
     )
     learned = digests(store, ids)
     try:
@@ -72,6 +73,10 @@ def train(
     words, sizes = _telling_words(store, snapshot, ids, examples), np.bincount(classes).tolist()
     confusion, quality = _quality(test.truth, test.guesses, len(labels))
     described = [ClassReport(label, sizes[n], *quality[n], words[n]) for n, label in enumerate(labels)]
+    coverage = _mean(test.covered.tolist())
+    cautious = (
+        bool(others) and settings.min_confidence is None and coverage is not None and coverage < OWN_SHARE
+    )
     report = TrainingReport(
         trained=time.time(),
         settings=settings,
@@ -81,9 +86,9 @@ def train(
         confusion=confusion,
         accuracy=_mean((test.truth == test.guesses).tolist()),
         macro_f1=_mean([row.f1 for row in described if row.f1 is not None]),
-        coverage=_mean(test.covered.tolist()),
+        coverage=coverage,
         covered_accuracy=_mean(test.right_when_covered.tolist()),
-        notes=list(_notes(described, len(ids), store.documents.count_labelled())),
+        notes=list(_notes(described, len(ids), store.documents.count_labelled(), cautious)),
     )
     return categoriser, report, learned
 
@@ -144,7 +149,7 @@ def _telling_words(store: Store, snapshot: Snapshot, ids: list[str], examples: E
     return words
 
 
-def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> Iterator[Message]:
+def _notes(classes: Sequence[ClassReport], used: int, labelled: int, cautious: bool) -> Iterator[Message]:
     if used < labelled:
         yield Message(
             "It learned from %(used)d of %(labelled)d labelled documents. Large categories were sampled.",
@@ -161,6 +166,11 @@ def _notes(classes: Sequence[ClassReport], used: int, labelled: int) -> Iterator
         )
     if few := _listed([row.label for row in classes if 1 < row.support < _FEW_DOCUMENTS]):
         yield Message("These have too few documents for their figures to be trusted: %(labels)s.", labels=few)
+    if cautious:
+        yield Message(
+            "Your categories are hard to tell from other subjects. Doubtful documents stay uncategorised, "
+            "and some that are off-topic still get in. Label more, or confirm the least certain."
+        )
 
 
 def _listed(labels: Sequence[str]) -> str:

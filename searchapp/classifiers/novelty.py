@@ -13,6 +13,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
+from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 from searchapp.classifiers.base import Bools, Floats, Ints, assign_folds
@@ -58,6 +59,17 @@ def _vectors(terms: TermCounts, df: Ints, size: int) -> sparse.csr_array:
     vectors = with_values(counts, values.astype(np.float32)).copy()
     vectors.eliminate_zeros()
     return vectors
+
+
+def _completed(embeddings: Floats, similarity: Floats, others: Floats) -> Floats:
+    """A text without an embedding borrows one from the `others` that share its words."""
+    return np.where(embeddings.any(axis=1, keepdims=True), embeddings, normalize(similarity @ others))
+
+
+def _closeness(embeddings: Floats, sample: Floats) -> Floats:
+    """The squared cosine, where it is positive. What all the `sample` shares tells no subjects apart."""
+    centre = sample.mean(axis=0)
+    return np.maximum(normalize(embeddings - centre) @ normalize(sample - centre).T, 0) ** 2
 
 
 def _neighbours(similarity: Floats, unlabelled: int) -> sparse.csr_array:
@@ -166,6 +178,7 @@ class NoveltyDetector:
     """`vectors` has a row for each of `keys` and a column for each text of the sample.
 
     The next three are from `_Scores`. `known` has the probabilities of the last texts, the unlabelled.
+    With the sample's `embeddings`, texts are similar by those as well as by their words.
     """
 
     keys: Keys
@@ -176,9 +189,12 @@ class NoveltyDetector:
     pooled: Floats
     known: Floats
     curve: Curve
+    embeddings: Floats | None = None
 
     @classmethod
-    def fit(cls, terms: TermCounts, classes: Ints, guesses: Ints, rejected: Bools) -> tuple[Self, Floats]:
+    def fit(
+        cls, terms: TermCounts, classes: Ints, guesses: Ints, rejected: Bools, embeddings: Floats | None
+    ) -> tuple[Self, Floats]:
         """The texts with `classes` come first. The others have `guesses`, and perhaps `rejected` classes.
 
         Also gives each labelled text's probability when it was held out, or NaN if alone in its class.
@@ -187,11 +203,17 @@ class NoveltyDetector:
         df = np.bincount(terms.counts.indices, minlength=len(terms.keys))
         vectors = _vectors(terms, df, size)
         similarity = (vectors @ vectors.T).toarray()
-        np.fill_diagonal(similarity, 1 + _penalties(classes, guesses))
+        np.fill_diagonal(similarity, 1)
+        if embeddings is not None:
+            embeddings = _completed(embeddings, similarity, embeddings)
+            similarity += _closeness(embeddings, embeddings)
+        similarity[np.diag_indices(size)] += _penalties(classes, guesses)
         inverse = linalg.inv(similarity)
         np.fill_diagonal(similarity, 0)
         neighbours = _neighbours(similarity, len(rejected))
-        targets = np.vstack([np.eye(rejected.shape[1])[classes], _REJECTED * rejected]).astype(np.float32)
+        # One answer weighs the same however many classes it rules out, or it would drown their labels.
+        ruled_out = _REJECTED * rejected / np.maximum(rejected.sum(axis=1, keepdims=True), 1)
+        targets = np.vstack([np.eye(rejected.shape[1])[classes], ruled_out]).astype(np.float32)
 
         # A label would come back to its own text through the neighbours, so that text is scored without it.
         fitted, folds = _Scores.of(inverse, neighbours, targets), assign_folds(classes, _FOLDS)
@@ -205,41 +227,49 @@ class NoveltyDetector:
         tested = np.flatnonzero(~np.isnan(scores))
         curve = Curve.fit(scores[tested], tested < labelled, nearest[tested])
         arrays = vectors.T.tocsr(), fitted.coefficients, fitted.densities, fitted.pooled
-        return cls(terms.keys, df, *arrays, curve(scores[labelled:]), curve), curve(scores[:labelled])
+        held_out, known = np.split(curve(scores), [labelled])
+        return cls(terms.keys, df, *arrays, known, curve, embeddings), held_out
 
     @property
     def evidence(self) -> float:
         """From 0 to 1. With no unlabelled texts its probabilities rank well, but their level is a guess."""
         return len(self.known) / (len(self.known) + _NEIGHBOURS)
 
-    def probabilities(self, terms: TermCounts) -> Floats:
+    def probabilities(self, terms: TermCounts, embeddings: Floats | None) -> Floats:
         """That each text is of a known class."""
         places, found = locate(self.keys, terms.keys)
         df = np.ones(len(terms.keys), int)  # as if the text had been in the sample
         df[found] += self.df[places]
         vectors = TermCounts(terms.keys, _vectors(terms, df, len(self.pooled))).over(self.keys)
-        blocks = (vectors[block] @ self.vectors for block in gen_batches(vectors.shape[0], _BLOCK_ROWS))
-        return np.concatenate([self._probabilities(block.toarray()) for block in blocks])
+        known = np.empty(vectors.shape[0])
+        for block in gen_batches(len(known), _BLOCK_ROWS):
+            similarity = by_words = (vectors[block] @ self.vectors).toarray()
+            if embeddings is not None and self.embeddings is not None:
+                own = _completed(embeddings[block], by_words, self.embeddings)
+                similarity = by_words + _closeness(own, self.embeddings)
+            known[block] = self._probabilities(similarity, by_words)
+        return known
 
-    def _probabilities(self, similarity: Floats) -> Floats:
+    def _probabilities(self, similarity: Floats, by_words: Floats) -> Floats:
         neighbours = _neighbours(similarity, len(self.known))
         pooled = _pooled(_averaged(similarity @ self.coefficients, neighbours, self.densities))
-        known = np.where(
-            similarity.any(axis=1), self.curve(_averaged(pooled, neighbours, self.pooled)), _ALIEN
-        )
+        known = np.where(by_words.any(axis=1), self.curve(_averaged(pooled, neighbours, self.pooled)), _ALIEN)
         # A text of the sample must not be judged by itself.
-        nearest = similarity.argmax(axis=1) - (len(self.pooled) - len(self.known))
-        twins = (nearest >= 0) & (similarity.max(axis=1) > _TWIN)
+        nearest = by_words.argmax(axis=1) - (len(self.pooled) - len(self.known))
+        twins = (nearest >= 0) & (by_words.max(axis=1) > _TWIN)
         known[twins] = self.known[nearest[twins]]
         return known
 
     def arrays(self) -> dict[str, Any]:
         parts = {name: getattr(self.vectors, name) for name in ("data", "indices", "indptr")}
-        return parts | {name: np.asarray(value) for name, value in vars(self).items() if name != "vectors"}
+        others = {
+            name: value for name, value in vars(self).items() if name != "vectors" and value is not None
+        }
+        return parts | {name: np.asarray(value) for name, value in others.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
         shape = len(arrays["keys"]), len(arrays["pooled"])
         vectors = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
         made = {**arrays, "vectors": vectors, "curve": Curve(*arrays["curve"].tolist())}
-        return cls(*(made[field.name] for field in fields(cls)))
+        return cls(**{field.name: made[field.name] for field in fields(cls) if field.name in made})

@@ -90,3 +90,18 @@ def test_a_categorys_name_counts_as_evidence(collection):
     collection.add({"text": text, "label": label} for label, own in texts.items() for text in own)
     collection.train()
     assert [guess.label for guess in collection.classify(["owl river", "heron night"])] == ["owl", "heron"]
+
+
+@pytest.mark.parametrize(("length", "warned"), [(6, True), (24, False)])
+def test_the_report_says_when_other_subjects_are_hard_to_keep_out(length, warned, collection):
+    random, words = np.random.default_rng(0), [f"w{n}x" for n in range(300)]
+    subjects = random.dirichlet([0.5] * len(words), 12)
+    collection.add(
+        {
+            "text": " ".join(random.choice(words, length, p=subjects[n % 12])),
+            "label": "abcd"[n % 12] if n % 12 < 4 and n < 240 else None,
+        }
+        for n in range(480)
+    )
+    assert any("hard to tell" in note for note in collection.train().notes) == warned
+    assert collection.train(min_confidence=0.99).notes == []
