@@ -107,3 +107,5 @@ def main() -> None:
     """Find everything on a subject in your own Chinese and English documents."""
     # Indexing's workers would import from the current folder, which may have come from someone else.
     os.environ.setdefault("PYTHONSAFEPATH", "1")
+    # NumPy's threads would spin after each product, and so double a server's use of the processors.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -12,19 +12,18 @@ from searchapp.feedback import gaussians
 from searchapp.feedback.gaussians import Gaussian, Prior
 from searchapp.feedback.slots import Acceptance, Ranking
 from searchapp.feedback.svm import svm_weights
-from searchapp.scoring.arrays import Floats, Ints, unit, with_columns, with_values
-from searchapp.scoring.features import Features, Vocabulary
-from searchapp.scoring.weights import K1, MODEL_WEIGHTS, by_fields, saturation
-from searchapp.text.terms import TITLE_WEIGHT, Kind
+from searchapp.scoring.arrays import Floats, Ints, with_columns, with_values
+from searchapp.scoring.features import Features
+from searchapp.scoring.passages import Background, Passages
+from searchapp.scoring.weights import K1, MODEL_WEIGHTS
+from searchapp.text.terms import Kind
 
 # What the latent space counts for in an SVM, and an embedding too, beside terms of unit length.
 DENSE_SHARE = 0.1
 # Unit length favours short documents. This power of a length is given back, and less after so many marks.
 PIVOT, PIVOT_MARKS = 0.4, 50
-TITLE_ONLY = 0.3  # of the mean length: below it, a record is short because it lacks an abstract
 # A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
 CLUSTER_RELEVANT, CLUSTER_IRRELEVANT = 30, 60
-_IS_HEADING = np.isin(list(Kind), [Kind.TITLE_WORD, Kind.KEYWORD])
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class Evidence:
     The last `embedding_dims` dimensions of each vector are an embedding.
     """
 
-    vocabulary: Vocabulary
-    collection_sample: Features
+    background: Background
     queries: Features
     relevant: Features
     grades: Floats
@@ -60,22 +58,6 @@ class Evidence:
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""
         return replace(self, queries=query, clusters=[], irrelevant=self.irrelevant[[]])
-
-
-class Passages(NamedTuple):
-    """Passages as the signals read them.
-
-    Their terms are given as `bm25` saturations, and as unit `tf_idf` rows with the `norms` that those had.
-    One without an abstract is `missing` that share of what texts have in common by chance. `vectors` are
-    directions from the collection's centre, and `distances` are squared, with a row for each cluster.
-    """
-
-    bm25: sparse.csr_array
-    tf_idf: sparse.csr_array
-    norms: Floats
-    missing: Floats
-    vectors: Floats
-    distances: gaussians.Array
 
 
 class Training:
@@ -97,57 +79,57 @@ class Training:
         self.grades = np.zeros(len(self.features), np.float32)
         self.grades[self.relevant], self.grades[self.queries] = evidence.grades[found], 1
 
-        used = np.zeros(len(evidence.vocabulary.idf), bool)
-        used[self.features.counts.indices] = True
+        self.vocabulary = vocabulary = evidence.background.vocabulary
+        used = np.zeros(len(vocabulary.idf), bool)
+        terms = self.features.counts.indices
+        # A name says nothing of a subject, unless it is what the user asked for.
+        used[terms] = vocabulary.kinds.take(terms) != Kind.SEARCH_ONLY
+        used[evidence.queries.counts.indices] = True
         used[evidence.struck] = False
         self.columns = np.flatnonzero(used)
         self._places = np.full(len(used), len(self.columns), np.int32)
         self._places[self.columns] = np.arange(len(self.columns))
 
-        # A name says nothing of a subject, unless it is what the user asked for.
-        is_name = evidence.vocabulary.kinds[self.columns] == Kind.SEARCH_ONLY
-        self._asked_names = np.pad(is_name & np.isin(self.columns, evidence.queries.counts.indices), (0, 1))
-
-        self._centre = evidence.collection_sample.vectors.mean(axis=0)
-        self.centres = np.array([self.centred(c.gaussian.centroid) for c in evidence.clusters], np.float32)
-        self.shapes = [gaussians.covariance([c.gaussian], evidence.prior) for c in evidence.clusters]
-        self.passages, self.sample = self.read(self.features), self.read(evidence.collection_sample)
+        self.centres = self.directions([cluster.gaussian for cluster in evidence.clusters])
+        self._shapes = [gaussians.covariance([c.gaussian], evidence.prior) for c in evidence.clusters]
+        self.passages, self.sample = self.read(self.features), self._placed(evidence.background.sample)
         norms = self.passages.norms[self.documents]
         self._usual_norm = max(float(np.median(norms)), 1) if len(norms) else 1
 
     def read(self, features: Features) -> Passages:
-        counts, vocabulary = features.counts, self.evidence.vocabulary
-        rows, vectors = self.in_columns(counts), self.centred(features.vectors)
-        kinds = vocabulary.kinds.take(counts.indices)
-        weights = vocabulary.idf.take(counts.indices)
-        weights += 1  # common terms count a little too
-        weights *= MODEL_WEIGHTS.take(kinds) + self._asked_names.take(rows.indices)
-        tf_idf, norms = by_fields(counts, weights, np.flatnonzero(_IS_HEADING.take(kinds)))
-        return Passages(
-            with_values(rows, saturation(counts, features.lengths)),
-            with_values(rows, tf_idf),
-            norms,
-            np.where(features.lengths < TITLE_ONLY, 1 - np.sqrt(features.lengths / TITLE_WEIGHT), 0),
-            vectors,
-            gaussians.angular_distances(vectors, self.centres, self.shapes),
+        return self._placed(self.evidence.background.read(features))
+
+    def _placed(self, passages: Passages) -> Passages:
+        """In these columns, and among these clusters."""
+        bm25 = self.in_columns(passages.bm25)
+        distances = gaussians.angular_distances(passages.vectors, self.centres, self._shapes)
+        return passages._replace(
+            bm25=bm25, tf_idf=with_values(bm25, passages.tf_idf.data), distances=distances
         )
+
+    def directions(self, clusters: Sequence[Gaussian]) -> Floats:
+        """Of their centroids, from the collection's centre."""
+        background = self.evidence.background
+        return background.centred(np.reshape([c.centroid for c in clusters], (-1, len(background.centre))))
+
+    @cached_property
+    def usual_text(self) -> Floats:
+        """The mean TF-IDF row of the passages that have an abstract."""
+        whole = (self.sample.missing == 0).astype(np.float32)
+        return whole @ self.sample.tf_idf / max(whole.sum(), 1)
 
     def pivots(self, passages: Passages) -> Floats:
         """What to multiply the scores of their terms by."""
         power = PIVOT / max(len(self.documents) / PIVOT_MARKS, 1)
         return np.where(passages.missing, 1, (passages.norms / self._usual_norm) ** power)
 
-    def centred(self, vectors: gaussians.Array) -> Floats:
-        """Without what all documents share."""
-        return unit((vectors - self._centre).astype(np.float32))
-
     def in_columns(self, counts: sparse.csr_array) -> sparse.csr_array:
         return with_columns(counts, self._places, len(self.columns) + 1)
 
     def idf(self, by_kind: Floats) -> Floats:
         """Each column's IDF, times the weight of its kind of term."""
-        vocabulary = self.evidence.vocabulary
-        return np.pad(vocabulary.idf[self.columns] * by_kind[vocabulary.kinds[self.columns]], (0, 1))
+        weights = self.vocabulary.idf[self.columns] * by_kind[self.vocabulary.kinds[self.columns]]
+        return np.pad(weights, (0, 1))
 
     @cached_property
     def svms(self) -> dict[Ranking, tuple[Floats, Floats]]:

@@ -79,12 +79,17 @@ def angular_distances(points: Array, centres: Array, shapes: Sequence[Array]) ->
 
     Between the points themselves, those that lie along a cluster's wide axes would be near it on any side.
     """
-    rows = []
-    for centre, shape in zip(centres, shapes, strict=True):
-        whitened, own = whiten(points, shape), whiten(centre, shape)
-        lengths = np.sqrt(np.einsum("ij,ij->i", whitened, whitened) * (own @ own))
-        rows.append(2 - 2 * (whitened @ own) / np.maximum(lengths, 1e-12))
-    return np.array(rows)
+    if shapes and shapes[0].ndim == 2:
+        precisions = np.linalg.inv(shapes)
+        squares, pulled = (
+            ((points @ precisions) * points).sum(axis=2),
+            np.vecdot(precisions, centres[:, None]),
+        )
+    else:
+        precisions = 1 / np.reshape(shapes, centres.shape).astype(points.dtype)
+        squares, pulled = precisions @ np.square(points).T, precisions * centres
+    lengths = np.sqrt(squares * np.vecdot(pulled, centres)[:, None])
+    return 2 - 2 * (pulled @ points.T) / np.maximum(lengths, 1e-12)
 
 
 def aggregate(squared: Array, masses: Array) -> Array:

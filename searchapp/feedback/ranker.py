@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from searchapp.feedback import signals
-from searchapp.feedback.evidence import Evidence, Passages, Training
+from searchapp.feedback.evidence import Evidence, Training
 from searchapp.feedback.signals import SIGNALS, Basis, Scorer, Signal
 from searchapp.feedback.slots import Ranking, Slot, apportion, fill
 from searchapp.scoring.arrays import Floats, Ints, top_k, with_values
 from searchapp.scoring.cross_language import cross_language_weight, in_chinese, transfer_scores
 from searchapp.scoring.features import Features, Probe
+from searchapp.scoring.passages import Passages
 
 # The session's signals serve a cluster this well if the queries describe it, or else if it is large.
 SERVED_BY_QUERIES, SERVED_BY_SIZE = 0.9, 0.7
@@ -61,7 +62,7 @@ class Ranker:
         """The linear part of each ranking, which is cheap enough to scan the collection with."""
         training, probes = self._training, []
         # A term matters by its weight, and hardly at all if no unmarked document can have it.
-        reach = np.log2(self._evidence.vocabulary.frequency[training.columns] + 0.5).clip(*_RARITY_BOUNDS)
+        reach = np.log2(training.vocabulary.frequency[training.columns] + 0.5).clip(*_RARITY_BOUNDS)
         for ranking in self._rankings:
             bm25, tf_idf, direction = self._linear(ranking)
             weights = (bm25 + tf_idf * training.svm_as_bm25)[:-1]
@@ -100,21 +101,20 @@ class Ranker:
     def learned_terms(self) -> tuple[Ints, Floats]:
         """The columns of the terms that several passages have, and the weights that the marks give them."""
         columns = self._training.columns
-        shared = self._evidence.vocabulary.frequency[columns] > 1
+        shared = self._training.vocabulary.frequency[columns] > 1
         return columns[shared], self._linear(None).tf_idf[:-1][shared]
 
     def _unwanted(self, passages: Passages) -> dict[Ranking, NDArray[np.bool_]]:
         """What each ranking puts last: what a muted cluster holds and, if boosted, what another does."""
         clusters, muted = self._evidence.clusters, self._evidence.muted
-        if not (clusters or muted):
-            return {None: np.zeros(len(passages.vectors), bool)}
-        centroids = np.array([g.centroid for g in (*(c.gaussian for c in clusters), *muted)], np.float32)
-        directions = self._training.centred(centroids).T
+        boosted = {n for n, cluster in enumerate(clusters) if cluster.acceptance.boosted}
+        if not (boosted or muted):
+            return dict.fromkeys(self._rankings, np.zeros(len(passages.vectors), bool))
+        directions = self._training.directions([*(cluster.gaussian for cluster in clusters), *muted]).T
         cosines, usual = passages.vectors @ directions, self._sample.vectors @ directions
         nearest = cosines.argmax(axis=1)
         belongs = cosines.max(axis=1) >= np.quantile(usual, MUTED_QUANTILE, axis=0)[nearest]
         silenced = belongs & (nearest >= len(clusters))
-        boosted = {n for n, cluster in enumerate(clusters) if cluster.acceptance.boosted}
         return {n: silenced | (nearest != n) if n in boosted else silenced for n in self._rankings}
 
     def _score(self, passages: Passages) -> Floats:
@@ -127,9 +127,9 @@ class Ranker:
         Term signals are near zero except on a few passages, which a random sample would miss. So the
         `known` passages stand for themselves, and the sample only for the rest.
         """
-        training, evidence = self._training, self._evidence
-        unknown = ~np.isin(evidence.collection_sample.numbers, numbers)
-        rest = max(evidence.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
+        training = self._training
+        unknown = ~np.isin(self._sample.numbers, numbers)
+        rest = max(training.vocabulary.size - len(numbers), 0) / max(unknown.sum(), 1)
         # A query stands in for its matches until the candidates are known.
         own = (numbers > 0) | (len(numbers) == len(training.features))
         deviations = _deviations(np.hstack([known, self._sample_scores]), np.hstack([own, rest * unknown]))
@@ -161,7 +161,7 @@ class Ranker:
         if not self._evidence.embedding_dims:
             return np.zeros(2, np.float32)
         training = self._training
-        chinese = in_chinese(training.features.counts, self._evidence.vocabulary.kinds)
+        chinese = in_chinese(training.features.counts, training.vocabulary.kinds)
         return cross_language_weight(chinese[training.grades > 0], chinese[training.irrelevant])
 
     def _embedding_direction(self, ranking: Ranking) -> Floats:
@@ -173,8 +173,8 @@ class Ranker:
     def _across_languages(self, ranking: Ranking, candidates: Features, scores: Floats) -> Floats:
         if not self._cross_language_weight.any():
             return scores
-        chinese = in_chinese(candidates.counts, self._evidence.vocabulary.kinds)
-        likeness = self._training.centred(candidates.vectors) @ self._embedding_direction(ranking)
+        chinese = in_chinese(candidates.counts, self._training.vocabulary.kinds)
+        likeness = self._evidence.background.centred(candidates.vectors) @ self._embedding_direction(ranking)
         return transfer_scores(scores, likeness, self._cross_language_weight[chinese.astype(np.intp)])
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from searchapp.feedback import gaussians
-from searchapp.feedback.evidence import Passages, Training
+from searchapp.feedback.evidence import Training
 from searchapp.feedback.slots import Ranking
 from searchapp.scoring.arrays import Floats, unit
+from searchapp.scoring.passages import Passages
 from searchapp.scoring.weights import QUERY_WEIGHTS
 
 QUERY_FINDS = 20  # with this many relevant documents, the queries keep half of their weight
@@ -126,7 +127,9 @@ def rejections(training: Training) -> Scorer | None:
     """Unlikeness to the irrelevant documents, which mark where a broad subject ends."""
     if not len(training.irrelevant):
         return None
-    weights = -training.passages.tf_idf[training.irrelevant].mean(axis=0)
+    shares = np.zeros(len(training.features), np.float32)
+    shares[training.irrelevant] = -1 / len(training.irrelevant)
+    weights = shares @ training.passages.tf_idf
     weights[-1] = 0
     return Scorer(_by_terms(training, weights), tf_idf=weights)
 
@@ -145,8 +148,7 @@ def cluster_svm(training: Training, cluster: int) -> Scorer:
 
 def _by_terms(training: Training, weights: Floats) -> Callable[[Passages], Floats]:
     """A missing abstract counts as an average one, and not as one that shares no word with any other."""
-    whole = training.sample.missing == 0
-    usual = (training.sample.tf_idf @ weights) @ whole / max(whole.sum(), 1)
+    usual = training.usual_text @ weights
     return lambda passages: passages.tf_idf @ weights + usual * passages.missing
 
 

@@ -19,7 +19,7 @@ from searchapp.text.folding import fold
 from searchapp.text.patterns import FIELD_SEPARATOR
 from searchapp.text.query import TEXT_FIELDS
 from searchapp.text.terms import SEARCH_ONLY_METADATA, SEARCHED_METADATA, TermCounter, TermCounts, compounds
-from searchapp.topics.sample import Passages
+from searchapp.topics.sample import PassageTerms
 
 Numbered = tuple[int, Document]
 FieldWords = dict[str, list[str]]
@@ -43,8 +43,8 @@ class AnalysedBatch:
     texts: list[bytes]
 
     @property
-    def passages(self) -> Passages:
-        return Passages(np.repeat(self.numbers, self.passage_counts), self.terms)
+    def passages(self) -> PassageTerms:
+        return PassageTerms(np.repeat(self.numbers, self.passage_counts), self.terms)
 
 
 def _have_shared_titles(documents: Sequence[Document]) -> list[bool]:

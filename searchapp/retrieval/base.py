@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +16,7 @@ from searchapp.retrieval.columns import FACET_VALUES
 from searchapp.retrieval.spelling import Speller
 from searchapp.scoring.arrays import Ints
 from searchapp.scoring.features import Features, Probe, Vocabulary
+from searchapp.scoring.passages import Background
 from searchapp.store import Store
 from searchapp.store.base import unknown
 from searchapp.store.lock import WAIT_SECONDS
@@ -109,6 +111,10 @@ class FeatureSource(ABC):
     @abstractmethod
     def sample(self) -> Features:
         """A fixed random sample of documents, one passage of each."""
+
+    @cached_property
+    def background(self) -> Background:
+        return Background(self.vocabulary, self.sample)
 
     @abstractmethod
     def of_documents(self, numbers: Sequence[int]) -> Features:

@@ -1,6 +1,7 @@
 """Operations on dense and sparse arrays."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,9 @@ _STRIDE = 16
 
 
 def with_values(matrix: sparse.csr_array, values: NDArray[np.generic]) -> sparse.csr_array:
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    matrix = copy(matrix)  # the constructor would check the layout again
+    matrix.data = values
+    return matrix
 
 
 def with_columns(matrix: sparse.csr_array, places: Ints, width: int) -> sparse.csr_array:

@@ -12,9 +12,10 @@ B = 0.6
 # By `Kind`: word, stop word, character, pair of characters, pair of words, pair with a stop word;
 # word of a title, whole keyword, search-only term.
 QUERY_WEIGHTS = np.array([1, 0.01, 1, 0.05, 0.05, 0.05, 0, 0, 0.5], np.float32)
-MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5, 1, 1, 0], np.float32)
+MODEL_WEIGHTS = np.array([1, 0.7, 0.7, 0.7, 0.7, 0.5, 1, 1, 1], np.float32)
 
 HEADINGS_SHARE = 0.25  # of a row's squared length
+_FIELD_OF_KIND = np.array([0, 0, 0, 0, 0, 0, 1, 1, 2])  # text, headings, names
 
 
 def idf(document_frequency: Ints, size: int) -> Floats:
@@ -39,30 +40,28 @@ def _damped(counts: sparse.csr_array, weights: Floats) -> Floats:
     return values
 
 
-def _lengths(counts: sparse.csr_array, squares: Floats) -> Floats:
-    return np.sqrt(with_values(counts, squares).sum(axis=1))
+def by_fields(counts: sparse.csr_array, weights: Floats, kinds: Ints) -> tuple[Floats, Floats]:
+    """Each stored count as (1 + log count) times its weight; and the length that each row's text had.
+
+    A row has unit length, of which the title and keywords have a fixed share, however long its text is.
+    Search-only terms are scaled like the text, and add nothing to the length.
+    """
+    values, size = _damped(counts, weights), 3 * counts.shape[0]
+    fields = np.repeat(np.arange(0, size, 3), np.diff(counts.indptr))
+    fields += _FIELD_OF_KIND.take(kinds)
+    text, headings, names = np.sqrt(np.bincount(fields, values * values, size)).reshape(-1, 3).T
+    text_share = 1 - HEADINGS_SHARE * (headings > 0)
+    shares = np.column_stack([text_share, 1 - text_share, text_share])
+    lengths = np.column_stack([text, headings, np.maximum(text, names)])
+    values *= (np.sqrt(shares) / np.maximum(lengths, 1e-12)).astype(np.float32).take(fields)
+    return values, text.astype(np.float32)
 
 
 def sublinear(counts: sparse.csr_array, weights: Floats) -> tuple[Floats, Floats]:
     """Each stored count as (1 + log count) times its weight, in unit rows; and the rows' lengths before."""
     values = _damped(counts, weights)
-    lengths = _lengths(counts, values * values)
+    lengths = np.sqrt(with_values(counts, values * values).sum(axis=1))
     values /= np.repeat(np.maximum(lengths, 1e-12), np.diff(counts.indptr))
-    return values, lengths
-
-
-def by_fields(counts: sparse.csr_array, weights: Floats, headings: Ints) -> tuple[Floats, Floats]:
-    """Like `sublinear`, but the title and keywords have a fixed share of a row, however long its text is.
-
-    `headings` are their places among the stored counts. The lengths are those of the text.
-    """
-    values, rows = _damped(counts, weights), np.searchsorted(counts.indptr, headings, "right") - 1
-    apart, values[headings] = values[headings], 0
-    lengths = _lengths(counts, values * values)
-    heading_lengths = np.sqrt(np.bincount(rows, apart * apart, len(lengths)))
-    scales = np.sqrt(1 - HEADINGS_SHARE * (heading_lengths > 0)) / np.maximum(lengths, 1e-12)
-    values *= np.repeat(scales.astype(np.float32), np.diff(counts.indptr))
-    values[headings] = apart * HEADINGS_SHARE**0.5 / np.maximum(heading_lengths[rows], 1e-12)
     return values, lengths
 
 

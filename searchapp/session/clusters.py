@@ -114,9 +114,8 @@ class SessionClusters:
         features, covariance = self.snapshot.features, self.state.covariance
         if previous and previous.snapshot.features is features and previous.state.covariance == covariance:
             return previous.replay
-        sample = features.sample.vectors
-        centre = sample.sum(axis=0) / max(len(sample), 1)
-        return Replay({0: Clustering(collection_prior(sample, full=covariance == "full"), centre)})
+        prior = collection_prior(features.sample.vectors, full=covariance == "full")
+        return Replay({0: Clustering(prior, features.background.centre)})
 
     def member_id(self, member: int) -> str:
         """The id of a member of the clustering."""

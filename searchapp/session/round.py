@@ -110,8 +110,7 @@ class Round:
     def _evidence(self) -> Evidence:
         clusters, features = self._clusters, self._features
         return Evidence(
-            vocabulary=features.vocabulary,
-            collection_sample=features.sample,
+            background=features.background,
             queries=features.of_queries([] if self._focused else [q for q in self._queries if q.wanted]),
             relevant=clusters.features,
             grades=clusters.grades,

@@ -26,7 +26,7 @@ from searchapp.topics.describing import READING, keywords, typical
 from searchapp.topics.members import Members, Placer
 from searchapp.topics.partition import count_subtopics, count_topics, neighbour_graph, novel, partition
 from searchapp.topics.profiles import Profile
-from searchapp.topics.sample import Passages, Sample
+from searchapp.topics.sample import PassageTerms, Sample
 
 FEWEST_DOCUMENTS = 20
 # The cost goes with the square of the sample, and is to stay a small share of indexing's, which goes with
@@ -45,7 +45,7 @@ _DIVIDED, _FITTED = "topics divided", "topics fitted"
 def find_topics(
     store: Store,
     analyzer: Analyzer,
-    passages: Passages,
+    passages: PassageTerms,
     project: Callable[[TermCounts], Floats],
     *,
     has_drifted: bool,
@@ -64,7 +64,7 @@ def find_topics(
         # As one, so that no topic comes into use between being released and being replaced.
         with store.database.transaction():
             _release(store, numbers)
-            _Finder(store, analyzer, sample, before).fit(groups, graph, Passages(numbers, terms))
+            _Finder(store, analyzer, sample, before).fit(groups, graph, PassageTerms(numbers, terms))
 
 
 def _release(store: Store, numbers: Ints) -> None:
@@ -88,7 +88,7 @@ class _Finder:
         self._topics = dict.fromkeys(self._members.ids, "") | self._members.topics
         self._taken = set(self._table.labels())
 
-    def fit(self, groups: list[Ints], graph: sparse.csr_array, passages: Passages) -> None:
+    def fit(self, groups: list[Ints], graph: sparse.csr_array, passages: PassageTerms) -> None:
         self._add_topics(groups)
         self._topics = Placer(self._store).completed(self._topics, passages, self._before)
         live = self._table.profiles()

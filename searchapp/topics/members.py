@@ -11,7 +11,7 @@ from searchapp.records import OTHER_TOPIC, SUBTOPIC_SEPARATOR
 from searchapp.store import Store
 from searchapp.text.terms import TermCounts
 from searchapp.topics.profiles import Profile, affinities
-from searchapp.topics.sample import Passages
+from searchapp.topics.sample import PassageTerms
 
 LEAST_AFFINITY = 0.02  # below it, a document has next to no words in common with a topic
 
@@ -51,7 +51,7 @@ class Placer:
     def _in_use(self) -> set[str]:
         return self._store.topics.in_use()
 
-    def place(self, passages: Passages) -> dict[int, str]:
+    def place(self, passages: PassageTerms) -> dict[int, str]:
         """The topic, or the subtopic, of each of their documents. It is empty before topics are found."""
         if not self._profiles:
             return dict.fromkeys(passages.numbers.tolist(), "")
@@ -60,7 +60,9 @@ class Placer:
         members.assign(topics)
         return topics
 
-    def completed(self, topics: dict[int, str], passages: Passages, older: Container[int]) -> dict[int, str]:
+    def completed(
+        self, topics: dict[int, str], passages: PassageTerms, older: Container[int]
+    ) -> dict[int, str]:
         """With a topic for each document that has none, and a subtopic where its topic has some."""
         if waiting := [number for number in sorted(topics) if topics[number] in self._within]:
             terms = passages.summed(np.array(waiting))

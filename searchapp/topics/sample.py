@@ -33,7 +33,7 @@ def _title_frequency(terms: TermCounts, keys: Keys) -> Floats:
     return frequency
 
 
-class Passages(NamedTuple):
+class PassageTerms(NamedTuple):
     """Each row of `terms` is a passage of the document that has its place in `numbers`."""
 
     numbers: Ints

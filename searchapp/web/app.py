@@ -3,9 +3,11 @@
 import mimetypes
 import secrets
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from hashlib import blake2b
 from importlib import import_module
 from importlib.resources import files
+from typing import Any
 
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
@@ -33,6 +35,11 @@ _ROUTED = (
 
 class _Json(DefaultJSONProvider):
     sort_keys = False  # facets and marks come in a meaningful order
+
+    @staticmethod
+    def default(value: Any) -> Any:
+        # Flask's `asdict` would copy every string and number in a page.
+        return vars(value) if is_dataclass(value) else DefaultJSONProvider.default(value)
 
 
 class _IdConverter(BaseConverter):

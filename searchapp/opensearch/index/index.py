@@ -30,7 +30,7 @@ from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION
 from searchapp.topics.finding import find_topics
 from searchapp.topics.members import Placer
-from searchapp.topics.sample import Passages
+from searchapp.topics.sample import PassageTerms
 
 # Raise it whenever the search index or the statistics change their layout.
 LAYOUT_VERSION = 4
@@ -52,7 +52,7 @@ def _batched(rows: Iterable[Json]) -> Iterator[Sequence[Json]]:
     return in_batches(rows, itemgetter("size"), BATCH_DOCUMENTS)
 
 
-def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> Passages:
+def _count(path: Path, analyzer: Analyzer, rows: Sequence[Json]) -> PassageTerms:
     with closing(OpenSearchStore(path)) as store:
         entries = store.documents.entries(row["number"] for row in rows)
     return analyse(analyzer, [(number, entry.indexed) for number, entry in entries.items()])[0].passages
@@ -124,7 +124,7 @@ class OpenSearchWriter:
         self._progress("Learning topics", 0, 0)
         sample = sorted(self._sample(), key=itemgetter("number"))  # shared titles are told within a batch
         jobs = ((self._path, self._analyzer, rows) for rows in _batched(sample))
-        passages = Passages.stack(list(in_parallel(_count, jobs)))
+        passages = PassageTerms.stack(list(in_parallel(_count, jobs)))
         statistics = Statistics.learn(self._analyzer, passages.terms)
         find_topics(self._store, self._analyzer, passages, statistics.space.project, has_drifted=has_drifted)
         address = self._client.address

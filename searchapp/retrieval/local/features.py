@@ -45,32 +45,30 @@ class PassageVectors:
         self._matrix, self._embedder, self._embeddings = matrix, embedder, manifest.embeddings
         self._space = LatentSpace.load(folder / manifest.space) if manifest.space else None
         self._model = manifest.embeddings.model
-        self._topics, self._pretrained = (
+        self._latent, self._pretrained = (
             [map_array(folder / folders[name], "vectors") for name in manifest.segments if folders]
             for folders in (manifest.vectors, manifest.embeddings.folders)
         )
         self._leading = [map_array(folder / manifest.vectors[name], "leading") for name in manifest.segments]
-        self._own_size = self._topics[0].shape[1] if self._topics else 1
+        self._latent_dims = self._latent[0].shape[1] if self._latent else 1
         self.embedding_dims = self._pretrained[0].shape[1] if self._pretrained else 0
-        self.dimensions = self._own_size + self.embedding_dims
+        self.dimensions = self._latent_dims + self.embedding_dims
         share = EMBEDDING_SHARE if self.embedding_dims else 0
         shares = np.array([1 - share, share], np.float32)
-        self._scales = np.sqrt(np.repeat(shares, [self._own_size, self.embedding_dims]))
+        self._scales = np.sqrt(np.repeat(shares, [self._latent_dims, self.embedding_dims]))
 
     def of_rows(self, rows: Ints) -> Floats:
-        vectors = np.zeros((len(rows), self.dimensions), np.float32)
-        for place, chosen, own_rows in self._matrix.split(rows):
-            vectors[chosen, : self._own_size] = self._topics[place][own_rows]
-            if self.embedding_dims:
-                vectors[chosen, self._own_size :] = self._pretrained[place][own_rows]
-        return unit(vectors * self._scales) if self.embedding_dims else vectors
+        latent = self._matrix.gather(self._latent, rows) if self._latent else np.zeros((0, 1), np.float32)
+        if not self.embedding_dims:
+            return latent
+        return unit(np.hstack([latent, self._matrix.gather(self._pretrained, rows)]) * self._scales)
 
     def of_query(self, terms: TermCounts, text: str) -> Floats:
         vector = np.zeros(self.dimensions, np.float32)
         if self._space:
-            vector[: self._own_size] = self._space.project(terms)[0]
+            vector[: self._latent_dims] = self._space.project(terms)[0]
         with or_words_alone():
-            vector[self._own_size :] = self._embedding_of(text) if self.embedding_dims else 0
+            vector[self._latent_dims :] = self._embedding_of(text) if self.embedding_dims else 0
         return unit(vector * self._scales)
 
     def _embedding_of(self, text: str) -> Floats:
@@ -80,8 +78,8 @@ class PassageVectors:
 
     def closeness(self, directions: Floats, *, roughly: bool) -> Floats:
         """A row for each direction and a column for each passage. `roughly` is by the leading axes alone."""
-        own, pretrained = np.split(directions * self._scales, [self._own_size], axis=1)
-        axes = self._leading if roughly else [vectors.T for vectors in self._topics]
+        own, pretrained = np.split(directions * self._scales, [self._latent_dims], axis=1)
+        axes = self._leading if roughly else [vectors.T for vectors in self._latent]
         products = joined([own[:, : len(part)] @ part for part in axes], np.float32)
         if self.embedding_dims:
             products += joined([pretrained @ vectors.T for vectors in self._pretrained], np.float32)

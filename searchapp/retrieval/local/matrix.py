@@ -187,14 +187,25 @@ class Matrix:
         return starts + np.arange(counts.sum()), counts
 
     def counts(self, rows: Ints) -> sparse.csr_array:
-        blocks, order, several = [], [], len(self.segments) > 1
+        if len(self.segments) == 1:
+            return self.segments[0].counts[rows]
+        blocks = [sparse.csr_array((0, len(self.keys)), dtype=np.uint8)]
+        order: list[Ints] = [np.zeros(0, np.intp)]
         for place, chosen, own_rows in self.split(rows):
-            block = self.segments[place].counts[own_rows]
-            blocks.append(with_columns(block, self._columns[place], len(self.keys)) if several else block)
+            blocks.append(
+                with_columns(self.segments[place].counts[own_rows], self._columns[place], len(self.keys))
+            )
             order.append(chosen)
-        if len(blocks) < 2:
-            return blocks[0] if blocks else sparse.csr_array((0, len(self.keys)), dtype=np.uint8)
         return sparse.vstack(blocks, format="csr")[np.argsort(np.concatenate(order))]
+
+    def gather(self, vectors: Sequence[Floats], rows: Ints) -> Floats:
+        """Some rows of an array that has a part for each segment."""
+        if len(vectors) == 1:
+            return vectors[0].take(rows, axis=0)
+        gathered = np.empty((len(rows), vectors[0].shape[1]), np.float32)
+        for place, chosen, own_rows in self.split(rows):
+            gathered[chosen] = vectors[place].take(own_rows, axis=0)
+        return gathered
 
     def split(self, rows: Ints) -> list[tuple[int, Ints, Ints]]:
         """For each segment with some of `rows`: its place, which they are, and its own numbers for them."""

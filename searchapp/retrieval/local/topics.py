@@ -13,7 +13,7 @@ from searchapp.store import Store
 from searchapp.text.terms import Kind, TermCounts, kinds
 from searchapp.topics.finding import FEWEST_DOCUMENTS
 from searchapp.topics.members import Placer
-from searchapp.topics.sample import Passages
+from searchapp.topics.sample import PassageTerms
 
 _BLOCK_DOCUMENTS = 10_000
 
@@ -35,12 +35,12 @@ def has_new_subject(new: Segment, others: Sequence[Segment]) -> bool:
     return int(np.count_nonzero(elsewhere <= _ELSEWHERE * frequency[columns])) >= _OWN_WORDS
 
 
-def _passages(segment: Segment, is_current: Mask) -> Iterator[Passages]:
+def _passages(segment: Segment, is_current: Mask) -> Iterator[PassageTerms]:
     numbers = np.repeat(segment.numbers, np.diff(segment.first_rows))
     for block in sliced(range(len(segment.numbers)), _BLOCK_DOCUMENTS):
         rows = np.arange(*segment.first_rows[[block.start, block.stop]])
         rows = rows[is_current[numbers[rows]]]
-        yield Passages(numbers[rows], TermCounts(segment.keys, segment.counts[rows]))
+        yield PassageTerms(numbers[rows], TermCounts(segment.keys, segment.counts[rows]))
 
 
 def with_topics(

@@ -31,7 +31,7 @@ from searchapp.store.moving import move
 from searchapp.text.analyzer import Analyzer
 from searchapp.text.terms import TermCounts
 from searchapp.topics.finding import find_topics
-from searchapp.topics.sample import Passages
+from searchapp.topics.sample import PassageTerms
 
 SEGMENT_POSTINGS = 60_000_000  # bounds the memory that indexing takes, at about 2 GB
 MERGE_FACTOR = 8
@@ -170,7 +170,7 @@ class LocalWriter:
         matrix = Matrix(segments, manifest.facet_table.shown)
         rows = np.flatnonzero(matrix.numbers)
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE_ROWS])
-        passages = Passages(matrix.numbers[sample], TermCounts(matrix.keys, matrix.counts(sample)))
+        passages = PassageTerms(matrix.numbers[sample], TermCounts(matrix.keys, matrix.counts(sample)))
         space = LatentSpace.learn(passages.terms)
         find_topics(self._store, manifest.analyzer, passages, space.project, has_drifted=is_current)
         if metric:

@@ -42,7 +42,7 @@ def search() -> Json:
         filters=requested_filters(),
         sort=request.args.get("sort") or "relevance",
     )
-    return asdict(page)
+    return vars(page)
 
 
 @routes.get("/facets")

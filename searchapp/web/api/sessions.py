@@ -115,12 +115,12 @@ def delete_session(session_id: str) -> Json:
 def next_round(session_id: str) -> Json:
     session, body = acting_in(session_id), Body()
     limit, after = body.get("limit", 10), body.get("after", None)
-    return asdict(session.next_round(limit, after=after, fresh=bool(body.flag("fresh"))))
+    return vars(session.next_round(limit, after=after, fresh=bool(body.flag("fresh"))))
 
 
 @routes.get("/sessions/<session_id>/rounds/<int:number>")
 def show_round(session_id: str, number: int) -> Json:
-    return asdict(acting_in(session_id).page(number))
+    return vars(acting_in(session_id).page(number))
 
 
 @routes.route("/sessions/<session_id>/marks/<id:document_id>", methods=["PUT", "DELETE"])
