@@ -41,6 +41,8 @@ _PRIOR_SPREAD = (0.25, 0.5)
 _RATE_SPREAD = 1
 _RATE_MARGIN = 1.5
 _SUPPOSED_SPREAD = 0.6
+_REACH = 5  # unlabelled texts, times the square of the number of labels
+_EDGE_LOGIT = 2.2  # from even odds down to one in ten
 
 
 def _vectors(terms: TermCounts, df: Ints, size: int) -> sparse.csr_array:
@@ -169,6 +171,17 @@ class Curve(NamedTuple):
         log_slope, midpoint, *_ = minimize(loss, [*_PRIOR, *[0] * classes], jac=True, bounds=bounds).x
         return cls(float(np.exp(log_slope) / spread), float(centre + midpoint * spread))
 
+    def confined(self, unlabelled: Floats, labels: int) -> Self:
+        """One that keeps to the surroundings of a handful of `labels`.
+
+        So few may have nothing in common, and then they look like a sample of the whole collection.
+        """
+        reach = _REACH * labels**2
+        if self(unlabelled).sum() <= reach:
+            return self
+        half, edge = np.sort(unlabelled)[[-reach // 2, -reach - 1]].tolist()
+        return type(self)(_EDGE_LOGIT / max(half - edge, 1e-9), half + 1e-9)
+
     def __call__(self, scores: Floats) -> Floats:
         return expit(self.slope * (scores - self.midpoint))
 
@@ -226,6 +239,7 @@ class NoveltyDetector:
             scores[rows], nearest[rows] = without.final[rows], without.nearest[rows]
         tested = np.flatnonzero(~np.isnan(scores))
         curve = Curve.fit(scores[tested], tested < labelled, nearest[tested])
+        curve = curve.confined(scores[labelled:], labelled)
         arrays = vectors.T.tocsr(), fitted.coefficients, fitted.densities, fitted.pooled
         held_out, known = np.split(curve(scores), [labelled])
         return cls(terms.keys, df, *arrays, known, curve, embeddings), held_out

@@ -105,3 +105,18 @@ def test_the_report_says_when_other_subjects_are_hard_to_keep_out(length, warned
     )
     assert any("hard to tell" in note for note in collection.train().notes) == warned
     assert collection.train(min_confidence=0.99).notes == []
+
+
+@pytest.mark.parametrize("labels", [1, 3])
+def test_a_handful_of_labels_does_not_take_in_the_collection(labels, collection):
+    random, words = np.random.default_rng(labels), [f"w{n}x" for n in range(3000)]
+    subjects = random.dirichlet([0.2] * len(words), 10)
+    collection.add(
+        {
+            "text": " ".join(random.choice(words, 30, p=subjects[n % 10])),
+            "label": "first" if n % 10 == 0 and n < 10 * labels else None,
+        }
+        for n in range(600)
+    )
+    collection.train()
+    assert len(collection.matching_ids(filters={"category": ["first"]})) <= 60
