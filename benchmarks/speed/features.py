@@ -7,25 +7,32 @@ request has a query of its own, so that nothing is answered from memory unless i
 """
 
 import json
+import re
 import shlex
 import subprocess
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from http import HTTPStatus
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
 from string import Template
+from textwrap import fill
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 from urllib.request import ProxyHandler, Request, build_opener
 
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from more_itertools import divide
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 from benchmarks.speed.memory import megabytes, tree_memory
 from benchmarks.speed.server import LOOPBACK, SEARCHAPP, Client, Server, serving
 from benchmarks.speed.workload import (
+    Record,
     Workload,
     accept_some,
     chosen_workload,
@@ -41,12 +48,13 @@ DOCUMENTS_FOR_A_MARK = 20
 ROUND = 50
 COPIES = 5  # of the session, for the list of sessions
 IMPORTED = 100
+PAGES = 10
 REPEATS = 3
 _POLL_SECONDS = 0.02
 
 
 class Feature(NamedTuple):
-    """A request is its method, its path and any form or JSON. One made `before` it is not timed."""
+    """A request is its method, its path and any form, JSON or file. One made `before` it is not timed."""
 
     name: str
     page: str = ""
@@ -58,6 +66,7 @@ class Feature(NamedTuple):
 
 _SESSION = "/sessions/$session"
 _NEXT_ROUND = "POST /rounds session=$session", f"POST {_SESSION}/rounds {{}}"
+_ADD_BOOK, _ATTACH = "POST /imports $book", "POST /sessions/$stage/attachments $pdf"
 PLAIN_ROUND = Feature("Round", *_NEXT_ROUND)
 FEATURES = [
     Feature("First list of sessions", "GET /sessions", repeats=1),
@@ -108,7 +117,43 @@ FEATURES = [
         repeats=1,
     ),
     Feature("Back up", command="backup $new", repeats=1),
+    Feature("Import a PDF", "POST /imports $pdf", "POST /imports $pdf", "index $pdf"),
+    Feature("Attach a PDF", _ATTACH, _ATTACH, "attach $stage $pdf"),
+    Feature(
+        "Split a book", "POST /split id=$added", "PUT /splits/$added {}", "split $added", before=_ADD_BOOK
+    ),
+    Feature("Delete", "POST /document/delete id=$added", command="delete $added --yes", before=_ADD_BOOK),
+    Feature("Label", api='PUT /labels/$added {"label": "books"}', before=_ADD_BOOK),
+    # Last, since a classifier adds to the cost of every change.
+    Feature("Train", "POST /categories/training", command="train", repeats=1),
+    Feature("Least certain", "GET /categories/confirming/cards", "GET /classifier/least-certain"),
+    Feature(
+        "Make a category",
+        api='POST /labellings {"label": "books", "query": "$name"}',
+        command="label books --query $name",
+        before=_ADD_BOOK,
+        repeats=1,
+    ),
 ]
+
+
+def _write_book(path: Path, records: Iterable[Record]) -> None:
+    """One document, whose title is the file's name."""
+    chapters = (f"Chapter {number}\n{record['text']}" for number, record in enumerate(records, 1))
+    write_records(path, [{"title": path.stem, "text": "\n\n".join(chapters)}])
+
+
+def _write_pdf(path: Path, records: Iterable[Record]) -> None:
+    """Chinese is written as codes, since no font for it is sure to be installed."""
+    with PdfPages(path) as pdf:
+        for part in divide(PAGES, records):
+            text = " ".join(record["text"] for record in part).encode("ascii", "xmlcharrefreplace").decode()
+            page = Figure()
+            page.text(0.05, 0.05, fill(re.sub(r"\W+", " ", text)[:3000], 120), size=6)
+            pdf.savefig(page)
+
+
+_FILES = {"file": (".jsonl", write_records), "book": (".jsonl", _write_book), "pdf": (".pdf", _write_pdf)}
 
 
 class Visitor:
@@ -124,17 +169,22 @@ class Visitor:
         use = {"page": self._request, "api": self._call, "command": self._run}[interface]
         times = []
         for _ in range(feature.repeats):
-            values = self._fresh_values(marking=feature.repeats > 1)
+            values = self._fresh_values(feature)
             if feature.before:
                 self._call(feature.before, values)
+            if feature.before == _ADD_BOOK:
+                values["added"] = Client(self._server).search(values["name"])["hits"][0]["id"]
             times += timed(lambda given: use(getattr(feature, interface), given), [values])
         return median(times)
 
-    def _fresh_values(self, *, marking: bool) -> dict[str, str]:
-        new = self._folder.with_name(f"file-{next(self._numbers)}")
-        write_records(file := new.with_suffix(".jsonl"), islice(self._records, IMPORTED))
-        values = self._ids | {"query": next(self._queries), "new": str(new), "file": str(file)}
-        if marking:
+    def _fresh_values(self, feature: Feature) -> dict[str, str]:
+        new = self._folder.with_name(f"file{next(self._numbers)}")
+        values = self._ids | {"query": next(self._queries), "new": str(new), "name": new.name}
+        for kind, (suffix, write) in _FILES.items():
+            if f"${kind}" in str(feature):
+                write(path := new.with_suffix(suffix), islice(self._records, IMPORTED))
+                values[kind] = str(path)
+        if feature.repeats > 1:
             client = Client(self._server)
             marked, values["document"], *_ = client.next_round(self._session)
             client.mark(self._session, marked, "relevant")
@@ -148,8 +198,8 @@ class Visitor:
         """Until the page that it leads to has arrived, and any job that it began has ended."""
         method, path, body = [*request.split(" ", 2), ""][:3]
         quoted, headers = {name: quote(value, safe="") for name, value in values.items()}, {}
-        if body == "$file":
-            with Path(values["file"]).open("rb") as file:
+        if body[1:] in _FILES:
+            with Path(values[body[1:]]).open("rb") as file:
                 boundary, content = encode_multipart({"files": FileStorage(file, Path(file.name).name)})
             headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
         else:
@@ -163,6 +213,8 @@ class Visitor:
             if answer.status == HTTPStatus.ACCEPTED:
                 asked = Request(urljoin(address, json.loads(content)["report"]))
             elif "/jobs/" in answer.url:
+                if b"That did not work" in content:
+                    raise RuntimeError(f"The job of {request} failed.")
                 asked = Request(answer.url)
             else:
                 return
