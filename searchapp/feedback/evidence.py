@@ -18,8 +18,8 @@ from searchapp.scoring.passages import Background, Passages
 from searchapp.scoring.weights import K1, MODEL_WEIGHTS
 from searchapp.text.terms import Kind
 
-# What the latent space counts for in an SVM, and an embedding too, beside terms of unit length.
-DENSE_SHARE = 0.1
+# What the latent space counts for in an SVM beside terms of unit length, and an embedding at its full worth.
+LATENT_SHARE, EMBEDDED_SHARE = 0.1, 0.2
 # Unit length favours short documents. This power of a length is given back, and less after so many marks.
 PIVOT, PIVOT_MARKS = 0.4, 50
 # A cluster's SVM sees only so many of the latest marks, so that its cost does not grow.
@@ -40,7 +40,7 @@ class Evidence:
     """The page is drawn from `clusters`, and kept away from the `muted` ones.
 
     `acceptance` is that of the results which no cluster proposed, and `struck` are term columns to ignore.
-    The last `embedding_dims` dimensions of each vector are an embedding.
+    The last `embedding_dims` dimensions of each vector are an embedding, which has `embedding_worth`.
     """
 
     background: Background
@@ -54,6 +54,7 @@ class Evidence:
     acceptance: Acceptance
     struck: Ints
     embedding_dims: int
+    embedding_worth: float
 
     def of_query(self, query: Features) -> Self:
         """The evidence for a new query, which the marks made so far should not drown."""
@@ -137,8 +138,7 @@ class Training:
         others = self.irrelevant[-CLUSTER_IRRELEVANT:]
         choices: dict[Ranking, np.ndarray] = {None: self.documents}
         choices |= {n: np.concatenate([self.members[n][-CLUSTER_RELEVANT:], others]) for n in self.served}
-        rows, vectors, embedded = self.passages.tf_idf, self.passages.vectors, self.evidence.embedding_dims
-        scale = (DENSE_SHARE * (2 if embedded else 1)) ** 0.5
+        rows, vectors, scale = self.passages.tf_idf, self.passages.vectors, self._dense_scales()
         # A highly relevant document must clear twice the margin.
         margins = np.maximum(self.grades, 1)
         counted = rows.data * (rows.indices < len(self.columns)) / np.repeat(margins, np.diff(rows.indptr))
@@ -146,6 +146,12 @@ class Training:
         weights = svm_weights(with_values(rows, counted), dense, self.grades > 0, list(choices.values()))
         terms, directions = np.hsplit(weights, [rows.shape[1]])
         return dict(zip(choices, zip(terms, directions * scale, strict=True), strict=True))
+
+    def _dense_scales(self) -> Floats:
+        """For each dimension. Beside an embedding, each part has half of a vector's squared length."""
+        embedded, size = self.evidence.embedding_dims, self.passages.vectors.shape[1]
+        shares = np.array([LATENT_SHARE, EMBEDDED_SHARE * self.evidence.embedding_worth], np.float32)
+        return np.sqrt(np.repeat(shares * (2 if embedded else 1), [size - embedded, embedded]))
 
     @cached_property
     def svm_as_bm25(self) -> Floats:

@@ -76,8 +76,9 @@ def _fading(training: Training) -> float:
 
 
 def _fading_fast(training: Training) -> float:
-    """A query counts as one find among the others, whose own embeddings say better what is wanted."""
-    return 1 / (1 + len(training.relevant))
+    """A query counts as one find at most, since the finds' own embeddings say better what is wanted."""
+    worth = training.evidence.embedding_worth
+    return worth / (worth + len(training.relevant))
 
 
 def _breadth(training: Training) -> float:

@@ -103,6 +103,8 @@ class FeatureSource(ABC):
     vocabulary: Vocabulary
     embedding_dims = 0
     """How many of a vector's dimensions, the last, are pretrained."""
+    embedding_worth = 1.0
+    """From 0 to 1: how well those can tell this collection's documents apart."""
 
     def __init__(self, store: Store, analyzer: Analyzer) -> None:
         self._store, self._analyzer = store, analyzer

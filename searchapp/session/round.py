@@ -121,6 +121,7 @@ class Round:
             acceptance=clusters.acceptance,
             struck=clusters.struck,
             embedding_dims=features.embedding_dims,
+            embedding_worth=features.embedding_worth,
         )
 
 

@@ -105,7 +105,7 @@ def test_the_classifier_is_fitted_again_for_other_vectors(notes, model, tiny_mod
     def trained():
         return notes.categories.report().trained
 
-    for number in range(10):
+    for number in range(0, 150, 15):
         notes.set_label(str(number), "cat" if number % 2 else "dog")
     times = [notes.train().trained]
     for chosen in (model, tiny_model(1)):

@@ -18,6 +18,7 @@ READ_DOCUMENTS = 500
 # The mean of a few documents is their subject and not what all text shares, so it counts for less.
 _CENTRE_PRIOR = 50
 _UNREAD_EXAMPLES = 20
+_VARIED_TO_ALIKE, _WORTHS = (0.2, 0.35), (1, 0.1)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,16 @@ class SegmentEmbeddings:
         if self.key is None or self.name is None:
             return None
         return EmbeddingModel(self.key, self.name, False, np.array(self.signature, np.float32))
+
+    @property
+    def worth(self) -> float:
+        """Near 0 if the documents share one subject, as a review's do: then only their words tell them apart.
+
+        Their mean cosine is taken beyond that with the signature's text, since some models find all alike.
+        """
+        centre = np.array(self.centre)
+        chance = centre @ self.signature
+        return float(np.interp((centre @ centre - chance) / (1 - chance), _VARIED_TO_ALIKE, _WORTHS))
 
     def centred(self, vectors: Floats) -> Floats:
         """What sets each text apart from the collection. Zeros stay so."""

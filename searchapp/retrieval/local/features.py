@@ -52,6 +52,7 @@ class PassageVectors:
         self._leading = [map_array(folder / manifest.vectors[name], "leading") for name in manifest.segments]
         self._latent_dims = self._latent[0].shape[1] if self._latent else 1
         self.embedding_dims = self._pretrained[0].shape[1] if self._pretrained else 0
+        self.embedding_worth = manifest.embeddings.worth
         self.dimensions = self._latent_dims + self.embedding_dims
         share = EMBEDDING_SHARE if self.embedding_dims else 0
         shares = np.array([1 - share, share], np.float32)
@@ -97,7 +98,7 @@ class LocalFeatures(FeatureSource):
         self._lookup, self.vectors = lookup, vectors
         self._matrix = matrix = lookup.matrix
         self.vocabulary = Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
-        self.embedding_dims = vectors.embedding_dims
+        self.embedding_dims, self.embedding_worth = vectors.embedding_dims, vectors.embedding_worth
 
     @cached_property
     def sample(self) -> Features:
