@@ -3,6 +3,7 @@
 python -m benchmarks.speed.peers SET... [--documents N] [--keep FOLDER]
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from random import Random
@@ -35,7 +36,7 @@ from searchapp.evaluation.users import Topic
 from searchapp.text.analyzer import SEGMENTERS
 
 _BATCH = 2000
-_ROUNDS = 10
+_SESSIONS, _ROUNDS = 5, 10
 
 
 def stock_whoosh(texts: list[str]) -> None:
@@ -46,32 +47,41 @@ def stock_whoosh(texts: list[str]) -> None:
                 writer.add_document(text=text)
 
 
-def bm25s_seconds(texts: list[str], queries: list[str]) -> float:
+def _medians(pairs: Iterable[Sequence[float]]) -> tuple[float, float]:
+    """The two sides take turns, so that a change in the machine's speed falls on both."""
+    theirs, ours = map(median, zip(*pairs, strict=True))
+    return theirs, ours
+
+
+def _queries(collection: Collection, texts: list[str], queries: list[str]) -> Iterator[list[float]]:
     engine = bm25s.BM25()
     engine.index(list(map(peers.words, texts)), show_progress=False)
-    return median(
-        timed(lambda text: engine.retrieve([peers.words(text)], k=10, show_progress=False), queries)
-    )
+    for query in queries:
+        theirs = timed(lambda text: engine.retrieve([peers.words(text)], k=10, show_progress=False), [query])
+        yield theirs + timed(collection.search, [query])
+
+
+def _rounds(collection: Collection, documents: list[Document], queries: list[str]) -> Iterator[list[float]]:
+    """Each session starts from a query, five relevant examples and fifteen irrelevant ones."""
+    matrices, draw = peers.Matrices(documents), Random(0)
+    for query in queries[:_SESSIONS]:
+        examples = draw.sample([document.id for document in documents], 20)
+        topic = Topic("", query, {}, examples[:5], examples[5:])
+        theirs, ours = matrices.start(peers.asreview, topic), topic.session(collection)
+        yield from (round_times(theirs, 1) + round_times(ours, 1) for _ in range(_ROUNDS))
 
 
 def each_at_its_job(workload: Workload) -> Table:
-    """Rounds start from a query, five relevant examples and fifteen irrelevant ones."""
     documents = [Document(str(r["id"]), r["title"], r["text"]) for r in workload.records(workload.size)]
-    texts, examples = list(map(full_text, documents)), Random(0).sample([d.id for d in documents], 20)
-    topic = Topic("", workload.queries[0], {}, examples[:5], examples[5:])
+    texts = list(map(full_text, documents))
     with workload.copy() as folder, Collection.open(folder) as collection:
-        query = query_seconds(collection, workload.queries)
-        round_ = median(round_times(topic.session(collection), _ROUNDS))
-    asreview = peers.Matrices(documents).start(peers.asreview, topic)
+        query = _medians(_queries(collection, texts, workload.queries))
+        round_ = _medians(_rounds(collection, documents, workload.queries))
+    index = timed(stock_whoosh, [texts])[0], workload.build(workload.size).seconds
     jobs = [
-        (
-            "Index",
-            "Whoosh with jieba",
-            timed(stock_whoosh, [texts])[0],
-            workload.build(workload.size).seconds,
-        ),
-        ("Query", "bm25s", bm25s_seconds(texts, workload.queries), query),
-        ("Round", "ASReview's default model", median(round_times(asreview, _ROUNDS)), round_),
+        ("Index", "Whoosh with jieba", *index),
+        ("Query", "bm25s", *query),
+        ("Round", "ASReview's default model", *round_),
     ]
     rows = [
         [job, peer, duration(theirs), duration(ours), f"{ours / theirs:.2f}"]
