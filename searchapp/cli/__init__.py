@@ -56,6 +56,8 @@ class Program(LazyGroup):
             if isinstance(stream, TextIOWrapper) and not stream.isatty():
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         _allow_many_open_files()
+        # Before NumPy loads. Its idle threads would spin, and so double a server's use of the processors.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         kwargs["windows_expand_args"] = False  # or the query `exp*` would become the names of files
         return super().main(*args, **kwargs)
 
@@ -107,5 +109,3 @@ def main() -> None:
     """Find everything on a subject in your own Chinese and English documents."""
     # Indexing's workers would import from the current folder, which may have come from someone else.
     os.environ.setdefault("PYTHONSAFEPATH", "1")
-    # NumPy's threads would spin after each product, and so double a server's use of the processors.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
