@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 
 def _min_known(unlabelled: Floats, labelled: int) -> float:
     """High enough to keep most strangers out, and to keep rare classes from filling with the rest."""
-    known = np.append(np.sort(unlabelled)[::-1], 0)
+    known = np.pad(np.sort(unlabelled)[::-1], (0, 1))
     strangers = np.cumsum(1 - known[:-1])
     few_strangers = known[np.searchsorted(strangers, _STRANGERS_SHARE * (1 - unlabelled).sum())]
     # Where labels crowd the heart of a class, too few others seem to belong. So as many again may join.
