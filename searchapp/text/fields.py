@@ -42,8 +42,8 @@ class ColumnFields:
         # The columns of a table without a header are numbered, and `3:1` is no condition.
         named = (pair for pair in spellings if pair[0] and not pair[0].isdigit())
         self._columns = dict(map_reduce(named, lambda pair: pair[0], lambda pair: pair[1]))
-        self.values = lru_cache(16)(lambda name: frozenset(values_of(name)))
-        folded = lru_cache(16)(lambda name: frozenset(map(fold, self.values(name))))
+        self.values = values = lru_cache(16)(lambda name: frozenset(values_of(name)))
+        folded = lru_cache(16)(lambda name: frozenset(map(fold, values(name))))
         self.meant = lru_cache(256)(lambda column, typed: _meant(folded(column), typed))
 
     def named(self, typed: str) -> list[str]:
