@@ -118,6 +118,7 @@ def test_two_readers_go_from_exports_to_a_finished_diagram(visit, upload, audit)
         typeset((14, title), *[(10, "Each night was recorded at home.")] * 3)
         for title in (MELATONIN, EXERCISE)
     ]
+    first.wait_for_load_state()  # its script sends the files
     first.locator("[type=file]").set_input_files(
         [
             {"name": f"{number}.pdf", "mimeType": "application/pdf", "buffer": pdf}

@@ -71,7 +71,9 @@ def test_a_hundred_kills_lose_nothing(collection, kill):
     draw, marks, half_done, cut_short = random.Random(0), {}, Counter(), Counter()
     for seed in range(KILLS):
         work = list(victim.WORKS)[seed % 3]
-        messages = kill(str(collection.folder), work, draw.uniform(0.01, 1.2), seed)
+        # Training writes nothing until it is nearly done.
+        moment = draw.uniform(0.6 if work == "training" else 0.01, 1.2)
+        messages = kill(str(collection.folder), work, moment, seed)
         for _, session_id, document_id, mark in (message for message in messages if message[0] == "marked"):
             marks.setdefault(session_id, {})[document_id] = mark
         # One mark comes before the work, and the work says seven more or one other thing.
