@@ -4,7 +4,7 @@ import logging
 import signal
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,10 +18,11 @@ from searchapp.cli.options import CollectionCommand, progress_bar
 from searchapp.sample import SAMPLE_QUERIES, sample_documents
 from searchapp.web import create_app
 from searchapp.web.auth import is_loopback
+from searchapp.web.dispatch import Dispatcher
 from searchapp.web.transfers import MAX_UPLOAD_BYTES
 
 LOOPBACK = "127.0.0.1"
-_THREADS = 8
+_THREADS = 24  # in a crowd, most of them only wait for a worker
 
 _port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port."
@@ -63,9 +64,9 @@ def _serve(collection: Collection, host: str, port: int, sample_queries: Sequenc
             "Serving on %(host)s lets other machines in, so it needs a password. Run `searchapp password`.",
             host=host,
         )
-    with _listen(host, port) as listener:
+    app = Dispatcher(create_app(collection, shared=shared, sample_queries=sample_queries))
+    with _listen(host, port) as listener, closing(app):
         _warm_up(collection)
-        app = create_app(collection, shared=shared, sample_queries=sample_queries)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         click.echo(f"Serving {len(collection)} documents at {address} (Ctrl-C stops it)")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news

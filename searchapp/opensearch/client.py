@@ -147,7 +147,7 @@ class Client:
             timeout=_TIMEOUT_SECONDS,
             max_retries=len(urls),
             retry_on_timeout=len(urls) > 1,
-            pool_maxsize=16,
+            pool_maxsize=32,
             **self.address.security(),
         )
 

@@ -1,5 +1,6 @@
 """The public face of a session: mark, steer, and ask for the next round."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -220,34 +221,38 @@ class Session(Steering):
         With `after`, a round is served only if that one is the latest, so that a repeated request gets
         the same page. With `fresh`, documents that were shown and left unmarked come last.
         """
-        with self.journal.serving:
-            if after is not None and checked_count(after, "after", 0, 10**9) < self.rounds:
-                return self.page()
-            number, served, clusters = self._serve(limit, fresh=bool(fresh), explain=True)
-        return round_page(number, served, clusters)
+        served = self._serve(limit, after, fresh=bool(fresh), explain=True)
+        return round_page(*served) if served else self.page()
 
     def advance(self, limit: int = 10, *, after: int | None = None, fresh: bool = False) -> int:
         """The same as `next_round`, for a caller who asks for the `page` later. Returns its number."""
-        with self.journal.serving:
-            if after is not None and checked_count(after, "after", 0, 10**9) < self.rounds:
-                return self.rounds
-            return self._serve(limit, fresh=bool(fresh), explain=True)[0]
+        served = self._serve(limit, after, fresh=bool(fresh), explain=True)
+        return served[0] if served else self.rounds
 
     def next_ids(self, limit: int = 10) -> list[str]:
         """The same round as `next_round`, without the cost of snippets and words: for simulations."""
-        with self.journal.serving:
-            return [hit.document for hit in self._serve(limit, fresh=False, explain=False)[1].hits]
+        served = self._serve(limit, None, fresh=False, explain=False)
+        return [hit.document for hit in served[1].hits] if served else []
 
     def preview(self, limit: int) -> list[ServedHit]:
         """What a round would serve now. Nothing is logged."""
         return Round(self.journal.clusters()).serve(limit, fresh=False, explain=False).hits
 
-    def _serve(self, limit: int, *, fresh: bool, explain: bool) -> tuple[int, Served, SessionClusters]:
-        checked_count(limit, "limit", highest=MAX_ROUND)
-        clusters = self.journal.clusters()
-        served = Round(clusters).serve(limit, fresh=fresh, explain=explain)
-        with self.journal.changing(Author()) as change:
-            change.events.append(served)
+    def _serve(
+        self, limit: int, after: int | None, *, fresh: bool, explain: bool
+    ) -> tuple[int, Served, SessionClusters] | None:
+        """None if a round has been served since that one."""
+        latest = math.inf if after is None else checked_count(after, "after", 0, 10**9)
+        with self.journal.serving:
+            if self.rounds > latest:
+                return None
+            checked_count(limit, "limit", highest=MAX_ROUND)
+            clusters = self.journal.clusters()
+            served = Round(clusters).serve(limit, fresh=fresh, explain=explain)
+            with self.journal.changing(Author()) as change:
+                if len(change.state.pages) > latest:  # by another process
+                    return None
+                change.events.append(served)
         return len(change.state.pages) + 1, served, clusters
 
     def page(self, number: int | None = None) -> Page:

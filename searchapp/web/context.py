@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlsplit
 
-from flask import Blueprint, current_app, redirect, request, url_for
+from flask import Blueprint, Flask, current_app, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.local import LocalProxy
 
@@ -31,7 +31,7 @@ Json = dict[str, Any]
 _REQUIRED: Any = object()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     collection: Collection
     shared: bool
@@ -45,7 +45,11 @@ class Site:
         return self.jobs.train(lambda progress: self.collection.train(progress=progress))
 
 
-site = cast(Site, LocalProxy(lambda: current_app.extensions["searchapp"]))
+def site_of(app: Flask) -> Site:
+    return cast(Site, app.extensions["searchapp"])
+
+
+site = cast(Site, LocalProxy(lambda: site_of(current_app)))
 collection = cast(Collection, LocalProxy(lambda: site.collection))
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from searchapp.retrieval.workers import in_parallel
+from searchapp.processes import in_parallel
 
 
 def test_a_temporary_folder_may_have_a_chinese_name(python, tmp_path, monkeypatch):
@@ -26,7 +26,7 @@ def test_a_temporary_folder_may_have_a_chinese_name(python, tmp_path, monkeypatc
 def test_workers_end_with_a_parent_that_is_killed():
     script = """if True:
         import time
-        from searchapp.retrieval.workers import in_parallel
+        from searchapp.processes import in_parallel
         for _ in in_parallel(time.sleep, iter([(0,), (60,), (60,)])):
             print(flush=True)"""
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

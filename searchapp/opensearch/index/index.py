@@ -21,11 +21,11 @@ from searchapp.opensearch.index.statistics import Statistics, StatisticsCache
 from searchapp.opensearch.ledger import Generation, LedgerState
 from searchapp.opensearch.store import OpenSearchStore
 from searchapp.opensearch.store.documents import SHOWN
+from searchapp.processes import in_parallel
 from searchapp.records import UNCATEGORISED, Progress, no_progress
 from searchapp.retrieval.analysis import analyse, in_batches
 from searchapp.retrieval.base import BEHIND, Index
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS
-from searchapp.retrieval.workers import in_parallel
 from searchapp.text.analyzer import PASSAGE_BYTES, Analyzer
 from searchapp.text.terms import ANALYSIS_VERSION
 from searchapp.topics.finding import find_topics

@@ -11,6 +11,7 @@ from more_itertools import chunked
 
 from searchapp.embeddings.cache import EmbeddingCache
 from searchapp.embeddings.embedder import or_words_alone
+from searchapp.processes import in_parallel
 from searchapp.records import Progress
 from searchapp.retrieval.analysis import AnalysedBatch, Numbered, analyse, in_batches
 from searchapp.retrieval.base import FEEDBACK_METRIC
@@ -23,7 +24,6 @@ from searchapp.retrieval.local.matrix import Matrix, Segment, joined, owners, sh
 from searchapp.retrieval.local.topics import has_new_subject, with_topics
 from searchapp.retrieval.local.whoosh_index import write_shard
 from searchapp.retrieval.lsa import MAX_DRIFT, SAMPLE_ROWS, LatentSpace
-from searchapp.retrieval.workers import in_parallel
 from searchapp.scoring.arrays import Ints
 from searchapp.store import Store
 from searchapp.store.array_files import checksum_files

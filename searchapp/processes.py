@@ -17,7 +17,14 @@ _Result = TypeVar("_Result")
 MAX_WORKERS = 8  # each holds jieba's dictionary and a batch, some 400 MB
 _IDLE_SECONDS = 10
 # The workers already fill the cores.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+def cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    from joblib.externals.loky import cpu_count
+
+    return int(cpu_count())
 
 
 @cache
@@ -43,11 +50,11 @@ def in_parallel(work: Callable[..., _Result], jobs: Iterator[tuple[Any, ...]]) -
         return
     # Unlike multiprocessing, loky neither forks a threaded server nor runs the caller's script.
     # joblib's `Parallel`, which wraps it, fails if the temporary folder's name is not ASCII.
-    from joblib.externals.loky import cpu_count, get_reusable_executor
+    from joblib.externals.loky import get_reusable_executor
 
-    count, (pipe, _) = min(cpu_count(), MAX_WORKERS), _pipe_from_parent()
+    count, (pipe, _) = min(cores(), MAX_WORKERS), _pipe_from_parent()
     workers = get_reusable_executor(
-        count, timeout=_IDLE_SECONDS, initializer=_end_with_parent, initargs=(pipe,), env=_ONE_THREAD
+        count, timeout=_IDLE_SECONDS, initializer=_end_with_parent, initargs=(pipe,), env=ONE_THREAD
     )
     pending = deque[Future[_Result]]()
     try:

@@ -1,0 +1,147 @@
+"""A process with its own copy of the application, which answers requests for the server."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from time import monotonic
+from typing import IO, Any, NamedTuple
+
+from flask import Flask
+from werkzeug.test import run_wsgi_app
+
+from searchapp import Collection, SearchAppError
+from searchapp.processes import ONE_THREAD
+from searchapp.web.app import create_app
+from searchapp.web.context import site_of
+
+IDLE_SECONDS = 600
+_STUCK_SECONDS = 2
+
+
+class Setup(NamedTuple):
+    """What makes a worker's application the same as the server's."""
+
+    folder: Path
+    shared: bool
+    sample_queries: Sequence[str]
+    secret_key: str | bytes | None
+
+
+class Request(NamedTuple):
+    """The sign-ins go with it, since they are not in the collection."""
+
+    environ: dict[str, str]
+    body: bytes
+    sign_ins: dict[str, str]
+
+
+class Answer(NamedTuple):
+    status: str
+    headers: list[tuple[str, str]]
+    body: bytes
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+class Worker:
+    """The server's side. The process ends once it is idle, or when its pipe closes, even by a kill."""
+
+    def __init__(self, setup: Setup) -> None:
+        # loky's workers would lose their caches, since it replaces one whose memory has grown.
+        command, pipe = [sys.executable, "-P", "-c", f"import {__name__} as w; w.work()"], subprocess.PIPE
+        environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+        self._queue = SimpleQueue[tuple[Request, SimpleQueue[Answer | None]]]()
+        self._joining, self._is_open = Lock(), False
+        self._batch_began: float | None = None
+        self._thread = Thread(target=self._relay, args=[setup], name="worker", daemon=True)
+        self._thread.start()
+
+    @property
+    def has_ended(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
+    def is_ready(self) -> bool:
+        """Not while it starts, nor while something slow, such as mending the index, holds it up."""
+        return self._is_open and not ((began := self._batch_began) and monotonic() - began > _STUCK_SECONDS)
+
+    @property
+    def backlog(self) -> int:
+        return self._queue.qsize() + bool(self._batch_began)
+
+    def answer(self, request: Request) -> Answer | None:
+        """None if the process has ended, in which case the request may or may not have been carried out."""
+        with self._joining:
+            if not self._is_open:
+                return None
+            self._queue.put((request, reply := SimpleQueue[Answer | None]()))
+        return reply.get()
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _relay(self, setup: Setup) -> None:
+        """All that arrived while the worker was busy goes to it as one batch."""
+        batch = []
+        with suppress(Empty, EOFError, OSError, pickle.UnpicklingError), self._process:
+            self._is_open = self._exchange(setup)
+            try:
+                while True:
+                    batch = [self._queue.get(timeout=IDLE_SECONDS), *self._waiting()]
+                    self._batch_began = monotonic()
+                    answers = self._exchange([request for request, _ in batch])
+                    for (_, reply), answer in zip(batch, answers, strict=True):
+                        reply.put(answer)
+                    batch, self._batch_began = [], None
+            finally:
+                with self._joining:
+                    self._is_open = False
+                for _, reply in (*batch, *self._waiting()):
+                    reply.put(None)
+
+    def _waiting(self) -> list[tuple[Request, SimpleQueue[Answer | None]]]:
+        return [self._queue.get() for _ in range(self._queue.qsize())]
+
+    def _exchange(self, message: object) -> Any:
+        assert self._process.stdin
+        assert self._process.stdout
+        _send(self._process.stdin, message)
+        return pickle.load(self._process.stdout)
+
+
+def _answer(app: Flask, request: Request) -> Answer:
+    site_of(app).sign_ins = request.sign_ins
+    environ = {**request.environ, "wsgi.input": BytesIO(request.body), "wsgi.errors": sys.stderr}
+    chunks, status, headers = run_wsgi_app(app, environ, buffered=True)
+    return Answer(status, headers.to_wsgi_list(), b"".join(chunks))
+
+
+def work() -> None:
+    """The worker's side. If the collection fails it just ends, and the server then explains the failure."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which stops its workers
+    inbox, outbox, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    with suppress(EOFError, BrokenPipeError, SearchAppError):
+        setup: Setup = pickle.load(inbox)
+        with Collection.open(setup.folder) as collection:
+            app = create_app(collection, shared=setup.shared, sample_queries=setup.sample_queries)
+            app.secret_key = setup.secret_key
+            collection.search("词 word", limit=1)
+            collection.sessions()
+            _send(outbox, True)
+            while batch := pickle.load(inbox):
+                with collection.saving_together():
+                    answers = [_answer(app, request) for request in batch]
+                _send(outbox, answers)
