@@ -11,8 +11,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-SEARCHAPP = [sys.executable, "-m", "searchapp"]
 LOOPBACK = "127.0.0.1"
+
+
+def searchapp_of(python: str) -> list[str]:
+    """The command that is installed for that interpreter, whatever the current folder holds."""
+    return [python, "-P", "-m", "searchapp"]
+
+
+SEARCHAPP = searchapp_of(sys.executable)
 
 
 class Server(NamedTuple):
@@ -21,9 +28,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[Server]:
+def serving(folder: Path, python: str = sys.executable) -> Iterator[Server]:
     """The server is killed at the end, so that it can save nothing that it had not saved already."""
-    command = [*SEARCHAPP, "serve", "--host", LOOPBACK, "--port", "0", "--index", str(folder)]
+    command = [*searchapp_of(python), "serve", "--host", LOOPBACK, "--port", "0", "--index", str(folder)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout

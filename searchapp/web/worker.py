@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -129,6 +130,13 @@ def _answer(app: Flask, request: Request) -> Answer:
     return Answer(status, headers.to_wsgi_list(), b"".join(chunks))
 
 
+def _warm_up(collection: Collection) -> None:
+    """Whatever one request had to load would hold up all those behind it."""
+    collection.search("词 word", limit=1)
+    collection.sessions()
+    import_module("sklearn.svm")  # for long sessions
+
+
 def work() -> None:
     """The worker's side. If the collection fails it just ends, and the server then explains the failure."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which stops its workers
@@ -138,8 +146,7 @@ def work() -> None:
         with Collection.open(setup.folder) as collection:
             app = create_app(collection, shared=setup.shared, sample_queries=setup.sample_queries)
             app.secret_key = setup.secret_key
-            collection.search("词 word", limit=1)
-            collection.sessions()
+            _warm_up(collection)
             _send(outbox, True)
             while batch := pickle.load(inbox):
                 with collection.saving_together():

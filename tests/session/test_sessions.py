@@ -93,6 +93,14 @@ def test_a_repeated_request_serves_one_round(sample):
     assert not set(pages[0]) & set(ids(session.next_round(fresh=True)))
 
 
+def test_a_request_that_is_repeated_in_another_process_serves_one_round(sample):
+    session = sample.start_session("sleep")
+    with Collection.open(sample.folder) as other, ThreadPoolExecutor(2) as pool:
+        for after in range(8):
+            both = session, other.session(session.id)
+            assert list(pool.map(lambda each, n=after: each.advance(after=n), both)) == [after + 1] * 2
+
+
 def test_a_new_query_keeps_the_marks_and_gets_half_the_page(sample):
     session = sample.start_session("sleep", relevant=examples(sample, "sleep", HEALTH, 8))
     session.next_round()
