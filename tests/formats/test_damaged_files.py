@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from searchapp.formats.sheet_extents import compacted
+
 from .samples import EXPORTS, ONE_FILE, mail, ods, ods_row, pdf, slides, word_file, workbook, zipped
 
 ROWS = [("title", "abstract", "year"), ("Sleep", "one", 2020), ("睡眠", "两", 2021)]
@@ -156,3 +158,20 @@ def test_the_blank_rows_that_pad_a_styled_sheet_are_no_part_of_it(read):
     assert read("a.ods", ods(HEADER, ods_row("Sleep", "one"), ods_row(repeated=1_048_574))).pairs == [
         ("Sleep", "one")
     ]
+
+
+def test_far_rows_are_moved_together_and_keep_their_numbers(read, write):
+    header = ods_row("title", "text").replace(' table:number-rows-repeated="1"', "")
+    next_sheet = '</table:table><table:table table:name="More">'
+    first = [
+        header,
+        "<table:table-row/>",
+        ods_row("Sleep", "one"),
+        ods_row(repeated=899_996),
+        ods_row("Owls", "two"),
+    ]
+    second = [ods_row(repeated=4), header, ods_row(repeated=499_994), ods_row("Mice", "three", repeated=2)]
+    found = read("a.ods", content := ods(*first, next_sheet, *second))
+    assert [title for title, _ in found.pairs] == ["Sleep", "Owls", "Mice", "Mice"]
+    assert found.lines == [3, 900_000, 500_000, 500_001]
+    assert compacted(write("a.ods", content))[1] == [1, 3, 5, 500_000, 500_001, 900_000]

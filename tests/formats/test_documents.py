@@ -32,6 +32,8 @@ def test_a_page_gives_what_a_reader_sees_and_each_part_its_heaviest_field():
 
 def test_unclosed_tags_may_nest_to_any_depth():
     assert read_html("<span>" * 5000 + "deep").text == "deep"
+    page = read_html("<font>a" * 1500 + " <b>owl</b>")
+    assert (page.text, page.fields) == ("a" * 1500 + " owl", {"emphasis": "owl"})
     page = read_html("<div>word" * 1500 + "</div>" * 1500 + "<div hidden>unseen</div><h1>Owls</h1>")
     assert (page.title, page.text) == ("Owls", "word\n" * 1500 + "Owls")
 

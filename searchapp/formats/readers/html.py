@@ -1,7 +1,7 @@
 """Web pages: the text that a reader sees, and the parts of it that count for more."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,20 +31,25 @@ _FIELD_OF_TAG = {
     **dict.fromkeys(("b", "strong", "em"), "emphasis"),
     "a": "anchor",
 }
-_BLOCK_TAG = re.compile(r"(?i)<(/?)(?:div|section|article|blockquote|center|ul|ol|dl)(?:\s[^<>]*)?>")
+_NESTING_BLOCKS = ("div", "section", "article", "blockquote", "center", "ul", "ol", "dl")
+_NESTING_TAG = re.compile(
+    rf"(?i)<(/?)({'|'.join([*_NESTING_BLOCKS, *sorted(_INLINE_TAGS - {'a', 'wbr'})])})(?:\s[^<>]*)?>"
+)
 _DEEPEST = 1000
 
 
 def _flattened(markup: str) -> str:
-    """Blocks that lie too deep become line breaks, since at each the parser looks through all open tags."""
-    depth = 0
+    """Without the tags that lie too deep, since at each the parser looks through all that are open."""
+    depths = Counter[str]()
 
     def kept(tag: re.Match[str]) -> str:
-        nonlocal depth
-        before, depth = depth, max(depth + (-1 if tag[1] else 1), 0)
-        return tag[0] if max(before, depth) <= _DEEPEST else "<br>"
+        # Each inline tag has its own count, so that unclosed fonts take no emphasis away.
+        kind = name if (name := tag[2].lower()) in _INLINE_TAGS else "block"
+        before = depths[kind]
+        depths[kind] = max(before + (-1 if tag[1] else 1), 0)
+        return tag[0] if max(before, depths[kind]) <= _DEEPEST else "<br>" if kind == "block" else ""
 
-    return _BLOCK_TAG.sub(kept, markup)
+    return _NESTING_TAG.sub(kept, markup)
 
 
 def _pieces(root: LexborNode) -> Iterator[tuple[str, str]]:
