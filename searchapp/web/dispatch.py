@@ -97,7 +97,7 @@ class Dispatcher:
         """Not for OpenSearch, whose answers threads can wait for, nor with a model, which each would load."""
         site = self._site
         # A thread's first read also fails if the file has been replaced, which no worker may then open.
-        with suppress(SearchAppError):
+        with suppress(SearchAppError, OSError):
             if cores() < 2 or not (embedding := site.collection.embedding_status()) or embedding.model:
                 return
             setup = Setup(site.collection.folder, site.shared, site.sample_queries, self._app.secret_key)

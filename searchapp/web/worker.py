@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -25,6 +24,7 @@ from searchapp.web.context import site_of
 
 IDLE_SECONDS = 600
 _STUCK_SECONDS = 2
+_PIPE_CLOSED = (EOFError, OSError, pickle.UnpicklingError)  # on Windows it is no BrokenPipeError
 
 
 class Setup(NamedTuple):
@@ -62,7 +62,11 @@ class Worker:
         # loky's workers would lose their caches, since it replaces one whose memory has grown.
         command, pipe = [sys.executable, "-P", "-c", f"import {__name__} as w; w.work()"], subprocess.PIPE
         environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+        # In a group of its own: Ctrl-C is for the server, and here it would print a traceback.
+        group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True, creationflags=group
+        )
         self._queue = SimpleQueue[tuple[Request, SimpleQueue[Answer | None]]]()
         self._joining, self._is_open = Lock(), False
         self._batch_began: float | None = None
@@ -97,7 +101,7 @@ class Worker:
     def _relay(self, setup: Setup) -> None:
         """All that arrived while the worker was busy goes to it as one batch."""
         batch = []
-        with suppress(Empty, EOFError, OSError, pickle.UnpicklingError), self._process:
+        with suppress(Empty, *_PIPE_CLOSED), self._process:
             self._is_open = self._exchange(setup)
             try:
                 while True:
@@ -139,9 +143,8 @@ def _warm_up(collection: Collection) -> None:
 
 def work() -> None:
     """The worker's side. If the collection fails it just ends, and the server then explains the failure."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which stops its workers
     inbox, outbox, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    with suppress(EOFError, BrokenPipeError, SearchAppError):
+    with suppress(*_PIPE_CLOSED, SearchAppError):
         setup: Setup = pickle.load(inbox)
         with Collection.open(setup.folder) as collection:
             app = create_app(collection, shared=setup.shared, sample_queries=setup.sample_queries)

@@ -1,6 +1,8 @@
 """A crowded server, with real worker processes."""
 
 import json
+import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -184,3 +186,23 @@ def test_a_worker_ends_quietly_with_a_server_that_is_killed(sample):
         server.kill()
         # The errors end only when every process that inherited their pipe has.
         assert server.communicate(timeout=30) == (b"", b"")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It cannot be asked for a process's group.")
+def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(sample):
+    starting = worker.Worker(worker.Setup(sample.folder, False, (), "key"))
+    group = os.getpgid(starting._process.pid)
+    starting.stop()
+    assert group != os.getpgrp()
+
+
+def test_a_worker_ends_quietly_if_its_server_dies_in_the_middle_of_a_message(sample):
+    half = pickle.dumps(worker.Setup(sample.folder, False, (), "key"))[:20]
+    command = [sys.executable, "-c", "from searchapp.web.worker import work; work()"]
+    assert subprocess.run(command, input=half, capture_output=True).stderr == b""
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_server_goes_on_quietly_where_no_process_can_be_started(serve, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    assert Client(crowd(serve()[1])).get("/api/search?q=jaguar").json["total"]
