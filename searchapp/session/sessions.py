@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count
-from threading import Lock
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -47,7 +46,6 @@ class Sessions:
         self._recent_session = lru_cache(maxsize=64)(self._open_session)
         # Past the cache, or a long list would push out those in use.
         self._listings = Listings(store, self._open_session)
-        self._starting = Lock()
 
     def _open_session(self, session_id: str) -> Session:
         session = Session(session_id, self._store, self._index, self._recent_session)
@@ -119,7 +117,7 @@ class Sessions:
     ) -> Session:
         """One session for a search that was opened at `since`, however often its page asks for one."""
         opening = self._opening(query, filters, "diagonal", from_examples=False)
-        with self._starting:
+        with self._store.database.transaction():  # another process may be asked at the same moment
             begun = self.session_begun(query, actor=actor, since=since)
             return begun or self._create_session([query, name], actor, opening)
 

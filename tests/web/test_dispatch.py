@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -206,3 +206,20 @@ def test_a_worker_ends_quietly_if_its_server_dies_in_the_middle_of_a_message(sam
 def test_the_server_goes_on_quietly_where_no_process_can_be_started(serve, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
     assert Client(crowd(serve()[1])).get("/api/search?q=jaguar").json["total"]
+
+
+def test_a_search_begins_one_session_though_two_processes_are_asked_at_once(sample, monkeypatch):
+    since, look, both = time.time() - 1, Collection.session_begun, threading.Barrier(2)
+
+    def look_and_linger(*arguments, **options):
+        found = look(*arguments, **options)
+        with suppress(threading.BrokenBarrierError):
+            both.wait(0.5)
+        return found
+
+    def begin(collection):
+        return collection.session_for_search("jaguar", None, actor="one", since=since).id
+
+    monkeypatch.setattr(Collection, "session_begun", look_and_linger)
+    with Collection.open(sample.folder) as other, ThreadPoolExecutor(2) as pool:
+        assert len(set(pool.map(begin, (sample, other)))) == 1
