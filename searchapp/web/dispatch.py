@@ -80,7 +80,7 @@ class Dispatcher:
                 self._next_start = monotonic() + _RETRY_SECONDS
                 Thread(target=self._start_workers, name="workers", daemon=True).start()
             if endpoint == "rounds.shown":  # only the process that offered a record knows why it did
-                return self._offered_by.get(session)
+                return self._offered_by.setdefault(session, self._free_worker(session))
             worker = self._free_worker(session)
             if endpoint == "rounds.upcoming":
                 self._offered_by[session] = worker

@@ -223,3 +223,12 @@ def test_a_search_begins_one_session_though_two_processes_are_asked_at_once(samp
     monkeypatch.setattr(Collection, "session_begun", look_and_linger)
     with Collection.open(sample.folder) as other, ThreadPoolExecutor(2) as pool:
         assert len(set(pool.map(begin, (sample, other)))) == 1
+
+
+def test_a_key_that_is_quicker_than_the_first_ranking_keeps_its_records_reason(serve, session):
+    client, path = Client(crowd(serve()[1])), f"/sessions/{session.id}"
+    first, second = session.state.pages[-1].hits[:2]
+    client.post(f"{path}/shown", json={"id": first.document})
+    client.get(f"{path}/upcoming?after={first.document}")
+    client.post(f"{path}/shown", json={"id": second.document})
+    assert session.state.served[second.document] == second
