@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
@@ -50,6 +51,9 @@ class Answer(NamedTuple):
     body: bytes
 
 
+_Asked = tuple[Request, Future[Answer | None]]
+
+
 def _send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
@@ -67,7 +71,7 @@ class Worker:
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True, creationflags=group
         )
-        self._queue = SimpleQueue[tuple[Request, SimpleQueue[Answer | None]]]()
+        self._queue = SimpleQueue[_Asked]()
         self._joining, self._is_open = Lock(), False
         self._batch_began: float | None = None
         self._thread = Thread(target=self._relay, args=[setup], name="worker", daemon=True)
@@ -87,12 +91,15 @@ class Worker:
         return self._queue.qsize() + bool(self._batch_began)
 
     def answer(self, request: Request) -> Answer | None:
-        """None if the process has ended, in which case the request may or may not have been carried out."""
+        """None if its turn did not come, or if the process ended, perhaps after carrying it out."""
         with self._joining:
             if not self._is_open:
                 return None
-            self._queue.put((request, reply := SimpleQueue[Answer | None]()))
-        return reply.get()
+            self._queue.put((request, reply := Future[Answer | None]()))
+        with suppress(TimeoutError):
+            return reply.result(_STUCK_SECONDS)
+        # One that has been sent is waited for, or the worker could repeat it after a later change.
+        return None if reply.cancel() else reply.result()
 
     def stop(self) -> None:
         self._process.kill()
@@ -105,20 +112,21 @@ class Worker:
             self._is_open = self._exchange(setup)
             try:
                 while True:
-                    batch = [self._queue.get(timeout=IDLE_SECONDS), *self._waiting()]
+                    batch = self._take_waiting(self._queue.get(timeout=IDLE_SECONDS))
                     self._batch_began = monotonic()
                     answers = self._exchange([request for request, _ in batch])
                     for (_, reply), answer in zip(batch, answers, strict=True):
-                        reply.put(answer)
+                        reply.set_result(answer)
                     batch, self._batch_began = [], None
             finally:
                 with self._joining:
                     self._is_open = False
-                for _, reply in (*batch, *self._waiting()):
-                    reply.put(None)
+                for _, reply in (*batch, *self._take_waiting()):
+                    reply.set_result(None)
 
-    def _waiting(self) -> list[tuple[Request, SimpleQueue[Answer | None]]]:
-        return [self._queue.get() for _ in range(self._queue.qsize())]
+    def _take_waiting(self, *first: _Asked) -> list[_Asked]:
+        waiting = [*first, *(self._queue.get() for _ in range(self._queue.qsize()))]
+        return [(request, reply) for request, reply in waiting if reply.set_running_or_notify_cancel()]
 
     def _exchange(self, message: object) -> Any:
         assert self._process.stdin
@@ -151,7 +159,8 @@ def work() -> None:
             app.secret_key = setup.secret_key
             _warm_up(collection)
             _send(outbox, True)
-            while batch := pickle.load(inbox):
+            while True:
+                batch = pickle.load(inbox)
                 with collection.saving_together():
                     answers = [_answer(app, request) for request in batch]
                 _send(outbox, answers)

@@ -232,3 +232,19 @@ def test_a_key_that_is_quicker_than_the_first_ranking_keeps_its_records_reason(s
     client.get(f"{path}/upcoming?after={first.document}")
     client.post(f"{path}/shown", json={"id": second.document})
     assert session.state.served[second.document] == second
+
+
+def test_a_mark_does_not_wait_behind_a_slow_request_and_is_not_made_again_later(serve, sample, session):
+    dispatcher, record = crowd(serve()[1]), session.page().hits[0].id
+    with ThreadPoolExecutor(2) as pool:
+        with sample._store.writer.holding():
+            (sample.folder / "derived" / "manifest.npz").unlink()  # so a search waits to mend the index
+            slow = pool.submit(Client(dispatcher).get, "/api/search?q=jaguar")
+            until(lambda: dispatcher.workers[0]._batch_began)
+            address = f"/api/sessions/{session.id}/marks/{record}"
+            assert pool.submit(Client(dispatcher).put, address, json={"mark": "skip"}).result(15).json["mark"]
+            session.mark(record, "relevant")
+        assert slow.result().json["total"]
+    until(lambda: dispatcher.workers[0].is_ready)
+    assert by_worker(Client(dispatcher).get("/api/search?q=jaguar"))
+    assert session.marks[record] == "relevant"
