@@ -98,7 +98,7 @@ class Dispatcher:
         site = self._site
         # A thread's first read also fails if the file has been replaced, which no worker may then open.
         with suppress(SearchAppError, OSError):
-            if cores() < 2 or not (embedding := site.collection.embedding_status()) or embedding.model:
+            if cores() < 2 or not site.collection.embedding_status() or site.collection.semantic.has_model():
                 return
             setup = Setup(site.collection.folder, site.shared, site.sample_queries, self._app.secret_key)
             with self._lock:

@@ -161,6 +161,8 @@ def work() -> None:
             _send(outbox, True)
             while True:
                 batch = pickle.load(inbox)
+                if collection.semantic.has_model():  # chosen since it started, and too large for each to load
+                    return
                 with collection.saving_together():
                     answers = [_answer(app, request) for request in batch]
                 _send(outbox, answers)

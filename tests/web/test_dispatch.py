@@ -10,11 +10,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
+import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 from werkzeug.test import Client
 
 from searchapp import Collection
+from searchapp.embeddings.cache import WANTED
 from searchapp.web import create_app, dispatch, worker
 from searchapp.web.context import site_of
 
@@ -248,3 +250,13 @@ def test_a_mark_does_not_wait_behind_a_slow_request_and_is_not_made_again_later(
     until(lambda: dispatcher.workers[0].is_ready)
     assert by_worker(Client(dispatcher).get("/api/search?q=jaguar"))
     assert session.marks[record] == "relevant"
+
+
+def test_workers_end_when_a_model_is_chosen_and_none_start_again(serve, sample):
+    dispatcher, cache = crowd(serve()[1]), sample._index.embedder.cache
+    cache.choose(cache.register("any", np.ones(1, np.float32), automatic=False), WANTED)
+    answer = Client(dispatcher).get("/api/search?q=jaguar")
+    assert (answer.status_code, by_worker(answer)) == (200, False)
+    until(lambda: dispatcher.workers[0].has_ended)
+    before, dispatcher._next_start = list(dispatcher.workers), 0
+    assert crowd(dispatcher).workers == before

@@ -81,6 +81,10 @@ class Semantic:
             self._cache.forget_choices()
             self._index.update(embeddings_changed=True)
 
+    def has_model(self) -> bool:
+        """Whether one has been asked for, even if it is still embedding. It does not read the index."""
+        return bool(self._cache.model(WANTED))
+
     def status(self) -> EmbeddingStatus:
         """It does not load the model."""
         snapshot, wanted, notes = self._index.snapshot(), None, list[Message]()
