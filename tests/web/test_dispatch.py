@@ -230,10 +230,13 @@ def test_a_search_begins_one_session_though_two_processes_are_asked_at_once(samp
 def test_a_key_that_is_quicker_than_the_first_ranking_keeps_its_records_reason(serve, session):
     client, path = Client(crowd(serve()[1])), f"/sessions/{session.id}"
     first, second = session.state.pages[-1].hits[:2]
-    client.post(f"{path}/shown", json={"id": first.document})
-    client.get(f"{path}/upcoming?after={first.document}")
-    client.post(f"{path}/shown", json={"id": second.document})
-    assert session.state.served[second.document] == second
+    answers = [
+        client.post(f"{path}/shown", json={"id": first.document}),
+        client.get(f"{path}/upcoming?after={first.document}"),
+        client.post(f"{path}/shown", json={"id": second.document}),
+    ]
+    assert all(map(by_worker, answers))
+    assert session.state.served[second.document].words
 
 
 def test_a_mark_does_not_wait_behind_a_slow_request_and_is_not_made_again_later(serve, sample, session):
