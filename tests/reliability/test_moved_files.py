@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from searchapp import Collection, StorageError
+from searchapp.store.sqlite import database
 
 FILE = "collection.sqlite3"
 
@@ -62,3 +63,20 @@ def test_a_restore_or_a_change_by_another_is_no_replacement(small, tmp_path):
     (small.folder / FILE).touch()
     session.mark("birds2", "relevant")
     assert marks_in(small.folder) == [{"birds1": "relevant", "birds2": "relevant"}]
+
+
+def test_marks_made_just_as_a_backup_is_restored_do_not_stop_the_server(
+    sample, session, tmp_path, monkeypatch
+):
+    sample.backup(tmp_path / "saved")
+    set_stamp = database.set_stamp
+
+    def mark_meanwhile(*arguments):
+        set_stamp(*arguments)
+        for id_ in ("s001", "s002", "s003"):
+            session.mark(id_, "skip")
+
+    monkeypatch.setattr(database, "set_stamp", mark_meanwhile)
+    Collection.restore(tmp_path / "saved", sample.folder, overwrite=True).close()
+    session.mark("s004", "skip")
+    assert [id_ for id_, mark in session.marks.items() if mark == "skip"] == ["s004"]

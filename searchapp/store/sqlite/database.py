@@ -18,6 +18,7 @@ from searchapp.store.moving import move
 
 _SMALLEST_PAGE = 512
 _MOST_COMMITS = 1 << 32
+_RESTORE_LEAP = 1 << 20
 _LEAST_ROOM = 1 << 16  # about what a journal and its index take
 _CANNOT_USE = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
@@ -217,7 +218,9 @@ class Database:
         """Take on the contents of `other` in one transaction, which is safe while others have this open."""
         with self._writing, self._connected() as connection, other._connected() as source:  # noqa: SLF001
             self._check_writable(connection)
-            set_stamp(source, stamp_of(connection))
+            # Others may commit until the copying begins, and would refuse a stamp that had gone back.
+            latest = stamp_of(connection)
+            set_stamp(source, None if latest is None else latest + _RESTORE_LEAP)
             source.backup(connection)
             self._empty_journal(connection)
 
