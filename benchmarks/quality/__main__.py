@@ -97,13 +97,14 @@ def screen(sets: Sequence[str], data: Path, embed: bool) -> None:
 @click.option("--hard", is_flag=True, help="Use bilingual and random collections in place of the reviews.")
 @click.option("--seed", default=0, help="Draws other such collections.")
 @click.option("--starts", type=click.IntRange(1), default=stopping.STARTS, help="Of each review.")
-def stop(sets: Sequence[str], data: Path, hard: bool, seed: int, starts: int) -> None:
+@click.option("--target", type=click.FloatRange(0.5, 0.99), default=stopping.TARGET, help="The recall.")
+def stop(sets: Sequence[str], data: Path, hard: bool, seed: int, starts: int, target: float) -> None:
     """Screen until told to stop."""
     if hard:
         newsgroups, abstracts, npl = _read(data, ["20newsgroups", "csldcp", "npl"])
-        _print(stopping.on_hard_collections(newsgroups, abstracts, npl, seed))
+        _print(stopping.on_hard_collections(newsgroups, abstracts, npl, seed, target))
     else:
-        _print(*stopping.on_reviews(_read(data, sets or REVIEWS), starts))
+        _print(*stopping.on_reviews(_read(data, sets or REVIEWS), starts, target))
 
 
 @main.command()

@@ -36,25 +36,26 @@ _SUBJECTS: list[Mapping[str, tuple[str, ...]]] = [
 ]
 
 
-def _by_product(collection: Collection, topic: Topic) -> dict[str, Stop]:
+def _by_product(collection: Collection, topic: Topic, target: float) -> dict[str, Stop]:
     """One reading serves both rules, since the rounds are the same under either."""
     session, shown, stops = topic.session(collection), list[str](), dict[str, Stop]()
     review = collection.review(session.id)
+    review.aim(target, CONFIDENCE)
     while len(stops) < len(RULES):
         shown += mark_page(session, topic, PAGE)
         for rule, strict in RULES.items():
-            if rule not in stops and review.stopping(TARGET, CONFIDENCE, strict=strict).can_stop:
-                stops[rule] = Stop.after(shown, topic, len(collection), TARGET)
+            if rule not in stops and review.stopping(strict=strict).can_stop:
+                stops[rule] = Stop.after(shown, topic, len(collection), target)
     return stops
 
 
-def _by_peer(matrices: peers.Matrices, topic: Topic) -> Iterator[str]:
+def _by_peer(matrices: peers.Matrices, topic: Topic, target: float) -> Iterator[str]:
     """The hypergeometric test, on the order in which ASReview's model screens."""
     order, relevance = read(matrices.start(peers.asreview, topic), topic, screening_pages(1)), [True, False]
     for page in chunked(order, PAGE):
         yield from page
         relevance += (id_ in topic.wanted for id_ in page)
-        if p_value(relevance, matrices.size - len(relevance), TARGET) < 1 - CONFIDENCE:
+        if p_value(relevance, matrices.size - len(relevance), target) < 1 - CONFIDENCE:
             return
 
 
@@ -66,14 +67,14 @@ def _with_examples(data: DataSet, seed: int) -> Topic:
     return topic.with_examples([relevant], [draw.choice([i for i in data.ids if i not in topic.wanted])])
 
 
-def _product_stops(data: DataSet, starts: int) -> list[dict[str, Stop]]:
+def _product_stops(data: DataSet, starts: int, target: float) -> list[dict[str, Stop]]:
     with data.indexed() as collection:
-        return [_by_product(collection, _with_examples(data, seed)) for seed in range(starts)]
+        return [_by_product(collection, _with_examples(data, seed), target) for seed in range(starts)]
 
 
-def _peer_stops(data: DataSet, starts: int) -> list[Stop]:
+def _peer_stops(data: DataSet, starts: int, target: float) -> list[Stop]:
     matrices, topics = peers.Matrices(data.documents), (_with_examples(data, seed) for seed in range(starts))
-    return [Stop.after(_by_peer(matrices, topic), topic, matrices.size, TARGET) for topic in topics]
+    return [Stop.after(_by_peer(matrices, topic, target), topic, matrices.size, target) for topic in topics]
 
 
 def _bilingual(newsgroups: DataSet, abstracts: DataSet, seed: int) -> Iterator[DataSet]:
@@ -113,22 +114,25 @@ def _table(title: str, stops: Mapping[str, Sequence[Stop]]) -> Table:
     return Table(title, ["set", *FIGURES], rows)
 
 
-def on_reviews(reviews: Iterable[DataSet], starts: int) -> list[Table]:
+def on_reviews(reviews: Iterable[DataSet], starts: int, target: float = TARGET) -> list[Table]:
     ours, theirs = {}, {}
     for review in reviews:
-        ours[review.name], theirs[review.name] = _product_stops(review, starts), _peer_stops(review, starts)
+        ours[review.name] = _product_stops(review, starts, target)
+        theirs[review.name] = _peer_stops(review, starts, target)
     by_rule = {rule: {name: [run[rule] for run in runs] for name, runs in ours.items()} for rule in RULES}
     tables = [_table(f"The {rule} rule", stops) for rule, stops in by_rule.items()]
     return [*tables, _table("The hypergeometric test, in ASReview's order", theirs)]
 
 
-def on_hard_collections(newsgroups: DataSet, abstracts: DataSet, npl: DataSet, seed: int) -> Table:
+def on_hard_collections(
+    newsgroups: DataSet, abstracts: DataSet, npl: DataSet, seed: int, target: float = TARGET
+) -> Table:
     rows = []
     for name, sets in {
         "bilingual": _bilingual(newsgroups, abstracts, seed),
         "chance": _chance(npl, seed),
     }.items():
-        runs = [run for data in sets for run in _product_stops(data, 1)]
+        runs = [run for data in sets for run in _product_stops(data, 1, target)]
         rows += [[name, rule, *figures([run[rule] for run in runs])] for rule in RULES]
     return Table(PRODUCT, ["set", "rule", *FIGURES], rows)
 
