@@ -24,7 +24,7 @@ from searchapp.processes import cores
 from searchapp.web.context import site_of
 from searchapp.web.worker import Request, Setup, Worker
 
-# None of these starts a job or sends a file, and each can be repeated if its worker dies.
+# None of these starts a job or sends a file, and none destroys anything by being repeated if its worker dies.
 ENDPOINTS = frozenset((
     "collection_api.search", "sessions_api.next_round", "sessions_api.show_round", "sessions_api.mark",
     "sessions_api.mark_many", "search.search", "rounds.next_round", "rounds.show_round", "rounds.clusters",
