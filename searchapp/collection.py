@@ -1,7 +1,7 @@
 """The public API: the one place where the store, the index and the features meet."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
@@ -342,10 +342,6 @@ class Collection(Stages, Browsing):
         return report
 
     # Upkeep
-
-    def saving_together(self) -> AbstractContextManager[None]:
-        """For many small changes by one thread. Each is still saved at once, with fewer writes to disk."""
-        return self._store.database.sharing_checkpoint()
 
     def access(self) -> "Access":
         """The password and the API token, as they are now."""

@@ -1,7 +1,7 @@
 """A collection's sessions: start, find, copy, delete, and recall those like a new query."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from itertools import count
 from weakref import WeakValueDictionary
@@ -62,6 +62,10 @@ class Sessions:
     def sessions(self) -> list[SessionSummary]:
         """The most recently used first. Those that are `blind` come without their counts."""
         return [listing.summary for listing in self._listings.all()]
+
+    def marking_together(self) -> AbstractContextManager[object]:
+        """A block for marks alone, in any sessions. It saves all or none as it ends, in one write."""
+        return self._store.database.transaction()
 
     def _annotated_ids(self) -> set[str]:
         """The records that hold a standing mark or a note in any session."""

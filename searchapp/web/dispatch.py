@@ -24,11 +24,12 @@ from searchapp.processes import cores
 from searchapp.web.context import site_of
 from searchapp.web.worker import Request, Setup, Worker
 
+_MARKING = frozenset(("sessions_api.mark", "sessions_api.mark_many"))
 # None of these starts a job or sends a file, and none destroys anything by being repeated if its worker dies.
-ENDPOINTS = frozenset((
-    "collection_api.search", "sessions_api.next_round", "sessions_api.show_round", "sessions_api.mark",
-    "sessions_api.mark_many", "search.search", "rounds.next_round", "rounds.show_round", "rounds.clusters",
-    "rounds.upcoming", "rounds.shown", "review.stopping",
+ENDPOINTS = _MARKING.union((
+    "collection_api.search", "sessions_api.next_round", "sessions_api.show_round", "search.search",
+    "rounds.next_round", "rounds.show_round", "rounds.clusters", "rounds.upcoming", "rounds.shown",
+    "review.stopping",
 ))  # fmt: skip
 CROWD = 4
 """How many sessions and searches must be waiting at one moment for workers to start."""
@@ -61,7 +62,8 @@ class Dispatcher:
         try:
             if worker := self._worker_for(endpoint, session):
                 plain = {name: value for name, value in environ.items() if isinstance(value, str)}
-                if answer := worker.answer(Request(plain, body, self._site.sign_ins.copy())):
+                request = Request(plain, body, self._site.sign_ins.copy(), only_marks=endpoint in _MARKING)
+                if answer := worker.answer(request):
                     start_response(answer.status, answer.headers)
                     return [answer.body]
             return self._app(environ, start_response)

@@ -4,11 +4,12 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from io import BytesIO
+from itertools import repeat
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
@@ -43,6 +44,7 @@ class Request(NamedTuple):
     environ: dict[str, str]
     body: bytes
     sign_ins: dict[str, str]
+    only_marks: bool
 
 
 class Answer(NamedTuple):
@@ -142,6 +144,24 @@ def _answer(app: Flask, request: Request) -> Answer:
     return Answer(status, headers.to_wsgi_list(), b"".join(chunks))
 
 
+class _RefusedError(Exception):
+    """One of the marks that were to be saved together."""
+
+
+def _saved_together(app: Flask, requests: list[Request]) -> Iterator[Answer | None]:
+    """If one fails, none is saved or answered, and the server takes them one by one."""
+    answers: list[Answer] = []
+    try:
+        with site_of(app).collection.marking_together() if requests else nullcontext():
+            for request in requests:
+                answers.append(answer := _answer(app, request))
+                if not answer.status.startswith("200"):
+                    raise _RefusedError
+    except _RefusedError:
+        return repeat(None)
+    return iter(answers)
+
+
 def _warm_up(collection: Collection) -> None:
     """Whatever one request had to load would hold up all those behind it."""
     collection.search("词 word", limit=1)
@@ -163,6 +183,5 @@ def work() -> None:
                 batch = pickle.load(inbox)
                 if collection.semantic.has_model():  # chosen since it started, and too large for each to load
                     return
-                with collection.saving_together():
-                    answers = [_answer(app, request) for request in batch]
-                _send(outbox, answers)
+                saved = _saved_together(app, [request for request in batch if request.only_marks])
+                _send(outbox, [next(saved) if each.only_marks else _answer(app, each) for each in batch])

@@ -173,23 +173,6 @@ class Database:
                     return
                 self._identity.check()
                 stamp(connection)
-            self._local.is_in_journal = True
-            if not getattr(self._local, "is_sharing", False):
-                self._checkpoint()
-
-    @contextmanager
-    def sharing_checkpoint(self) -> Iterator[None]:
-        """Each transaction is on disk when it ends, and in the file itself when the block does."""
-        self._local.is_sharing, self._local.is_in_journal = True, False
-        try:
-            yield
-        finally:
-            self._local.is_sharing = False
-            if self._local.is_in_journal:
-                self._checkpoint()
-
-    def _checkpoint(self) -> None:
-        with self._writing, self._connected() as connection:
             self._empty_journal(connection)
             self._identity.check()
 
