@@ -34,7 +34,7 @@ ENDPOINTS = _MARKING.union((
 CROWD = 4
 """How many sessions and searches must be waiting at one moment for workers to start."""
 
-_MOST_WORKERS = 4  # each holds a segmenter and the caches of an index, some 250 MB
+_MOST_WORKERS = 4  # each holds a segmenter and the caches of an index, some 300 MB
 _RETRY_SECONDS = 60
 _LARGEST_BODY = 1 << 16
 

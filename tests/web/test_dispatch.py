@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, suppress
 import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
-from werkzeug.test import Client
+from werkzeug.test import Client, create_environ
 
 from searchapp import Collection
 from searchapp.embeddings.cache import WANTED
@@ -263,3 +263,27 @@ def test_workers_end_when_a_model_is_chosen_and_none_start_again(serve, sample):
     until(lambda: dispatcher.workers[0].has_ended)
     before, dispatcher._next_start = list(dispatcher.workers), 0
     assert crowd(dispatcher).workers == before
+
+
+def test_marks_that_arrive_together_are_saved_all_or_none(sample, session):
+    app, before = create_app(sample), session.marks
+
+    def saved(*records):
+        requests = []
+        for record in records:
+            body = {"marks": {record: "skip"}}
+            environ = create_environ(f"/api/sessions/{session.id}/marks", method="PATCH", json=body)
+            requests.append(worker.Request(environ, environ.pop("wsgi.input").read(), {}, only_marks=True))
+        answers = worker._saved_together(app, requests)
+        return [(answer := next(answers)) and answer.status for _ in records]
+
+    first, second = (hit.id for hit in session.page().hits[:2])
+    assert (saved(first, "no such record", second), session.marks) == ([None] * 3, before)
+    assert saved(second, first) == ["200 OK"] * 2
+    with Collection.open(sample.folder) as other:
+        assert other.session(session.id).marks == session.marks == before | {second: "skip", first: "skip"}
+
+
+def test_a_mark_that_a_worker_refuses_is_explained(serve, session):
+    answer = Client(crowd(serve()[1])).put(f"/api/sessions/{session.id}/marks/gone", json={"mark": "skip"})
+    assert (answer.status_code, "gone" in answer.json["error"]) == (404, True)
