@@ -90,7 +90,7 @@ class Embedder:
         self._encoders: dict[int, Encoder] = {}
         self._failures: dict[tuple[int, str], _Failure] = {}
         # A session asks for its queries' vectors in every round.
-        self._encode_query = lru_cache(maxsize=256)(lambda encoder, text: encoder.encode([text])[0])
+        self._encode_query = lru_cache(maxsize=4096)(lambda encoder, text: encoder.encode([text])[0])
 
     def fetch(self, name: str, progress: Progress, *, automatic: bool) -> EmbeddingModel:
         """Load a model afresh. One that is on this computer needs no connection, and is never updated."""

@@ -73,8 +73,11 @@ def _load(path: Path, head: Head) -> Listing | None:
 class Listings:
     """A log is read again only if it has changed, or its marked records are now other works."""
 
-    def __init__(self, store: Store, open_session: Callable[[str], Session]) -> None:
-        self._store, self._open_session = store, open_session
+    def __init__(
+        self, store: Store, open_session: Callable[[str], Session], keep_session: Callable[[str], Session]
+    ) -> None:
+        """Only a session that is seen to change is kept open, or a long list would push out those in use."""
+        self._store, self._open_session, self._keep_session = store, open_session, keep_session
         self._known: dict[Head, Listing] = {}
         self._lock = Lock()  # or two requests would each read every log
 
@@ -108,7 +111,9 @@ class Listings:
         known = self._known.get(head) or _load(self._path(head.id), head)
         if known and self._still_holds(known, revision):
             return known
-        listing = _listing(session := self._open_session(head.id).paused(), revision)
+        has_changed = head not in self._known and any(each.id == head.id for each in self._known)
+        session = (self._keep_session if has_changed else self._open_session)(head.id).paused()
+        listing = _listing(session, revision)
         if session.journal.state().length >= _LONG_LOG:
             _save(self._path(head.id), head, listing)
         return listing

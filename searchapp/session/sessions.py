@@ -7,6 +7,7 @@ from itertools import count
 from weakref import WeakValueDictionary
 
 import numpy as np
+from scipy import sparse
 
 from searchapp.checks import checked_text, checked_texts
 from searchapp.errors import NotFoundError, SearchAppError
@@ -35,6 +36,8 @@ from searchapp.text.query_parser import parse
 RESEMBLANCE = 0.45  # the cosine from which two queries count as alike
 _NAME_LENGTH = 80
 
+_parsed = lru_cache(4096)(parse)
+
 
 class Sessions:
     """The part of a `Collection` that keeps its sessions."""
@@ -44,8 +47,7 @@ class Sessions:
         # One object for each session in use, so that its state and clusters need not be read again.
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
         self._recent_session = lru_cache(maxsize=64)(self._open_session)
-        # Past the cache, or a long list would push out those in use.
-        self._listings = Listings(store, self._open_session)
+        self._listings = Listings(store, self._open_session, self._recent_session)
 
     def _open_session(self, session_id: str) -> Session:
         session = Session(session_id, self._store, self._index, self._recent_session)
@@ -181,8 +183,11 @@ class Sessions:
         if not asked:
             return []
         features = self._index.snapshot().features
-        queries = features.of_queries([parse(text) for text in [query, *(text for _, text in asked)]])
-        rows = tf_idf(queries.counts, features.vocabulary.idf * QUERY_WEIGHTS[features.vocabulary.kinds])
+        queries = features.of_queries([parse(query), *(_parsed(text) for _, text in asked)])
+        counts, vocabulary = queries.counts, features.vocabulary
+        columns, places = np.unique(counts.indices, return_inverse=True)  # of the vocabulary's millions
+        counts = sparse.csr_array((counts.data, places, counts.indptr), (len(queries), len(columns)))
+        rows = tf_idf(counts, vocabulary.idf[columns] * QUERY_WEIGHTS[vocabulary.kinds[columns]])
         # Shared words, or the same meaning: a dense cosine runs higher, so it counts from further up.
         by_words = (rows[1:] @ rows[[0]].T).toarray()[:, 0]
         alike = np.maximum(by_words, queries.vectors[1:] @ queries.vectors[0] - 0.3)

@@ -1,7 +1,7 @@
 """Passages, documents and queries as features: rows of the matrix, with their dense vectors."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,9 @@ def write_vectors(folder: Path, space: LatentSpace, segment: Segment) -> float:
     return float(np.maximum(1 - captured, 0).sum()) * len(segment.numbers) / segment.size
 
 
+_CACHED_QUERIES = 4096
+
+
 class PassageVectors:
     """Each is a passage's place in the latent space, then an embedding in the last `embedding_dims`."""
 
@@ -64,10 +67,12 @@ class PassageVectors:
             return latent
         return unit(np.hstack([latent, self._matrix.gather(self._pretrained, rows)]) * self._scales)
 
-    def of_query(self, terms: TermCounts, text: str) -> Floats:
+    def latent_of(self, terms: TermCounts) -> Floats:
+        return self._space.project(terms)[0] if self._space else np.zeros(self._latent_dims, np.float32)
+
+    def of_query(self, latent: Floats, text: str) -> Floats:
         vector = np.zeros(self.dimensions, np.float32)
-        if self._space:
-            vector[: self._latent_dims] = self._space.project(terms)[0]
+        vector[: self._latent_dims] = latent
         with or_words_alone():
             vector[self._latent_dims :] = self._embedding_of(text) if self.embedding_dims else 0
         return unit(vector * self._scales)
@@ -92,12 +97,21 @@ class PassageVectors:
         return joined([vectors @ embedding for vectors in self._pretrained], np.float32)
 
 
+def _by_words(lookup: Lookup, vectors: PassageVectors, query: Query) -> tuple[sparse.csr_array, Floats]:
+    """A query's row of counts, and its latent vector."""
+    terms, keys = with_search_only(lookup.query_terms(query)), lookup.matrix.keys
+    columns, known = locate(keys, terms.keys)
+    return one_row(terms.counts.data[known], columns, len(keys)), vectors.latent_of(terms)
+
+
 class LocalFeatures(FeatureSource):
     def __init__(self, store: Store, lookup: Lookup, vectors: PassageVectors) -> None:
         super().__init__(store, lookup.analyzer)
         self._lookup, self.vectors = lookup, vectors
         self._matrix = matrix = lookup.matrix
         self.vocabulary = Vocabulary(matrix.keys, matrix.kinds, matrix.frequency, matrix.idf, matrix.size)
+        # Every round reads its session's queries, and every search page those of all sessions.
+        self._by_words = lru_cache(_CACHED_QUERIES)(partial(_by_words, lookup, vectors))
         self.embedding_dims, self.embedding_worth = vectors.embedding_dims, vectors.embedding_worth
 
     @cached_property
@@ -124,14 +138,12 @@ class LocalFeatures(FeatureSource):
         return Features(np.array(numbers), summing @ passages.counts, summing @ passages.lengths, vectors)
 
     def of_queries(self, queries: Sequence[Query]) -> Features:
-        keys = self._matrix.keys
-        counts = [sparse.csr_array((0, len(keys)), dtype=np.float32)]
+        counts = [sparse.csr_array((0, len(self._matrix.keys)), dtype=np.float32)]
         vectors = np.zeros((len(queries), self.vectors.dimensions), np.float32)
         for place, query in enumerate(queries):
-            terms = with_search_only(self._lookup.query_terms(query))
-            columns, known = locate(keys, terms.keys)
-            counts.append(one_row(terms.counts.data[known], columns, len(keys)))
-            vectors[place] = self.vectors.of_query(terms, query.wanted_text)
+            row, latent = self._by_words(query)
+            counts.append(row)
+            vectors[place] = self.vectors.of_query(latent, query.wanted_text)
         ones = np.ones(len(queries), np.float32)
         return Features(np.zeros(len(queries), np.intp), sparse.vstack(counts, format="csr"), ones, vectors)
 
