@@ -244,7 +244,7 @@ class Session(Steering):
         """None if a round has been served since that one."""
         latest = math.inf if after is None else checked_count(after, "after", 0, 10**9)
         with self.journal.serving:
-            if self.rounds > latest:
+            if after is not None and self.rounds > latest:
                 return None
             checked_count(limit, "limit", highest=MAX_ROUND)
             clusters = self.journal.clusters()

@@ -25,6 +25,7 @@ from searchapp.text.terms import Keys, TermCounts, one_row, with_search_only
 EMBEDDING_SHARE = 0.5  # of a vector's squared length
 LEADING_AXES = 64  # kept apart, a row each: they hold most of the variance, and are quick to scan
 _BLOCK_ROWS = 20_000
+_CACHED_QUERIES = 4096
 
 
 def write_vectors(folder: Path, space: LatentSpace, segment: Segment) -> float:
@@ -36,9 +37,6 @@ def write_vectors(folder: Path, space: LatentSpace, segment: Segment) -> float:
     vectors = unit(vectors)
     save_arrays(folder, {"vectors": vectors, "leading": np.ascontiguousarray(vectors[:, :LEADING_AXES].T)})
     return float(np.maximum(1 - captured, 0).sum()) * len(segment.numbers) / segment.size
-
-
-_CACHED_QUERIES = 4096
 
 
 class PassageVectors:
