@@ -34,7 +34,7 @@ _OFFERED = (
     "Windows-1250",
     "Windows-1251",
 )
-_SURE, _SURE_IF_WESTERN = 0.2, 0.5
+_SURE_CONFIDENCE, _SURE_LEAD = 0.5, 4
 _SAMPLE_BYTES = 100_000
 _PREVIEW_BYTES, _PREVIEW_CHARACTERS = 400, 70
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+[^\x80-\xff]{0,12}")
@@ -78,6 +78,18 @@ def _usual_share(sample: bytes, encoding: str) -> float:
     return sum(character in _USUAL for character in found) / max(len(found), 1)
 
 
+def _is_unrivalled(sample: bytes, encoding: str) -> bool:
+    """Whether this reading far outscores every other. A short text scores low even when read rightly."""
+    text = sample.decode(encoding, "replace")
+    own = rival = 0.0
+    for found in chardet.detect_all(sample, ignore_threshold=True):
+        if sample.decode(found["encoding"] or "ascii", "replace") == text:
+            own = max(own, found["confidence"])
+        else:
+            rival = max(rival, found["confidence"])
+    return own > _SURE_LEAD * rival
+
+
 def detect(file: BinaryIO) -> Guess:
     sample = _sample(file)
     # chardet knows languages but not symbols, so it would take the ℃ of English in GBK for anything.
@@ -92,10 +104,10 @@ def detect(file: BinaryIO) -> Guess:
             "The encoding is unclear, perhaps because some bytes are damaged. "
             "Name the encoding, such as UTF-8 or GB18030."
         )
-    is_likely = found["confidence"] > (_SURE_IF_WESTERN if western else _SURE)
+    is_likely = found["confidence"] > _SURE_CONFIDENCE or encoding.lower().startswith("utf")
     # Mac Roman makes usual symbols of other ones, such as ≤ of the ² of Windows.
     looks_right = encoding != "MacRoman" and _usual_share(sample, encoding) > 0.8
-    return Guess(encoding, is_likely or looks_right or encoding.lower().startswith("utf"))
+    return Guess(encoding, is_likely or looks_right or _is_unrivalled(sample, encoding))
 
 
 def previews(file: BinaryIO, current: str | None) -> dict[str, str]:
