@@ -4,5 +4,5 @@ from importlib.util import find_spec
 
 from searchapp.errors import SearchAppError
 
-if not (find_spec("opensearchpy") and find_spec("cachetools")):
+if not find_spec("opensearchpy"):
     raise SearchAppError("A collection on OpenSearch needs searchapp's `opensearch` extra.")
