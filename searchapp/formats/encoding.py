@@ -57,6 +57,11 @@ def check_encoding(name: str) -> None:
         raise SearchAppError("There is no encoding called %(name)s.", name=name) from None
 
 
+def _codec(encoding: str) -> str:
+    """Big5 is saved as Windows defines it. Python's codec of that name has other symbols, and fewer."""
+    return "cp950" if codecs.lookup(encoding).name == "big5" else encoding
+
+
 def _sample(file: BinaryIO) -> bytes:
     """The bytes that tell encodings apart, wherever they lie: plain English would drown them."""
     head = file.read(_SAMPLE_BYTES)
@@ -114,18 +119,18 @@ def previews(file: BinaryIO, current: str | None) -> dict[str, str]:
     """By encoding, the same few words that tell them apart. The `current` one comes first."""
     sample = b" ".join(_sample(file)[:_PREVIEW_BYTES].split())
     names = unique_everseen(filter(None, (current, *_OFFERED)), key=lambda name: codecs.lookup(name).name)
-    return {name: sample.decode(name, "replace")[:_PREVIEW_CHARACTERS] for name in names}
+    return {name: sample.decode(_codec(name), "replace")[:_PREVIEW_CHARACTERS] for name in names}
 
 
 def decode(data: bytes) -> str:
-    return data.decode(detect(io.BytesIO(data)).encoding, "replace")
+    return data.decode(_codec(detect(io.BytesIO(data)).encoding), "replace")
 
 
 def text_lines(file: BinaryIO, encoding: str | None) -> Iterator[str]:
     """The file's lines with their endings. Files joined end to end have byte-order marks inside."""
     encoding = encoding or detect(file).encoding
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding, "searchapp", newline="")
+    text = io.TextIOWrapper(file, _codec(encoding), "searchapp", newline="")
     try:
         while line := text.readline(LINE_CHARACTERS):
             if len(line) == LINE_CHARACTERS:

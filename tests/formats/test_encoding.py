@@ -1,10 +1,10 @@
-"""A doubt about the encoding is raised for a wrong guess, and not for any short file."""
+"""Legacy encodings: what is read, and when the guess is doubted."""
 
 import io
 
 import pytest
 
-from searchapp.formats.encoding import detect
+from searchapp.formats.encoding import decode, detect, text_lines
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,9 @@ def test_a_few_chinese_words_among_markup_or_figures_raise_no_doubt(text, encodi
 )
 def test_an_encoding_that_is_not_detected_raises_a_doubt(text, encoding):
     assert not detect(io.BytesIO(text.encode(encoding))).is_sure
+
+
+def test_big5_is_read_as_windows_saves_it():
+    text = "約翰‧史密斯在圖書館研究了3～5年"
+    assert decode(text.encode("cp950")) == text
+    assert list(text_lines(io.BytesIO("裏面有€5".encode("cp950")), "Big5")) == ["裏面有€5"]
